@@ -1,0 +1,61 @@
+# A thin front to CMake, the scripts and the bitexact program. `make help` lists the targets.
+SHELL := bash
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 300
+
+# Where scripts/setup.sh puts the conda-forge tools, if it has to.
+CONDA_ENV := $(abspath $(BUILD))/env
+export BUILD
+export PATH := $(CONDA_ENV)/bin:$(PATH)
+export CMAKE_PREFIX_PATH := $(CONDA_ENV)$(if $(CMAKE_PREFIX_PATH),:$(CMAKE_PREFIX_PATH))
+
+BITEXACT := $(BUILD)/bitexact
+OUT := $(BUILD)/out
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
+
+.DEFAULT_GOAL := help
+.PHONY: help setup configure build sim test demo wave lint format clean
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+sim: build ## Check the built-in engine against the golden reference, then run a small network through it
+	$(BITEXACT) check --out $(OUT)/sim
+
+test: NEEDS += test
+test: configure ## Build and run the tests
+	@$(COMPILE)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+demo: build ## Show two faults being found: a narrow accumulator and a wrong rounding
+	@scripts/demo.sh $(BITEXACT) $(OUT)
+
+wave: NEEDS += wave
+wave: build ## Open the waveform of the last `make demo`, or else of a passing run, in GTKWave
+	@if [[ -d $(OUT)/wrong_rounding ]]; then $(BITEXACT) wave $(OUT)/wrong_rounding; \
+	else $(BITEXACT) check --wave --out $(OUT)/sim && $(BITEXACT) wave $(OUT)/sim; fi
+
+build: configure ## Build the program, build/bitexact
+	@$(COMPILE) --target bitexact
+
+lint: NEEDS += lint
+lint: configure ## Run the format checks and linters; ONLY="format tidy rtl python shell" picks some
+	@JOBS=$(JOBS) scripts/lint.sh $(ONLY)
+
+format: NEEDS += lint
+format: setup ## Lay out the C++ and Python sources as `make lint` wants them
+	@scripts/lint.sh reformat
+
+setup: ## Install what is missing
+	@scripts/setup.sh $(NEEDS)
+
+configure: setup
+	@[[ -f $(BUILD)/build.ninja && -z "$(CMAKE_FLAGS)" ]] || cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+
+clean: ## Remove the build folder
+	@[[ ! -e $(BUILD) || -f $(BUILD)/CMakeCache.txt ]] || { echo "$(BUILD) is not a build folder" >&2; exit 2; }
+	rm -rf $(BUILD)

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Runs the format checks and linters, all of them even after one fails. `make lint` installs them first.
+#   scripts/lint.sh [format] [tidy] [rtl] [python] [shell]    these checks; by default all
+#   scripts/lint.sh reformat                                  rewrite the sources instead
+#   TIDY='tb/sim golden' scripts/lint.sh tidy                 clang-tidy on these folders only
+# shellcheck disable=SC2317  # The checks are called by name.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export BUILD=${BUILD:-build}
+python_tools=$BUILD/lint-env
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@" | sort -u; }
+each() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
+
+install_python_tools() {
+  cmp -s scripts/lint-requirements.txt "$python_tools/installed" && return
+  echo "lint: installing $(grep -v '^#' scripts/lint-requirements.txt | xargs) into $python_tools"
+  python3 -m venv "$python_tools" &&
+    "$python_tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt &&
+    cp scripts/lint-requirements.txt "$python_tools/installed"
+}
+
+# Nearly all of clang-tidy's time goes on library headers, so files are read together as one unit.
+# Files whose private names collide cannot be, and are read in halves.
+tidy_together() {
+  local file report joined=() status=0
+  for file in "${@:2}"; do joined+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
+  report=$(clang-tidy-14 --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
+  if (($# > 1)) && [[ $report == *clang-diagnostic-error* ]]; then
+    tidy_together "${@:1:$#/2}" || status=1
+    tidy_together "${@:$#/2+1}" || status=1
+    return $status
+  fi
+  grep -v 'warnings\? generated' <<<"$report"
+  return 1
+}
+export -f tidy_together
+
+check_tidy() {
+  local folders
+  read -ra folders <<<"${TIDY:-golden tb}"
+  # One line for each folder's sources, and one for its tests.
+  sources "${folders[@]/%//*.cpp}" |
+    awk '{ unit = $0; sub(/[^\/]*$/, "", unit); unit = unit ($0 ~ /_test\.cpp$/); files[unit] = files[unit] " " $0 }
+         END { for (unit in files) print files[unit] }' |
+    xargs --no-run-if-empty -L 1 -P "${JOBS:-$(nproc)}" bash -c 'tidy_together "$@"' tidy
+}
+
+check_format() { sources '*.cpp' '*.hpp' | each clang-format-14 --dry-run --Werror; }
+
+check_rtl() {
+  local packages modules module status=0
+  mapfile -t packages < <(sources 'rtl/*_pkg.sv')
+  mapfile -t modules < <(sources 'rtl/bx_*.sv' ':!*_pkg.sv')
+  for module in "${modules[@]}"; do
+    verilator --lint-only -Wall -Irtl --top-module "$(basename "$module" .sv)" "${packages[@]}" "${modules[@]}" || status=1
+  done
+  return $status
+}
+
+check_python() {
+  install_python_tools &&
+    sources '*.py' | each "$python_tools/bin/ruff" check --quiet &&
+    sources '*.py' | each "$python_tools/bin/ruff" format --quiet --diff &&
+    sources '*.py' | each "$python_tools/bin/mypy" --no-error-summary --cache-dir "$BUILD/mypy"
+}
+
+check_shell() { sources '*.sh' '*.sbatch' .ci/run | each shellcheck --external-sources; }
+
+if [[ ${1:-} == reformat ]]; then
+  sources '*.cpp' '*.hpp' | each clang-format-14 -i
+  install_python_tools
+  sources '*.py' | each "$python_tools/bin/ruff" format --quiet
+  exit
+fi
+
+git rev-parse --git-dir >/dev/null # Without a list of sources every check would pass.
+(($# > 0)) || set -- format shell rtl python tidy
+failed=()
+for check in "$@"; do
+  declare -F "check_$check" >/dev/null || { echo "lint: error: there is no check '$check'" >&2 && exit 2; }
+  echo "lint: $check"
+  "check_$check" || failed+=("$check")
+done
+((${#failed[@]} == 0)) || { echo "lint: failed: ${failed[*]}" >&2 && exit 1; }
