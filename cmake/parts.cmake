@@ -1,0 +1,22 @@
+# How one folder becomes one library, with its tests beside it.
+
+# g++ 12 gives false -Wrestrict warnings on std::string.
+set(BITEXACT_WARNINGS -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+# bitexact_part(NAME [HOT] [USES lib...] [PRIVATE lib...])
+# Makes bitexact::NAME from the folder's sources, and hands its *_test.cpp files to the test program.
+# Without a build type, a HOT part (one that runs once a cycle or more) gets -O3 and the others -O1, which compiles
+# much faster.
+function(bitexact_part name)
+  cmake_parse_arguments(PART "HOT" "" "USES;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  add_library(bitexact_${name} STATIC ${sources})
+  add_library(bitexact::${name} ALIAS bitexact_${name})
+  target_include_directories(bitexact_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_features(bitexact_${name} PUBLIC cxx_std_20)
+  target_compile_options(bitexact_${name} PRIVATE ${BITEXACT_WARNINGS} $<$<CONFIG:>:$<IF:$<BOOL:${PART_HOT}>,-O3,-O1>>)
+  target_link_libraries(bitexact_${name} PUBLIC ${PART_USES} PRIVATE ${PART_PRIVATE})
+  set_property(GLOBAL APPEND PROPERTY BITEXACT_TEST_SOURCES ${tests})
+endfunction()

@@ -1,0 +1,86 @@
+// Many cases in host integers, one array a key: the form in which cases are drawn, driven and compared.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "golden/case.hpp"
+#include "golden/host.hpp"
+
+namespace bitexact {
+
+// Reads one key of a batch, whether it is constant, one value a case or one a column.
+template <class T>
+struct KeyView {
+  const T* values = nullptr;
+  std::size_t case_stride = 0, col_stride = 0;
+
+  const T& operator()(std::size_t index, std::size_t col) const {
+    return values[index * case_stride + col * col_stride];
+  }
+};
+
+class Batch {
+ public:
+  // The contract must outlive the batch.
+  Batch(const Contract& contract, Host host);
+
+  // An operand has at most 32 bits, and these are those bits: a uint32 above 2^31 reads as negative.
+  std::vector<std::int32_t> x;             // x[(first_term[case] + k) * rows + row]
+  std::vector<std::int32_t> w;             // w[(first_term[case] + k) * cols + col]
+  std::vector<std::size_t> first_term{0};  // One entry more than there are cases.
+  // stride(key) values a case of every other key. A constant is stored once.
+  PerKey<Column> values;
+
+  [[nodiscard]] const Contract& contract() const { return *contract_; }
+  [[nodiscard]] Host host() const { return values[Key::acc].host(); }
+  [[nodiscard]] std::size_t size() const { return first_term.size() - 1; }
+  [[nodiscard]] int terms(std::size_t index) const {
+    return static_cast<int>(first_term[index + 1] - first_term[index]);
+  }
+  [[nodiscard]] std::size_t stride(Key key) const { return strides_[key]; }
+  // The products that the cases call for; none in a conversion block.
+  [[nodiscard]] std::uint64_t macs() const {
+    return contract_->multiplies ? first_term.back() * contract_->lanes() : 0;
+  }
+  // `stored & operand_mask(key)` is the value of an entry of x or w.
+  [[nodiscard]] std::int64_t operand_mask(Key key) const {
+    return (*contract_)[key].format.is_signed ? -1 : 0xffffffff;
+  }
+
+  template <class T>
+  [[nodiscard]] KeyView<T> view(Key key) const {
+    return {values[key].as<T>().data(), strides_[key], strides_[key] > 1 ? 1U : 0U};
+  }
+
+  void clear();
+  // The case must fit the contract.
+  void push_back(const Case& tile);
+  [[nodiscard]] Case operator[](std::size_t index) const;
+
+ private:
+  const Contract* contract_;
+  PerKey<std::size_t> strides_{};
+};
+
+// Reads the conversions of a batch. The contract must have `out`.
+template <class T>
+class ConversionView {
+ public:
+  explicit ConversionView(const Batch& batch) {
+    const Range out = batch.contract().out.value().range();
+    out_min_ = static_cast<T>(out.min);
+    out_max_ = static_cast<T>(out.max);
+    for (const Key key : setting_keys) keys_[key] = batch.view<T>(key);
+  }
+
+  [[gnu::always_inline]] Conversion<T> operator()(std::size_t index, std::size_t col) const {
+    return gather_conversion(out_min_, out_max_, [&](Key key) -> const T& { return keys_[key](index, col); });
+  }
+
+ private:
+  PerKey<KeyView<T>> keys_;
+  T out_min_, out_max_;
+};
+
+}  // namespace bitexact

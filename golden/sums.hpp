@@ -1,0 +1,16 @@
+// The raw sums of a whole batch, in the narrowest integer that the contract proves safe.
+#pragma once
+
+#include <string_view>
+
+#include "golden/batch.hpp"
+
+namespace bitexact {
+
+// Sets sums[(case * rows + row) * cols + col] to what raw_sum() gives, in the batch's host.
+void raw_sums(const Batch& batch, Column& sums);
+
+// The integer in which raw_sums() adds the products of the longest sum: "int32", "int64", "int128" or "GMP".
+[[nodiscard]] std::string_view sum_integer(const Contract& contract, Host host);
+
+}  // namespace bitexact
