@@ -1,0 +1,2 @@
+// Included by rtl/halve.v.
+`define PLACES 1
