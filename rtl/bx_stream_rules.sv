@@ -1,0 +1,25 @@
+// Asserts the sender's half of AXI4-Stream: a beat, once offered, stays until it is taken.
+// It synthesizes to nothing.
+module bx_stream_rules #(
+  parameter int Width = 1
+) (
+  input logic             clk_i,
+  input logic             rst_ni,
+  input logic             valid_i,
+  input logic             ready_i,
+  input logic [Width-1:0] data_i
+);
+`ifndef SYNTHESIS
+  logic             refused_q;
+  logic [Width-1:0] offered_q;
+
+  always @(posedge clk_i) begin
+    if (rst_ni && refused_q) begin
+      assert (valid_i) else $fatal(1, "valid fell before ready");
+      assert (data_i === offered_q) else $fatal(1, "data changed before ready");
+    end
+    refused_q <= rst_ni && valid_i && !ready_i;
+    if (valid_i && !ready_i) offered_q <= data_i;
+  end
+`endif
+endmodule
