@@ -45,7 +45,7 @@ class Batch {
   }
   // `stored & operand_mask(key)` is the value of an entry of x or w.
   [[nodiscard]] std::int64_t operand_mask(Key key) const {
-    return (*contract_)[key].format.is_signed ? -1 : 0xffffffff;
+    return (*contract_)[key].format.is_signed ? -1 : std::int64_t{0xffffffff};
   }
 
   template <class T>
