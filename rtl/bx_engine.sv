@@ -1,6 +1,6 @@
 // A MAC array and a requantizer for each column, between two AXI4-Stream handshakes.
 // A tile comes in as one beat a term and leaves as one beat a row, raw sums beside outputs.
-// Latency 9 from a tile's last beat to its first row; sums of at least Rows terms never wait.
+// Latency 8 from a tile's last beat to its first row; sums of at least Rows terms never wait.
 // out_ready_i to in_ready_o is combinational. Reset is synchronous.
 module bx_engine #(
   parameter int Rows            = 16,

@@ -43,6 +43,9 @@ module bx_mac_array #(
   localparam int ProductWidth = XWidth + WWidth + 1;
   localparam int ExactWidth = bx_pkg::max(bx_pkg::max(AccWidth, BiasWidth), ProductWidth) + 1;
   localparam int SumWidth = AccSaturate != 0 ? ExactWidth : AccWidth;
+  // Centring needs one more bit, whatever the operand's sign.
+  localparam int XCentred = bx_pkg::PadOperands ? SumWidth : XWidth + 1;
+  localparam int WCentred = bx_pkg::PadOperands ? SumWidth : WWidth + 1;
   localparam int RowWidth = bx_pkg::max($clog2(Rows), 1);
 
   // Stages: 0 centred operands, 1 accumulators, 2 the bank that drains.
@@ -77,20 +80,19 @@ module bx_mac_array #(
   end
 
   logic [Cols*BiasWidth-1:0] bias_q;
-  always_ff @(posedge clk_i) if (take && starts_q) bias_q <= bias_i;
+  logic [UserWidth-1:0] beat_user_q, done_user_q;
 
-  bx_delay #(.Width(UserWidth), .Stages(3)) u_user (
-    .clk_i, .step_i({unload, accumulate && last_q, take && in_last_i}), .data_i(user_i),
-    .data_o(user_o));
+  always_ff @(posedge clk_i) begin
+    if (take && starts_q) bias_q <= bias_i;
+    if (take && in_last_i) beat_user_q <= user_i;
+    if (accumulate && last_q) done_user_q <= beat_user_q;
+    if (unload) user_o <= done_user_q;
+  end
 
-  // Centring needs one more bit, whatever the operand's sign.
-  function automatic logic [XWidth:0] extend_x(input logic [XWidth-1:0] x);
-    extend_x = {XSigned != 0 && x[XWidth-1], x};
-  endfunction
-
-  function automatic logic [WWidth:0] extend_w(input logic [WWidth-1:0] w);
-    extend_w = {WSigned != 0 && w[WWidth-1], w};
-  endfunction
+  // Flipping the sign bit of a signed operand and of its zero point makes both unsigned and leaves
+  // their difference alone, so one subtraction centres either kind.
+  localparam logic [XWidth-1:0] XFlip = XWidth'(XSigned != 0) << (XWidth - 1);
+  localparam logic [WWidth-1:0] WFlip = WWidth'(WSigned != 0) << (WWidth - 1);
 
   function automatic logic [SumWidth-1:0] limit(input logic [SumWidth-1:0] sum);
     logic [AccWidth-1:0] kept;
@@ -102,39 +104,51 @@ module bx_mac_array #(
   // These registers belong to the process below, and nothing else reads them. It assigns them with
   // `=`, the last stage first, so that each stage sees last cycle's values and there is no race.
   // With `<=`, a simulator would copy both banks in every cycle.
-  (* mem2reg *) logic signed [XWidth:0] x_q[Rows];
-  (* mem2reg *) logic signed [WWidth:0] w_q[Cols];
-  (* mem2reg *) logic signed [SumWidth-1:0] acc_q[Rows*Cols];
-  (* mem2reg *) logic [AccWidth-1:0] bank_q[Rows*Cols];
+  (* mem2reg *) logic signed [XCentred-1:0] x_q[Rows];
+  (* mem2reg *) logic signed [WCentred-1:0] w_q[Cols];
+  (* mem2reg *) logic signed [SumWidth-1:0] acc_q[Rows][Cols];
+  (* mem2reg *) logic [AccWidth-1:0] bank_q[Rows][Cols];
 
   /* verilator lint_off BLKSEQ */
   always_ff @(posedge clk_i) begin
     if (unload || drain) begin
-      if (unload) for (int i = 0; i < Rows * Cols; i++) bank_q[i] = acc_q[i][AccWidth-1:0];
-      else for (int i = 0; i < (Rows - 1) * Cols; i++) bank_q[i] = bank_q[i+Cols];
-      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[c];
+      if (unload) begin
+        for (int r = 0; r < Rows; r++) begin
+          for (int c = 0; c < Cols; c++) bank_q[r][c] = acc_q[r][c][AccWidth-1:0];
+        end
+      end else begin
+        for (int r = 1; r < Rows; r++) begin
+          for (int c = 0; c < Cols; c++) bank_q[r-1][c] = bank_q[r][c];
+        end
+      end
+      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[0][c];
     end
 
     if (accumulate) begin
-      if (first_q) begin
-        for (int r = 0; r < Rows; r++) begin
+      for (int r = 0; r < Rows; r++) begin
+        if (first_q) begin
           for (int c = 0; c < Cols; c++) begin
-            acc_q[r*Cols+c] = SumWidth'($signed(bias_q[c*BiasWidth+:BiasWidth]));
+            acc_q[r][c] = SumWidth'($signed(bias_q[c*BiasWidth+:BiasWidth]));
           end
         end
-      end
-      for (int r = 0; r < Rows; r++) begin
         for (int c = 0; c < Cols; c++) begin
-          acc_q[r*Cols+c] = acc_q[r*Cols+c] + SumWidth'(x_q[r]) * SumWidth'(w_q[c]);
+          acc_q[r][c] = acc_q[r][c] + SumWidth'(x_q[r]) * SumWidth'(w_q[c]);
         end
+        if (AccSaturate != 0) for (int c = 0; c < Cols; c++) acc_q[r][c] = limit(acc_q[r][c]);
       end
-      if (AccSaturate != 0) for (int i = 0; i < Rows * Cols; i++) acc_q[i] = limit(acc_q[i]);
     end
 
-    if (take) begin
-      for (int r = 0; r < Rows; r++) x_q[r] = extend_x(x_i[r*XWidth+:XWidth]) - extend_x(x_zero_i);
+    if (take) begin : centre
+      logic [Rows*XWidth-1:0] x;
+      logic [Cols*WWidth-1:0] w, w_zero;
+      logic [XWidth-1:0] x_zero;
+      x = x_i ^ {Rows{XFlip}};
+      w = w_i ^ {Cols{WFlip}};
+      x_zero = x_zero_i ^ XFlip;
+      w_zero = w_zero_i ^ {Cols{WFlip}};
+      for (int r = 0; r < Rows; r++) x_q[r] = XCentred'(x[r*XWidth+:XWidth]) - XCentred'(x_zero);
       for (int c = 0; c < Cols; c++) begin
-        w_q[c] = extend_w(w_i[c*WWidth+:WWidth]) - extend_w(w_zero_i[c*WWidth+:WWidth]);
+        w_q[c] = WCentred'(w[c*WWidth+:WWidth]) - WCentred'(w_zero[c*WWidth+:WWidth]);
       end
     end
   end

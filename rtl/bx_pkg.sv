@@ -27,6 +27,14 @@ package bx_pkg;
     Wrap              = 2'd2
   } overflow_e;
 
+  // Under Verilator, a register that feeds a multiplier is padded to the product's width with copies
+  // of its sign. It holds the same number, and the model need not extend it again at every use.
+`ifdef VERILATOR
+  localparam logic PadOperands = 1'b1;
+`else
+  localparam logic PadOperands = 1'b0;
+`endif
+
   function automatic int max(input int a, input int b);
     max = a > b ? a : b;
   endfunction

@@ -1,6 +1,6 @@
 // Converts sums to outputs: scale by multiplier / 2**shift, round by a recipe, add the zero point,
 // apply ReLU, the clamps and the overflow rule. Every setting travels with its beat.
-// Latency 6, one beat a cycle; out_ready_i to in_ready_o is combinational. Reset is synchronous.
+// Latency 5, one beat a cycle; out_ready_i to in_ready_o is combinational. Reset is synchronous.
 module bx_requant #(
   parameter int Lanes           = 1,
   parameter int AccWidth        = 32,
@@ -46,8 +46,8 @@ module bx_requant #(
     AccWidth_and_MultiplierWidth_must_be_at_least_2_and_CountWidth_at_least_1 u_error ();
   end
 
-  // Stages: 0 operands, 1 product, 2 first rounding, 3 last rounding, 4 zero point, 5 limits.
-  localparam int Stages = 6;
+  // Stages: 0 operands, 1 product, 2 first rounding, 3 last rounding and zero point, 4 limits.
+  localparam int Stages = 5;
   localparam int Wide = PreClipWidth;
 
   localparam logic HasExact = Recipes[5'(bx_pkg::Exact)];
@@ -72,41 +72,56 @@ module bx_requant #(
     else if (in_ready_o) valid_q <= valid_d;
   end
 
-  // Settings are decoded once for all lanes, then delayed to the stage that uses them.
-  localparam logic [OutWidth-1:0] Least = {OutSigned != 0, {OutWidth - 1{1'b0}}};
+  function automatic logic [3:0] last_rounding(input logic [2:0] recipe,
+                                               input logic [3:0] exact_rounding);
+    case (recipe)
+      bx_pkg::Exact:   last_rounding = exact_rounding;
+      bx_pkg::Double:  last_rounding = bx_pkg::HalfAway;
+      bx_pkg::Float32: last_rounding = bx_pkg::HalfEven;
+      default:         last_rounding = bx_pkg::HalfUp;
+    endcase
+  endfunction
 
-  logic float32, float32_q, twice, twice_q;
-  logic [3:0] rounding, rounding_q;
-  logic [1:0] overflow_q;
-  logic [OutWidth-1:0] clamp_min, clamp_min_q, clamp_max_q, zero_point_q;
-  logic [Lanes*ShiftWidth-1:0] first_shift_q, last_shift_q;
+  function automatic logic [OutWidth:0] signed_out(input logic [OutWidth-1:0] out);
+    signed_out = {OutSigned != 0 && out[OutWidth-1], out};
+  endfunction
 
-  assign float32 = HasFloat32 && recipe_i == bx_pkg::Float32;
-  assign twice = HasDouble && recipe_i == bx_pkg::Double
-      || HasDoubleUp && recipe_i == bx_pkg::DoubleUp;
-  assign rounding = recipe_i == bx_pkg::Exact ? rounding_i
-      : recipe_i == bx_pkg::Double ? bx_pkg::HalfAway
-      : recipe_i == bx_pkg::Float32 ? bx_pkg::HalfEven : bx_pkg::HalfUp;
-  assign clamp_min = relu_i && (zero_point_i ^ Least) > (clamp_min_i ^ Least) ? zero_point_i
-                                                                              : clamp_min_i;
+  function automatic logic [OutWidth-1:0] larger(input logic [OutWidth-1:0] a, b);
+    larger = $signed(signed_out(a)) > $signed(signed_out(b)) ? a : b;
+  endfunction
 
-  bx_delay #(.Width(2), .Stages(2)) u_recipe (
-    .clk_i, .step_i(step[1:0]), .data_i({float32, twice}), .data_o({float32_q, twice_q}));
-  bx_delay #(.Width(Lanes * ShiftWidth), .Stages(2)) u_first_shift (
-    .clk_i, .step_i(step[1:0]), .data_i(shift_i), .data_o(first_shift_q));
-  bx_delay #(.Width(Lanes * ShiftWidth), .Stages(1)) u_last_shift (
-    .clk_i, .step_i(step[2]), .data_i(first_shift_q), .data_o(last_shift_q));
-  bx_delay #(.Width(4), .Stages(3)) u_rounding (
-    .clk_i, .step_i(step[2:0]), .data_i(rounding), .data_o(rounding_q));
-  bx_delay #(.Width(OutWidth), .Stages(4)) u_zero_point (
-    .clk_i, .step_i(step[3:0]), .data_i(zero_point_i), .data_o(zero_point_q));
-  bx_delay #(.Width(2 * OutWidth + 2), .Stages(5)) u_limits (
-    .clk_i, .step_i(step[4:0]), .data_i({overflow_i, clamp_max_i, clamp_min}),
-    .data_o({overflow_q, clamp_max_q, clamp_min_q}));
-  bx_delay #(.Width(1), .Stages(Stages)) u_last (
-    .clk_i, .step_i(step), .data_i(in_last_i), .data_o(out_last_o));
-  bx_delay #(.Width(Lanes * AccWidth), .Stages(Stages)) u_raw (
-    .clk_i, .step_i(step), .data_i(acc_i), .data_o(raw_o));
+  // What travels beside the lanes. Synthesis drops a field after the last stage that reads it.
+  typedef struct packed {
+    logic                        last;
+    logic                        relu;
+    logic [                 1:0] overflow;
+    logic [                 3:0] rounding;
+    logic [                 2:0] recipe;
+    logic [        OutWidth-1:0] clamp_max;
+    logic [        OutWidth-1:0] clamp_min;
+    logic [        OutWidth-1:0] zero_point;
+    logic [Lanes*ShiftWidth-1:0] shift;
+    logic [  Lanes*AccWidth-1:0] raw;
+  } beat_t;
+
+  /* verilator lint_off UNUSED */
+  beat_t beat0_q, beat1_q, beat2_q, beat3_q, beat4_q;
+  /* verilator lint_on UNUSED */
+
+  always_ff @(posedge clk_i) begin
+    if (step[0]) begin
+      beat0_q <= {in_last_i, relu_i, overflow_i, last_rounding(recipe_i, rounding_i), recipe_i,
+                  clamp_max_i, relu_i ? larger(zero_point_i, clamp_min_i) : clamp_min_i,
+                  zero_point_i, shift_i, acc_i};
+    end
+    if (step[1]) beat1_q <= beat0_q;
+    if (step[2]) beat2_q <= beat1_q;
+    if (step[3]) beat3_q <= beat2_q;
+    if (step[4]) beat4_q <= beat3_q;
+  end
+
+  assign out_last_o = beat4_q.last;
+  assign raw_o = beat4_q.raw;
 
   // Rounds to the 24 significant bits of a float32, ties to even, and leaves the value in place.
   // The ones' complement is short of the magnitude's length only at a power of two, which is exact.
@@ -129,48 +144,55 @@ module bx_requant #(
     round_to_q31 = (value + Wide'(half)) & ~(Wide'(dropped));
   endfunction
 
-  // Rounding to float32 can carry the largest operand into one more bit. Each lane is Wide bits
-  // apart, and synthesis drops the bits that nothing reads.
-  localparam int AWidth = AccWidth + (HasFloat32 ? 1 : 0);
-  localparam int BWidth = MultiplierWidth + (HasFloat32 ? 1 : 0);
+  // Rounding to float32 can carry the largest operand into one more bit.
+  localparam int AWidth = bx_pkg::PadOperands ? Wide : AccWidth + 32'(HasFloat32);
+  localparam int BWidth = bx_pkg::PadOperands ? Wide : MultiplierWidth + 32'(HasFloat32);
 
-  logic [Lanes*Wide-1:0] a_q, b_q, product_q, scaled_q, rounded_q, pre_clip_q;
+  logic [Lanes*AWidth-1:0] a_q;
+  logic [Lanes*BWidth-1:0] b_q;
+  logic [Lanes*Wide-1:0] product_q, scaled_q, pre_clip_q;
+  logic [Lanes*ShiftWidth-1:0] first_shift;
+
+  assign first_shift = beat1_q.shift;
 
   always_ff @(posedge clk_i) begin
     if (step[0]) begin
-      if (float32) begin
+      if (HasFloat32 && recipe_i == bx_pkg::Float32) begin
         for (int i = 0; i < Lanes; i++) begin
-          a_q[i*Wide+:Wide] <= round_to_float32(Wide'($signed(acc_i[i*AccWidth+:AccWidth])));
-          b_q[i*Wide+:Wide] <=
-              round_to_float32(Wide'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth])));
+          a_q[i*AWidth+:AWidth] <= AWidth'(round_to_float32(Wide'($signed(acc_i[i*AccWidth+:AccWidth]))));
+          b_q[i*BWidth+:BWidth] <= BWidth'(round_to_float32(
+              Wide'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]))));
         end
       end else begin
         for (int i = 0; i < Lanes; i++) begin
-          a_q[i*Wide+:Wide] <= Wide'($signed(acc_i[i*AccWidth+:AccWidth]));
-          b_q[i*Wide+:Wide] <= Wide'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]));
+          a_q[i*AWidth+:AWidth] <= AWidth'($signed(acc_i[i*AccWidth+:AccWidth]));
+          b_q[i*BWidth+:BWidth] <= BWidth'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]));
         end
       end
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (step[1]) begin
+    if (step[1]) begin : multiply
+      logic [Wide-1:0] product;
       for (int i = 0; i < Lanes; i++) begin
-        product_q[i*Wide+:Wide] <= $signed(a_q[i*Wide+:AWidth]) * $signed(b_q[i*Wide+:BWidth]);
+        product = $signed(a_q[i*AWidth+:AWidth]) * $signed(b_q[i*BWidth+:BWidth]);
+        product_q[i*Wide+:Wide] <= product;
       end
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (step[2]) begin
-      if (float32_q) begin
+      if (HasFloat32 && beat1_q.recipe == bx_pkg::Float32) begin
         for (int i = 0; i < Lanes; i++) begin
           scaled_q[i*Wide+:Wide] <= round_to_float32(product_q[i*Wide+:Wide]);
         end
-      end else if (twice_q) begin
+      end else if (HasDouble && beat1_q.recipe == bx_pkg::Double
+                   || HasDoubleUp && beat1_q.recipe == bx_pkg::DoubleUp) begin
         for (int i = 0; i < Lanes; i++) begin
           scaled_q[i*Wide+:Wide] <=
-              round_to_q31(product_q[i*Wide+:Wide], first_shift_q[i*ShiftWidth+:ShiftWidth]);
+              round_to_q31(product_q[i*Wide+:Wide], first_shift[i*ShiftWidth+:ShiftWidth]);
         end
       end else begin
         scaled_q <= product_q;
@@ -181,25 +203,18 @@ module bx_requant #(
   bx_round_shift #(
     .Lanes(Lanes), .Width(Wide), .ShiftWidth(ShiftWidth), .Roundings(LastRoundings)
   ) u_round_shift (
-    .clk_i, .en_i(step[3]), .value_i(scaled_q), .shift_i(last_shift_q), .rounding_i(rounding_q),
-    .rounded_o(rounded_q));
+    .clk_i, .en_i(step[3]), .value_i(scaled_q), .shift_i(beat2_q.shift),
+    .rounding_i(beat2_q.rounding), .offset_i(Wide'($signed(signed_out(beat2_q.zero_point)))),
+    .rounded_o(pre_clip_q));
 
-  logic [Wide-1:0] offset;
-  assign offset = Wide'($signed({OutSigned != 0 && zero_point_q[OutWidth-1], zero_point_q}));
-
-  always_ff @(posedge clk_i) begin
-    if (step[4]) begin
-      for (int i = 0; i < Lanes; i++) pre_clip_q[i*Wide+:Wide] <= rounded_q[i*Wide+:Wide] + offset;
-    end
-  end
+  always_ff @(posedge clk_i) if (step[4]) pre_clip_o <= pre_clip_q;
 
   bx_saturate #(
     .Lanes(Lanes), .Width(Wide), .OutWidth(OutWidth), .OutSigned(OutSigned), .Overflows(Overflows)
   ) u_saturate (
-    .clk_i, .en_i(step[5]), .value_i(pre_clip_q), .clamp_min_i(clamp_min_q),
-    .clamp_max_i(clamp_max_q), .overflow_i(overflow_q), .out_o, .saturated_o);
-  bx_delay #(.Width(Lanes * Wide), .Stages(1)) u_pre_clip (
-    .clk_i, .step_i(step[5]), .data_i(pre_clip_q), .data_o(pre_clip_o));
+    .clk_i, .en_i(step[4]), .value_i(pre_clip_q), .clamp_min_i(beat3_q.clamp_min),
+    .clamp_max_i(beat3_q.clamp_max), .force_min_i(beat3_q.relu), .overflow_i(beat3_q.overflow),
+    .out_o, .saturated_o);
 
   localparam int TallyWidth = $clog2(Lanes + 1);
   localparam int TotalWidth = bx_pkg::max(CountWidth, TallyWidth) + 1;
@@ -208,8 +223,7 @@ module bx_requant #(
                                                      input logic [Lanes-1:0] flags);
     logic [TallyWidth-1:0] tally;
     logic [TotalWidth-1:0] total;
-    tally = '0;
-    for (int i = 0; i < Lanes; i++) tally = tally + TallyWidth'(flags[i]);
+    tally = TallyWidth'($countones(flags));
     total = TotalWidth'(count) + TotalWidth'(tally);
     count_up = |total[TotalWidth-1:CountWidth] ? '1 : total[CountWidth-1:0];
   endfunction
@@ -225,9 +239,11 @@ module bx_requant #(
 
   always @(posedge clk_i) begin
     if (rst_ni && in_valid_i) begin
-      assert (Recipes[5'(recipe_i)]) else $fatal(1, "recipe %0d is not built", recipe_i);
-      assert (LastRoundings[5'(rounding)]) else $fatal(1, "rounding %0d is not built", rounding);
-      assert (Overflows[5'(overflow_i)]) else $fatal(1, "overflow %0d is not built", overflow_i);
+      if (!Recipes[5'(recipe_i)]) $fatal(1, "recipe %0d is not built", recipe_i);
+      if (recipe_i == bx_pkg::Exact && !Roundings[5'(rounding_i)]) begin
+        $fatal(1, "rounding %0d is not built", rounding_i);
+      end
+      if (!Overflows[5'(overflow_i)]) $fatal(1, "overflow rule %0d is not built", overflow_i);
     end
   end
 `endif

@@ -1,6 +1,6 @@
-// Divides signed values by 2**shift with one of nine roundings, in one register stage.
-// Every shift is right, from 0 to far past Width. The result always fits: only a value that has
-// been at least halved is rounded up. A rounding that is not built acts as Floor.
+// Divides signed values by 2**shift with one of nine roundings and adds an offset, in one register
+// stage. Every shift is right, from 0 to far past Width. Rounding alone never overflows: only a
+// value that has been at least halved goes up. A rounding that is not built acts as Floor.
 module bx_round_shift #(
   parameter int Lanes      = 1,
   parameter int Width      = 64,
@@ -12,6 +12,7 @@ module bx_round_shift #(
   input  logic [     Lanes*Width-1:0] value_i,
   input  logic [Lanes*ShiftWidth-1:0] shift_i,
   input  logic [                 3:0] rounding_i,  // bx_pkg::rounding_e
+  input  logic [           Width-1:0] offset_i,
   output logic [     Lanes*Width-1:0] rounded_o
 );
   if (Lanes < 1 || Width < 2 || ShiftWidth < 1) begin : gen_bad_size
@@ -41,25 +42,27 @@ module bx_round_shift #(
   endfunction
 
   function automatic logic [Width-1:0] round_shift(
-      input logic [Width-1:0] value, input logic [ShiftWidth-1:0] shift, input logic [15:0] up);
-    logic [ShiftWidth-1:0] sticky_bits;
-    logic [Width-1:0] halves;  // The floor, with the guard bit below it.
-    logic sticky;
-    sticky_bits = shift - 1'b1;
-    halves = $signed(value) >>> sticky_bits;
-    sticky = |(value & ~({Width{1'b1}} << sticky_bits));
-    round_shift = shift == '0 ? value
-        : {value[Width-1], halves[Width-1:1]} + Width'(up[{value[Width-1], halves[1:0], sticky}]);
+      input logic [Width-1:0] value, input logic [ShiftWidth-1:0] shift, input logic [15:0] up,
+      input logic [Width-1:0] offset);
+    logic [Width-1:0] floor, dropped, below_guard;
+    logic negative, guard, sticky;
+    negative = value[Width-1];
+    floor = $signed(value) >>> shift;
+    dropped = ~({Width{1'b1}} << shift);
+    below_guard = dropped >> 1;
+    guard = |(value & (dropped ^ below_guard));
+    // A shift past Width drops copies of the sign too, so the sign bit itself turns sticky.
+    sticky = |(value & below_guard) | (negative & (32'(shift) > Width));
+    round_shift = floor + offset + Width'(up[{negative, floor[0], guard, sticky}]);
   endfunction
 
-  logic [15:0] up;
-  assign up = truth_table(rounding_i);
-
   always_ff @(posedge clk_i) begin
-    if (en_i) begin
+    if (en_i) begin : stage
+      logic [15:0] up;
+      up = truth_table(rounding_i);
       for (int i = 0; i < Lanes; i++) begin
         rounded_o[i*Width+:Width] <=
-            round_shift(value_i[i*Width+:Width], shift_i[i*ShiftWidth+:ShiftWidth], up);
+            round_shift(value_i[i*Width+:Width], shift_i[i*ShiftWidth+:ShiftWidth], up, offset_i);
       end
     end
   end

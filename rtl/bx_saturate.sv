@@ -13,7 +13,8 @@ module bx_saturate #(
   input  logic [   Lanes*Width-1:0] value_i,
   input  logic [      OutWidth-1:0] clamp_min_i,
   input  logic [      OutWidth-1:0] clamp_max_i,
-  input  logic [               1:0] overflow_i,  // bx_pkg::overflow_e
+  input  logic                      force_min_i,  // clamp_min_i holds even at the type's limit.
+  input  logic [               1:0] overflow_i,   // bx_pkg::overflow_e
   output logic [Lanes*OutWidth-1:0] out_o,
   output logic [         Lanes-1:0] saturated_o  // The output differs from the value.
 );
@@ -21,47 +22,38 @@ module bx_saturate #(
     Lanes_must_be_at_least_1_and_Width_and_OutWidth_at_least_2 u_error ();
   end
 
-  // Outputs are ordered by their rank, the distance from the type's least value, so that one
-  // unsigned comparison serves both signs. XOR with Least turns either into the other.
+  localparam logic HasSymmetric = Overflows[5'(bx_pkg::SaturateSymmetric)] && OutSigned != 0;
+  localparam logic HasWrap = Overflows[5'(bx_pkg::Wrap)];
   localparam logic [OutWidth-1:0] Least = {OutSigned != 0, {OutWidth - 1{1'b0}}};
-  localparam int WideWidth = bx_pkg::max(Width, OutWidth + 1);
+  localparam logic [OutWidth-1:0] Greatest = ~Least;
 
-  logic wrap, symmetric, limit_low, limit_high;
-  logic [OutWidth-1:0] min_rank, max_rank, low_rank, high_rank;
+  // Values and limits are compared by rank, their distance from the least number of RankWidth bits.
+  localparam int RankWidth = bx_pkg::max(Width, OutWidth + 1);
+  localparam logic [RankWidth-1:0] Zero = {1'b1, {RankWidth - 1{1'b0}}};
 
-  assign wrap = Overflows[5'(bx_pkg::Wrap)] && overflow_i == bx_pkg::Wrap;
-  assign symmetric = Overflows[5'(bx_pkg::SaturateSymmetric)] && OutSigned != 0
-      && overflow_i == bx_pkg::SaturateSymmetric;
-  assign min_rank = clamp_min_i ^ Least;
-  assign max_rank = clamp_max_i ^ Least;
-  assign limit_low = !wrap || min_rank != '0;
-  assign limit_high = !wrap || max_rank != '1;
-  assign high_rank = max_rank | OutWidth'(symmetric && max_rank == '0);
-  // The upper clamp comes second, so it wins where the two cross.
-  assign low_rank = min_rank > max_rank ? high_rank
-                                        : min_rank | OutWidth'(symmetric && min_rank == '0);
-
-  // Gives {saturated, out}.
-  function automatic logic [OutWidth:0] narrow(input logic [Width-1:0] value);
-    logic [WideWidth-1:0] wide, excess;
-    logic [OutWidth-1:0] rank, keep;
-    logic fits, below, above;
-    wide = WideWidth'($signed(value));
-    // The bits that the output drops must be copies of its sign, or zeros if it has none.
-    excess = OutSigned != 0 ? (wide ^ (wide << 1)) >> OutWidth : wide >> OutWidth;
-    fits = excess == '0;
-    rank = wide[OutWidth-1:0] ^ Least;
-    below = limit_low & (fits & (rank < low_rank) | ~fits & value[Width-1]);
-    above = limit_high & (fits & (rank > high_rank) | ~fits & ~value[Width-1]);
-    keep = {OutWidth{~(below | above)}};
-    rank = rank & keep | low_rank & {OutWidth{below}} | high_rank & {OutWidth{above}};
-    narrow = {below | above | ~fits, rank ^ Least};
+  function automatic logic [RankWidth-1:0] extend(input logic [OutWidth-1:0] out);
+    extend = OutSigned != 0 ? RankWidth'($signed(out)) : RankWidth'(out);
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (en_i) begin
+    if (en_i) begin : stage
+      logic wrap, symmetric;
+      logic [RankWidth-1:0] low, high, value, rank, limited;
+      wrap = HasWrap && overflow_i == bx_pkg::Wrap;
+      symmetric = HasSymmetric && overflow_i == bx_pkg::SaturateSymmetric;
+      low = extend(clamp_min_i | OutWidth'(symmetric && clamp_min_i == Least)) ^ Zero;
+      high = extend(clamp_max_i | OutWidth'(symmetric && clamp_max_i == Least)) ^ Zero;
+      if (low > high) low = high;  // The upper clamp comes second, so it wins where they cross.
+      if (wrap && clamp_min_i == Least && !force_min_i) low = '0;
+      if (wrap && clamp_max_i == Greatest) high = '1;
+
       for (int i = 0; i < Lanes; i++) begin
-        {saturated_o[i], out_o[i*OutWidth+:OutWidth]} <= narrow(value_i[i*Width+:Width]);
+        value = RankWidth'($signed(value_i[i*Width+:Width]));
+        rank = value ^ Zero;
+        limited = rank < low ? low : rank;
+        limited = rank > high ? high : limited;
+        out_o[i*OutWidth+:OutWidth] <= limited[OutWidth-1:0];
+        saturated_o[i] <= extend(limited[OutWidth-1:0]) != value;
       end
     end
   end
