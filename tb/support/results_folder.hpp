@@ -1,0 +1,42 @@
+// The folder that a run writes to. It never deletes or overwrites a file that bitexact did not write.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "tb/support/files.hpp"
+
+namespace bitexact {
+
+class ResultsFolder {
+ public:
+  // Makes the folder and waits until no other run uses it. Files of the last run stay until they are replaced or
+  // remove_stale() is called.
+  explicit ResultsFolder(const fs::path& path);
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  // Writes one file and returns its path.
+  fs::path write(const std::string& name, std::string_view content);
+  // For a file that something else writes: the path, once it is certain that no user's file is there.
+  // Call it again when the file is complete.
+  fs::path claim(const std::string& name);
+  // Removes a file of an earlier run, if it is there and still as we left it.
+  void remove(const std::string& name);
+  // Removes every such file that this run has not written again.
+  void remove_stale();
+
+ private:
+  struct Entry {
+    std::string digest;  // Of the content; empty while it is being written.
+    bool fresh = false;
+  };
+  [[nodiscard]] bool is_ours(const std::string& name) const;
+  void save_list() const;
+
+  fs::path path_;
+  FileLock lock_;
+  std::map<std::string, Entry> written_;
+};
+
+}  // namespace bitexact
