@@ -39,6 +39,11 @@ wave: build ## Open the waveform of the last `make demo`, or else of a passing r
 	@if [[ -d $(OUT)/wrong_rounding ]]; then $(BITEXACT) wave $(OUT)/wrong_rounding; \
 	else $(BITEXACT) check --wave --out $(OUT)/sim && $(BITEXACT) wave $(OUT)/sim; fi
 
+.PHONY: synth
+synth: NEEDS += synth
+synth: build ## Synthesize the built-in blocks and check a gate-level engine; ARGS=--write updates the manual
+	@scripts/synth.py --build $(BUILD) --jobs $(JOBS) $(ARGS)
+
 build: configure ## Build the program, build/bitexact
 	@$(COMPILE) --target bitexact
 

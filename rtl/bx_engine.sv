@@ -74,7 +74,8 @@ module bx_engine #(
     .WSigned(WSigned), .BiasWidth(BiasWidth), .AccWidth(AccWidth), .AccSaturate(AccSaturate),
     .UserWidth(SettingsWidth)
   ) u_array (
-    .clk_i, .rst_ni, .in_valid_i, .in_ready_o, .in_last_i, .x_i, .w_i, .x_zero_i, .w_zero_i, .bias_i,
+    .clk_i, .rst_ni, .in_valid_i, .in_ready_o, .in_last_i, .x_i, .w_i, .x_zero_i, .w_zero_i,
+    .bias_i,
     .user_i({overflow_i, rounding_i, recipe_i, relu_i, clamp_max_i, clamp_min_i, zero_point_i,
              shift_i, multiplier_i}),
     .out_valid_o(sum_valid), .out_ready_i(sum_ready), .out_last_o(sum_last), .raw_o(sum),

@@ -1,5 +1,5 @@
 // An output-stationary array of Rows x Cols multiply-accumulators:
-//   raw[row][col] = bias[col] + the sum over a tile's beats of (x[row] - x_zero) * (w[col] - w_zero[col])
+//   raw[row][col] = bias[col] + sum over the beats of (x[row] - x_zero) * (w[col] - w_zero[col])
 // A finished tile moves to a second bank and leaves one row a beat while the next accumulates, so
 // sums of at least Rows terms never wait. Latency 3 from a tile's last beat to its first row;
 // out_ready_i to in_ready_o is combinational. Reset is synchronous.
@@ -44,8 +44,8 @@ module bx_mac_array #(
   localparam int ExactWidth = bx_pkg::max(bx_pkg::max(AccWidth, BiasWidth), ProductWidth) + 1;
   localparam int SumWidth = AccSaturate != 0 ? ExactWidth : AccWidth;
   // Centring needs one more bit, whatever the operand's sign.
-  localparam int XCentred = bx_pkg::PadOperands ? SumWidth : XWidth + 1;
-  localparam int WCentred = bx_pkg::PadOperands ? SumWidth : WWidth + 1;
+  localparam int XCentred = bx_pkg::operand_width(XWidth + 1, SumWidth);
+  localparam int WCentred = bx_pkg::operand_width(WWidth + 1, SumWidth);
   localparam int RowWidth = bx_pkg::max($clog2(Rows), 1);
 
   // Stages: 0 centred operands, 1 accumulators, 2 the bank that drains.
@@ -97,7 +97,9 @@ module bx_mac_array #(
   function automatic logic [SumWidth-1:0] limit(input logic [SumWidth-1:0] sum);
     logic [AccWidth-1:0] kept;
     kept = sum[AccWidth-1:0];
-    if (SumWidth'($signed(kept)) != sum) kept = {sum[SumWidth-1], {AccWidth - 1{!sum[SumWidth-1]}}};
+    if (SumWidth'($signed(kept)) != sum) begin
+      kept = {sum[SumWidth-1], {AccWidth - 1{!sum[SumWidth-1]}}};
+    end
     limit = SumWidth'($signed(kept));
   endfunction
 
@@ -124,6 +126,7 @@ module bx_mac_array #(
       for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[0][c];
     end
 
+    // Choosing the bias row by row lets a C++ compiler keep each row in vector registers.
     if (accumulate) begin
       for (int r = 0; r < Rows; r++) begin
         if (first_q) begin

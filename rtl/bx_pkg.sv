@@ -27,21 +27,25 @@ package bx_pkg;
     Wrap              = 2'd2
   } overflow_e;
 
-  // Under Verilator, a register that feeds a multiplier is padded to the product's width with copies
-  // of its sign. It holds the same number, and the model need not extend it again at every use.
-`ifdef VERILATOR
-  localparam logic PadOperands = 1'b1;
-`else
-  localparam logic PadOperands = 1'b0;
-`endif
-
   function automatic int max(input int a, input int b);
     max = a > b ? a : b;
   endfunction
 
+  // The width of a register that feeds a multiplier. Under Verilator it is padded to the product's
+  // with copies of its sign: the number is the same, and the model need not extend it at every use.
+  function automatic int operand_width(input int needed, input int product_width);
+    logic padded;
+`ifdef VERILATOR
+    padded = 1'b1;
+`else
+    padded = 1'b0;
+`endif
+    operand_width = padded ? product_width : needed;
+  endfunction
+
   // The width of a converted value before any limit. A product has at most half the magnitude that
   // its width allows, which leaves room for the zero point, and for rounding up at any bit but its
-  // top one. The double recipes round as high as bit 31, so a product that ends there gets one more.
+  // top one. The double recipes round as high as bit 31, so a product that ends there gets another.
   function automatic int pre_clip_width(input int product_width, input int out_width);
     pre_clip_width = product_width + (product_width <= 32 ? 1 : 0);
     if (pre_clip_width < out_width + 2) pre_clip_width = out_width + 2;

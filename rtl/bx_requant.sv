@@ -145,8 +145,8 @@ module bx_requant #(
   endfunction
 
   // Rounding to float32 can carry the largest operand into one more bit.
-  localparam int AWidth = bx_pkg::PadOperands ? Wide : AccWidth + 32'(HasFloat32);
-  localparam int BWidth = bx_pkg::PadOperands ? Wide : MultiplierWidth + 32'(HasFloat32);
+  localparam int AWidth = bx_pkg::operand_width(AccWidth + 32'(HasFloat32), Wide);
+  localparam int BWidth = bx_pkg::operand_width(MultiplierWidth + 32'(HasFloat32), Wide);
 
   logic [Lanes*AWidth-1:0] a_q;
   logic [Lanes*BWidth-1:0] b_q;
@@ -159,14 +159,16 @@ module bx_requant #(
     if (step[0]) begin
       if (HasFloat32 && recipe_i == bx_pkg::Float32) begin
         for (int i = 0; i < Lanes; i++) begin
-          a_q[i*AWidth+:AWidth] <= AWidth'(round_to_float32(Wide'($signed(acc_i[i*AccWidth+:AccWidth]))));
+          a_q[i*AWidth+:AWidth] <=
+              AWidth'(round_to_float32(Wide'($signed(acc_i[i*AccWidth+:AccWidth]))));
           b_q[i*BWidth+:BWidth] <= BWidth'(round_to_float32(
               Wide'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]))));
         end
       end else begin
         for (int i = 0; i < Lanes; i++) begin
           a_q[i*AWidth+:AWidth] <= AWidth'($signed(acc_i[i*AccWidth+:AccWidth]));
-          b_q[i*BWidth+:BWidth] <= BWidth'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]));
+          b_q[i*BWidth+:BWidth] <=
+              BWidth'($signed(multiplier_i[i*MultiplierWidth+:MultiplierWidth]));
         end
       end
     end
@@ -216,21 +218,21 @@ module bx_requant #(
     .clamp_max_i(beat3_q.clamp_max), .force_min_i(beat3_q.relu), .overflow_i(beat3_q.overflow),
     .out_o, .saturated_o);
 
-  localparam int TallyWidth = $clog2(Lanes + 1);
-  localparam int TotalWidth = bx_pkg::max(CountWidth, TallyWidth) + 1;
+  localparam int TotalWidth = bx_pkg::max(CountWidth, $clog2(Lanes + 1)) + 1;
 
   function automatic logic [CountWidth-1:0] count_up(input logic [CountWidth-1:0] count,
                                                      input logic [Lanes-1:0] flags);
-    logic [TallyWidth-1:0] tally;
     logic [TotalWidth-1:0] total;
-    tally = TallyWidth'($countones(flags));
-    total = TotalWidth'(count) + TotalWidth'(tally);
+    total = TotalWidth'(count) + TotalWidth'($countones(flags));
     count_up = |total[TotalWidth-1:CountWidth] ? '1 : total[CountWidth-1:0];
   endfunction
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || clear_count_i) saturated_count_o <= '0;
-    else if (out_valid_o && out_ready_i) saturated_count_o <= count_up(saturated_count_o, saturated_o);
+    if (!rst_ni || clear_count_i) begin
+      saturated_count_o <= '0;
+    end else if (out_valid_o && out_ready_i) begin
+      saturated_count_o <= count_up(saturated_count_o, saturated_o);
+    end
   end
 
 `ifndef SYNTHESIS

@@ -38,12 +38,16 @@ module bx_saturate #(
   always_ff @(posedge clk_i) begin
     if (en_i) begin : stage
       logic wrap, symmetric;
+      logic [OutWidth-1:0] lower, upper;
       logic [RankWidth-1:0] low, high, value, rank, limited;
       wrap = HasWrap && overflow_i == bx_pkg::Wrap;
       symmetric = HasSymmetric && overflow_i == bx_pkg::SaturateSymmetric;
-      low = extend(clamp_min_i | OutWidth'(symmetric && clamp_min_i == Least)) ^ Zero;
-      high = extend(clamp_max_i | OutWidth'(symmetric && clamp_max_i == Least)) ^ Zero;
-      if (low > high) low = high;  // The upper clamp comes second, so it wins where they cross.
+      lower = clamp_min_i | OutWidth'(symmetric && clamp_min_i == Least);
+      upper = clamp_max_i | OutWidth'(symmetric && clamp_max_i == Least);
+      // The upper clamp comes second, so it wins where the two cross.
+      if ((lower ^ Least) > (upper ^ Least)) lower = upper;
+      low = extend(lower) ^ Zero;
+      high = extend(upper) ^ Zero;
       if (wrap && clamp_min_i == Least && !force_min_i) low = '0;
       if (wrap && clamp_max_i == Greatest) high = '1;
 
