@@ -24,3 +24,4 @@ dependencies:
   - yosys
   - iverilog
   - gtkwave
+  - python=3.12 # The last that the all-integer LiteRT is built for

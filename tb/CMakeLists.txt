@@ -4,3 +4,4 @@ pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(support)
+add_subdirectory(network)

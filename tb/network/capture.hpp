@@ -1,0 +1,26 @@
+// Has scripts/capture run a model in its real runtime, which is installed on first use.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tb/support/text.hpp"
+
+namespace bitexact {
+
+enum class ModelFormat { tflite, onnx, captured };
+
+// By the file's first bytes, else by its suffix. Throws InputError if it is none of them.
+[[nodiscard]] ModelFormat format_of(const fs::path& model);
+
+struct CaptureOptions {
+  std::vector<std::string> inputs;  // Files. Without any, `samples` random inputs are drawn from the seed.
+  int samples = 1;
+  std::uint64_t seed = 1;
+  std::string kernels = "reference";
+};
+
+// Writes the captured layers of a .tflite or .onnx model to `output`, or throws InputError.
+void capture_layers(const fs::path& model, const CaptureOptions& options, const fs::path& output);
+
+}  // namespace bitexact

@@ -1,0 +1,236 @@
+#include "tb/network/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <utility>
+
+#include "golden/case.hpp"
+#include "golden/scale.hpp"
+
+namespace bitexact {
+namespace {
+
+// A design's nearest scale stands in for the layer's if it has this many bits right, or if both are too small to
+// matter.
+constexpr int scale_bits_right = 8, negligible_scale_shift = 31;
+
+void add_once(std::vector<std::string>& list, std::string text) {
+  if (std::ranges::find(list, text) == list.end()) list.push_back(std::move(text));
+}
+
+// The amounts that, added to every value, keep it in the domain.
+Range offsets_into(const Range& domain, const Range& values) {
+  return {domain.min - values.min, domain.max - values.max};
+}
+
+// The zero points with which the domain can carry these centred values. The whole type is tried before the values
+// that occur, so that an operand is moved as a compiler would move it.
+Range zero_points_for(const Range& domain, const Range& wanted, const Tensor& operand, const Range& occurring,
+                      std::int64_t zero) {
+  const Range centre{zero, zero};
+  const Range for_type = intersection(offsets_into(domain, operand.type().range() - centre), wanted);
+  return for_type.empty() ? intersection(offsets_into(domain, hull(occurring, centre) - centre), wanted) : for_type;
+}
+
+void fit_x(const Layer& layer, const Contract& contract, Fit& fit) {
+  const Range &domain = contract[Key::x].range, &zeros = contract[Key::x_zero].range, values = layer.x.values();
+  Range centres = zero_points_for(domain, zeros, layer.x, values, layer.x_zero);
+  if (centres.empty()) centres = zero_points_for(domain, domain, layer.x, values, layer.x_zero);
+  if (centres.empty()) {
+    fit.obstacles.push_back(fmt::format("x is {}, and the design takes {}", layer.x.type().name(), domain.str()));
+    return;
+  }
+  const Wide centre = centres.nearest(layer.x_zero), zero = zeros.nearest(centre);
+  fit.x_offset = static_cast<std::int64_t>(centre - layer.x_zero);
+  fit.folded_zero = static_cast<std::int64_t>(centre - zero);
+  for (PerKey<Wide>& settings : fit.settings) settings[Key::x_zero] = zero;
+}
+
+void fit_w(const Layer& layer, const Contract& contract, Fit& fit) {
+  const Range &domain = contract[Key::w].range, &zeros = contract[Key::w_zero].range, values = layer.w.values();
+  for (std::size_t channel = 0; channel < fit.settings.size(); ++channel) {
+    const std::int64_t zero = layer.w_zero[channel];
+    const Range centres = zero_points_for(domain, zeros, layer.w, values, zero);
+    if (centres.empty()) {
+      fit.obstacles.push_back(fmt::format("w is {} with zero point {}, and the design takes {} with w_zero = {}",
+                                          values.str(), zero, domain.str(), zeros.str()));
+      return;
+    }
+    fit.settings[channel][Key::w_zero] = centres.nearest(zero);
+  }
+}
+
+// What keeps the design from forming a whole sum in one case, as a conversion needs.
+void check_whole_sums(const Lowering& lowering, const Contract& contract, Fit& fit) {
+  std::int64_t terms = 0;
+  std::optional<Range> biases;
+  for (const Product& product : lowering.products()) {
+    terms = std::max(terms, lowering.terms(product));
+    for (std::int64_t channel = 0; channel < lowering.layer().channels(); ++channel) {
+      const auto weights = fit.folded_zero == 0 ? Shape{} : lowering.centred_weights(product, channel);
+      const Wide bias = fit.bias(lowering.layer(), channel, weights);
+      biases = hull(biases.value_or(Range{bias, bias}), {bias, bias});
+    }
+  }
+  if (terms > contract.max_terms()) {
+    fit.obstacles.push_back(fmt::format("a sum has {} terms, and the design takes {}", terms, contract.max_terms()));
+  }
+  if (!contract[Key::bias].range.contains(*biases)) {
+    fit.obstacles.push_back(fmt::format("the bias{} is {}, and the design takes {}",
+                                        fit.folded_zero == 0 ? "" : ", with x's zero point folded in,", biases->str(),
+                                        contract[Key::bias].range.str()));
+  }
+}
+
+// Maps one channel's conversion onto the design's settings.
+class ConversionFitter {
+ public:
+  ConversionFitter(const Contract& contract, Fit& fit) : contract_(contract), fit_(fit) {}
+
+  void fit(const Conversion<Int128>& wanted, PerKey<Wide>& settings) {
+    fit_rounding(wanted.recipe, settings);
+    fit_scale({wanted.multiplier, wanted.shift}, settings);
+    fit_limits(wanted, settings);
+  }
+
+ private:
+  // The first of the values that the design offers, or else any that it does.
+  template <class Enum>
+  Enum pick(Key key, std::initializer_list<Enum> preferred, PerKey<Wide>& settings) const {
+    const auto offered = [&](Enum value) { return contract_[key].allows(static_cast<int>(value)); };
+    const auto found = std::ranges::find_if(preferred, offered);
+    settings[key] = found == preferred.end() ? contract_[key].choices.front() : static_cast<int>(*found);
+    return static_cast<Enum>(static_cast<int>(settings[key]));
+  }
+
+  void fit_rounding(Recipe wanted, PerKey<Wide>& settings) {
+    using enum Recipe;
+    const Rounding nearest = wanted == float32 ? Rounding::half_even : Rounding::half_up;
+    const Rounding rounding = pick(Key::rounding, {nearest, Rounding::half_away, Rounding::half_even}, settings);
+    const Recipe second = rounding == nearest ? exact : single;
+    const Recipe recipe = pick(Key::recipe, {wanted, second, double_away, double_up, float32}, settings);
+    if (recipe == wanted || (wanted == single && recipe == exact && rounding == Rounding::half_up)) return;
+    const auto name = [](Recipe of) { return recipe_names[static_cast<int>(of)]; };
+    add_once(fit_.differences,
+             fmt::format("the design rounds by {} and the runtime by {}",
+                         recipe == exact ? rounding_names[static_cast<int>(rounding)] : name(recipe), name(wanted)));
+  }
+
+  void fit_scale(const Scale& wanted, PerKey<Wide>& settings) {
+    const Range &multipliers = contract_[Key::multiplier].range, &shifts = contract_[Key::shift].range;
+    Scale scale = wanted;
+    if (!multipliers.contains(scale.multiplier) || !shifts.contains(scale.shift)) {
+      const auto at_shift = [&](int shift) {
+        return round_shift(wanted.multiplier, wanted.shift - shift, Rounding::half_up);
+      };
+      int shift = wanted.shift + bit_length(multipliers.max) - bit_length(wanted.multiplier);
+      if (at_shift(shift) > multipliers.max) --shift;
+      scale.shift = static_cast<int>(wanted.multiplier == 0 ? shifts.max : shifts.nearest(shift));
+      scale.multiplier = multipliers.nearest(at_shift(scale.shift));
+    }
+    settings[Key::multiplier] = scale.multiplier;
+    settings[Key::shift] = scale.shift;
+
+    const int common = std::max({scale.shift, wanted.shift, negligible_scale_shift});
+    const Wide exact = wanted.multiplier << (common - wanted.shift);
+    const Wide error = magnitude((scale.multiplier << (common - scale.shift)) - exact);
+    if (error == 0) return;
+    if (error <= exact >> scale_bits_right || error <= power_of_two(common - negligible_scale_shift)) {
+      add_once(fit_.differences, "the design's multiplier and shift only come near the runtime's scale");
+    } else if (!std::exchange(scale_refused_, true)) {
+      fit_.obstacles.push_back(fmt::format("a scale is {} / 2^{}, and the design takes multiplier = {}, shift = {}",
+                                           wanted.multiplier.str(), wanted.shift, multipliers.str(), shifts.str()));
+    }
+  }
+
+  void fit_limits(const Conversion<Int128>& wanted, PerKey<Wide>& settings) {
+    const Range out = contract_.out->range(), limits{wanted.clamp_min, wanted.clamp_max};
+    const Wide offset = fit_.out_offset;
+    const Range moved = limits + Range{offset, offset};
+    settings[Key::zero_point] = wanted.zero_point + offset;
+    if (!contract_[Key::zero_point].allows(settings[Key::zero_point])) {
+      add_once(fit_.obstacles, fmt::format("the output's zero point is {}, and the design takes {}",
+                                           settings[Key::zero_point].str(), contract_[Key::zero_point].range.str()));
+    }
+    settings[Key::clamp_min] = contract_[Key::clamp_min].range.nearest(moved.min);
+    settings[Key::clamp_max] = contract_[Key::clamp_max].range.nearest(moved.max);
+    const bool needs_relu = settings[Key::clamp_min] != moved.min && settings[Key::zero_point] == moved.min;
+    const Conversion<> how{.zero_point = settings[Key::zero_point],
+                           .relu = pick(Key::relu, {needs_relu}, settings),
+                           .out_min = out.min,
+                           .out_max = out.max,
+                           .clamp_min = settings[Key::clamp_min],
+                           .clamp_max = settings[Key::clamp_max]};
+    const Range reached{lower_limit(how), upper_limit(how)};
+    if (reached != moved) {
+      add_once(fit_.obstacles, fmt::format("outputs are limited to {}, and the design's nearest limits are {}",
+                                           moved.str(), reached.str()));
+    }
+    const Overflow overflow = pick(Key::overflow, {Overflow::saturate, Overflow::saturate_symmetric}, settings);
+    if (overflow != Overflow::saturate) {
+      add_once(fit_.differences, fmt::format("the design's overflow rule is {} and the runtime's saturate",
+                                             overflow_names[static_cast<int>(overflow)]));
+    }
+  }
+
+  const Contract& contract_;
+  Fit& fit_;
+  bool scale_refused_ = false;
+};
+
+Fit with_neutral_settings(const Layer& layer, const Contract& contract) {
+  const Case neutral(contract);
+  PerKey<Wide> settings;
+  for (const Key key : setting_keys) settings[key] = neutral.at(key);
+  Fit fit;
+  fit.settings.assign(layer.channels(), settings);
+  return fit;
+}
+
+}  // namespace
+
+std::int64_t Fit::bias(const Layer& layer, std::int64_t channel, std::span<const std::int64_t> centred_weights) const {
+  return layer.bias[channel] - folded_zero * std::reduce(centred_weights.begin(), centred_weights.end());
+}
+
+Fit fit_sums(const Layer& layer, const Contract& contract) {
+  Fit fit = with_neutral_settings(layer, contract);
+  fit_x(layer, contract, fit);
+  fit_w(layer, contract, fit);
+  fit.sums = fit.obstacles.empty();
+  return fit;
+}
+
+Fit fit_layer(const Lowering& lowering, const Range& sums, const Contract& contract, Observed observed) {
+  const Layer& layer = lowering.layer();
+  Fit summing = contract.multiplies ? fit_sums(layer, contract) : with_neutral_settings(layer, contract);
+  if (!summing.obstacles.empty()) return summing;
+  summing.sums = summing.sums && observed.raw;
+  if (layer.conversions.empty() || !observed.out) {
+    if (!summing.sums) summing.obstacles.emplace_back("only its sums can be compared, and the design gives none");
+    return summing;
+  }
+
+  Fit whole = summing;
+  if (contract.multiplies) {
+    check_whole_sums(lowering, contract, whole);
+  } else if (!contract[Key::acc].range.contains(sums)) {
+    whole.obstacles.push_back(
+        fmt::format("its sums are {}, and the design takes {}", sums.str(), contract[Key::acc].range.str()));
+  }
+  const Format& out = contract.out.value();
+  if (out.bits == layer.y.type().bits) {
+    whole.out_offset = static_cast<std::int64_t>(out.range().min - layer.y.type().range().min);
+  }
+  ConversionFitter fitter(contract, whole);
+  for (std::size_t channel = 0; channel < whole.settings.size(); ++channel) {
+    fitter.fit(layer.conversions[channel], whole.settings[channel]);
+  }
+  whole.outputs = whole.obstacles.empty();
+  if (whole.outputs) return whole;
+  summing.obstacles = std::move(whole.obstacles);
+  return summing;
+}
+
+}  // namespace bitexact
