@@ -5,3 +5,4 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(support)
 add_subdirectory(network)
+add_subdirectory(design)

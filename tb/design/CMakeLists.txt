@@ -1,0 +1,1 @@
+bitexact_part(design USES bitexact::support)

@@ -1,0 +1,115 @@
+// The binding: which bits of the design carry what, and when.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "golden/contract.hpp"
+#include "tb/design/bits.hpp"
+#include "tb/design/contract_table.hpp"
+
+namespace bitexact {
+
+enum class Axis { row, col, k };
+inline constexpr std::array<std::string_view, 3> axis_names{"row", "col", "k"};
+
+// What a design gives back.
+enum class Result { raw, pre_clip, out, saturated };
+inline constexpr std::array all_results{Result::raw, Result::pre_clip, Result::out, Result::saturated};
+inline constexpr std::array<std::string_view, 4> result_names{"raw", "pre_clip", "out", "saturated"};
+[[nodiscard]] inline std::string_view name_of(Result result) { return result_names.at(static_cast<int>(result)); }
+
+// An axis that lies across the lanes of a beat.
+struct LaneAxis {
+  Axis axis = Axis::row;
+  int count = 1;
+  bool reversed = false;
+};
+
+// An axis that a channel runs through in time, `step` positions a beat.
+struct TimeAxis {
+  Axis axis = Axis::row;
+  int step = 1;
+};
+
+struct Field {
+  std::string name;
+  Key key = Key::x;             // Of an input field.
+  Result result = Result::raw;  // Of an output field.
+  std::string port;             // As the user wrote it.
+  Place place;
+
+  std::vector<Bits> lanes;  // Physical lanes, each `width` bits wide.
+  int width = 0;
+  std::vector<LaneAxis> lane_axes;                                // Outermost first.
+  std::array<bool, 3> has_axis{}, in_time{}, reversed_in_time{};  // By Axis.
+  int delay = 0, skew = 0;
+
+  Wide scale = 1, offset = 0;  // The port carries scale * value + offset,
+  Codes codes;                 // or, for a choice, that of its code.
+  bool is_signed = false;      // Of what the port carries.
+
+  [[nodiscard]] int delay_of(std::size_t lane) const { return delay + static_cast<int>(lane) * skew; }
+  [[nodiscard]] int longest_delay() const { return std::max(delay_of(0), delay_of(lanes.size() - 1)); }
+  [[nodiscard]] bool mapped() const { return scale != 1 || offset != 0; }
+  // What the port carries for a value, before it is cut to the lane's width.
+  [[nodiscard]] Wide carried(const Wide& value) const {
+    return scale * (codes.empty() ? value : codes.at(static_cast<int>(value))) + offset;
+  }
+};
+
+// A one-bit signal.
+struct Control {
+  Piece bit;
+  bool inverted = false;
+  bool driven = false;  // By the harness. If not, it is watched.
+};
+
+struct Channel {
+  std::string name;  // The user's, or "input 1".
+  std::optional<Control> valid, ready, first, last;
+  std::vector<Field> fields;
+  std::vector<TimeAxis> time;  // Outermost first.
+
+  std::optional<int> latency;  // Of an output without valid.
+  std::optional<int> after;    // The input whose beats for a case go first.
+  bool overlap = true;
+  bool configuration = false;  // Changes only while the design is empty.
+};
+
+struct Tie {
+  Bits bits;
+  Wide value;
+};
+
+inline constexpr int most_channels = 12;  // Of each direction.
+
+struct Binding {
+  std::optional<Control> clock, reset, enable;
+  std::vector<Tie> ties;  // Also the unbound bits of partly bound inputs.
+  std::vector<Channel> inputs, outputs;
+  std::optional<int> timeout;
+
+  [[nodiscard]] const Field* find(Key key) const;
+  [[nodiscard]] const Field* find(Result result) const;
+  // Nothing tells the design when a case is there, so it gives results for idle cycles too, and marks them valid.
+  [[nodiscard]] bool free_running() const;
+};
+
+// The length of an axis in a case of `terms` terms.
+[[nodiscard]] inline int extent(const Contract& contract, Axis axis, int terms) {
+  return axis == Axis::row ? contract.rows : axis == Axis::col ? contract.cols : terms;
+}
+
+[[nodiscard]] inline std::size_t beats_per_case(const Contract& contract, const Channel& channel, int terms) {
+  std::size_t beats = 1;
+  for (const TimeAxis& time : channel.time) {
+    const int length = extent(contract, time.axis, terms);
+    beats *= time.step == 1 ? length : (length + time.step - 1) / time.step;
+  }
+  return beats;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,301 @@
+#include "tb/design/channel_table.hpp"
+
+#include <map>
+
+namespace bitexact {
+namespace {
+
+constexpr int longest_latency = 100000;
+
+class BindingReader {
+ public:
+  BindingReader(const Value& document, const FieldContext& context)
+      : document_(document), rtl_(document.at("rtl")), context_(context) {}
+
+  Binding read() {
+    binding_.clock = control(rtl_, "clock", Direction::input);
+    binding_.reset = control(rtl_, "reset", Direction::input);
+    binding_.enable = control(rtl_, "enable", Direction::input);
+    if (!binding_.clock && (binding_.reset || binding_.enable)) {
+      rtl_.at(binding_.reset ? "reset" : "enable")
+          .refuse("a design without a clock has no reset or enable", "add clock, or move this port to tie");
+    }
+    if (const Value* timeout = rtl_.find("timeout"))
+      binding_.timeout = context_.numbers.number(*timeout, 1, 1000000000);
+    const std::vector<Value> inputs = tables("input");
+    for (const Value& table : inputs) read_input(table);
+    for (std::size_t i = 0; i < inputs.size(); ++i) read_after(inputs[i], i);
+    for (const Value& table : tables("output")) read_output(table);
+    for (const Value& tie : rtl_.at("tie").entries()) read_tie(tie);
+    check_keys_are_bound();
+    check_idle_beats();
+    if (std::ranges::none_of(all_results, [&](Result result) {
+          return result != Result::saturated && binding_.find(result) != nullptr;
+        })) {
+      throw InputError(
+          document_.find("output") != nullptr ? tables("output").front().place : document_.at("contract").place,
+          "no result is observed, so nothing would be compared", "bind raw, pre_clip or out in an [[output]] table");
+    }
+    tie_the_rest();
+    return std::move(binding_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<Value> tables(const char* name) const {
+    const Value* found = document_.find(name);
+    std::vector<Value> tables = found != nullptr ? found->one_or_more() : std::vector<Value>();
+    if (tables.size() > most_channels)
+      found->refuse(fmt::format("there are more than {} [[{}]] tables", most_channels, name),
+                    "merge those that share a handshake");
+    for (Value& table : tables) table.key = name;
+    return tables;
+  }
+
+  std::vector<bool>& driven(const Piece& piece) {
+    return driven_.try_emplace(piece.signal + piece.index, piece.element_bits).first->second;
+  }
+
+  void drive(const Bits& bits, const Place& at) {
+    for (const Piece& piece : bits.pieces) {
+      std::vector<bool>& taken = driven(piece);
+      for (int bit = piece.low; bit < piece.low + piece.width; ++bit) {
+        if (taken[bit])
+          throw InputError(at, fmt::format("'{}{}' is driven twice", piece.signal, piece.index),
+                           "bind each bit of an input once");
+        taken[bit] = true;
+      }
+    }
+  }
+
+  // An output's ready is driven unless it is inside the design, or another channel drives it already.
+  std::optional<Control> control(const Value& table, const std::string& key, Direction wanted, bool may_watch = false) {
+    const Value* value = table.find(key);
+    if (value == nullptr) return std::nullopt;
+    const std::string text(trim(context_.numbers.expanded(*value)));
+    const bool inverted = text.starts_with('!') || text.starts_with('~');
+    const Bits bits = select_bits(context_.netlist, text.substr(inverted ? 1 : 0), value->place, wanted);
+    if (bits.width() != 1)
+      value->refuse(fmt::format("'{}' has {} bits, but {} is one bit", text, bits.width(), key),
+                    "name one of its bits");
+    Control result{bits.pieces.front(), inverted};
+    const bool is_input = bits.direction() == Direction::input;
+    if (wanted == Direction::output) {
+      if (is_input && !(may_watch && driven(result.bit)[result.bit.low])) {
+        value->refuse(fmt::format("'{}' is an input, but the design drives this {}", text, key),
+                      "name one of its outputs");
+      }
+      return result;
+    }
+    if (!is_input && !may_watch)
+      value->refuse(fmt::format("'{}' is not an input, but the harness drives this {}", text, key),
+                    "name one of the design's inputs");
+    result.driven = is_input && !(may_watch && driven(result.bit)[result.bit.low]);
+    if (result.driven) drive(bits, value->place);
+    return result;
+  }
+
+  Channel start_channel(const Value& table, std::vector<std::string> keys, std::size_t index) {
+    keys.insert(keys.end(), {"valid", "ready", "first", "last", "name"});
+    table.allow_only(keys);
+    const Value* name = table.find("name");
+    return {.name = name != nullptr ? name->text() : fmt::format("{} {}", table.key, index + 1)};
+  }
+
+  void read_input(const Value& table) {
+    std::vector<std::string> keys{"after", "overlap"};
+    for (const Key key : all_keys) keys.emplace_back(name_of(key));
+    Channel input = start_channel(table, keys, binding_.inputs.size());
+    if (std::ranges::count(binding_.inputs, input.name, &Channel::name) > 0)
+      table.refuse(fmt::format("two inputs are named '{}'", input.name), "rename one");
+    input.valid = control(table, "valid", Direction::input);
+    input.first = control(table, "first", Direction::input);
+    input.last = control(table, "last", Direction::input);
+    input.ready = control(table, "ready", Direction::output);
+    if (const Value* overlap = table.find("overlap")) input.overlap = overlap->boolean();
+    read_fields(table, Direction::input, context_, input);
+    for (const Field& field : input.fields) {
+      const Contract& contract = context_.contract;
+      const bool applies = field.key == Key::acc ? !contract.multiplies
+                                                 : contract.multiplies || (field.key != Key::x && field.key != Key::w);
+      if (!applies)
+        throw InputError(field.place, fmt::format("'{}' is not an input under this contract", field.name),
+                         "a design takes either x and w, or acc");
+      if (binding_.find(field.key) != nullptr)
+        throw InputError(field.place, fmt::format("'{}' is bound twice", field.name), "bind it in one input only");
+      for (const Bits& lane : field.lanes) drive(lane, field.place);
+    }
+    if (input.fields.empty() && !input.valid)
+      table.refuse("this input carries nothing", "bind a field in it, or remove it");
+    input.configuration =
+        !input.valid && !input.ready && !input.first && !input.last &&
+        std::ranges::all_of(input.fields,
+                            [](const Field& field) { return is_setting(field.key) || field.key == Key::bias; }) &&
+        beats_per_case(context_.contract, input, 1) == 1;
+    binding_.inputs.push_back(std::move(input));
+  }
+
+  void read_after(const Value& table, std::size_t index) {
+    const Value* after = table.find("after");
+    if (after == nullptr) return;
+    std::vector<Channel>& inputs = binding_.inputs;
+    const auto named = std::ranges::find(inputs, after->text(), &Channel::name);
+    if (named == inputs.end())
+      after->refuse(fmt::format("no input is named '{}'", after->text()),
+                    fmt::format(R"(add name = "{}" to the input that goes first)", after->text()));
+    if (named->configuration) return;  // It is always there before a case starts.
+    inputs[index].after = static_cast<int>(named - inputs.begin());
+    for (auto link = inputs[index].after; link; link = inputs[*link].after) {
+      if (*link == static_cast<int>(index)) after->refuse("these inputs wait for each other", "remove one 'after'");
+    }
+  }
+
+  void read_output(const Value& table) {
+    std::vector<std::string> keys(result_names.begin(), result_names.end());
+    keys.emplace_back("latency");
+    Channel output = start_channel(table, keys, binding_.outputs.size());
+    output.valid = control(table, "valid", Direction::output, true);
+    output.first = control(table, "first", Direction::output);
+    output.last = control(table, "last", Direction::output);
+    output.ready = control(table, "ready", Direction::input, true);
+    if (const Value* latency = table.find("latency")) {
+      if (output.valid) latency->refuse("an output with valid has no fixed latency", "remove one of the two");
+      output.latency = context_.numbers.number(*latency, 0, longest_latency);
+      if (!binding_.clock && output.latency != 0)
+        latency->refuse("a design without a clock has a latency of 0", "add clock to [rtl]");
+    } else if (!output.valid) {
+      if (binding_.clock)
+        table.refuse("nothing says when this output's results are there", "add valid, or latency in clock edges");
+      output.latency = 0;
+    }
+    read_fields(table, Direction::output, context_, output);
+    if (output.fields.empty())
+      table.refuse("this output observes nothing", "bind raw, pre_clip, out or saturated in it");
+    for (const Field& field : output.fields) {
+      if (binding_.find(field.result) != nullptr)
+        throw InputError(field.place, fmt::format("'{}' is bound twice", field.name), "bind it in one output only");
+    }
+    binding_.outputs.push_back(std::move(output));
+  }
+
+  void read_tie(const Value& tie) {
+    const Bits bits = select_bits(context_.netlist, tie.key, tie.key_place, Direction::input);
+    if (bits.direction() != Direction::input)
+      throw InputError(tie.key_place, fmt::format("'{}' is not an input", tie.key), "only inputs are tied");
+    const Wide value =
+        tie.is(Value::Kind::boolean) ? Wide{static_cast<int>(tie.boolean())} : context_.numbers.number(tie);
+    if (Format::narrowest_for({value, value}).bits > bits.width()) {
+      tie.refuse(fmt::format("'{}' has {}, and cannot carry {}", tie.key, counted(bits.width(), "bit"), value),
+                 "choose a value that fits");
+    }
+    drive(bits, tie.key_place);
+    binding_.ties.push_back({bits, value});
+  }
+
+  void check_keys_are_bound() const {
+    const Contract& contract = context_.contract;
+    const bool marks_last = std::ranges::any_of(binding_.inputs, [](const Channel& input) {
+      return input.last && std::ranges::count(input.time, Axis::k, &TimeAxis::axis) > 0;
+    });
+    // With every term in the lanes of one beat, a shorter sum is only padded.
+    const bool all_in_lanes = std::ranges::none_of(binding_.inputs, [&](const Channel& input) {
+      return beats_per_case(contract, input, 1) != beats_per_case(contract, input, contract.max_terms());
+    });
+    for (const Key key : all_keys) {
+      const bool operand =
+          key == Key::acc ? !contract.multiplies : contract.multiplies && (key == Key::x || key == Key::w);
+      if (binding_.find(key) != nullptr || (!operand && (key == Key::acc || contract[key].constant()))) continue;
+      if (key == Key::terms && (marks_last || all_in_lanes)) continue;
+      document_.at("contract")
+          .at(name_of(key))
+          .refuse(fmt::format("'{}' {}, but no input carries it", name_of(key), operand ? "is an operand" : "varies"),
+                  key == Key::terms ? "bind last or terms in an [[input]], or make it a constant"
+                                    : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name_of(key),
+                                                  operand ? "" : ", or make it a constant"));
+    }
+  }
+
+  // Padding and idle beats put the zero point on an operand's port.
+  void check_idle_beats() const {
+    for (const Channel& input : binding_.inputs) {
+      for (const Field& field : input.fields) {
+        if (field.key != Key::x && field.key != Key::w) continue;
+        const bool pads = std::ranges::any_of(field.lane_axes, [&](const LaneAxis& lane) {
+          const Range& terms = context_.contract[Key::terms].range;
+          return lane.axis == Axis::k && lane.count > 1 && (!terms.constant() || terms.max % lane.count != 0);
+        });
+        const Range& zero = context_.contract[field.key == Key::x ? Key::x_zero : Key::w_zero].range;
+        const Range port = Format{field.width, field.is_signed}.range();
+        if ((pads || !input.valid) &&
+            !(port.contains(field.carried(zero.min)) && port.contains(field.carried(zero.max)))) {
+          throw InputError(field.place,
+                           fmt::format("'{}' cannot carry {}_zero = {}, which pads its idle lanes and beats",
+                                       field.port, field.name, zero.str()),
+                           "keep the zero point within the operand's type");
+        }
+      }
+    }
+  }
+
+  void tie_the_rest() {
+    const Netlist& netlist = context_.netlist;
+    for (const Signal& port : netlist.top_module().signals) {
+      if (port.direction != Direction::input) continue;
+      if (netlist.type_of(port).kind == DataType::Kind::unsupported) {
+        throw InputError(port.place, fmt::format("input '{}' is not made of bits", port.name),
+                         "drive it from a small SystemVerilog wrapper");
+      }
+      Bits free;
+      for (const Piece& element : bits_of(netlist, port).pieces) {
+        const std::vector<bool>& taken = driven(element);
+        const Bits whole{{element}};
+        for (int bit = 0; bit < element.width; ++bit) {
+          if (!taken[bit]) free.append(whole.slice(bit, 1));
+        }
+      }
+      if (free.width() == netlist.type_of(port).bits) {
+        rtl_.at("top").refuse(
+            fmt::format("nothing drives input '{}' ({}:{})", port.name, shown(port.place.file), port.place.line),
+            fmt::format("bind it in an [[input]], or add tie = {{ {} = 0 }} to [rtl]", port.name));
+      }
+      if (!free.pieces.empty()) binding_.ties.push_back({free, 0});
+    }
+  }
+
+  const Value &document_, &rtl_;
+  const FieldContext& context_;
+  Binding binding_;
+  std::map<std::string, std::vector<bool>> driven_;
+};
+
+int terms_in_a_beat(const Field& field, const Contract& contract) {
+  const auto lanes = std::ranges::find(field.lane_axes, Axis::k, &LaneAxis::axis);
+  return lanes == field.lane_axes.end() ? 1 : std::min(lanes->count, contract.max_terms());
+}
+
+}  // namespace
+
+Binding read_binding(const Value& document, const FieldContext& context) {
+  return BindingReader(document, context).read();
+}
+
+void complete_contract(const Binding& binding, Contract& contract) {
+  for (const Channel& input : binding.inputs) {
+    for (const Field& field : input.fields) {
+      Domain& domain = contract[field.key];
+      domain.per_column = field.key >= Key::bias && field.has_axis[static_cast<int>(Axis::col)];
+      domain.held = input.configuration;
+    }
+  }
+  // Where one operand is loaded ahead or held, the other sets the pace.
+  if (contract.multiplies) {
+    const auto channel_of = [&](Key key) {
+      return std::ranges::find_if(
+          binding.inputs, [&](const Channel& input) { return std::ranges::count(input.fields, key, &Field::key) > 0; });
+    };
+    const int x = terms_in_a_beat(*binding.find(Key::x), contract),
+              w = terms_in_a_beat(*binding.find(Key::w), contract);
+    contract.terms_per_beat = channel_of(Key::x)->after ? x : channel_of(Key::w)->after ? w : std::min(x, w);
+  }
+}
+
+}  // namespace bitexact

@@ -1,0 +1,96 @@
+#include "tb/design/design.hpp"
+
+#include "tb/design/channel_table.hpp"
+
+namespace bitexact {
+namespace {
+
+Value assignment(const std::string& option, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  const std::string whole = option + " " + text;
+  if (equals == std::string::npos)
+    throw InputError({whole}, "there is no value", fmt::format("write {} NAME=VALUE", option));
+  Value value = parse_option_value(text.substr(equals + 1), whole);
+  value.key = trim(std::string_view(text).substr(0, equals));
+  return value;
+}
+
+void refuse_draft(const Value& value) {
+  if (value.is(Value::Kind::text) && value.text() == "TODO") {
+    value.refuse("this is still a draft", "replace each \"TODO\" with what the design does, or remove its line");
+  }
+  if (!value.is(Value::Kind::table) && !value.is(Value::Kind::list)) return;
+  for (const Value& child : value.is(Value::Kind::table) ? value.entries() : value.items()) refuse_draft(child);
+}
+
+// `in_file` keeps what --set must not lose: a type's frac, and the codes of a choice.
+Value contract_with_overrides(Value& in_file, const std::vector<std::string>& overrides) {
+  Value table = in_file;
+  for (const std::string& text : overrides) {
+    Value value = assignment("--set", text);
+    const std::string name = value.key;
+    const auto key = key_named(name);
+    const bool choice = key && is_choice(*key);
+    const Value* old = in_file.find(name);
+    if (choice && value.is(Value::Kind::table)) {
+      in_file.set(name, value);
+    } else if (!choice && old != nullptr && old->is(Value::Kind::table) && value.is(Value::Kind::text)) {
+      Value typed = *old;
+      typed.set("type", value);
+      value = typed;
+    }
+    table.set(name, value);
+  }
+  return table;
+}
+
+}  // namespace
+
+DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
+  DesignFile file{fs::absolute(path).lexically_normal(), overrides, read_toml(path)};
+  file.document.allow_only({"rtl", "contract", "input", "output"});
+  refuse_draft(file.document);
+  for (const char* table : {"rtl", "contract"}) {
+    if (file.document.find(table) == nullptr) {
+      file.document.refuse(fmt::format("there is no [{}] table", table), "`bitexact init` drafts a design file");
+    }
+  }
+  const Value& rtl = file.document.at("rtl");
+  rtl.allow_only({"top", "sources", "include_dirs", "defines", "parameters", "verilator_args", "clock", "reset",
+                  "enable", "tie", "timeout"});
+  file.sources = read_sources(rtl, file.path.parent_path());
+  for (const std::string& text : overrides.parameters) {
+    const Value value = assignment("-P", text);
+    file.sources.set_parameter(value.key, value);
+  }
+  return file;
+}
+
+Design bind(DesignFile file, Netlist netlist) {
+  Design design{std::move(file), std::move(netlist)};
+  const NumberReader numbers(design.netlist.top_module());
+  Value in_file = design.document.at("contract");
+  const Value contract = contract_with_overrides(in_file, design.overrides.contract);
+  design.contract = read_contract(contract, numbers);
+
+  Value document = design.document, rtl = document.at("rtl");
+  Value ties = rtl.find("tie") != nullptr ? rtl.at("tie") : Value::table();
+  for (const std::string& text : design.overrides.ties) {
+    const Value value = assignment("--tie", text);
+    ties.set(value.key, value);
+  }
+  rtl.set("tie", ties);
+  document.set("rtl", rtl);
+  document.set("contract", contract);
+  design.binding = read_binding(document, {design.netlist, numbers, design.contract, in_file});
+  complete_contract(design.binding, design.contract);
+  return design;
+}
+
+Design with_contract(const Design& design, const std::vector<std::string>& settings) {
+  DesignFile file = design;
+  file.overrides.contract.insert(file.overrides.contract.end(), settings.begin(), settings.end());
+  return bind(std::move(file), design.netlist);
+}
+
+}  // namespace bitexact

@@ -1,0 +1,38 @@
+// A design file, read and checked against the elaborated RTL.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tb/design/binding.hpp"
+#include "tb/design/sources.hpp"
+
+namespace bitexact {
+
+// Changes to a design file for one run, each as NAME=VALUE. A later one wins.
+struct Overrides {
+  std::vector<std::string> parameters;  // -P
+  std::vector<std::string> contract;    // --set
+  std::vector<std::string> ties;        // --tie
+};
+
+// As much of a design file as can be checked before Verilator runs.
+struct DesignFile {
+  fs::path path;  // Absolute.
+  Overrides overrides;
+  Value document;  // As the file has it.
+  Sources sources;
+};
+
+struct Design : DesignFile {
+  Netlist netlist;
+  Contract contract;
+  Binding binding;
+};
+
+[[nodiscard]] DesignFile read_design_file(const fs::path& path, const Overrides& overrides = {});
+[[nodiscard]] Design bind(DesignFile file, Netlist netlist);
+// The same design with further --set KEY=VALUE overrides.
+[[nodiscard]] Design with_contract(const Design& design, const std::vector<std::string>& settings);
+
+}  // namespace bitexact

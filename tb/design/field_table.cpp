@@ -1,0 +1,322 @@
+#include "tb/design/field_table.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int longest_delay = 4096, most_lanes = 1 << 20, widest_lane = 4096;
+
+struct AxisWord {
+  Axis axis = Axis::row;
+  bool reversed = false;
+  std::optional<int> count;
+};
+
+std::size_t slot(Axis axis) { return static_cast<std::size_t>(axis); }
+
+std::vector<AxisWord> read_axes(const Value& value, const NumberReader& numbers) {
+  std::vector<AxisWord> axes;
+  for (const Value& item : value.one_or_more()) {
+    for (const std::string& word : split(lower_case(numbers.expanded(item)), " ,\t")) {
+      AxisWord axis{.reversed = word.starts_with('-')};
+      const std::size_t colon = word.find(':'), start = axis.reversed ? 1 : 0;
+      const auto* name = std::ranges::find(axis_names, word.substr(start, colon - start));
+      if (name == axis_names.end()) {
+        value.refuse(fmt::format("'{}' is not an axis", word),
+                     R"(the axes are row, col and k, as in "row col", "-col" or "k:4")");
+      }
+      axis.axis = static_cast<Axis>(name - axis_names.begin());
+      if (colon != std::string::npos) {
+        const auto count = Wide::parse(word.substr(colon + 1));
+        if (!count || *count < 1 || *count > most_lanes)
+          value.refuse(fmt::format("'{}' needs a count of lanes after the colon", word), R"(as in "k:4")");
+        axis.count = static_cast<int>(*count);
+      }
+      if (std::ranges::count(axes, axis.axis, &AxisWord::axis) > 0)
+        value.refuse(fmt::format("'{}' is named twice", *name), "name each axis once");
+      axes.push_back(axis);
+    }
+  }
+  return axes;
+}
+
+class FieldReader {
+ public:
+  FieldReader(const Value& entry, Direction direction, const FieldContext& context)
+      : entry_(entry), input_(direction == Direction::input), context_(context), contract_(context.contract) {}
+
+  Field field;
+  std::vector<AxisWord> beats;
+
+  void read() {
+    if (entry_.is(Value::Kind::table))
+      entry_.allow_only({"port", "lanes", "beats", "delay", "skew", "scale", "offset", "codes"});
+    field.name = entry_.key;
+    field.place = ports().place;
+    if (input_) {
+      field.key = key_named(entry_.key).value();
+    } else {
+      field.result = static_cast<Result>(std::ranges::find(result_names, entry_.key) - result_names.begin());
+    }
+    if (const Value* order = option("beats")) beats = read_axes(*order, context_.numbers);
+    read_lanes();
+    read_timing();
+    read_mapping();
+    check_fit();
+  }
+
+  [[nodiscard]] const Value* option(std::string_view name) const {
+    return entry_.is(Value::Kind::table) ? entry_.find(name) : nullptr;
+  }
+
+ private:
+  [[nodiscard]] const Value& ports() const { return entry_.is(Value::Kind::table) ? entry_.at("port") : entry_; }
+
+  [[nodiscard]] std::array<bool, 3> axes_of_field(const std::vector<AxisWord>& lanes) const {
+    if (!input_ || field.key == Key::acc) return {true, true, false};
+    if (field.key == Key::x) return {true, false, true};
+    if (field.key == Key::w) return {false, true, true};
+    const bool by_column =
+        std::ranges::count(lanes, Axis::col, &AxisWord::axis) + std::ranges::count(beats, Axis::col, &AxisWord::axis) >
+        0;
+    return {false, field.key == Key::bias || (by_column && field.key != Key::terms), false};
+  }
+
+  // With all terms side by side, --set terms=N shortens the sums and leaves the lanes as the file has them.
+  [[nodiscard]] int all_terms(int port_bits) const {
+    const Value* terms = context_.contract_table.find("terms");
+    const Wide in_file = terms != nullptr ? context_.numbers.domain(*terms, 32).range.max : Wide{};
+    const bool fits = in_file > contract_.max_terms() && port_bits % in_file == 0 &&
+                      port_bits / in_file >= contract_[field.key].format.bits;
+    return fits ? static_cast<int>(in_file) : contract_.max_terms();
+  }
+
+  void read_lanes() {
+    const Value* lanes = option("lanes");
+    std::vector<AxisWord> words = lanes != nullptr ? read_axes(*lanes, context_.numbers) : std::vector<AxisWord>();
+    std::vector<Bits> listed;
+    std::vector<std::string> names;
+    Bits all;
+    for (const Value& port : ports().one_or_more()) {
+      names.push_back(context_.numbers.expanded(port));
+      listed.push_back(
+          select_bits(context_.netlist, names.back(), port.place, input_ ? Direction::input : Direction::output));
+      if (input_ != (listed.back().direction() == Direction::input)) {
+        port.refuse(fmt::format("'{}' is {} input of the design", names.back(), input_ ? "not an" : "an"),
+                    input_ ? "only input ports can be driven" : "name an output, or a signal inside the design");
+      }
+      if (listed.back().width() != listed.front().width())
+        port.refuse("the signals of a list must all have the same width", "take slices of them");
+      all.append(listed.back());
+    }
+    if (listed.empty()) ports().refuse("this list is empty", "name one signal for each lane");
+    field.port = join(names);
+    field.has_axis = field.in_time = axes_of_field(words);
+    if (lanes == nullptr && listed.size() > 1) words = lanes_of_list(static_cast<int>(listed.size()));
+
+    std::int64_t count = 1;
+    for (const AxisWord& word : words) {
+      if (!field.has_axis[slot(word.axis)]) {
+        lanes->refuse(
+            fmt::format("'{}' has no axis '{}'", field.name, axis_names[slot(word.axis)]),
+            "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
+      }
+      const int length = extent(contract_, word.axis, contract_.max_terms());
+      field.lane_axes.push_back(
+          {word.axis, word.count.value_or(word.axis == Axis::k ? all_terms(all.width()) : length), word.reversed});
+      field.in_time[slot(word.axis)] = word.count.has_value() && (word.axis == Axis::k || *word.count < length);
+      count *= field.lane_axes.back().count;
+    }
+    if (count % std::ssize(listed) != 0) {
+      ports().refuse(fmt::format("the list has {} for {}", counted(listed.size(), "signal"), counted(count, "lane")),
+                     "name one signal for each lane");
+    }
+    if (all.width() % count != 0) {
+      ports().refuse(
+          fmt::format("'{}' has {} bits, which do not divide into {}", field.port, all.width(), counted(count, "lane")),
+          "check rows, cols and lanes, or take a slice of the port");
+    }
+    field.width = static_cast<int>(all.width() / count);
+    if (field.width > widest_lane)
+      ports().refuse(fmt::format("a lane of {} bits is past the limit of {}", field.width, widest_lane),
+                     "check lanes, or take a slice");
+    for (int lane = 0; lane < count; ++lane) field.lanes.push_back(all.slice(lane * field.width, field.width));
+  }
+
+  // A bare list lies along whichever of the field's axes have, between them, as many positions as it has signals.
+  std::vector<AxisWord> lanes_of_list(int count) {
+    if (input_ && is_setting(field.key) && field.key != Key::terms)
+      field.has_axis[slot(Axis::col)] = field.in_time[slot(Axis::col)] = true;
+    std::vector<AxisWord> axes;
+    std::int64_t positions = 1;
+    for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
+      const int length = extent(contract_, axis, contract_.max_terms());
+      if (field.has_axis[slot(axis)] && length > 1) axes.push_back({axis}), positions *= length;
+    }
+    if (field.key == Key::w) std::ranges::reverse(axes);
+    if (positions == count) return axes;
+    std::erase_if(axes,
+                  [&](const AxisWord& word) { return extent(contract_, word.axis, contract_.max_terms()) != count; });
+    if (axes.size() == 1) return axes;
+    ports().refuse(fmt::format("it is not clear which axis these {} signals lie along", count),
+                   fmt::format(R"(write {} = {{ port = [...], lanes = "col" }}, or another axis)", field.name));
+  }
+
+  void read_timing() {
+    if (const Value* delay = option("delay")) field.delay = context_.numbers.number(*delay, 0, longest_delay);
+    if (const Value* skew = option("skew")) {
+      field.skew = context_.numbers.number(*skew, -longest_delay, longest_delay);
+      const std::int64_t last = field.delay + (std::ssize(field.lanes) - 1) * field.skew;
+      if (last < 0 || last > longest_delay) {
+        skew->refuse(fmt::format("the last lane would be {} cycles behind its handshake", last),
+                     fmt::format("keep every lane from 0 to {} cycles behind", longest_delay));
+      }
+    }
+    for (const AxisWord& word : beats) {
+      if (word.count) option("beats")->refuse("a count belongs in 'lanes'", R"(write lanes = "k:4" and beats = "k")");
+      if (field.has_axis[slot(word.axis)] && !field.in_time[slot(word.axis)] &&
+          std::ranges::none_of(field.lane_axes,
+                               [&](const LaneAxis& lane) { return lane.axis == word.axis && lane.count == 1; })) {
+        option("beats")->refuse(
+            fmt::format("'{}' lies across the lanes, so it has no order in time", axis_names[slot(word.axis)]),
+            "take it out of beats");
+      }
+      if (word.axis == Axis::k && !input_) option("beats")->refuse("results have no axis 'k'", "use row and col");
+    }
+  }
+
+  void read_mapping() {
+    if (const Value* scale = option("scale")) {
+      field.scale = context_.numbers.number(*scale);
+      if (field.scale == 0) scale->refuse("a scale of 0 would hide the value", "use 1 or -1, for instance");
+    }
+    if (const Value* offset = option("offset")) field.offset = context_.numbers.number(*offset);
+    const Value* codes = option("codes");
+    if (!input_ || !is_choice(field.key)) {
+      if (codes != nullptr)
+        codes->refuse(fmt::format("'{}' is a number, so it has no codes", field.name), "use scale and offset");
+      return;
+    }
+    if (field.key == Key::relu) field.codes = {{0, 0}, {1, 1}};
+    if (const Value* in_file = context_.contract_table.find(field.name);
+        codes == nullptr && in_file != nullptr && in_file->is(Value::Kind::table))
+      codes = in_file;
+    if (codes != nullptr) field.codes = context_.numbers.codes(field.key, *codes);
+    for (const int choice : contract_[field.key].choices) {
+      if (field.codes.contains(choice)) continue;
+      const std::string_view word = words_of(field.key)[choice];
+      ports().refuse(fmt::format("port '{}' has no code for {} '{}'", field.port, field.name, word),
+                     fmt::format("give the codes in [contract], as in {} = {{ {} = 0 }}", field.name, word));
+    }
+  }
+
+  // Sets the signedness too.
+  void check_fit() {
+    if (!input_ && field.result != Result::raw && !contract_.out) {
+      throw InputError(entry_.key_place, fmt::format("'{}' is bound, but the contract has no out", field.name),
+                       "add the output's type as out to [contract]");
+    }
+    field.is_signed = true;
+    if (!input_ && field.result == Result::pre_clip) return;  // It has no type; one that is too narrow fails the run.
+    const Range values = input_                        ? contract_[field.key].range
+                         : field.result == Result::raw ? contract_[Key::acc].range
+                         : field.result == Result::out ? contract_.out->range()
+                                                       : Range{0, 1};
+    Range carried{field.carried(values.min), field.carried(values.min)};
+    const std::vector<int>& choices = input_ ? contract_[field.key].choices : std::vector<int>();
+    for (const int choice : choices) carried = hull(carried, {field.carried(choice), field.carried(choice)});
+    carried = hull(carried, {field.carried(values.max), field.carried(values.max)});
+    const Format needed = Format::narrowest_for(carried);
+    field.is_signed = needed.is_signed;
+    if (needed.bits <= field.width) return;
+    ports().refuse(
+        fmt::format("'{}' has {}{}, and cannot carry {} = {}, which needs {}", field.port, counted(field.width, "bit"),
+                    field.lanes.size() > 1 ? " a lane" : "", field.name, carried.str(), needed.bits),
+        "narrow the contract, or bind a wider port");
+  }
+
+  const Value& entry_;
+  bool input_;
+  const FieldContext& context_;
+  const Contract& contract_;
+};
+
+int step_of(const Field& field, Axis axis) {
+  const auto lane = std::ranges::find(field.lane_axes, axis, &LaneAxis::axis);
+  return lane == field.lane_axes.end() ? 1 : lane->count;
+}
+
+bool follows(const std::vector<TimeAxis>& order, const std::vector<AxisWord>& wanted) {
+  auto next = order.begin();
+  for (const AxisWord& word : wanted) {
+    if (std::ranges::count(order, word.axis, &TimeAxis::axis) == 0) continue;
+    next = std::ranges::find(next, order.end(), word.axis, &TimeAxis::axis);
+    if (next == order.end()) return false;
+  }
+  return true;
+}
+
+// The union of the fields' time axes, in the order that every `beats` allows and that best keeps the default.
+std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
+  std::vector<TimeAxis> order;
+  for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
+    std::optional<int> step;
+    bool named = false;
+    for (const FieldReader& reader : readers) {
+      named |= !reader.field.has_axis[slot(axis)] && std::ranges::count(reader.beats, axis, &AxisWord::axis) > 0;
+      if (!reader.field.in_time[slot(axis)]) continue;
+      if (step && *step != step_of(reader.field, axis)) {
+        throw InputError(
+            reader.field.place,
+            fmt::format("the fields of one channel must take the same number of '{}' a beat", axis_names[slot(axis)]),
+            "give them the same count in lanes, or separate channels");
+      }
+      step = step_of(reader.field, axis);
+    }
+    if (step || named) order.push_back({axis, step.value_or(1)});
+  }
+  std::optional<std::vector<TimeAxis>> best;
+  int best_score = -1;
+  do {
+    if (!std::ranges::all_of(readers, [&](const FieldReader& reader) { return follows(order, reader.beats); }))
+      continue;
+    int score = 0;
+    for (const FieldReader& reader : readers) {
+      // A field's named axes come before its others, and those keep the default order.
+      std::vector<AxisWord> preferred = reader.beats;
+      for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
+        if (reader.field.in_time[slot(axis)] && std::ranges::count(preferred, axis, &AxisWord::axis) == 0)
+          preferred.push_back({axis});
+      }
+      const bool only_reverses = reader.beats.size() == 1 && reader.beats[0].reversed;
+      if (only_reverses) std::ranges::sort(preferred, {}, &AxisWord::axis);
+      score += follows(order, preferred) ? (reader.beats.empty() ? 1 : 100) : 0;
+    }
+    if (score > best_score) best = order, best_score = score;
+  } while (std::ranges::next_permutation(order, {}, &TimeAxis::axis).found);
+  if (!best)
+    throw InputError(readers.back().field.place, "the fields of this channel have different orders in 'beats'",
+                     "give them one order, or separate channels");
+  return *best;
+}
+
+}  // namespace
+
+void read_fields(const Value& table, Direction direction, const FieldContext& context, Channel& channel) {
+  std::vector<FieldReader> readers;
+  for (const Value& entry : table.entries()) {
+    const bool is_field = direction == Direction::input ? key_named(entry.key).has_value()
+                                                        : std::ranges::count(result_names, entry.key) > 0;
+    if (is_field) readers.emplace_back(entry, direction, context).read();
+  }
+  channel.time = time_axes(readers);
+  // A field without `beats` moves as the first one that has it.
+  std::vector<AxisWord> common;
+  for (const FieldReader& reader : readers) common.insert(common.begin(), reader.beats.begin(), reader.beats.end());
+  for (FieldReader& reader : readers) {
+    for (const AxisWord& word : reader.option("beats") != nullptr ? reader.beats : common)
+      reader.field.reversed_in_time[slot(word.axis)] = word.reversed;
+    channel.fields.push_back(reader.field);
+  }
+}
+
+}  // namespace bitexact

@@ -1,0 +1,64 @@
+// What elaboration tells about a design: its modules, their signals and the types of those.
+#pragma once
+
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "golden/wide.hpp"
+#include "tb/support/error.hpp"
+
+namespace bitexact {
+
+struct DataType {
+  enum class Kind { vector, packed_array, unpacked_array, packed_struct, unsupported };
+  struct Member {
+    std::string name;
+    int type = 0;
+    int low = 0;  // Its lowest bit in the struct.
+  };
+
+  Kind kind = Kind::unsupported;
+  int left = 0, right = 0;  // The declared range of a vector or an array.
+  int element = 0;          // The type of an array's elements.
+  std::vector<Member> members;
+  int bits = 0;  // In all, every element of an array counted.
+  bool is_signed = false;
+
+  [[nodiscard]] int size() const { return std::abs(left - right) + 1; }
+};
+
+enum class Direction { input, output, inout, internal };
+
+struct Signal {
+  std::string name;  // With the generate blocks that it is in: "g_col[0].sum".
+  Direction direction = Direction::internal;
+  int type = 0;  // An index into Netlist::types.
+  Place place;
+};
+
+struct Parameter {
+  std::string name;
+  std::optional<Wide> value;  // Only if it is an integer.
+  bool local = false;
+};
+
+struct Module {
+  std::vector<Signal> signals;
+  std::vector<Parameter> parameters;
+  std::map<std::string, std::string> instances;  // From an instance's name, as a signal's, to its module.
+};
+
+struct Netlist {
+  std::string top;
+  std::map<std::string, Module> modules;
+  std::vector<DataType> types;
+  std::string warnings;  // Verilator's, as it printed them.
+
+  [[nodiscard]] const Module& top_module() const { return modules.at(top); }
+  [[nodiscard]] const DataType& type_of(const Signal& signal) const { return types[signal.type]; }
+};
+
+}  // namespace bitexact
