@@ -56,6 +56,7 @@ struct Netlist {
   std::map<std::string, Module> modules;
   std::vector<DataType> types;
   std::string warnings;  // Verilator's, as it printed them.
+  std::string digest;    // Of every file and option that went into it.
 
   [[nodiscard]] const Module& top_module() const { return modules.at(top); }
   [[nodiscard]] const DataType& type_of(const Signal& signal) const { return types[signal.type]; }

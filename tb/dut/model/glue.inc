@@ -1,0 +1,153 @@
+// Implements ModelInterface on a Verilated wrapper. It is compiled with each model, which defines BITEXACT_PORTS.
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+
+#include "Vmodel.h"
+#include "interface.hpp"
+#if VM_TRACE
+#include "verilated_fst_c.h"
+#endif
+#if VM_COVERAGE
+#include "verilated_cov.h"
+#endif
+
+// Parts of eval() that Verilator generates under these names. They are weak: a version that lacks one does without.
+class Vmodel___024root;
+__attribute__((weak)) void Vmodel___024root___eval_static(Vmodel___024root*);
+__attribute__((weak)) void Vmodel___024root___eval_initial(Vmodel___024root*);
+__attribute__((weak)) void Vmodel___024root___eval(Vmodel___024root*);
+
+namespace {
+
+using bitexact::ModelEvent;
+
+struct Fatal {};
+
+VerilatedContext* context;
+Vmodel* model;
+ModelEvent* event;
+char printed[sizeof event->text];  // The last thing that the design printed.
+#if VM_TRACE
+VerilatedFstC* trace;
+#endif
+
+void report(ModelEvent::Kind kind, const char* file, int line, const char* what) {
+  if (event->kind >= kind) return;
+  event->kind = kind;
+  if (kind == ModelEvent::assertion && (std::strstr(printed, "%Error") || std::strstr(printed, "%Fatal"))) {
+    std::snprintf(event->text, sizeof event->text, "%s", printed);
+  } else {
+    std::snprintf(event->text, sizeof event->text, "%s:%d: %s", file ? file : "", line, what);
+  }
+  printed[0] = '\0';
+}
+
+template <class Step>
+inline void guarded(Step step) {
+  try {
+    step();
+  } catch (const Fatal&) {
+  }
+}
+
+void power_down(const char* coverage_file) {
+  if (model == nullptr) return;
+#if VM_TRACE
+  if (trace != nullptr) trace->close();
+  delete trace;
+  trace = nullptr;
+#endif
+#if VM_COVERAGE
+  if (coverage_file != nullptr) context->coveragep()->write(coverage_file);
+#endif
+  Verilated::threadContextp(context);  // 5.006 hangs if this points at a context that is gone.
+  delete model;
+  delete context;
+  model = nullptr;
+}
+
+void power_up(int seed, void** ports, ModelEvent* events) {
+  power_down(nullptr);
+  event = events;
+  context = new VerilatedContext;
+  context->threads(1);
+  context->traceEverOn(VM_TRACE);
+  context->randReset(seed == 0 ? 0 : 2);
+  context->randSeed(seed == 0 ? 1 : seed);  // Verilator takes 0 to mean the time of day.
+  const char* arguments[] = {"bitexact"};
+  context->commandArgs(1, arguments);
+  model = new Vmodel(context);
+  model->bx_tick = 0;
+  void* const addresses[] = {BITEXACT_PORTS};
+  std::memcpy(ports, addresses, sizeof addresses);
+}
+
+// An assertion may well fail on the random state before reset, but one in an initial block counts. To tell them
+// apart, the initial blocks run once more on their own.
+void start() {
+  guarded([] { model->eval(); });
+  if (event->kind != ModelEvent::assertion) return;
+  event->kind = ModelEvent::none;
+  if (!Vmodel___024root___eval_static || !Vmodel___024root___eval_initial) return;
+  guarded([] {
+    Vmodel___024root___eval_static(model->rootp);
+    Vmodel___024root___eval_initial(model->rootp);
+  });
+}
+
+void set_clock(bool high) {
+  model->bx_tick = high;
+  context->timeInc(5);
+  guarded([] { model->eval(); });
+}
+
+void tick() {
+#if VM_TRACE
+  set_clock(true);
+  if (event->kind != ModelEvent::fatal) set_clock(false);
+#else
+  model->bx_tick ^= 1;
+  context->timeInc(10);
+  // Around this call, eval() only serves threads and class objects, and costs more than a small design does.
+  guarded([] { Vmodel___024root___eval ? Vmodel___024root___eval(model->rootp) : model->eval(); });
+#endif
+}
+
+void open_trace([[maybe_unused]] const char* file) {
+#if VM_TRACE
+  trace = new VerilatedFstC;
+  model->trace(trace, 99);
+  trace->set_time_resolution("1ns");
+  trace->open(file);
+#endif
+}
+
+void record([[maybe_unused]] unsigned long time) {
+#if VM_TRACE
+  if (event->kind != ModelEvent::fatal) guarded([] { model->eval(); });
+  trace->dump(static_cast<uint64_t>(time));
+#endif
+}
+
+}  // namespace
+
+int bitexact_printf(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = std::vsnprintf(printed, sizeof printed, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+void vl_stop(const char* file, int line, const char*) { report(ModelEvent::assertion, file, line, "$stop"); }
+void vl_stop_maybe(const char* file, int line, const char* scope, bool) { vl_stop(file, line, scope); }
+void vl_finish(const char* file, int line, const char*) { report(ModelEvent::finish, file, line, "$finish"); }
+
+void vl_fatal(const char* file, int line, const char*, const char* message) {
+  report(ModelEvent::fatal, file, line, message);
+  throw Fatal{};
+}
+
+extern "C" __attribute__((visibility("default")))
+const bitexact::ModelInterface bitexact_model{power_up, start, tick, set_clock, open_trace, record, power_down};

@@ -1,0 +1,29 @@
+// The functions through which the harness drives a compiled model. Both sides include this file.
+#pragma once
+
+namespace bitexact {
+
+// The first thing that the design reported about itself since `kind` was last cleared.
+struct ModelEvent {
+  enum Kind { none, assertion, finish, fatal };  // After `fatal` the model cannot run on.
+  Kind kind = none;
+  char text[1024] = {};
+};
+
+struct ModelInterface {
+  // Makes the model anew. Seed 0 starts every register at 0, another at random values. Fills in the address of each
+  // port of the wrapper.
+  void (*power_up)(int seed, void** ports, ModelEvent* event);
+  // Runs the initial blocks and lets the logic settle. Call it once the ties are written.
+  void (*start)();
+  // One clock cycle; in a traced build, nothing is recorded.
+  void (*tick)();
+  // Traced builds only: the two halves of a cycle, and the recording of one moment.
+  void (*set_clock)(bool high);
+  void (*open_trace)(const char* file);
+  void (*record)(unsigned long time);
+  // Closes the trace. A build with coverage writes its counts to `coverage_file`.
+  void (*power_down)(const char* coverage_file);
+};
+
+}  // namespace bitexact

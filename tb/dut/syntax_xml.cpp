@@ -1,0 +1,48 @@
+// Reads the dump of `verilator --xml-only`.
+#include <pugixml.hpp>
+
+#include "tb/dut/syntax_tree.hpp"
+
+namespace bitexact {
+namespace {
+
+SyntaxNode node_of(const pugi::xml_node& element) {
+  const auto text = [&](const char* name) -> std::string { return element.attribute(name).value(); };
+  SyntaxNode node{.kind = element.name(),
+                  .name = text("name"),
+                  .id = text("id"),
+                  .type = text("dtype_id"),
+                  .inner_type = text("sub_dtype_id"),
+                  .module = text("defName"),
+                  .direction = text("dir"),
+                  .range = text("left").empty() ? "" : text("left") + ":" + text("right"),
+                  .is_signed = text("signed") == "true",
+                  .is_parameter = text("param") == "true" || text("localparam") == "true",
+                  .is_local = text("localparam") == "true"};
+  if (const auto place = split(text("loc"), ","); place.size() > 1) {
+    node.file = place[0];
+    node.line = std::stoi(place[1]);
+  }
+  for (const pugi::xml_node& child : element.children()) {
+    if (is_declaration(child.name())) node.children.push_back(node_of(child));
+  }
+  return node;
+}
+
+}  // namespace
+
+SyntaxTree read_xml_tree(const fs::path& file) {
+  pugi::xml_document document;
+  if (const auto parsed = document.load_file(file.c_str()); !parsed) {
+    throw InputError({file}, fmt::format("cannot read Verilator's dump: {}", parsed.description()),
+                     "delete the build cache");
+  }
+  const pugi::xml_node top = document.child("verilator_xml");
+  SyntaxTree tree{node_of(top.child("netlist"))};
+  for (const pugi::xml_node& entry : top.child("files").children()) {
+    tree.files[entry.attribute("id").value()] = entry.attribute("filename").value();
+  }
+  return tree;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,32 @@
+// Running Verilator on a design's sources.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tb/design/sources.hpp"
+#include "tb/support/process.hpp"
+
+namespace bitexact {
+
+struct Verilator {
+  fs::path program;
+  std::string version;  // The line that --version prints.
+  int number = 0;       // 5006 for 5.006.
+};
+
+// The one on PATH. Throws InputError if there is none, or it is too old.
+[[nodiscard]] const Verilator& verilator();
+
+// Runs Verilator on the sources, with its output in `folder`. Parameters and the top module are left to `options`.
+// The output has the user's own paths and none of Verilator's advice and statistics.
+[[nodiscard]] Finished run_verilator(const Sources& sources, const fs::path& folder,
+                                     const std::vector<std::string>& options);
+// Throws InputError with the errors of a run that failed.
+void expect_success(const Finished& run, const Sources& sources);
+// A path that run_verilator gave to Verilator, as the user knows it.
+[[nodiscard]] std::string unaliased(const Sources& sources, std::string text);
+// Everything about the sources, other than the files' contents and the parameters, that can change a model.
+[[nodiscard]] std::string describe(const Sources& sources);
+
+}  // namespace bitexact

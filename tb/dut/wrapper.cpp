@@ -1,0 +1,250 @@
+#include "tb/dut/wrapper.hpp"
+
+#include <bit>
+#include <map>
+
+namespace bitexact {
+namespace {
+
+std::string escaped(const std::string& name) { return is_identifier(name) ? name : "\\" + name + " "; }
+std::string part(const std::string& name, std::size_t low, int width) {
+  return fmt::format("{}[{}+:{}]", name, low, width);
+}
+std::string bit(const char* word, std::uint64_t mask) { return fmt::format("{}[{}]", word, std::countr_zero(mask)); }
+std::string tie_port(std::size_t index) { return fmt::format("bx_tie{}", index); }
+std::string field_port(const Field& field) { return "bx_" + field.name; }
+std::string expected_port(const Field& field) { return "bx_expected_" + field.name; }
+
+class WrapperWriter {
+ public:
+  WrapperWriter(const Design& design, bool traced) : design_(design), binding_(design.binding), traced_(traced) {}
+
+  std::string write() {
+    std::vector<std::string> ports{"input logic bx_tick"};
+    for (const WrapperPort& port : port_list(binding_, traced_)) {
+      ports.push_back(
+          fmt::format("{} logic [{}:0] {}", port.is_input ? "input" : "output", port.bytes * 8 - 1, port.name));
+    }
+    // An untraced model makes both clock edges in one eval(): each change of bx_tick raises the clock, which lowers
+    // itself.
+    const char* clock = traced_ ? "  wire bx_clk = bx_tick;\n"
+                                : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n  always @(posedge "
+                                  "bx_clk) bx_tock <= bx_tick;\n";
+    const std::string instance = instantiate(), inputs = register_inputs(), outputs = gather_outputs();
+    const std::string traces = traced_ ? name_traces() : "";
+    return fmt::format(
+        "// verilator lint_off WIDTH\n// verilator coverage_off\n// verilator tracing_off\nmodule {} (\n  "
+        "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n",
+        wrapper_module, join(ports, ",\n  "), clock, declarations_, inputs, outputs, instance, traces);
+  }
+
+ private:
+  std::string instantiate() {
+    std::vector<std::string> parameters, connections;
+    for (const ParameterValue& parameter : design_.sources.parameters)
+      parameters.push_back(fmt::format(".{}({})", parameter.name, parameter.literal));
+    for (const Signal& port : design_.netlist.top_module().signals) {
+      const DataType* type = &design_.netlist.type_of(port);
+      if (port.direction == Direction::internal || type->kind == DataType::Kind::unsupported) continue;
+      std::string dimensions;
+      for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element]) {
+        dimensions += fmt::format("[{}:{}]", type->left, type->right);
+      }
+      const std::string net = fmt::format("bx_port{}", nets_.size());
+      nets_[port.name] = net;
+      const bool is_clock = binding_.clock && binding_.clock->bit.signal == port.name;
+      if (is_clock && design_.netlist.type_of(port).bits != 1) {
+        design_.document.at("rtl").at("clock").refuse("the clock must be a port of its own",
+                                                      "split it off in a small SystemVerilog wrapper");
+      }
+      declarations_ += fmt::format("  {} {}[{}:0] {}{};\n", port.direction == Direction::inout ? "wire" : "logic",
+                                   type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
+      connections.push_back(fmt::format(".{}({})", escaped(port.name),
+                                        is_clock ? (binding_.clock->inverted ? "!bx_clk" : "bx_clk") : net));
+    }
+    // The instance has its module's name, so that a path from the top inside the design still resolves.
+    return fmt::format("  {0} {1} {0} (\n    {2}\n  );\n", design_.netlist.top,
+                       parameters.empty() ? "" : "#(" + join(parameters) + ")", join(connections, ",\n    "));
+  }
+
+  std::string expression(const Piece& piece) {
+    std::string element = piece.signal + piece.index;
+    if (piece.direction != Direction::internal) {
+      element = nets_.at(piece.signal) + piece.index;
+    } else if (const auto [tap, is_new] = taps_.try_emplace(element, fmt::format("bx_tap{}", taps_.size())); is_new) {
+      declarations_ +=
+          fmt::format("  wire [{}:0] {} = {}.{};\n", piece.element_bits - 1, tap->second, design_.netlist.top, element);
+      element = tap->second;
+    } else {
+      element = tap->second;
+    }
+    return piece.width == piece.element_bits ? element : part(element, piece.low, piece.width);
+  }
+
+  std::string expression(const Bits& bits) {
+    std::vector<std::string> parts;
+    for (const Piece& piece : bits.pieces) parts.insert(parts.begin(), expression(piece));
+    return "{" + join(parts) + "}";
+  }
+
+  std::string expression(const std::optional<Control>& signal) {
+    return !signal ? "1'b1" : (signal->inverted ? "!" : "") + expression(signal->bit);
+  }
+
+  // Calls copy(bits of the design, bits of the harness's port) for as few pieces as possible.
+  template <class Copy>
+  void for_each_piece(const std::string& port, const std::vector<Bits>& lanes, Copy copy) {
+    const int width = lanes.front().width();
+    const std::size_t slot = slot_bytes(width) * 8;
+    Bits packed;
+    for (const Bits& lane : lanes) packed.append(lane);
+    const std::vector<Bits> runs = slot == static_cast<std::size_t>(width) ? std::vector{packed} : lanes;
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      std::size_t low = run * slot;
+      for (const Piece& piece : runs[run].pieces) {
+        copy(expression(piece), part(port, low, piece.width));
+        low += piece.width;
+      }
+    }
+  }
+
+  std::string register_inputs() {
+    std::string always, on_refresh, initial;
+    const auto drive = [&](const std::optional<Control>& signal, std::uint64_t mask) {
+      if (!signal || !signal->driven) return;
+      always += fmt::format("    {} <= {}{};\n", expression(signal->bit), signal->inverted ? "!" : "",
+                            bit("bx_control", mask));
+      initial += fmt::format("    {} = 1'b{:d};\n", expression(signal->bit), signal->inverted);
+    };
+    const auto load = [&](std::string& block, const std::string& port, const std::vector<Bits>& lanes) {
+      for_each_piece(port, lanes, [&](const std::string& target, const std::string& source) {
+        block += fmt::format("    {} <= {};\n", target, source);
+      });
+    };
+    drive(binding_.reset, control::reset);
+    drive(binding_.enable, control::enable);
+    for (std::size_t i = 0; i < binding_.ties.size(); ++i) {
+      load(on_refresh, tie_port(i), {binding_.ties[i].bits});
+      for_each_piece(tie_port(i), {binding_.ties[i].bits}, [&](const std::string& target, const std::string& source) {
+        initial += fmt::format("    {} = {};\n", target, source);
+      });
+    }
+    for (std::size_t i = 0; i < binding_.inputs.size(); ++i) {
+      const Channel& input = binding_.inputs[i];
+      drive(input.valid, control::valid(i));
+      drive(input.first, control::first(i));
+      drive(input.last, control::last(i));
+      for (const Field& field : input.fields)
+        load(moves(field) || field.longest_delay() > 0 ? always : on_refresh, field_port(field), field.lanes);
+    }
+    for (std::size_t i = 0; i < binding_.outputs.size(); ++i) drive(binding_.outputs[i].ready, control::ready(i));
+    return fmt::format(
+        "  initial begin\n{}  end\n  always @(posedge bx_clk) begin\n{}    if ({}) begin\n{}    end\n  end\n", initial,
+        always, bit("bx_control", control::refresh), on_refresh);
+  }
+
+  std::string gather_outputs() {
+    std::vector<std::string> bits(64, "1'b0");
+    const auto watch = [&](std::uint64_t mask, const std::optional<Control>& signal) {
+      bits[63 - std::countr_zero(mask)] = expression(signal);
+    };
+    for (std::size_t i = 0; i < binding_.inputs.size(); ++i) watch(status::input_ready(i), binding_.inputs[i].ready);
+    std::string text;
+    for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {
+      const Channel& output = binding_.outputs[i];
+      watch(status::valid(i), output.valid);
+      watch(status::ready(i), output.ready);
+      watch(status::first(i), output.first);
+      watch(status::last(i), output.last);
+      for (const Field& field : output.fields) {
+        // Nothing reads a result without its valid, so it is not copied then.
+        text += fmt::format("  always @* if ({}) begin\n",
+                            expression(field.longest_delay() > 0 ? std::nullopt : output.valid));
+        for_each_piece(field_port(field), field.lanes, [&](const std::string& source, const std::string& target) {
+          text += fmt::format("    {} = {};\n", target, source);
+        });
+        text += "  end\n";
+      }
+    }
+    return text + fmt::format("  assign bx_status = {{{}}};\n", join(bits));
+  }
+
+  std::string name_traces() {
+    std::string text = "  wire clock = bx_clk;\n  wire mismatch = bx_mismatch[0];\n";
+    const auto name = [&](const std::string& label, const std::optional<Control>& signal) {
+      if (signal) text += fmt::format("  wire {} = {};\n", label, expression(signal));
+    };
+    name("reset", binding_.reset);
+    name("enable", binding_.enable);
+    for (const bool input : {true, false}) {
+      const std::vector<Channel>& channels = input ? binding_.inputs : binding_.outputs;
+      for (std::size_t i = 0; i < channels.size(); ++i) {
+        name(control_name(input, i, "valid"), channels[i].valid);
+        name(control_name(input, i, "ready"), channels[i].ready);
+        name(control_name(input, i, "first"), channels[i].first);
+        name(control_name(input, i, "last"), channels[i].last);
+        for (const Field& field : channels[i].fields) {
+          for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
+            const auto show = [&](const char* prefix, const std::string& value) {
+              text += fmt::format("  wire [{}:0] {}{} = {};\n", field.width - 1, prefix, lane_name(field, lane), value);
+            };
+            show("", expression(field.lanes[lane]));
+            if (!input) show("expected_", part(expected_port(field), lane * slot_bytes(field.width) * 8, field.width));
+          }
+        }
+      }
+    }
+    return text;
+  }
+
+  const Design& design_;
+  const Binding& binding_;
+  bool traced_;
+  std::string declarations_;
+  std::map<std::string, std::string> nets_, taps_;
+};
+
+}  // namespace
+
+std::size_t slot_bytes(int bits) {
+  const auto bytes = static_cast<std::size_t>(bits + 7) / 8;
+  return bytes <= 8 ? std::bit_ceil(bytes) : (bytes + 7) / 8 * 8;
+}
+
+bool moves(const Field& field) { return std::ranges::count(field.in_time, true) > 0; }
+
+std::vector<WrapperPort> port_list(const Binding& binding, bool traced) {
+  std::vector<WrapperPort> ports{{"bx_control", 8}, {"bx_status", 8, false}};
+  for (std::size_t i = 0; i < binding.ties.size(); ++i)
+    ports.push_back({tie_port(i), slot_bytes(binding.ties[i].bits.width())});
+  const auto add = [&](const std::vector<Channel>& channels, auto name, bool is_input) {
+    for (const Channel& channel : channels) {
+      for (const Field& field : channel.fields) ports.push_back({name(field), beat_bytes(field), is_input});
+    }
+  };
+  add(binding.inputs, field_port, true);
+  add(binding.outputs, field_port, false);
+  if (traced) {
+    add(binding.outputs, expected_port, true);
+    ports.push_back({"bx_mismatch", 1});
+  }
+  return ports;
+}
+
+std::string lane_name(const Field& field, std::size_t lane) {
+  std::string suffix;
+  for (auto axis = field.lane_axes.rbegin(); axis != field.lane_axes.rend(); lane /= axis->count, ++axis) {
+    const std::size_t position = lane % axis->count;
+    suffix.insert(0, fmt::format("_{}{}", axis_names[static_cast<int>(axis->axis)],
+                                 axis->reversed ? axis->count - 1 - position : position));
+  }
+  return field.name + (field.lanes.size() > 1 ? suffix : "");
+}
+
+std::string control_name(bool input, std::size_t channel, std::string_view role) {
+  return fmt::format("{}{}_{}", input ? "in" : "out", channel == 0 ? "" : std::to_string(channel + 1), role);
+}
+
+std::string wrapper_source(const Design& design, bool traced) { return WrapperWriter(design, traced).write(); }
+
+}  // namespace bitexact

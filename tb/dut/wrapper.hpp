@@ -1,0 +1,57 @@
+// The module that is generated around every design. It gives the harness the same few ports whatever the design's
+// are, and registers the inputs, so that Verilator evaluates the logic behind them once a cycle.
+//
+// What the harness writes before a clock edge, the design sees after it. Its ports, in the order of port_list():
+// control and status, one bit for each handshake signal, all active high; each tie; each input field; each output
+// field; and in a traced build the expected value of each output field, and the mismatch flag. A field's lanes are
+// each padded to slot_bytes().
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tb/design/design.hpp"
+
+namespace bitexact {
+
+inline constexpr const char* wrapper_module = "bitexact";
+
+// Bits of `control`. Fields that are the same for a whole case, and ties, are registered only while `refresh` is set.
+namespace control {
+inline constexpr std::uint64_t reset = 1, enable = 2, refresh = 4;
+constexpr std::uint64_t valid(std::size_t input) { return std::uint64_t{8} << 3 * input; }
+constexpr std::uint64_t first(std::size_t input) { return valid(input) << 1; }
+constexpr std::uint64_t last(std::size_t input) { return valid(input) << 2; }
+constexpr std::uint64_t ready(std::size_t output) { return valid(most_channels) << output; }
+}  // namespace control
+
+// Bits of `status`. A signal that the design lacks reads as 1.
+namespace status {
+constexpr std::uint64_t input_ready(std::size_t input) { return std::uint64_t{1} << input; }
+constexpr std::uint64_t valid(std::size_t output) { return input_ready(most_channels) << 4 * output; }
+constexpr std::uint64_t ready(std::size_t output) { return valid(output) << 1; }
+constexpr std::uint64_t first(std::size_t output) { return valid(output) << 2; }
+constexpr std::uint64_t last(std::size_t output) { return valid(output) << 3; }
+}  // namespace status
+
+// 1, 2, 4 or a multiple of 8.
+[[nodiscard]] std::size_t slot_bytes(int bits);
+[[nodiscard]] inline std::size_t beat_bytes(const Field& field) { return field.lanes.size() * slot_bytes(field.width); }
+// Whether a field's value can differ between the beats of one case.
+[[nodiscard]] bool moves(const Field& field);
+
+struct WrapperPort {
+  std::string name;
+  std::size_t bytes = 0;
+  bool is_input = true;
+};
+[[nodiscard]] std::vector<WrapperPort> port_list(const Binding& binding, bool traced);
+
+// The names under which a traced build shows one lane, such as "x_row2", and a handshake signal, such as "in_valid".
+[[nodiscard]] std::string lane_name(const Field& field, std::size_t lane);
+[[nodiscard]] std::string control_name(bool input, std::size_t channel, std::string_view role);
+
+[[nodiscard]] std::string wrapper_source(const Design& design, bool traced);
+
+}  // namespace bitexact
