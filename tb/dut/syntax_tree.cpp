@@ -1,5 +1,7 @@
 #include "tb/dut/syntax_tree.hpp"
 
+#include <array>
+
 #include "golden/format.hpp"
 
 namespace bitexact {
@@ -138,7 +140,8 @@ class NetlistBuilder {
 }  // namespace
 
 bool is_declaration(std::string_view kind) {
-  constexpr std::array<std::string_view, 8> kinds{"module", "iface", "var", "instance", "begin", "const", "range", "typetable"};
+  constexpr std::array<std::string_view, 8> kinds{"module", "iface", "var",   "instance",
+                                                  "begin",  "const", "range", "typetable"};
   return kind.ends_with("dtype") || std::ranges::count(kinds, kind) > 0;
 }
 

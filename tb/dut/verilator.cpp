@@ -58,8 +58,8 @@ const Verilator& verilator() {
 }
 
 Finished run_verilator(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
-  std::vector<std::string> words{verilator().program, "--Mdir",      alias_of(folder), "--prefix",           "Vmodel",
-                                 "-Wno-fatal",        "--assert",       "--relative-includes"};
+  std::vector<std::string> words{verilator().program, "--Mdir",   alias_of(folder),     "--prefix", "Vmodel",
+                                 "-Wno-fatal",        "--assert", "--relative-includes"};
   for (const fs::path& path : sources.include_dirs) words.push_back("-I" + alias_of(path).string());
   for (const std::string& define : sources.defines) words.push_back("-D" + define);
   for (const fs::path& path : sources.library_files) words.insert(words.end(), {"-v", alias_of(path)});

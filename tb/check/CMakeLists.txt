@@ -1,0 +1,1 @@
+bitexact_part(check HOT USES bitexact::design)

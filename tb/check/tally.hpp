@@ -1,0 +1,38 @@
+// The counts and ranges of a run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "golden/format.hpp"
+#include "tb/support/value.hpp"
+
+namespace bitexact {
+
+struct StageCount {
+  std::uint64_t compared = 0, mismatches = 0;
+};
+
+struct Tally {
+  std::uint64_t cases = 0, macs = 0;
+  StageCount raw, out;  // `out` counts a lane once, whichever of pre_clip, out and saturated are observed.
+  std::uint64_t saturated_low = 0, saturated_high = 0;
+  std::optional<Range> sums, pre_clip;  // Of the expected values.
+  // Of a sample of pre_clip. Bin 0 is 0; bin b holds the values of that sign with |b| bits.
+  std::map<int, std::uint64_t> histogram;
+  std::vector<std::uint64_t> lane_mismatches;  // [row * cols + col]; empty if there are none.
+
+  void add(const Tally& other);
+  [[nodiscard]] std::uint64_t mismatches() const { return raw.mismatches + out.mismatches; }
+
+  // For the way from a worker to its parent.
+  [[nodiscard]] Value to_value() const;
+  [[nodiscard]] static Tally from_value(const Value& value);
+};
+
+// Grows `range` to hold `more`.
+void widen(std::optional<Range>& range, const std::optional<Range>& more);
+
+}  // namespace bitexact

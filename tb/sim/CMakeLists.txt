@@ -1,0 +1,1 @@
+bitexact_part(sim HOT USES bitexact::dut bitexact::check)

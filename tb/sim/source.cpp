@@ -1,0 +1,136 @@
+#include "tb/sim/source.hpp"
+
+#include "tb/dut/wrapper.hpp"
+#include "tb/sim/scenario.hpp"
+
+namespace bitexact {
+
+Source::Source(const Contract& contract, const Channel& input, std::size_t index)
+    : channel(input),
+      valid_bit(control::valid(index)),
+      ready_bit(status::input_ready(index)),
+      stall_bit(stall::valid(index)),
+      first_bit_(control::first(index)),
+      last_bit_(control::last(index)),
+      fixed_beats_(beats_per_case(contract, input, 1)),
+      beats_(input.fields.size()),
+      zeros_(input.fields.size()) {
+  for (const TimeAxis& time : input.time) {
+    if (time.axis == Axis::k) k_step_ = time.step;
+  }
+  for (const Field& field : input.fields) packers_.emplace_back(contract, input, field, true);
+}
+
+void Source::connect(void* const*& ports) {
+  targets_.clear();
+  delays_.clear();
+  for (const Field& field : channel.fields) {
+    targets_.push_back(static_cast<unsigned char*>(*ports++));
+    if (field.longest_delay() == 0) continue;
+    delays_.push_back(
+        {&field, targets_.back(), Bytes(beat_bytes(field)), Bytes(beat_bytes(field) * (field.longest_delay() + 1))});
+    targets_.back() = delays_.back().head.data();
+  }
+}
+
+void Source::load(const Batch& batch) {
+  batch_ = &batch;
+  moving_.clear(), held_.clear(), constant_.clear();
+  for (std::size_t i = 0; i < channel.fields.size(); ++i) {
+    const Field& field = channel.fields[i];
+    const bool operand = field.key == Key::x || field.key == Key::w;
+    packers_[i].pack(batch, beats_[i]);
+    if (operand && !channel.valid) packers_[i].pack_zeros(batch, zeros_[i]);
+    const bool constant = !moves(field) && !operand && batch.stride(field.key) == 0;
+    const std::size_t size = beat_bytes(field);
+    (moves(field) ? moving_
+     : constant   ? constant_
+                  : held_)
+        .push_back({targets_[i], beats_[i].data(), size, constant ? 0 : size, i});
+  }
+}
+
+void Source::rewind(std::size_t index) {
+  beat_ = 0;
+  for (next_case = 0; next_case < index; ++next_case) beat_ += beats_of(next_case);
+  begin_case();
+  offering = false;
+  settings_shown_ = nothing;
+}
+
+std::uint64_t Source::present_settings(std::size_t index) {
+  if (settings_shown_ == index) return 0;
+  if (settings_shown_ >= junk_shown) {
+    for (const Feed& feed : constant_) copy_beat(feed.target, feed.beats, feed.size);
+  }
+  for (const Feed& feed : held_) copy_beat(feed.target, feed.beats + index * feed.step, feed.size);
+  settings_shown_ = index;
+  return control::refresh;
+}
+
+std::uint64_t Source::present_beat() {
+  present_moving(beat_);
+  return present_settings(next_case) | (beat_ == case_begin_ ? first_bit_ : 0) |
+         (beat_ + 1 == case_end_ ? last_bit_ : 0);
+}
+
+std::uint64_t Source::present_last_beat_again() {
+  present_moving(beat_ - 1);
+  const std::uint64_t marks = last_bit_ | (beats_of(next_case - 1) == 1 ? first_bit_ : 0);
+  return present_settings(next_case - 1) | (channel.valid ? marks : 0);
+}
+
+std::uint64_t Source::present_idle(std::size_t index) {
+  present_settings(index);
+  for (const Feed& feed : moving_) copy_beat(feed.target, feed.beats, feed.size);  // Any legal value will do.
+  for (std::size_t i = 0; i < zeros_.size(); ++i) {
+    const std::size_t size = beat_bytes(channel.fields[i]);
+    if (!zeros_[i].empty()) copy_beat(targets_[i], &zeros_[i][index * size], size);
+  }
+  settings_shown_ = nothing;  // An operand with every term in its lanes is among the held fields.
+  return control::refresh;
+}
+
+std::uint64_t Source::present_junk(const unsigned char* junk) {
+  std::uint64_t bits = ((junk[0] & 1) != 0 ? first_bit_ : 0) | ((junk[0] & 2) != 0 ? last_bit_ : 0);
+  for (const Feed& feed : moving_) copy_beat(feed.target, junk + feed.field * 7 + 1, feed.size);
+  if (settings_shown_ == junk_shown) return bits;
+  for (const auto* feeds : {&held_, &constant_}) {
+    for (const Feed& feed : *feeds) copy_beat(feed.target, junk + feed.field * 7 + 1, feed.size);
+  }
+  settings_shown_ = junk_shown;
+  return bits | control::refresh;
+}
+
+void Source::advance_delays() {
+  for (DelayLine& line : delays_) {
+    const std::size_t size = line.head.size(), slot = slot_bytes(line.field->width),
+                      depth = line.field->longest_delay() + 1;
+    line.now = line.now + 1 == depth ? 0 : line.now + 1;
+    copy_beat(&line.history[line.now * size], line.head.data(), size);
+    for (std::size_t lane = 0; lane < line.field->lanes.size(); ++lane) {
+      const std::size_t delay = line.field->delay_of(lane), then = line.now + (line.now < delay ? depth : 0) - delay;
+      copy_beat(line.port + lane * slot, &line.history[then * size + lane * slot], slot);
+    }
+  }
+}
+
+void Source::disturb_delays(const unsigned char* junk) {
+  for (DelayLine& line : delays_) copy_beat(line.port, junk, line.head.size());
+}
+
+void Source::fill_delays() {
+  for (DelayLine& line : delays_) {
+    for (std::size_t at = 0; at < line.history.size(); at += line.head.size())
+      copy_beat(&line.history[at], line.head.data(), line.head.size());
+  }
+}
+
+bool Source::same_settings(std::size_t a, std::size_t b) const {
+  const auto same = [&](const Feed& feed) {
+    return std::memcmp(feed.beats + a * feed.step, feed.beats + b * feed.step, feed.size) == 0;
+  };
+  return std::ranges::all_of(held_, same) && std::ranges::all_of(moving_, same);
+}
+
+}  // namespace bitexact

@@ -1,0 +1,105 @@
+// Drives the fields of one input channel.
+#pragma once
+
+#include <cstring>
+
+#include "tb/sim/packing.hpp"
+
+namespace bitexact {
+
+// memcpy, without a call for the sizes that beats mostly have.
+[[gnu::always_inline]] inline void copy_beat(unsigned char* to, const unsigned char* from, std::size_t size) {
+  if (size >= 16) {
+    if (size > 128) return static_cast<void>(std::memcpy(to, from, size));
+    for (std::size_t at = 0; at + 16 < size; at += 16) std::memcpy(to + at, from + at, 16);
+    std::memcpy(to + size - 16, from + size - 16, 16);
+  } else if (size >= 8) {
+    std::memcpy(to, from, 8), std::memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
+    std::memcpy(to, from, 4), std::memcpy(to + size - 4, from + size - 4, 4);
+  } else {
+    to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
+  }
+}
+
+class Source {
+ public:
+  Source(const Contract& contract, const Channel& channel, std::size_t index);
+
+  // Takes one address for each field.
+  void connect(void* const*& ports);
+  void load(const Batch& batch);
+  // Makes case `index` the next to be sent.
+  void rewind(std::size_t index);
+
+  // Each of these writes the ports for the coming cycle, and gives the control bits that go with that.
+  std::uint64_t present_beat();
+  std::uint64_t present_last_beat_again();
+  std::uint64_t present_settings(std::size_t index);
+  std::uint64_t present_idle(std::size_t index);  // Zero products, under the settings of that case.
+  std::uint64_t present_junk(const unsigned char* junk);
+  // Moves the delayed lanes on by one enabled cycle, or gives them junk for one that is not.
+  void advance_delays();
+  void disturb_delays(const unsigned char* junk);
+  void fill_delays();
+
+  // The offered beat was taken.
+  void advance() {
+    offering = false;
+    if (++beat_ != case_end_) return;
+    ++next_case;
+    begin_case();
+  }
+
+  [[nodiscard]] bool at_case_start() const { return beat_ == case_begin_; }
+  [[nodiscard]] std::size_t beats_of(std::size_t index) const {
+    if (k_step_ == 0) return fixed_beats_;
+    const std::size_t terms = batch_->terms(index);
+    return fixed_beats_ * (k_step_ == 1 ? terms : (terms + k_step_ - 1) / k_step_);
+  }
+  [[nodiscard]] bool same_settings(std::size_t a, std::size_t b) const;
+  [[nodiscard]] bool has_delays() const { return !delays_.empty(); }
+
+  const Channel& channel;
+  const std::uint64_t valid_bit, ready_bit;
+  const std::uint32_t stall_bit;
+  std::size_t next_case = 0;  // Every case before it has been taken whole.
+  bool offering = false;
+  std::size_t idle_beats = 0;  // Since the last reset or real beat.
+
+ private:
+  struct Feed {
+    unsigned char* target = nullptr;  // The port, or the head of its delay line.
+    const unsigned char* beats = nullptr;
+    std::size_t size = 0, step = 0;
+    std::size_t field = 0;
+  };
+  struct DelayLine {
+    const Field* field = nullptr;
+    unsigned char* port = nullptr;
+    Bytes head, history;
+    std::size_t now = 0;
+  };
+  static constexpr std::size_t nothing = -1, junk_shown = -2;
+
+  void begin_case() {
+    case_begin_ = beat_;
+    case_end_ = beat_ + (next_case < batch_->size() ? beats_of(next_case) : 1);
+  }
+  void present_moving(std::size_t beat) {
+    for (const Feed& feed : moving_) copy_beat(feed.target, feed.beats + beat * feed.step, feed.size);
+  }
+
+  const Batch* batch_ = nullptr;
+  const std::uint64_t first_bit_, last_bit_;
+  std::size_t fixed_beats_ = 1, k_step_ = 0;
+  std::size_t beat_ = 0, case_begin_ = 0, case_end_ = 0;
+  std::size_t settings_shown_ = nothing;  // The case whose held fields are on the ports.
+  std::vector<Feed> moving_, held_, constant_;
+  std::vector<Packer> packers_;
+  std::vector<Bytes> beats_, zeros_;
+  std::vector<unsigned char*> targets_;
+  std::vector<DelayLine> delays_;
+};
+
+}  // namespace bitexact
