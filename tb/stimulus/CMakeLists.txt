@@ -1,0 +1,1 @@
+bitexact_part(stimulus HOT USES bitexact::support)
