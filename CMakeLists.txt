@@ -14,6 +14,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(PkgConfig REQUIRED)
 include(cmake/parts.cmake)
 
+if(BITEXACT_TESTS)
+  enable_testing()
+endif()
+
 add_subdirectory(golden)
 if(BITEXACT_PROGRAM)
   add_subdirectory(tb)

@@ -1,7 +1,7 @@
 # How one folder becomes one library, with its tests beside it.
 
-# g++ 12 gives false -Wrestrict warnings on std::string.
-set(BITEXACT_WARNINGS -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# g++ 12 gives false warnings of these two kinds on std::string and fmt.
+set(BITEXACT_WARNINGS -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 
 # bitexact_part(NAME [HOT] [USES lib...] [PRIVATE lib...])
 # Makes bitexact::NAME from the folder's sources, and hands its *_test.cpp files to the test program.

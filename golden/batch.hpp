@@ -63,12 +63,12 @@ class Batch {
   PerKey<std::size_t> strides_{};
 };
 
-// Reads the conversions of a batch. The contract must have `out`.
+// Reads the conversions of a batch.
 template <class T>
 class ConversionView {
  public:
   explicit ConversionView(const Batch& batch) {
-    const Range out = batch.contract().out.value().range();
+    const Range out = batch.contract().out.value_or(Format{}).range();
     out_min_ = static_cast<T>(out.min);
     out_max_ = static_cast<T>(out.max);
     for (const Key key : setting_keys) keys_[key] = batch.view<T>(key);

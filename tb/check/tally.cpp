@@ -1,5 +1,7 @@
 #include "tb/check/tally.hpp"
 
+#include <array>
+
 namespace bitexact {
 namespace {
 

@@ -143,7 +143,8 @@ class Builder {
       const fs::path unit = job_.folder / fmt::format("unit{}.cpp", units_.size());
       write_file(unit, text);
       objects_.push_back(unit.string() + ".o");
-      units_.push_back({common_ + flags + job_.defines + Words{"-c", unit, "-o", objects_.back()}});
+      units_.push_back(
+          {common_ + flags + job_.defines + Words{"-I" + job_.folder.string(), "-c", unit, "-o", objects_.back()}});
       text.clear();
       size = 0;
     }

@@ -305,7 +305,7 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
     if (watcher != nullptr) [[unlikely]]
       show_watcher(status_bits, true, enabled);
     if (!enabled) {
-      if (started_ > finished_) activity.stalls |= stall::enable;
+      if (started_ > 0) activity.stalls |= stall::enable;
       continue;
     }
     finished_ = size;
@@ -334,6 +334,7 @@ void Bench::show_watcher(std::uint64_t status_bits, bool judged, bool enabled) {
     beats.push_back(shown ? static_cast<std::int64_t>(sink.beat) : -1);
     if (shown && enabled && (latency || (status_bits & sink.ready_bit) != 0)) taken |= sink.stall_bit;
   }
+  if (progress_at_ >= now_) progress_cycle_ = activity.cycles;
   watcher->cycle(beats, taken);
 }
 

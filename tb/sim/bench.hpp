@@ -14,7 +14,7 @@ namespace bitexact {
 // What the design was really put through.
 struct Activity {
   std::uint64_t cycles = 0, power_ups = 0, resets_in_flight = 0;
-  // As a stall mask: an enable that was low with work in flight, a valid that was low between beats, a result that
+  // As a stall mask: an enable that was low after work began, a valid that was low between beats, a result that
   // waited.
   std::uint32_t stalls = 0;
   bool back_to_back = false;  // A case was offered as early as the channels allow.
@@ -48,6 +48,9 @@ class Bench {
 
   // The address of each port in port_list().
   [[nodiscard]] const std::vector<void*>& ports() const { return ports_; }
+
+  // Known only while there is a watcher.
+  [[nodiscard]] std::uint64_t cycles_without_progress() const { return activity.cycles - progress_cycle_; }
 
   Activity activity;
   Watcher* watcher = nullptr;
@@ -90,7 +93,7 @@ class Bench {
   std::size_t first_case_ = 0, started_ = 0, taken_ = 0, finished_ = 0;
   std::size_t configured_ = 0;  // Cases before this one can run under the configuration that is applied.
   std::uint64_t now_ = 0;       // Enabled cycles.
-  std::uint64_t settled_at_ = 0, progress_at_ = 0;
+  std::uint64_t settled_at_ = 0, progress_at_ = 0, progress_cycle_ = 0;
   std::vector<std::uint64_t> taken_at_;
   std::optional<ProtocolFault> fault_;
 };

@@ -142,7 +142,7 @@ Host host_for(const Design& design) {
   return host;
 }
 
-Wide lane_value(const Field& field, const unsigned char* beat, std::size_t lane) {
+Wide carried_value(const Field& field, const unsigned char* beat, std::size_t lane) {
   const std::size_t size = slot_bytes(field.width);
   Wide bits;
   for (std::size_t end = size; end > 0; end -= std::min<std::size_t>(size, 8)) {
@@ -150,7 +150,11 @@ Wide lane_value(const Field& field, const unsigned char* beat, std::size_t lane)
     std::memcpy(&word, beat + lane * size + end - std::min<std::size_t>(size, 8), std::min<std::size_t>(size, 8));
     bits = (bits << 64) + word;
   }
-  const Wide scaled = Format{field.width, field.is_signed}.wrap(bits) - field.offset;
+  return Format{field.width, field.is_signed}.wrap(bits);
+}
+
+Wide lane_value(const Field& field, const unsigned char* beat, std::size_t lane) {
+  const Wide scaled = carried_value(field, beat, lane) - field.offset;
   return scaled % field.scale == 0 ? scaled / field.scale : no_value(field);
 }
 
@@ -263,8 +267,8 @@ void Packer::pack_operands(const Batch& batch, Bytes& beats) {
 
 void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
   const std::size_t lanes = field_.lanes.size();
-  std::vector<int> columns(positions(contract_.max_terms()).begin(),
-                           positions_.begin() + static_cast<std::ptrdiff_t>(lanes));
+  std::vector<int> columns = positions(contract_.max_terms());
+  columns.resize(lanes);
   for (int& at : columns) at = at < 0 ? -1 - at : field_.key == Key::w ? at % contract_.cols : 0;
   operands_.clear();
   with_host(batch.host(), [&]<class T>() {

@@ -14,7 +14,8 @@ using Bytes = std::vector<unsigned char>;
 // The host for a design's batches: wide enough for the contract, and for anything that its outputs can show.
 [[nodiscard]] Host host_for(const Design& design);
 
-// The value that one lane of a beat stands for. A choice gives its code.
+// What one lane of a beat carries, and the value that this stands for. A choice gives its code.
+[[nodiscard]] Wide carried_value(const Field& field, const unsigned char* beat, std::size_t lane);
 [[nodiscard]] Wide lane_value(const Field& field, const unsigned char* beat, std::size_t lane);
 // Writes the low bytes of `value`, least significant first.
 void store(const Wide& value, unsigned char* bytes, std::size_t size);

@@ -53,7 +53,8 @@ int work(const Jobs& jobs, Shared& shared, int pipe) {
   try {
     const auto run = jobs.start();
     while (true) {
-      const std::size_t job = pulse->job = shared.next_job++;
+      const std::size_t job = shared.next_job++;
+      pulse->job = job;
       const Value result = run(job);
       send(Value::table({{"job", job}, {"result", result}}));
       if (result.is(Value::Kind::nothing)) break;

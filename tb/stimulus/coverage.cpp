@@ -53,17 +53,17 @@ class Counter {
     const Range ends = raw_range(contract_);
     const T least = static_cast<T>(ends.min), greatest = static_cast<T>(ends.max);
     const std::size_t rows = contract_.rows, cols = contract_.cols;
-    const auto conversions = contract_.out ? std::optional(ConversionView<T>(batch)) : std::nullopt;
+    const ConversionView<T> conversions(batch);
     for (std::size_t index = 0; index < batch.size(); ++index) {
       for (std::size_t col = 0; col < cols; ++col) {
-        const Conversion<T> how = conversions ? (*conversions)(index, col) : Conversion<T>{};
+        const Conversion<T> how = conversions(index, col);
         Traits in_column = 0;
         for (std::size_t row = 0; row < rows; ++row) {
           const T& sum = sums[(index * rows + row) * cols + col];
           const Traits traits = when(sum < 0, Trait::negative_sum) | when(sum == 0, Trait::zero_sum) |
                                 when(sum > 0, Trait::positive_sum) | when(sum == least, Trait::least_sum) |
                                 when(sum == greatest, Trait::greatest_sum) |
-                                (conversions ? conversion_traits(sum, how) : 0);
+                                (contract_.out ? conversion_traits(sum, how) : 0);
           by_lane_[row * cols + col] |= traits;
           in_column |= traits;
           widths_[widest + signed_bits(sum) * (sum < 0 ? -1 : 1)] = true;

@@ -1,5 +1,7 @@
 #include "tb/stimulus/directed.hpp"
 
+#include <tuple>
+
 #include "tb/stimulus/settings.hpp"
 #include "tb/stimulus/target_sum.hpp"
 #include "tb/stimulus/terms.hpp"
@@ -269,15 +271,14 @@ Case CaseSolver::solve(const Aim& aim, const Case* configured, Random& random) c
   return tile;
 }
 
-std::vector<Case> CaseSolver::solve_all(std::span<const Aim> aims, bool one_configuration, Random& random) const {
-  std::vector<Case> cases;
-  cases.reserve(aims.size());
+void CaseSolver::solve_all(std::span<const Aim> aims, bool one_configuration, Random& random, Batch& batch) const {
+  std::optional<Case> last;
   for (const Aim& aim : aims) {
     // The solver is freest when it may choose the configuration too.
-    const bool keeps = !cases.empty() && (one_configuration || (!aim.forced && !aim.every_lane && !random.one_in(3)));
-    cases.push_back(solve(aim, keeps ? &cases.back() : nullptr, random));
+    const bool keeps = last && (one_configuration || (!aim.forced && !aim.every_lane && !random.one_in(3)));
+    last = solve(aim, keeps ? &*last : nullptr, random);
+    batch.push_back(*last);
   }
-  return cases;
 }
 
 }  // namespace bitexact

@@ -74,7 +74,7 @@ void Sweep::apply(Batch& batch, std::uint64_t first) const {
       if (low(index, 0) <= high(index, 0)) continue;
       for (const auto& [key, open] : {std::pair(Key::clamp_min, drawn_under_[Key::clamp_min].range.min),
                                       std::pair(Key::clamp_max, drawn_under_[Key::clamp_max].range.max)}) {
-        std::fill_n(batch.values[key].as<T>().data() + index * batch.stride(key), batch.stride(key),
+        std::fill_n(batch.values[key].template as<T>().data() + index * batch.stride(key), batch.stride(key),
                     static_cast<T>(open));
       }
     }

@@ -1,5 +1,5 @@
 // What a row of vectors means: its golden result, and the case that drives it.
-#include "golden/width.hpp"
+#include "golden/host.hpp"
 #include "tb/stimulus/terms.hpp"
 #include "tb/stimulus/vectors.hpp"
 

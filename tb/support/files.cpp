@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 namespace bitexact {
 namespace {
@@ -87,6 +88,25 @@ FileLock::FileLock(const fs::path& path) : descriptor_(open(path.c_str(), O_RDWR
 }
 
 FileLock::~FileLock() { close(descriptor_); }
+
+ScratchFolder::ScratchFolder() {
+  make_folder(cache_folder() / "scratch");
+  for (int number = 0; lock_ < 0; ++number) {
+    path_ = cache_folder() / "scratch" / std::to_string(number);
+    lock_ = open((path_.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) == 0) break;
+    if (errno != EWOULDBLOCK) cannot_write(path_, std::strerror(errno));
+    close(std::exchange(lock_, -1));
+  }
+  fs::remove_all(path_);
+  make_folder(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  close(lock_);
+}
 
 fs::path program_path() { return fs::read_symlink("/proc/self/exe"); }
 

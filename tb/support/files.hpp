@@ -33,6 +33,22 @@ class FileLock {
   int descriptor_;
 };
 
+// An empty folder in the cache, which is removed with all that is in it. One that an interrupted run left is used
+// again.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+  int lock_ = -1;
+};
+
 [[nodiscard]] fs::path program_path();
 // The folder that has rtl/ and scripts/, in a build tree or an installation.
 [[nodiscard]] fs::path resource_folder();

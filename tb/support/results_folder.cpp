@@ -48,9 +48,9 @@ void ResultsFolder::remove(const std::string& name) {
   save_list();
 }
 
-void ResultsFolder::remove_stale() {
+void ResultsFolder::remove_stale(const std::string& spared) {
   for (const auto& [name, entry] : std::map(written_)) {
-    if (!entry.fresh) remove(name);
+    if (!entry.fresh && name != spared) remove(name);
   }
 }
 

@@ -23,8 +23,8 @@ class ResultsFolder {
   fs::path claim(const std::string& name);
   // Removes a file of an earlier run, if it is there and still as we left it.
   void remove(const std::string& name);
-  // Removes every such file that this run has not written again.
-  void remove_stale();
+  // Removes every such file that this run has not written again, but for the one named.
+  void remove_stale(const std::string& spared = {});
 
  private:
   struct Entry {

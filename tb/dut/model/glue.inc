@@ -141,7 +141,6 @@ int bitexact_printf(const char* format, ...) {
 }
 
 void vl_stop(const char* file, int line, const char*) { report(ModelEvent::assertion, file, line, "$stop"); }
-void vl_stop_maybe(const char* file, int line, const char* scope, bool) { vl_stop(file, line, scope); }
 void vl_finish(const char* file, int line, const char*) { report(ModelEvent::finish, file, line, "$finish"); }
 
 void vl_fatal(const char* file, int line, const char*, const char* message) {

@@ -6,7 +6,6 @@
 #define VL_USER_FATAL
 #define VL_USER_FINISH
 #define VL_USER_STOP
-#define VL_USER_STOP_MAYBE
 #define VL_PRINTF bitexact_printf
 int bitexact_printf(const char* format, ...);
 

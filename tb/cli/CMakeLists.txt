@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+bitexact_part(cli USES bitexact::explain bitexact::network PRIVATE CLI11::CLI11)
+target_compile_definitions(bitexact_cli PRIVATE BITEXACT_VERSION="${PROJECT_VERSION}")
+
+add_executable(bitexact main.cpp)
+target_link_libraries(bitexact PRIVATE bitexact::cli)
+set_target_properties(bitexact PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The program finds these in share/bitexact, as it does when it is installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bitexact)
+foreach(folder rtl scripts tb/dut/model)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/bitexact/${name} SYMBOLIC)
+endforeach()

@@ -1,0 +1,57 @@
+// bitexact check
+#include "tb/cli/common.hpp"
+#include "tb/dut/lcov.hpp"
+#include "tb/explain/investigate.hpp"
+#include "tb/explain/waveform.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::size_t cases_in_wave = 6;
+
+class Check : public Subcommand {
+ public:
+  void declare(Options& options) override {
+    options.text("design", "DESIGN.toml", path_, "The design file (default: the built-in engine)");
+    declare_overrides(options, overrides_);
+    declare_run_options(options, run_);
+    options.text("--vectors", "FILE.csv", vectors_, "Also drive these rows and compare with their 'expected'");
+    options.flag("--wave", wave_, "Write a waveform of a passing run too");
+    options.flag("--coverage", coverage_, "Write Verilator's line and toggle coverage as an lcov file");
+    output_.declare(options);
+  }
+
+  int run() override {
+    const Design design = open_design(path_, overrides_, output_);
+    ResultsFolder& folder = output_.open("");
+    if (!vectors_.empty()) run_.vectors = read_vectors(vectors_);
+    const ModelLibrary library = build_model(design, coverage_ ? Build::coverage : Build::fast);
+    std::optional<ScratchFolder> counts;
+    if (coverage_) run_.coverage_folder = counts.emplace().path();
+
+    RunResult result{design, run_stimulus(design, library, run_), run_.seed, run_.jobs};
+    if (counts) result.lcov_file = shown(folder.write("coverage.info", lcov_text(design.sources, counts->path())));
+    if (result.record.finding) {
+      result.failure =
+          investigate(design, library, *result.record.finding, folder, {.wave = !output_.no_wave, .seed = run_.seed});
+    } else if (wave_) {
+      Plan plan(design, run_);
+      const Segment segment = plan.segment({.count = cases_in_wave});
+      result.wave_file = write_waveform(design, {1, {{segment.cases}}}, false, folder, "run").file;
+    }
+    return finish_run(result, output_);
+  }
+
+ private:
+  std::string path_, vectors_;
+  Overrides overrides_;
+  RunOptions run_;
+  Output output_;
+  bool wave_ = false, coverage_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> check_command() { return std::make_unique<Check>(); }
+
+}  // namespace bitexact

@@ -1,0 +1,107 @@
+// Parses the command line, runs the command, and turns errors into messages and exit codes.
+#include <CLI/CLI.hpp>
+
+#include "tb/cli/commands.hpp"
+
+namespace bitexact {
+namespace {
+
+struct Entry {
+  const char* name;
+  std::unique_ptr<Subcommand> (*make)();
+  const char* help;
+};
+
+const std::vector<Entry> commands{
+    {"check", check_command, "Drive a design beside the golden reference, and compare raw sums and outputs"},
+    {"replay", replay_command, "Run one saved case again and write its waveform"},
+    {"wave", wave_command, "Open the last run's waveform in GTKWave"},
+    {"width", width_command, "Work out how wide an accumulator must be"},
+    {"convert", convert_command, "Convert each row of a CSV file with the golden reference"},
+};
+
+[[noreturn]] void refuse_extra(const CLI::App& app, const std::string& word) {
+  const bool is_program = app.get_parent() == nullptr, is_option = word.starts_with('-');
+  const std::string help = fmt::format("`bitexact {}--help` lists them all", is_program ? "" : app.get_name() + " ");
+  if (!is_option && !is_program)
+    throw InputError(fmt::format("`bitexact {}` has no use for '{}'", app.get_name(), word), "remove it");
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) {
+    if (is_option && option->nonpositional()) names.push_back(option->get_name());
+  }
+  for (const Entry& command : commands) {
+    if (!is_option) names.emplace_back(command.name);
+  }
+  throw InputError(fmt::format("unknown {} '{}'", is_option ? "option" : "command", word),
+                   fmt::format("the nearest is '{}'; {}", nearest(word.substr(0, word.find('=')), names), help));
+}
+
+int parse_and_run(int count, char** arguments) {
+  CLI::App app("Checks integer MAC arrays and requantizers against a golden reference, bit for bit.", "bitexact");
+  app.set_version_flag("--version", "bitexact " BITEXACT_VERSION);
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  std::vector<std::pair<CLI::App*, std::unique_ptr<Subcommand>>> parsers;
+  for (const Entry& command : commands) {
+    auto& [parser, subcommand] = parsers.emplace_back(app.add_subcommand(command.name, command.help), command.make());
+    Options options(*parser);
+    subcommand->declare(options);
+  }
+  app.footer("Exit codes: 0 pass, 1 the design is wrong, 2 the input is wrong or cannot be built, 3 inconclusive.");
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), "--help lists the options");
+  }
+  if (!app.remaining().empty()) refuse_extra(app, app.remaining().front());
+  for (const auto& [parser, subcommand] : parsers) {
+    if (!parser->parsed()) continue;
+    if (!parser->remaining().empty()) refuse_extra(*parser, parser->remaining().front());
+    return subcommand->run();
+  }
+  fmt::print(stderr, "{}", app.help());
+  return exit_bad_input;
+}
+
+}  // namespace
+
+void Options::flag(const std::string& name, bool& target, const std::string& help) {
+  app_.add_flag(name, target, help);
+}
+
+void Options::text(const std::string& name, const std::string& placeholder, std::string& target,
+                   const std::string& help, bool required) {
+  app_.add_option(name, target, help)->type_name(placeholder)->required(required)->take_last();
+}
+
+void Options::list(const std::string& name, const std::string& placeholder, std::vector<std::string>& target,
+                   const std::string& help, bool required) {
+  app_.add_option(name, target, help)
+      ->type_name(placeholder)
+      ->required(required)
+      ->allow_extra_args(!name.starts_with('-'));
+}
+
+void Options::value(const std::string& name, const std::string& placeholder,
+                    const std::function<void(const Value&)>& take, const std::string& help) {
+  const auto parse = [=](const std::string& text) { take(parse_option_value(text, name + " " + text)); };
+  app_.add_option_function<std::string>(name, parse, help)->type_name(placeholder)->take_last();
+}
+
+int run_program(int count, char** arguments) {
+  try {
+    const int code = parse_and_run(count, arguments);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw InputError("cannot write to the standard output", "check that its disk has space");
+    return code;
+  } catch (const InputError& error) {
+    std::fputs(error.report().c_str(), stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+  }
+  return exit_bad_input;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,97 @@
+#include "tb/cli/common.hpp"
+
+#include "tb/dut/elaborate.hpp"
+#include "tb/support/process.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int most_jobs = 1024;
+constexpr std::size_t most_warnings = 5;
+
+void show_warnings(const std::string& warnings) {
+  std::size_t count = 0;
+  for (const std::string& line : split(warnings, "\n")) {
+    if (line.starts_with('%') && ++count <= most_warnings) fmt::print(stderr, "{}\n", line.substr(0, 300));
+  }
+  if (count > most_warnings)
+    fmt::print(stderr, "... and {} more; `verilator --lint-only` shows them all\n", count - most_warnings);
+}
+
+}  // namespace
+
+void declare_overrides(Options& options, Overrides& overrides) {
+  options.list("-P", "NAME=VALUE", overrides.parameters, "Override a parameter of the RTL");
+  options.list("--set", "KEY=VALUE", overrides.contract, "Override a key of the contract");
+  options.list("--tie", "PORT=VALUE", overrides.ties, "Override the constant on a tied input");
+}
+
+void declare_seed_and_jobs(Options& options, RunOptions& run) {
+  run.jobs = processor_count();
+  options.integer("--seed", "N", run.seed, 0, INT64_MAX, "Seed of the stimulus (default 1)");
+  options.integer("--jobs", "N", run.jobs, 1, most_jobs, "Worker processes (default: one for each processor)");
+}
+
+void declare_run_options(Options& options, RunOptions& run) {
+  declare_seed_and_jobs(options, run);
+  options.integer("--cases", "N", run.cases, 0, std::int64_t{1} << 50, "Random cases after the directed ones");
+  options.value(
+      "--seconds", "S",
+      [&run](const Value& given) {
+        run.seconds = given.real();
+        if (!(run.seconds > 0 && run.seconds <= 1e9)) given.refuse("the time must be above 0 seconds");
+      },
+      "Go on with random cases until the run has taken this long");
+  options.integer("--stalls", "PERCENT", run.stalls, 0, 99,
+                  "How often valid, ready and enable are withheld (default: full rate and bursts in turn)");
+  options.value(
+      "--stimulus", "solved|uniform",
+      [&run](const Value& given) {
+        run.uniform = given.text() == "uniform";
+        if (!run.uniform && given.text() != "solved") given.refuse("the stimulus is 'solved' or 'uniform'");
+      },
+      "uniform: only plain random cases, for comparison");
+}
+
+void Output::declare(Options& options) {
+  options.text("--out", "DIR", path_, "Where results go (default out/NAME)");
+  options.flag("--json", json, "Print result.json instead of the summary");
+  options.flag("--no-wave", no_wave, "Write no waveform of a failure, which saves building a traced model");
+}
+
+ResultsFolder& Output::open(const std::string& name) {
+  if (!folder_) {
+    folder_.emplace(path_.empty() ? fs::path("out") / name : fs::path(path_));
+    folder_->remove("result.json");
+  }
+  return *folder_;
+}
+
+void Output::open_if_named() {
+  if (!path_.empty()) open("");
+}
+
+void Output::finish(const Value& result, const std::string& summary) {
+  const std::string text = to_json(result) + "\n";
+  ResultsFolder& folder = folder_.value();
+  folder.write("result.json", text);
+  folder.remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
+  fmt::print("{}", json ? text : summary);
+}
+
+Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
+  output.open_if_named();
+  DesignFile file = read_design_file(path.empty() ? built_in_engine() : fs::path(path), overrides);
+  output.open(file.sources.top + suffix);
+  Netlist netlist = elaborate(file.sources);
+  Design design = bind(std::move(file), std::move(netlist));
+  show_warnings(design.netlist.warnings);
+  return design;
+}
+
+int finish_run(const RunResult& result, Output& output) {
+  output.finish(result_value(result), summary(result));
+  return exit_code_of(result.verdict());
+}
+
+}  // namespace bitexact

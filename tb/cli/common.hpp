@@ -1,0 +1,44 @@
+// What the commands that run a design share: their options, the build, and the writing of results.
+#pragma once
+
+#include "tb/cli/commands.hpp"
+#include "tb/report/run_result.hpp"
+#include "tb/support/results_folder.hpp"
+
+namespace bitexact {
+
+// -P, --set and --tie.
+void declare_overrides(Options& options, Overrides& overrides);
+// --seed and --jobs, which is one for each processor unless given.
+void declare_seed_and_jobs(Options& options, RunOptions& run);
+// Those, and --cases, --seconds, --stalls and --stimulus.
+void declare_run_options(Options& options, RunOptions& run);
+
+// --out, --json and --no-wave, and the results folder.
+class Output {
+ public:
+  void declare(Options& options);
+  // Opens --out, or else out/NAME, and takes away the last run's verdict, so that no error leaves a pass behind.
+  // Later calls give the same folder.
+  ResultsFolder& open(const std::string& name);
+  // As open(), if --out was given.
+  void open_if_named();
+  // Writes result.json and prints it or `summary`.
+  void finish(const Value& result, const std::string& summary);
+
+  bool json = false, no_wave = false;
+
+ private:
+  std::string path_;
+  std::optional<ResultsFolder> folder_;
+};
+
+// Loads a design and opens the results folder, named after its top module and `suffix`. No path is the built-in
+// engine. Lint warnings go to stderr.
+[[nodiscard]] Design open_design(const std::string& path, const Overrides& overrides, Output& output,
+                                 const std::string& suffix = {});
+
+// Prints the summary and gives the exit code.
+int finish_run(const RunResult& result, Output& output);
+
+}  // namespace bitexact

@@ -1,0 +1,4 @@
+// The bitexact program.
+#include "tb/cli/commands.hpp"
+
+int main(int count, char** arguments) { return bitexact::run_program(count, arguments); }

@@ -1,0 +1,55 @@
+// bitexact replay
+#include "tb/cli/common.hpp"
+#include "tb/explain/investigate.hpp"
+#include "tb/explain/waveform.hpp"
+#include "tb/run/case_file.hpp"
+
+namespace bitexact {
+namespace {
+
+class Replay : public Subcommand {
+ public:
+  void declare(Options& options) override {
+    options.text("case", "CASE.json", path_, "A case that a failed run saved", true);
+    options.text("--design", "DESIGN.toml", design_path_, "The design file, if it is not where the case says");
+    declare_overrides(options, more_);
+    output_.declare(options);
+  }
+
+  int run() override {
+    output_.open_if_named();
+    CaseFile file = read_case_file(path_);
+    for (const auto list : {&Overrides::parameters, &Overrides::contract, &Overrides::ties}) {
+      (file.overrides.*list).insert((file.overrides.*list).end(), (more_.*list).begin(), (more_.*list).end());
+    }
+    if (design_path_.empty() && !fs::exists(file.design)) {
+      throw InputError({path_}, fmt::format("its design file '{}' is not there", shown(file.design)),
+                       "name the design file with --design");
+    }
+    const Design design =
+        open_design(design_path_.empty() ? file.design.string() : design_path_, file.overrides, output_, "-replay");
+    const Scenario scenario = read_scenario(file.document, design.contract);
+    ResultsFolder& folder = output_.open("");
+    const ModelLibrary library = build_model(design);
+
+    RunResult result{design, replay(design, library, scenario)};
+    if (result.record.finding) {
+      result.failure =
+          investigate(design, library, *result.record.finding, folder, {.shrink = false, .wave = !output_.no_wave});
+    } else if (!output_.no_wave) {
+      result.wave_file = write_waveform(design, scenario, false, folder, "case").file;
+    }
+    return finish_run(result, output_);
+  }
+
+ private:
+  std::string path_, design_path_;
+  Overrides more_;
+  Output output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> replay_command() { return std::make_unique<Replay>(); }
+
+}  // namespace bitexact

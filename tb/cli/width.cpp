@@ -1,0 +1,59 @@
+// bitexact width
+#include "golden/width.hpp"
+
+#include "tb/cli/commands.hpp"
+#include "tb/design/contract_table.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int widest = 128;
+
+class Width : public Subcommand {
+ public:
+  void declare(Options& options) override {
+    const auto range = [&](const char* name, const char* placeholder, std::optional<Range>& target, const char* help) {
+      options.value(
+          name, placeholder, [&target](const Value& given) { target = NumberReader({}).domain(given, widest).range; },
+          help);
+    };
+    range("--terms", "N", terms_, "The length of the sum");
+    range("--x", "TYPE", x_, "The type of x, such as int8, or a range such as '[0, 127]'");
+    range("--w", "TYPE", w_, "The type of w");
+    range("--x-zero", "N", x_zero_, "The zero point of x, or a range of them (default 0)");
+    range("--w-zero", "N", w_zero_, "The zero point of w (default 0)");
+    range("--bias", "N", bias_, "The bias, or a range or type of them (default 0)");
+    options.flag("--json", json_, "Print JSON");
+  }
+
+  int run() override {
+    if (!terms_ || !x_ || !w_)
+      throw InputError("--terms, --x and --w are all needed", "as in: bitexact width --terms 27 --x int8 --w int8");
+    if (terms_->min < 1) throw InputError({"--terms " + terms_->str()}, "a sum has at least 1 term");
+    const Range x = *x_ - x_zero_.value_or(Range{}), w = *w_ - w_zero_.value_or(Range{}),
+                bias = bias_.value_or(Range{});
+    const SumWidth width = sum_width(*terms_, x, w, bias);
+    if (json_) {
+      fmt::print("{}\n", to_json(Value::table({{"bound", width.bound},
+                                               {"bits", width.bits()},
+                                               {"min", width.sums.min},
+                                               {"max", width.sums.max},
+                                               {"tight_bits", width.tight_bits()}})));
+      return exit_pass;
+    }
+    fmt::print("conservative  {} bits: |sum| <= {} * {} * {} + {} = {}\n", width.bits(), terms_->max,
+               x.largest_magnitude(), w.largest_magnitude(), bias.largest_magnitude(), width.bound);
+    fmt::print("tight         {} bits: sums run from {} to {}\n", width.tight_bits(), width.sums.min, width.sums.max);
+    return exit_pass;
+  }
+
+ private:
+  std::optional<Range> terms_, x_, w_, x_zero_, w_zero_, bias_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> width_command() { return std::make_unique<Width>(); }
+
+}  // namespace bitexact

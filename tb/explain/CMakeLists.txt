@@ -1,0 +1,1 @@
+bitexact_part(explain USES bitexact::report)

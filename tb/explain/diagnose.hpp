@@ -1,0 +1,19 @@
+// Finds out what a failing design does instead. It drives the model in this process, so run it in a child.
+#pragma once
+
+#include "tb/report/run_result.hpp"
+
+namespace bitexact {
+
+struct Diagnosis {
+  Failure failure;
+  Scenario scenario;  // The smallest that was found to fail.
+};
+
+[[nodiscard]] Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding, bool shrink,
+                                 std::uint64_t seed);
+
+// As much as can be said without running the design again.
+[[nodiscard]] Failure plain_failure(const Design& design, const Finding& finding);
+
+}  // namespace bitexact

@@ -1,0 +1,72 @@
+#include "tb/explain/investigate.hpp"
+
+#include "tb/explain/diagnose.hpp"
+#include "tb/explain/waveform.hpp"
+#include "tb/run/case_file.hpp"
+#include "tb/run/episode.hpp"
+#include "tb/sim/workers.hpp"
+
+namespace bitexact {
+namespace {
+
+bool kills_the_process(const std::optional<ProtocolFault>& fault) {
+  return fault && (fault->kind == ProtocolFault::Kind::endless || fault->kind == ProtocolFault::Kind::crash);
+}
+
+}  // namespace
+
+Failure investigate(const Design& design, const ModelLibrary& library, const Finding& finding, ResultsFolder& folder,
+                    const InvestigationOptions& options) {
+  Failure failure = plain_failure(design, finding);
+  Scenario scenario = finding.scenario;
+  if (kills_the_process(finding.fault)) {
+    // Every trial would cost a process, or the time that an endless loop is given, so this is saved as it happened.
+    if (finding.whole_episode) scenario = finding.whole_episode();
+    Segment& last = scenario.segments.back();
+    if (last.timing.reset_after == 0)
+      last.cases.resize(std::clamp<std::size_t>(finding.fault->cases_started + 1, 1, last.cases.size()));
+  } else if (finding.wrong_vector.empty()) {
+    const Isolated explained = run_isolated([&] {
+      const Diagnosis diagnosis = diagnose(design, load_model(design, library), finding, options.shrink, options.seed);
+      return Value::list({diagnosis.failure.to_value(), scenario_value(design.contract, diagnosis.scenario)});
+    });
+    if (!explained.death) {
+      failure = Failure::from_value(explained.result.items()[0]);
+      scenario = read_scenario(explained.result.items()[1], design.contract);
+    }
+  }
+  failure.case_number = finding.case_number;
+  failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
+  if (options.wave && !kills_the_process(finding.fault)) {
+    const Waveform waveform = write_waveform(design, scenario, true, folder, "case");
+    failure.wave_file = waveform.file;
+    failure.timing = waveform.timing;
+  }
+  return failure;
+}
+
+RunRecord replay(const Design& design, const ModelLibrary& library, const Scenario& scenario) {
+  const double start = seconds_now();
+  const Isolated played = run_isolated([&] {
+    Player player(design, load_model(design, library));
+    Scenario trial = scenario;
+    const Outcome outcome = play_until_it_fails(player, trial);
+    EpisodeReport report{player.tally, player.bench.activity};
+    if (outcome.failed())
+      report.failure = {outcome.segment, 0, outcome.fault, outcome.mismatch && outcome.mismatch->result == Result::raw};
+    return report.to_value();
+  });
+  RunRecord record;
+  if (played.death) {
+    record.finding = {.scenario = scenario, .fault = played.death};
+  } else {
+    const EpisodeReport report = EpisodeReport::from_value(played.result);
+    record = {report.tally, report.activity};
+    if (report.failure)
+      record.finding = {.scenario = scenario, .fault = report.failure->fault, .wrong_raw = report.failure->wrong_raw};
+  }
+  record.seconds = seconds_now() - start;
+  return record;
+}
+
+}  // namespace bitexact

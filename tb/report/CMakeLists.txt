@@ -1,0 +1,1 @@
+bitexact_part(report USES bitexact::run)

@@ -1,0 +1,156 @@
+#include "tb/report/run_result.hpp"
+
+#include "golden/sums.hpp"
+#include "golden/width.hpp"
+
+namespace bitexact {
+namespace {
+
+using Status = GoalResult::Status;
+
+Value stage_value(const StageCount& count) {
+  return Value::table({{"compared", count.compared}, {"mismatches", count.mismatches}});
+}
+
+Value coverage_value(const std::vector<GoalResult>& goals) {
+  constexpr std::array<const char*, 3> names{"hit", "unreachable", "missed"};
+  Value value = Value::table(), list = Value::list();
+  for (const Status status : {Status::hit, Status::unreachable, Status::missed}) {
+    value.set(names.at(static_cast<int>(status)), std::ranges::count(goals, status, &GoalResult::status));
+  }
+  for (const GoalResult& goal : goals) {
+    list.push_back(Value::table(
+        {{"name", goal.name}, {"status", names.at(static_cast<int>(goal.status))}, {"reason", goal.reason}}));
+  }
+  value.set("goals", list);
+  return value;
+}
+
+Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits) {
+  Value bins = Value::list();
+  for (const auto& [bin, count] : tally.histogram) {
+    const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
+    bins.push_back(
+        Value::table({{"from", bin < 0 ? -outer : inner}, {"to", bin < 0 ? -inner : outer}, {"count", count}}));
+  }
+  return Value::table({{"min", seen.min},
+                       {"max", seen.max},
+                       {"low_limit", limits.min},
+                       {"high_limit", limits.max},
+                       {"histogram", bins}});
+}
+
+}  // namespace
+
+Value Failure::to_value() const {
+  Value value = Value::table({{"stage", stage}, {"kind", kind}});
+  if (!behaves_as.entries().empty()) value.set("behaves_as", behaves_as);
+  value.set("text", text);
+  if (!first_wrong.entries().empty()) value.set("first_wrong", first_wrong);
+  if (latency) value.set("latency", *latency);
+  value.set("case_number", case_number);
+  if (!case_file.empty()) {
+    value.set("case", case_file);
+    value.set("replay", "bitexact replay " + shell_word(case_file));
+  }
+  if (!wave_file.empty()) value.set("wave", wave_file);
+  if (!timing.is(Value::Kind::nothing)) value.set("timing", timing);
+  return value;
+}
+
+Failure Failure::from_value(const Value& value) {
+  Failure failure{.stage = value.at("stage").text(), .kind = value.at("kind").text(), .text = value.at("text").text()};
+  failure.case_number = static_cast<std::uint64_t>(value.at("case_number").integer());
+  if (const Value* found = value.find("behaves_as")) failure.behaves_as = *found;
+  if (const Value* found = value.find("first_wrong")) failure.first_wrong = *found;
+  if (const Value* found = value.find("latency")) failure.latency = static_cast<int>(found->integer());
+  if (const Value* found = value.find("case")) failure.case_file = found->text();
+  if (const Value* found = value.find("wave")) failure.wave_file = found->text();
+  if (const Value* found = value.find("timing")) failure.timing = *found;
+  return failure;
+}
+
+std::string RunResult::doubt() const {
+  if (record.tally.raw.compared + record.tally.out.compared == 0) return "nothing was compared";
+  if (record.vectors && record.vectors->driven == 0) return "no row of the vectors can be given to this design";
+  const auto missed = std::ranges::count(record.goals, Status::missed, &GoalResult::status);
+  return missed == 0 ? "" : fmt::format("{} missed", counted(missed, "coverage goal"));
+}
+
+Verdict RunResult::verdict() const {
+  if (failure || record.finding || record.tally.mismatches() > 0) return Verdict::fail;
+  return doubt().empty() ? Verdict::pass : Verdict::inconclusive;
+}
+
+std::string_view name_of(Verdict verdict) {
+  return verdict == Verdict::pass ? "pass" : verdict == Verdict::fail ? "fail" : "inconclusive";
+}
+
+int exit_code_of(Verdict verdict) {
+  return verdict == Verdict::pass ? exit_pass : verdict == Verdict::fail ? exit_wrong_design : exit_inconclusive;
+}
+
+Value result_value(const RunResult& result) {
+  const RunRecord& record = result.record;
+  const Tally& tally = record.tally;
+  const Contract& contract = result.design.contract;
+  const Host host = host_for(result.design);
+  Value value = Value::table({
+      {"version", 1},
+      {"verdict", name_of(result.verdict())},
+      {"design", result.design.netlist.top},
+      {"contract", describe(contract)},
+      {"seed", result.seed},
+      {"cases", tally.cases},
+      {"macs", tally.macs},
+      {"cycles", record.activity.cycles},
+      {"run_seconds", record.seconds},
+      {"raw", stage_value(tally.raw)},
+      {"out", stage_value(tally.out)},
+      {"saturated", Value::table({{"low", tally.saturated_low}, {"high", tally.saturated_high}})},
+      {"stimulus", Value::table({{"directed", record.directed_cases},
+                                 {"random", record.random_cases},
+                                 {"swept", record.sweep},
+                                 {"power_ups", record.activity.power_ups},
+                                 {"resets_in_flight", record.activity.resets_in_flight}})},
+      {"reference", Value::table({{"sums", contract.multiplies ? sum_integer(contract, host) : name_of(host)},
+                                  {"conversions", name_of(host)}})},
+      {"profile", Value::table({{"stimulus", record.profile.stimulus},
+                                {"packing", record.profile.packing},
+                                {"clock_loop", record.profile.clock_loop},
+                                {"reference", record.profile.reference},
+                                {"comparing", record.profile.comparing}})},
+  });
+  if (result.verdict() == Verdict::inconclusive) value.set("reason", result.doubt());
+  if (contract.multiplies) {
+    const bool is_signed = contract[Key::acc].format.is_signed;
+    const auto bits = [&](const Range& sums) {
+      return is_signed ? sums.signed_bits() : Format::narrowest_for(sums).bits;
+    };
+    value.set("accumulator", Value::table({{"bits_present", contract[Key::acc].format.bits},
+                                           {"bits_needed", bits(sum_width(contract).sums)},
+                                           {"bits_seen", tally.sums ? bits(*tally.sums) : 0}}));
+  }
+  if (tally.pre_clip && contract.out)
+    value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, contract.out->range()));
+  if (const auto& vectors = record.vectors) {
+    value.set("vectors", Value::table({{"rows", vectors->rows},
+                                       {"driven", vectors->driven},
+                                       {"skipped", vectors->rows - vectors->driven},
+                                       {"mismatches", vectors->mismatches}}));
+  }
+  if (!result.wave_file.empty()) value.set("wave", result.wave_file);
+  if (!result.lcov_file.empty()) value.set("lcov", result.lcov_file);
+  if (result.failure) {
+    Value& failure = value.set("failure", result.failure->to_value());
+    if (!tally.lane_mismatches.empty()) {
+      failure.set("lanes", Value::table({{"rows", contract.rows},
+                                         {"cols", contract.cols},
+                                         {"mismatches", Value::list_of(tally.lane_mismatches)}}));
+    }
+  }
+  if (!record.goals.empty()) value.set("coverage", coverage_value(record.goals));
+  return value;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,55 @@
+// What a run came to. Every report is made from this.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tb/run/runner.hpp"
+
+namespace bitexact {
+
+enum class Verdict { pass, fail, inconclusive };
+
+struct Failure {
+  std::string stage = "protocol";  // raw, output, protocol or unobserved
+  std::string kind = "unknown";
+  Value behaves_as = Value::table();  // Contract keys under which the design passes.
+  std::string text;                   // A few plain sentences.
+  // The first wrong value of the saved case, as a table of lines for the summary: place, input, expected, got.
+  Value first_wrong = Value::table();
+  std::optional<int> latency;  // The design's own, where the design file's is wrong.
+  std::uint64_t case_number = 0;
+  std::string case_file, wave_file;
+  Value timing;  // A few cycles of the ports, for a diagram.
+
+  [[nodiscard]] Value to_value() const;
+  [[nodiscard]] static Failure from_value(const Value& value);
+};
+
+struct RunResult {
+  const Design& design;
+  RunRecord record;
+  std::uint64_t seed = 0;
+  int jobs = 1;
+  std::optional<Failure> failure;
+  std::string wave_file, lcov_file;  // Of a run with --wave, and with --coverage.
+
+  // Why a run without a failure is no pass; empty if it is one.
+  [[nodiscard]] std::string doubt() const;
+  [[nodiscard]] Verdict verdict() const;
+};
+
+[[nodiscard]] std::string_view name_of(Verdict verdict);
+[[nodiscard]] int exit_code_of(Verdict verdict);
+
+// The content of result.json.
+[[nodiscard]] Value result_value(const RunResult& result);
+
+// One screen of text.
+[[nodiscard]] std::string summary(const RunResult& result);
+// The lines of that which are about the failure.
+[[nodiscard]] std::string failure_summary(const Failure& failure);
+// "16 x 16, int8 x int8, 64 terms, int32 sums, int8 out"
+[[nodiscard]] std::string describe(const Contract& contract);
+
+}  // namespace bitexact

@@ -1,0 +1,160 @@
+#include "tb/run/case_file.hpp"
+
+#include "tb/dut/elaborate.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr const char* format_name = "bitexact case";
+constexpr int format_version = 1;
+constexpr int most_stall_cycles = 1 << 24;
+
+// The signals that can stall, by their names in the file.
+std::vector<std::pair<std::string, std::uint32_t>> stall_signals() {
+  std::vector<std::pair<std::string, std::uint32_t>> signals{{"enable", stall::enable}};
+  for (std::size_t i = 0; i < most_channels; ++i) signals.emplace_back(fmt::format("input {}", i + 1), stall::valid(i));
+  for (std::size_t i = 0; i < most_channels; ++i)
+    signals.emplace_back(fmt::format("output {}", i + 1), stall::ready(i));
+  return signals;
+}
+
+Value case_value(const Contract& contract, const Case& tile) {
+  Value value = Value::table();
+  for (const Key key : std::span(all_keys).subspan(static_cast<int>(Key::acc))) {
+    if (tile.values[key].empty() || (contract[key].constant() && key != Key::acc)) continue;
+    Value items = Value::list();
+    for (const Wide& item : tile.values[key])
+      items.push_back(is_choice(key) ? Value(words_of(key)[static_cast<int>(item)]) : Value(item));
+    value.set(name_of(key), tile.values[key].size() == 1 ? items.items().front() : items);
+  }
+  if (contract.multiplies) {
+    value.set("x", Value::list_of(tile.x));
+    value.set("w", Value::list_of(tile.w));
+  }
+  return value;
+}
+
+Case read_case(const Value& value, const Contract& contract) {
+  Case tile(contract);
+  for (const Value& entry : value.entries()) {
+    const auto key = key_named(entry.key);
+    if (!key) entry.refuse(fmt::format("a case has the unknown key '{}'", entry.key), "remove it");
+    if (*key == Key::x || *key == Key::w) {
+      std::vector<std::int64_t>& operands = *key == Key::x ? tile.x : tile.w;
+      operands.clear();
+      for (const Value& item : entry.items()) operands.push_back(item.integer(INT32_MIN, UINT32_MAX));
+      continue;
+    }
+    std::vector<Wide> items;
+    for (const Value& item : entry.one_or_more())
+      items.push_back(is_choice(*key) ? value_of_word(*key, item.text()).value_or(-1) : item.integer());
+    if (items.size() == 1 && *key != Key::acc) items.resize(contract.values_per_case(*key), Wide(items.front()));
+    tile.values[*key] = std::move(items);
+  }
+  if (contract.multiplies && value.find("terms") == nullptr) tile.values[Key::terms] = {tile.x.size() / contract.rows};
+  if (const auto key = first_misfit(contract, tile)) {
+    value.refuse(fmt::format("a case's '{}' does not fit the design's contract, which has {} = {} in a tile of {} x {}",
+                             name_of(*key), name_of(*key), to_toml(contract_value(contract, *key)), contract.rows,
+                             contract.cols),
+                 "the design file has changed since the case was saved; put the old value back with --set or -P");
+  }
+  return tile;
+}
+
+Value segment_value(const Contract& contract, const Segment& segment) {
+  Value cases = Value::list(), stalls = Value::table();
+  for (const Case& tile : segment.cases) cases.push_back(case_value(contract, tile));
+  for (const auto& [name, bit] : stall_signals()) {
+    Value cycles = Value::list();
+    for (std::size_t cycle = 0; cycle < segment.timing.stalls.size(); ++cycle) {
+      if ((segment.timing.stalls[cycle] & bit) != 0) cycles.push_back(cycle);
+    }
+    if (!cycles.items().empty()) stalls.set(name, cycles);
+  }
+  return Value::table({{"stalls", stalls},
+                       {"stalls_repeat_after", segment.timing.repeat ? segment.timing.stalls.size() : 0},
+                       {"reset_after", segment.timing.reset_after},
+                       {"cases", cases}});
+}
+
+Segment read_segment(const Value& value, const Contract& contract) {
+  value.allow_only({"stalls", "stalls_repeat_after", "reset_after", "cases"});
+  Segment segment;
+  for (const Value& tile : value.at("cases").items()) segment.cases.push_back(read_case(tile, contract));
+  if (segment.cases.empty()) value.refuse("a segment has no cases", "remove it");
+  Timing& timing = segment.timing;
+  timing.reset_after = static_cast<int>(value.at("reset_after").integer(0, most_stall_cycles));
+  timing.stalls.resize(value.at("stalls_repeat_after").integer(0, most_stall_cycles));
+  timing.repeat = !timing.stalls.empty();
+  const auto signals = stall_signals();
+  for (const Value& entry : value.at("stalls").entries()) {
+    const auto signal = std::ranges::find(signals, entry.key, &decltype(signals)::value_type::first);
+    if (signal == signals.end())
+      entry.refuse(fmt::format("'{}' cannot stall", entry.key), R"(name "enable", "input N" or "output N")");
+    for (const Value& item : entry.items()) {
+      const auto cycle =
+          static_cast<std::size_t>(item.integer(0, timing.repeat ? std::ssize(timing.stalls) - 1 : most_stall_cycles));
+      timing.stalls.resize(std::max(timing.stalls.size(), cycle + 1));
+      timing.stalls[cycle] |= signal->second;
+    }
+  }
+  if (timing.repeat && std::ranges::count(timing.stalls, 0) == 0)
+    value.refuse("these stalls repeat without one free cycle", "leave a cycle out");
+  return segment;
+}
+
+}  // namespace
+
+Value scenario_value(const Contract& contract, const Scenario& scenario) {
+  Value segments = Value::list();
+  for (const Segment& segment : scenario.segments) segments.push_back(segment_value(contract, segment));
+  return Value::table({{"power_up", scenario.power_up}, {"segments", segments}});
+}
+
+Scenario read_scenario(const Value& document, const Contract& contract) {
+  Scenario scenario{static_cast<int>(document.at("power_up").integer(0, INT32_MAX))};
+  for (const Value& segment : document.at("segments").items())
+    scenario.segments.push_back(read_segment(segment, contract));
+  if (scenario.segments.empty()) document.refuse("there are no cases in it", "check that it is the right file");
+  return scenario;
+}
+
+std::string case_file_text(const Design& design, const Scenario& scenario, const fs::path& folder) {
+  const fs::path path = fs::weakly_canonical(design.path);
+  Value source =
+      Value::table({{"path", design.path.string()},
+                    {"relative_path", path.lexically_relative(fs::weakly_canonical(fs::absolute(folder))).string()},
+                    {"parameters", Value::list_of(design.overrides.parameters)},
+                    {"set", Value::list_of(design.overrides.contract)},
+                    {"tie", Value::list_of(design.overrides.ties)}});
+  if (path.parent_path() == built_in_engine().parent_path()) source.set("built_in", path.filename().string());
+  Value document = Value::table({{"format", format_name}, {"version", format_version}, {"design", source}});
+  const Value played = scenario_value(design.contract, scenario);
+  for (const Value& entry : played.entries()) document.set(entry.key, entry);
+  return to_json(document, 1) + "\n";
+}
+
+CaseFile read_case_file(const fs::path& path) {
+  CaseFile file{.document = read_json(path)};
+  const Value& document = file.document;
+  const Value* format = document.is(Value::Kind::table) ? document.find("format") : nullptr;
+  if (format == nullptr || format->text() != format_name)
+    document.refuse("this is not a saved case", "give the case.json of a failed run");
+  if (document.at("version").integer() != format_version) {
+    document.refuse(fmt::format("this case has format version {}, and this program reads version {}",
+                                document.at("version").integer(), format_version),
+                    "use a newer bitexact");
+  }
+  const Value& source = document.at("design");
+  std::error_code ignored;
+  file.design = fs::weakly_canonical(fs::absolute(path), ignored).parent_path() / source.at("relative_path").text();
+  if (!fs::is_regular_file(file.design, ignored)) file.design = source.at("path").text();
+  if (const Value* name = source.find("built_in")) file.design = built_in_engine().parent_path() / name->text();
+  for (const auto& [key, list] : {std::pair("parameters", &file.overrides.parameters),
+                                  std::pair("set", &file.overrides.contract), std::pair("tie", &file.overrides.ties)}) {
+    for (const Value& item : source.at(key).items()) list->push_back(item.text());
+  }
+  return file;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,103 @@
+#include "tb/run/episode.hpp"
+
+#include "tb/sim/workers.hpp"
+#include "tb/stimulus/coverage.hpp"
+
+namespace bitexact {
+
+Value EpisodeReport::to_value() const {
+  Value value = Value::table({{"tally", tally.to_value()},
+                              {"activity", Value::list({activity.cycles, activity.power_ups, activity.resets_in_flight,
+                                                        activity.stalls, activity.back_to_back})},
+                              {"profile", Value::list({profile.stimulus, profile.packing, profile.clock_loop,
+                                                       profile.reference, profile.comparing})},
+                              {"goals", Value::list_of(goals_hit)},
+                              {"wrong_vectors", wrong_vectors}});
+  if (failure)
+    value.set("failure", Value::list({failure->part, failure->index, failure->wrong_raw, failure->wrong_vector}));
+  if (failure && failure->fault)
+    value.set("fault", Value::list({static_cast<int>(failure->fault->kind), failure->fault->text}));
+  return value;
+}
+
+EpisodeReport EpisodeReport::from_value(const Value& value) {
+  const auto count = [](const Value& number) { return static_cast<std::uint64_t>(number.integer()); };
+  const std::vector<Value>&activity = value.at("activity").items(), &profile = value.at("profile").items();
+  EpisodeReport report{
+      .tally = Tally::from_value(value.at("tally")),
+      .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
+                   static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean()},
+      .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(), profile[4].real()},
+      .wrong_vectors = count(value.at("wrong_vectors"))};
+  for (const Value& goal : value.at("goals").items()) report.goals_hit.insert(count(goal));
+  const Value *failure = value.find("failure"), *fault = value.find("fault");
+  if (failure == nullptr) return report;
+  const std::vector<Value>& items = failure->items();
+  report.failure = {count(items[0]), count(items[1]), {}, items[2].boolean(), items[3].text()};
+  if (fault != nullptr)
+    report.failure->fault = {static_cast<ProtocolFault::Kind>(count(fault->items()[0])), fault->items()[1].text(),
+                             count(items[1]) + 1};
+  return report;
+}
+
+EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) {
+  EpisodeReport report;
+  bench_.activity = {};
+  bench_.packing_seconds = checker_.reference_seconds = 0;
+  double clock = seconds_now();
+  const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
+  pulse->part = 0;
+  bench_.power_up(episode.power_up);
+  charge(report.profile.clock_loop);
+  for (std::size_t index = 0; index < episode.parts.size() && !(report.failure && stop_at_mismatch); ++index) {
+    pulse->part = index;
+    const Part& part = episode.parts[index];
+    const Batch& batch = plan_.draw(part);
+    const Timing timing = plan_.timing(part);
+    charge(report.profile.stimulus);
+    const auto fault = bench_.run(batch, timing, index + 1 == episode.parts.size(), observed_);
+    charge(report.profile.clock_loop);
+    if (fault) {
+      if (!report.failure) report.failure = {index, std::max<std::size_t>(fault->cases_started, 1) - 1, fault};
+      break;
+    }
+    const auto mismatch = checker_.compare(batch, observed_, report.tally);
+    const bool wrong_raw = mismatch && mismatch->result == Result::raw;
+    if (mismatch && (!report.failure || (wrong_raw && !report.failure->wrong_raw)))
+      report.failure = {index, mismatch->index, {}, wrong_raw};
+    if (part.source == Part::Source::vectors) compare_vectors(part, index, report);
+    if (index == 0) checker_.sample(report.tally);
+    if (!open_goals_.empty()) {
+      for (const std::size_t goal : goals_hit(open_goals_, batch, checker_.expected()[Result::raw]))
+        report.goals_hit.insert(goal);
+    }
+    charge(report.profile.comparing);
+  }
+  report.activity = bench_.activity;
+  report.profile.clock_loop -= report.profile.packing = bench_.packing_seconds;
+  report.profile.comparing -= report.profile.reference = checker_.reference_seconds;
+  return report;
+}
+
+void EpisodeRunner::compare_vectors(const Part& part, std::size_t part_index, EpisodeReport& report) const {
+  const Column& outputs = observed_[Result::out];
+  const std::size_t lanes = outputs.size() / part.count;
+  for (std::size_t index = 0; index < part.count; ++index) {
+    const VectorRow& row = *plan_.vector_rows[part.first + index];
+    const Wide expected = row.expected.value();
+    std::size_t lane = 0;
+    while (lane < lanes && outputs[index * lanes + lane] == expected) ++lane;
+    if (lane == lanes) continue;
+    ++report.wrong_vectors;
+    if (report.failure) continue;
+    report.failure = {
+        part_index,
+        index,
+        {},
+        false,
+        fmt::format("Line {} of the vectors expects {}, but the design and the golden reference both give {}.",
+                    row.line, expected, outputs[index * lanes + lane])};
+  }
+}
+
+}  // namespace bitexact

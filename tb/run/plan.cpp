@@ -1,0 +1,158 @@
+#include "tb/run/plan.hpp"
+
+#include "tb/run/stalls.hpp"
+#include "tb/sim/packing.hpp"
+#include "tb/stimulus/random_cases.hpp"
+
+namespace bitexact {
+namespace {
+
+using Source = Part::Source;
+
+constexpr std::size_t fewest_power_ups = 16;
+constexpr std::size_t bytes_per_batch = 768 << 10;  // So that a batch stays in the processor's caches.
+constexpr std::size_t parts_per_episode = 16;
+constexpr std::size_t parts_of_long_episode = 40;  // Takes a scalar design past 65,536 cases without a reset.
+
+std::uint64_t usual_terms(const Contract& contract) {
+  return static_cast<std::uint64_t>(contract[Key::terms].range.min + contract[Key::terms].range.max + 1) / 2;
+}
+
+std::uint64_t usual_beats(const Design& design) {
+  std::uint64_t beats = 1;
+  for (const auto* channels : {&design.binding.inputs, &design.binding.outputs}) {
+    for (const Channel& channel : *channels) {
+      beats = std::max<std::uint64_t>(
+          beats, beats_per_case(design.contract, channel, static_cast<int>(usual_terms(design.contract))));
+    }
+  }
+  return beats;
+}
+
+std::uint64_t default_random_cases(const Design& design) {
+  const std::uint64_t products = usual_terms(design.contract) * design.contract.lanes();
+  return std::max<std::uint64_t>(
+      32, std::min({std::uint64_t{200'000}, 1'000'000 / usual_beats(design), 300'000'000 / products,
+                    5'000'000 / static_cast<std::uint64_t>(design.contract.lanes())}));
+}
+
+// Parts `from` to `from + count - 1` of `total` cases.
+std::vector<Part> parts_of(Source source, std::uint64_t total, std::size_t size, std::uint64_t from,
+                           std::size_t count) {
+  std::vector<Part> parts;
+  for (std::uint64_t first = from * size; first < total && parts.size() < count; first += size) {
+    parts.push_back({source, first, static_cast<std::size_t>(std::min<std::uint64_t>(size, total - first))});
+  }
+  return parts;
+}
+
+std::uint64_t groups_of(std::uint64_t total, std::uint64_t size) { return (total + size - 1) / size; }
+
+}  // namespace
+
+Plan::Plan(const Design& design, const RunOptions& options)
+    : design_(design),
+      options_(options),
+      solver_(design.contract),
+      sweep_(design.contract),
+      batch_(design.contract, host_for(design)),
+      sweep_batch_(sweep_.drawn_under(), batch_.host()),
+      random_cases_(options.cases.value_or(options.seconds ? UINT64_MAX / 2 : default_random_cases(design))) {
+  const Contract& contract = design.contract;
+  const std::size_t bytes_per_case =
+      5 * usual_terms(contract) * (contract.rows + contract.cols) + std::size_t{64} * contract.lanes();
+  batch_size_ = std::clamp<std::size_t>(bytes_per_batch / bytes_per_case, 2, 2048);
+  if (!options.uniform) aims_ = directed_aims(contract);
+  if (!options.vectors || design.binding.find(Result::out) == nullptr) return;
+  for (const VectorRow& row : *options.vectors) {
+    if (case_for(row, contract)) vector_rows.push_back(&row);
+  }
+}
+
+Episode Plan::episode(Phase phase, std::size_t index) const {
+  Episode episode;
+  if (phase == Phase::directed) {
+    const std::size_t size =
+        std::clamp<std::size_t>(aims_.size() / (2 * fewest_power_ups), 1, std::max<std::size_t>(batch_size_, 8));
+    const std::uint64_t directed = groups_of(aims_.size(), 2 * size);
+    episode.parts = index < directed ? parts_of(Source::directed, aims_.size(), size, 2 * index, 2)
+                                     : parts_of(Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
+  } else if (phase == Phase::closing) {
+    // Each has a configuration of its own, which a free-running design can only take with a reset.
+    episode.parts =
+        parts_of(Source::closing, closing_cases.size(), design_.binding.free_running() ? 1 : batch_size_, index, 1);
+  } else {
+    episode = random_episode(index);
+  }
+  if (!episode.parts.empty()) episode.power_up = random_for(episode.parts.front(), 0).between(1, INT32_MAX - 1);
+  return episode;
+}
+
+Episode Plan::random_episode(std::size_t index) const {
+  if (options_.uniform) {
+    // No directed cases went before, so the power-ups have to be here.
+    const std::size_t size = std::clamp<std::uint64_t>(random_cases_ / fewest_power_ups, 1, batch_size_);
+    if (index < fewest_power_ups) return {.parts = parts_of(Source::random, random_cases_, size, index, 1)};
+    return {.parts = parts_of(Source::random, random_cases_, size,
+                              fewest_power_ups + (index - fewest_power_ups) * parts_per_episode, parts_per_episode)};
+  }
+  const std::uint64_t swept = groups_of(sweep_.cases(), batch_size_ * parts_per_episode);
+  if (index < swept)
+    return {.parts =
+                parts_of(Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode, parts_per_episode)};
+  if (index == swept) return {.parts = parts_of(Source::random, random_cases_, batch_size_, 0, parts_of_long_episode)};
+  return {.parts = parts_of(Source::random, random_cases_, batch_size_,
+                            parts_of_long_episode + (index - swept - 1) * parts_per_episode, parts_per_episode)};
+}
+
+Random Plan::random_for(const Part& part, int purpose) const {
+  return Random(options_.seed, (part.first * 8 + static_cast<int>(part.source)) * 4 + purpose);
+}
+
+const Batch& Plan::draw(const Part& part) {
+  Random random = random_for(part, 1);
+  const bool one_configuration = design_.binding.free_running();
+  if (part.source == Source::sweep) {
+    draw_random_cases(sweep_batch_, part.count, Spread::telling, one_configuration, random);
+    sweep_.apply(sweep_batch_, part.first);
+    return sweep_batch_;
+  }
+  if (part.source == Source::random) {
+    draw_random_cases(batch_, part.count, options_.uniform ? Spread::uniform : Spread::telling, one_configuration,
+                      random);
+    return batch_;
+  }
+  batch_.clear();
+  if (part.source == Source::directed) {
+    solver_.solve_all(std::span(aims_).subspan(part.first, part.count), one_configuration, random, batch_);
+    return batch_;
+  }
+  for (std::size_t i = part.first; i < part.first + part.count; ++i) {
+    batch_.push_back(part.source == Source::closing ? closing_cases[i]
+                                                    : case_for(*vector_rows[i], design_.contract).value());
+  }
+  return batch_;
+}
+
+Timing Plan::timing(const Part& part) const {
+  Random random = random_for(part, 2);
+  // Directed parts take the kinds of stall in turn, so that a run of any length has them all.
+  const bool directed = part.source == Source::directed || options_.uniform;
+  const std::uint64_t turn = directed ? part.first / part.count : random.next();
+  Timing timing = options_.stalls ? steady_stalls(design_.binding, *options_.stalls, random)
+                                  : mixed_stalls(design_.binding, turn, random);
+  if (design_.binding.reset && turn % (directed ? 3 : 32) == 2) {
+    timing.reset_after =
+        1 + static_cast<int>(random.below(std::min<std::uint64_t>(3 * usual_beats(design_) + 8, 4096)));
+  }
+  return timing;
+}
+
+Segment Plan::segment(const Part& part) {
+  const Batch& batch = draw(part);
+  Segment segment{.timing = timing(part)};
+  for (std::size_t index = 0; index < batch.size(); ++index) segment.cases.push_back(batch[index]);
+  return segment;
+}
+
+}  // namespace bitexact

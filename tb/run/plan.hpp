@@ -1,0 +1,82 @@
+// The plan of a run: which cases go to the design after which power-up, and with which stalls. All of it follows from
+// the seed, so no result depends on which worker does what.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tb/design/design.hpp"
+#include "tb/sim/scenario.hpp"
+#include "tb/stimulus/directed.hpp"
+#include "tb/stimulus/sweep.hpp"
+#include "tb/stimulus/vectors.hpp"
+
+namespace bitexact {
+
+struct RunOptions {
+  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> cases;  // Random cases. With neither this nor `seconds`, a fraction of a second's worth.
+  std::optional<double> seconds;
+  std::optional<int> stalls;  // Percent. By default, full rate and several kinds of stalls take turns.
+  int jobs = 1;
+  bool uniform = false;  // Only uniform random cases, as a plain testbench would use.
+  std::optional<std::vector<VectorRow>> vectors;
+  bool stop_at_first = false;  // If not, a wrong value ends the run only once the directed cases are through.
+  fs::path coverage_folder;    // Where a model that counts coverage leaves a file for each power-up.
+};
+
+// Each phase starts when the one before it has ended.
+enum class Phase {
+  directed,  // And the vectors.
+  closing,   // For the goals that those left open.
+  random,    // After the sweep.
+};
+
+// The cases of one segment.
+struct Part {
+  enum class Source { directed, vectors, closing, sweep, random };
+  Source source = Source::random;
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+};
+
+// What follows one power-up.
+struct Episode {
+  int power_up = 1;
+  std::vector<Part> parts;
+};
+
+// The design and the options must outlive it.
+class Plan {
+ public:
+  Plan(const Design& design, const RunOptions& options);
+
+  // No parts: the phase has ended.
+  [[nodiscard]] Episode episode(Phase phase, std::size_t index) const;
+  // Valid until the next call.
+  const Batch& draw(const Part& part);
+  [[nodiscard]] Timing timing(const Part& part) const;
+  [[nodiscard]] Segment segment(const Part& part);
+
+  [[nodiscard]] const CaseSolver& solver() const { return solver_; }
+  [[nodiscard]] const Sweep& sweep() const { return sweep_; }
+
+  std::vector<Case> closing_cases;
+  std::vector<const VectorRow*> vector_rows;  // Those that the design can be given.
+
+ private:
+  [[nodiscard]] Random random_for(const Part& part, int purpose) const;
+  [[nodiscard]] Episode random_episode(std::size_t index) const;
+
+  const Design& design_;
+  const RunOptions& options_;
+  CaseSolver solver_;
+  Sweep sweep_;
+  std::vector<Aim> aims_;
+  Batch batch_, sweep_batch_;
+  std::size_t batch_size_ = 0;
+  std::uint64_t random_cases_ = 0;
+};
+
+}  // namespace bitexact

@@ -1,0 +1,52 @@
+// Runs the plan on worker processes and gathers what they found.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "tb/run/plan.hpp"
+#include "tb/sim/player.hpp"
+
+namespace bitexact {
+
+struct GoalResult {
+  enum class Status { hit, unreachable, missed };
+  std::string name;
+  Status status = Status::missed;
+  std::string reason;
+};
+
+// Worker seconds, added up.
+struct Profile {
+  double stimulus = 0, packing = 0, clock_loop = 0, reference = 0, comparing = 0;
+};
+
+struct VectorCounts {
+  std::uint64_t rows = 0, driven = 0, mismatches = 0;
+};
+
+// The first failure of a run.
+struct Finding {
+  Scenario scenario;                        // The segment that failed, alone after a power-up.
+  std::function<Scenario()> whole_episode;  // With those before it, if there were any.
+  std::optional<ProtocolFault> fault;
+  bool wrong_raw = false;
+  std::string wrong_vector;       // Set if the design agrees with the reference, but not with this row of the vectors.
+  std::uint64_t case_number = 0;  // In the run, from 1.
+};
+
+struct RunRecord {
+  Tally tally;
+  Activity activity;
+  std::uint64_t directed_cases = 0, random_cases = 0;
+  std::string sweep;  // What was gone through in full.
+  std::vector<GoalResult> goals;
+  std::optional<VectorCounts> vectors;
+  Profile profile;
+  double seconds = 0;
+  std::optional<Finding> finding;  // Refers to the design and the options.
+};
+
+[[nodiscard]] RunRecord run_stimulus(const Design& design, const ModelLibrary& library, const RunOptions& options);
+
+}  // namespace bitexact

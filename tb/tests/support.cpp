@@ -1,0 +1,40 @@
+#include "tb/tests/support.hpp"
+
+namespace bitexact::test {
+
+fs::path in_repository(const std::string& path) { return fs::path(BITEXACT_SOURCE_DIR) / path; }
+fs::path program() { return BITEXACT_PROGRAM; }
+
+std::string Run::failure(const std::string& key) const {
+  const Value* failure = result.is(Value::Kind::table) ? result.find("failure") : nullptr;
+  const Value* entry = failure != nullptr ? failure->find(key) : nullptr;
+  return entry == nullptr ? "" : entry->is(Value::Kind::text) ? entry->text() : to_toml(*entry);
+}
+
+fs::path Workspace::write(const std::string& name, std::string_view text) const {
+  make_folder((path() / name).parent_path());
+  write_file(path() / name, text);
+  return path() / name;
+}
+
+Run Workspace::run(const Words& arguments, const Words& environment) const {
+  Command command{{program()}, path(), environment, 600};
+  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+  Finished finished = run_command(command);
+  return {finished.status, std::move(finished.output)};
+}
+
+Run Workspace::run_for_result(Words arguments) const {
+  arguments.insert(arguments.end(), {"--out", "out"});
+  Run finished = run(arguments);
+  if (fs::exists(path() / "out/result.json")) finished.result = read_json(path() / "out/result.json");
+  return finished;
+}
+
+Run Workspace::check(const fs::path& design, const Words& arguments) const {
+  Words words{"check", design, "--no-wave", "--cases", "2000"};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return run_for_result(words);
+}
+
+}  // namespace bitexact::test

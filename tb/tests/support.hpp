@@ -1,0 +1,51 @@
+// Helpers for tests that run the program as a user does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tb/support/files.hpp"
+#include "tb/support/process.hpp"
+#include "tb/support/value.hpp"
+#include "tb/tests/catch.hpp"
+
+namespace bitexact::test {
+
+using Words = std::vector<std::string>;
+
+// A path in the repository.
+[[nodiscard]] fs::path in_repository(const std::string& path);
+[[nodiscard]] fs::path program();
+
+struct Run {
+  int status = 0;
+  std::string output;  // stdout and stderr together.
+  Value result;        // result.json, after check().
+
+  // Of result.failure; empty if there is none.
+  [[nodiscard]] std::string failure(const std::string& key) const;
+  // Such as count("raw", "mismatches").
+  [[nodiscard]] Wide count(const std::string& table, const std::string& key) const {
+    return result.at(table).at(key).integer();
+  }
+};
+
+// A folder of its own for one test, in which the program runs.
+class Workspace {
+ public:
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+  // Makes the folders above it too. Gives the whole path.
+  fs::path write(const std::string& name, std::string_view text) const;
+
+  // `environment` has entries of the form NAME=VALUE.
+  [[nodiscard]] Run run(const Words& arguments, const Words& environment = {}) const;
+  // Adds `--out out`, and reads the result.json that the command leaves there.
+  [[nodiscard]] Run run_for_result(Words arguments) const;
+  // `bitexact check DESIGN --no-wave --cases 2000 ...`; later options win.
+  [[nodiscard]] Run check(const fs::path& design, const Words& arguments = {}) const;
+
+ private:
+  ScratchFolder folder_;
+};
+
+}  // namespace bitexact::test
