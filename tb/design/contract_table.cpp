@@ -53,7 +53,7 @@ void check_limits(const Value& table, const Contract& contract) {
         fmt::format("a tile of {} x {} is past the limit of {} sums", contract.rows, contract.cols, most_lanes),
         "check a smaller instance of the design");
   }
-  check_within(table, contract, Key::terms, {1, std::min(most_terms, most_operands / (contract.rows + contract.cols))});
+  check_within(table, contract, Key::terms, {1, longest_sum(contract)});
   check_within(table, contract, Key::shift, {-largest_shift, largest_shift});
   if (contract[Key::clamp_min].range.min > contract[Key::clamp_max].range.max) {
     table.at(table.find("clamp_min") != nullptr ? "clamp_min" : "clamp_max")
@@ -96,6 +96,10 @@ int NumberReader::number(const Value& value, int min, int max) const {
   plain.place = value.place;
   plain.key = value.key;
   return static_cast<int>(plain.integer(min, max));
+}
+
+int longest_sum(const Contract& contract) {
+  return std::min(most_terms, most_operands / (contract.rows + contract.cols));
 }
 
 Format NumberReader::type(const Value& value, int most_bits) const {

@@ -39,4 +39,7 @@ class NumberReader {
 [[nodiscard]] Value contract_value(const Contract& contract, Key key);
 [[nodiscard]] Value type_value(const Format& type);
 
+// The most terms that a contract of this shape may ask for.
+[[nodiscard]] int longest_sum(const Contract& contract);
+
 }  // namespace bitexact

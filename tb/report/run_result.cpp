@@ -8,10 +8,6 @@ namespace {
 
 using Status = GoalResult::Status;
 
-Value stage_value(const StageCount& count) {
-  return Value::table({{"compared", count.compared}, {"mismatches", count.mismatches}});
-}
-
 Value coverage_value(const std::vector<GoalResult>& goals) {
   constexpr std::array<const char*, 3> names{"hit", "unreachable", "missed"};
   Value value = Value::table(), list = Value::list();
@@ -71,6 +67,7 @@ Failure Failure::from_value(const Value& value) {
 }
 
 std::string RunResult::doubt() const {
+  if (!known_doubt.empty()) return known_doubt;
   if (record.tally.raw.compared + record.tally.out.compared == 0) return "nothing was compared";
   if (record.vectors && record.vectors->driven == 0) return "no row of the vectors can be given to this design";
   const auto missed = std::ranges::count(record.goals, Status::missed, &GoalResult::status);
@@ -88,6 +85,10 @@ std::string_view name_of(Verdict verdict) {
 
 int exit_code_of(Verdict verdict) {
   return verdict == Verdict::pass ? exit_pass : verdict == Verdict::fail ? exit_wrong_design : exit_inconclusive;
+}
+
+Value stage_value(const StageCount& count) {
+  return Value::table({{"compared", count.compared}, {"mismatches", count.mismatches}});
 }
 
 Value result_value(const RunResult& result) {

@@ -33,6 +33,7 @@ struct RunResult {
   int jobs = 1;
   std::optional<Failure> failure;
   std::string wave_file, lcov_file;  // Of a run with --wave, and with --coverage.
+  std::string known_doubt;           // A doubt that the record does not show.
 
   // Why a run without a failure is no pass; empty if it is one.
   [[nodiscard]] std::string doubt() const;
@@ -45,8 +46,15 @@ struct RunResult {
 // The content of result.json.
 [[nodiscard]] Value result_value(const RunResult& result);
 
+[[nodiscard]] Value stage_value(const StageCount& count);
+
 // One screen of text.
 [[nodiscard]] std::string summary(const RunResult& result);
+// One labelled line of it. Long text is folded under its first word.
+[[nodiscard]] std::string summary_line(std::string_view label, std::string_view text, bool fold = true);
+[[nodiscard]] std::string stage_text(const StageCount& count, bool observed);
+// Its last lines.
+[[nodiscard]] std::string verdict_summary(const RunResult& result);
 // The lines of that which are about the failure.
 [[nodiscard]] std::string failure_summary(const Failure& failure);
 // "16 x 16, int8 x int8, 64 terms, int32 sums, int8 out"

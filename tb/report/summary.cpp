@@ -6,8 +6,37 @@ namespace {
 
 constexpr std::size_t label_width = 13, line_width = 110, most_goals_shown = 5;
 
-// Long text is folded under its first word.
-std::string line(std::string_view label, std::string_view text, bool fold = true) {
+std::string with_prefix(double count) {
+  if (count >= 1e9) return fmt::format("{:.2f} billion", count / 1e9);
+  return count >= 1e6 ? fmt::format("{:.1f} million", count / 1e6) : grouped(static_cast<std::uint64_t>(count));
+}
+
+std::string outputs_text(const RunResult& result) {
+  std::vector<std::string_view> unseen;
+  for (const Result output : {Result::pre_clip, Result::out, Result::saturated}) {
+    if (result.design.binding.find(output) == nullptr) unseen.push_back(name_of(output));
+  }
+  const std::string text = stage_text(result.record.tally.out, unseen.size() < 3);
+  return unseen.empty() || unseen.size() == 3 ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and "));
+}
+
+std::string coverage_lines(const Value& coverage, bool failed) {
+  const auto count = [&](const char* status) { return coverage.at(status).integer(); };
+  std::string text =
+      summary_line("coverage", fmt::format("{} goals hit, {} unreachable, {} {}", count("hit"), count("unreachable"),
+                                           count("missed"), failed ? "not reached before the failure" : "missed"));
+  std::size_t shown_goals = 0;
+  for (const Value& goal : coverage.at("goals").items()) {
+    if (failed || goal.at("status").text() != "missed" || ++shown_goals > most_goals_shown) continue;
+    const std::string& reason = goal.at("reason").text();
+    text += summary_line("", "missed: " + goal.at("name").text() + (reason.empty() ? "" : " (" + reason + ")"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary_line(std::string_view label, std::string_view text, bool fold) {
   std::string result = fmt::format("  {:<{}}", label, label_width);
   if (!fold) return result.append(text) + "\n";
   std::size_t start = 0;
@@ -27,36 +56,6 @@ std::string stage_text(const StageCount& count, bool observed) {
   return observed ? fmt::format("{} compared, {} wrong", grouped(count.compared), grouped(count.mismatches))
                   : "not observed";
 }
-
-std::string with_prefix(double count) {
-  if (count >= 1e9) return fmt::format("{:.2f} billion", count / 1e9);
-  return count >= 1e6 ? fmt::format("{:.1f} million", count / 1e6) : grouped(static_cast<std::uint64_t>(count));
-}
-
-std::string outputs_text(const RunResult& result) {
-  std::vector<std::string_view> unseen;
-  for (const Result output : {Result::pre_clip, Result::out, Result::saturated}) {
-    if (result.design.binding.find(output) == nullptr) unseen.push_back(name_of(output));
-  }
-  const std::string text = stage_text(result.record.tally.out, unseen.size() < 3);
-  return unseen.empty() || unseen.size() == 3 ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and "));
-}
-
-std::string coverage_lines(const Value& coverage, bool failed) {
-  const auto count = [&](const char* status) { return coverage.at(status).integer(); };
-  std::string text =
-      line("coverage", fmt::format("{} goals hit, {} unreachable, {} {}", count("hit"), count("unreachable"),
-                                   count("missed"), failed ? "not reached before the failure" : "missed"));
-  std::size_t shown_goals = 0;
-  for (const Value& goal : coverage.at("goals").items()) {
-    if (failed || goal.at("status").text() != "missed" || ++shown_goals > most_goals_shown) continue;
-    const std::string& reason = goal.at("reason").text();
-    text += line("", "missed: " + goal.at("name").text() + (reason.empty() ? "" : " (" + reason + ")"));
-  }
-  return text;
-}
-
-}  // namespace
 
 std::string describe(const Contract& contract) {
   std::vector<std::string> parts;
@@ -82,16 +81,19 @@ std::string describe(const Contract& contract) {
 }
 
 std::string failure_summary(const Failure& failure) {
-  std::string text = fmt::format("FAIL at stage {}: {}\n", failure.stage, failure.kind) + line("what", failure.text);
-  for (const Value& entry : failure.first_wrong.entries()) text += line(entry.key, entry.text());
+  std::string text =
+      fmt::format("FAIL at stage {}: {}\n", failure.stage, failure.kind) + summary_line("what", failure.text);
+  for (const Value& entry : failure.first_wrong.entries()) text += summary_line(entry.key, entry.text());
   if (!failure.behaves_as.entries().empty()) {
     std::vector<std::string> keys;
     for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));
-    text += line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
+    text += summary_line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
   }
-  if (!failure.case_file.empty()) text += line("replay", "bitexact replay " + shell_word(failure.case_file), false);
+  if (!failure.case_file.empty())
+    text += summary_line("replay", "bitexact replay " + shell_word(failure.case_file), false);
   if (!failure.wave_file.empty())
-    text += line("waves", "bitexact wave " + shell_word(fs::path(failure.wave_file).parent_path().string()), false);
+    text +=
+        summary_line("waves", "bitexact wave " + shell_word(fs::path(failure.wave_file).parent_path().string()), false);
   return text;
 }
 
@@ -102,50 +104,57 @@ std::string summary(const RunResult& result) {
   const Value value = result_value(result);
   std::string text = fmt::format("{}: {}\n", result.design.netlist.top, describe(contract));
   if (const bool observed = result.design.binding.find(Result::raw) != nullptr; observed || contract.multiplies)
-    text += line("raw sums", stage_text(tally.raw, observed));
-  if (contract.out) text += line("outputs", outputs_text(result));
+    text += summary_line("raw sums", stage_text(tally.raw, observed));
+  if (contract.out) text += summary_line("outputs", outputs_text(result));
   if (tally.pre_clip) {
-    text +=
-        line("saturated", fmt::format("{} low, {} high", grouped(tally.saturated_low), grouped(tally.saturated_high)));
-    text += line("before clip", fmt::format("{} to {}", tally.pre_clip->min, tally.pre_clip->max));
+    text += summary_line("saturated",
+                         fmt::format("{} low, {} high", grouped(tally.saturated_low), grouped(tally.saturated_high)));
+    text += summary_line("before clip", fmt::format("{} to {}", tally.pre_clip->min, tally.pre_clip->max));
   }
   if (const Value* acc = value.find("accumulator")) {
-    text += line("accumulator", fmt::format("{} bits present, {} needed, {} seen", acc->at("bits_present").integer(),
-                                            acc->at("bits_needed").integer(), acc->at("bits_seen").integer()));
+    text += summary_line("accumulator",
+                         fmt::format("{} bits present, {} needed, {} seen", acc->at("bits_present").integer(),
+                                     acc->at("bits_needed").integer(), acc->at("bits_seen").integer()));
   }
   if (const auto& vectors = record.vectors) {
-    text += line("vectors", fmt::format("{} driven, {} skipped, {} wrong", counted(vectors->driven, "row"),
-                                        grouped(vectors->rows - vectors->driven), grouped(vectors->mismatches)));
+    text +=
+        summary_line("vectors", fmt::format("{} driven, {} skipped, {} wrong", counted(vectors->driven, "row"),
+                                            grouped(vectors->rows - vectors->driven), grouped(vectors->mismatches)));
   }
   if (const Value* coverage = value.find("coverage")) {
-    text += line("cases",
-                 fmt::format("{} directed, {} random (seed {}); {}{}", grouped(record.directed_cases),
+    text += summary_line(
+        "cases", fmt::format("{} directed, {} random (seed {}); {}{}", grouped(record.directed_cases),
                              grouped(record.random_cases), result.seed, counted(record.activity.power_ups, "power-up"),
                              result.design.binding.reset
                                  ? ", " + counted(record.activity.resets_in_flight, "reset") + " in mid-run"
                                  : ""));
-    if (!record.sweep.empty()) text += line("swept", record.sweep);
+    if (!record.sweep.empty()) text += summary_line("swept", record.sweep);
     text += coverage_lines(*coverage, result.verdict() == Verdict::fail);
   }
   const Value& reference = value.at("reference");
   const std::string &sums = reference.at("sums").text(), &conversions = reference.at("conversions").text();
-  text += line("reference",
-               (contract.multiplies && sums != conversions ? fmt::format("products added in {}, the rest in ", sums)
-                                                           : "all in ") +
-                   conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
+  text += summary_line(
+      "reference", (contract.multiplies && sums != conversions ? fmt::format("products added in {}, the rest in ", sums)
+                                                               : "all in ") +
+                       conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
   const auto work = static_cast<double>(contract.multiplies ? tally.macs : tally.out.compared);
   if (!record.goals.empty()) {
-    text += line("speed", fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
-                                      contract.multiplies ? "MACs" : "conversions", record.seconds,
-                                      with_prefix(work / std::max(record.seconds, 1e-6)), counted(result.jobs, "job")));
+    text += summary_line("speed",
+                         fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
+                                     contract.multiplies ? "MACs" : "conversions", record.seconds,
+                                     with_prefix(work / std::max(record.seconds, 1e-6)), counted(result.jobs, "job")));
   }
   if (!result.wave_file.empty())
-    text += line("waves", "bitexact wave " + shell_word(fs::path(result.wave_file).parent_path().string()), false);
-  if (!result.lcov_file.empty()) text += line("lcov", result.lcov_file, false);
-  if (result.failure) return text + failure_summary(*result.failure);
-  return text + (result.verdict() == Verdict::pass   ? "PASS\n"
-                 : result.verdict() == Verdict::fail ? "FAIL\n"
-                                                     : "INCONCLUSIVE: " + result.doubt() + "\n");
+    text +=
+        summary_line("waves", "bitexact wave " + shell_word(fs::path(result.wave_file).parent_path().string()), false);
+  if (!result.lcov_file.empty()) text += summary_line("lcov", result.lcov_file, false);
+  return text + verdict_summary(result);
+}
+
+std::string verdict_summary(const RunResult& result) {
+  if (result.failure) return failure_summary(*result.failure);
+  if (result.verdict() == Verdict::inconclusive) return "INCONCLUSIVE: " + result.doubt() + "\n";
+  return result.verdict() == Verdict::pass ? "PASS\n" : "FAIL\n";
 }
 
 }  // namespace bitexact

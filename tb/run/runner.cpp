@@ -96,12 +96,7 @@ class Runner {
         (!record_.finding || (report.failure->wrong_raw && !record_.finding->wrong_raw && !record_.finding->fault))) {
       record_.finding = finding_of(episode, *report.failure);
     }
-    record_.tally.add(report.tally);
-    record_.activity.add(report.activity);
-    for (const auto part :
-         {&Profile::stimulus, &Profile::packing, &Profile::clock_loop, &Profile::reference, &Profile::comparing}) {
-      record_.profile.*part += report.profile.*part;
-    }
+    record_.add(report.tally, report.activity, report.profile);
     const Part::Source source = episode.parts.front().source;
     if (source == Part::Source::vectors && record_.vectors) {
       record_.vectors->driven += report.tally.cases;
@@ -170,6 +165,15 @@ class Runner {
 };
 
 }  // namespace
+
+void RunRecord::add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile) {
+  tally.add(more_tally);
+  activity.add(more_activity);
+  for (const auto part :
+       {&Profile::stimulus, &Profile::packing, &Profile::clock_loop, &Profile::reference, &Profile::comparing}) {
+    profile.*part += more_profile.*part;
+  }
+}
 
 RunRecord run_stimulus(const Design& design, const ModelLibrary& library, const RunOptions& options) {
   return Runner(design, library, options).run();

@@ -45,6 +45,8 @@ struct RunRecord {
   Profile profile;
   double seconds = 0;
   std::optional<Finding> finding;  // Refers to the design and the options.
+
+  void add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile);
 };
 
 [[nodiscard]] RunRecord run_stimulus(const Design& design, const ModelLibrary& library, const RunOptions& options);

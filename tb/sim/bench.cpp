@@ -319,6 +319,7 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
       if (now_ - progress_at_ > patience) [[unlikely]]
         hang();
     } else if (idle_until == UINT64_MAX) {
+      working_cycles += cycle + 1;
       idle_until = now_ + (idle_long ? long_idle + 2 * (now_ - taken_at_.back()) : short_idle);
     }
   }

@@ -55,6 +55,7 @@ class Bench {
   Activity activity;
   Watcher* watcher = nullptr;
   double packing_seconds = 0;
+  std::uint64_t working_cycles = 0;  // From each batch's first cycle to its last result.
 
  private:
   void rewind(std::size_t index);
