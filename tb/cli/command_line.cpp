@@ -16,6 +16,7 @@ const std::vector<Entry> commands{
     {"check", check_command, "Drive a design beside the golden reference, and compare raw sums and outputs"},
     {"replay", replay_command, "Run one saved case again and write its waveform"},
     {"wave", wave_command, "Open the last run's waveform in GTKWave"},
+    {"identify", identify_command, "Find out what arithmetic the RTL really does, and print it as a contract"},
     {"width", width_command, "Work out how wide an accumulator must be"},
     {"convert", convert_command, "Convert each row of a CSV file with the golden reference"},
 };

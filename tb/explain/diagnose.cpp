@@ -1,26 +1,276 @@
 #include "tb/explain/diagnose.hpp"
 
+#include "tb/explain/identify.hpp"
+#include "tb/explain/pattern.hpp"
+#include "tb/explain/shrink.hpp"
+#include "tb/explain/worked_example.hpp"
+
 namespace bitexact {
+namespace {
+
+constexpr int power_ups_tried = 16, most_contract_changes = 4;
+
+std::string sentences(std::initializer_list<std::string> parts) {
+  std::vector<std::string> kept(parts);
+  std::erase(kept, "");
+  return join(kept, " ");
+}
+
+class Diagnoser {
+ public:
+  Diagnoser(const Design& design, const ModelInterface& model, const Finding& finding, std::uint64_t seed)
+      : design_(design),
+        model_(model),
+        finding_(finding),
+        seed_(seed),
+        player_(design, model),
+        scenario_(finding.scenario),
+        failure_(plain_failure(design, finding)) {}
+
+  Diagnosis run(bool shrinks) {
+    if (!reproduce()) return {failure_, scenario_};
+    failure_ = plain_failure(
+        design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->result == Result::raw});
+    // Before shrinking, which could leave a case so small that it passes by luck.
+    const bool needs_power_up = passes_from_another_power_up();
+    const bool needs_stalls = passes_with([](Timing& timing) { timing.stalls.clear(); });
+    const bool needs_reset = passes_with([](Timing& timing) { timing.reset_after = 0; });
+    if (shrinks) scenario_ = shrink(player_, std::move(scenario_), outcome_);
+    outcome_ = player_.play(scenario_);
+    example_ = outcome_.fault ? outcome_.fault->text
+                              : worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
+    if (outcome_.mismatch)
+      failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
+    failure_.text = example_;
+
+    if (needs_power_up) {
+      conclude("uninitialised", "The outcome depends on what the registers hold at power-up: some state is not reset.");
+    } else if (needs_reset && !(needs_stalls && fails_with_stalls_alone())) {
+      conclude("uninitialised", "This happens only after a reset with work in flight: some state survives the reset.");
+    } else if (!explain_latency()) {
+      if (needs_stalls) {
+        explain_stalls();
+      } else if (outcome_.mismatch) {
+        explain_values();
+      }
+    }
+    return {failure_, scenario_};
+  }
+
+ private:
+  bool reproduce() {
+    outcome_ = player_.play(scenario_);
+    if (!outcome_.failed() && finding_.whole_episode) outcome_ = player_.play(scenario_ = finding_.whole_episode());
+    if (!outcome_.failed()) outcome_ = play_until_it_fails(player_, scenario_);
+    return outcome_.failed();
+  }
+
+  [[nodiscard]] const Case& failing_case() const {
+    return scenario_.segments[outcome_.segment].cases[outcome_.mismatch.value().index];
+  }
+
+  bool passes_from_another_power_up() {
+    const int failing = scenario_.power_up;
+    const std::uint64_t most_cycles = player_.bench.activity.cycles + 100'000;
+    bool passes = false;
+    for (scenario_.power_up = 0;
+         scenario_.power_up < power_ups_tried && !passes && player_.bench.activity.cycles < most_cycles;
+         ++scenario_.power_up) {
+      const Outcome other = player_.play(scenario_);
+      passes = !other.failed();
+      varies_with_power_up_ |= other.mismatch && outcome_.mismatch && other.mismatch->got != outcome_.mismatch->got;
+    }
+    scenario_.power_up = failing;
+    return passes;
+  }
+
+  template <class Change>
+  bool passes_with(Change change) {
+    Scenario trial = scenario_;
+    for (Segment& segment : trial.segments) change(segment.timing);
+    return !player_.play(trial).failed();
+  }
+
+  // Taking the reset out also moves the stalls against the cases, so other alignments are tried.
+  bool fails_with_stalls_alone() {
+    if (!passes_with([](Timing& timing) { timing.reset_after = 0; })) return true;
+    Scenario trial = finding_.scenario;
+    Timing& timing = trial.segments.back().timing;
+    timing.reset_after = 0;
+    for (int turn = 0; turn < power_ups_tried && !timing.stalls.empty(); ++turn) {
+      std::ranges::rotate(timing.stalls, timing.stalls.begin() + std::ssize(timing.stalls) / power_ups_tried);
+      if (player_.play(trial).failed()) return true;
+    }
+    return false;
+  }
+
+  void conclude(const std::string& kind, const std::string& says) {
+    failure_.kind = kind;
+    if (kind == "latency" || kind == "handshake") failure_.stage = "protocol";
+    failure_.text = sentences({says, example_});
+  }
+
+  bool explain_latency() {
+    const auto latencies = passing_latencies(design_, model_, seed_);
+    if (!latencies) return false;
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < latencies->size(); ++i) {
+      const Channel& output = design_.binding.outputs[i];
+      if ((*latencies)[i] == output.latency) continue;
+      parts.push_back(
+          fmt::format("{} has a latency of {}, not {}", output.name, (*latencies)[i].value(), output.latency.value()));
+      if (!failure_.latency) failure_.latency = (*latencies)[i];
+    }
+    conclude("latency",
+             fmt::format("The arithmetic is right, but {}; with that, the design passes.", join(parts, " and ")));
+    return true;
+  }
+
+  void explain_stalls() {
+    std::uint32_t signals = 0;
+    for (const Segment& segment : scenario_.segments) {
+      for (const std::uint32_t mask : segment.timing.stalls) signals |= mask;
+    }
+    std::vector<std::string> stalled;
+    if ((signals & stall::enable) != 0) stalled.emplace_back("enable is low");
+    for (std::size_t i = 0; i < design_.binding.inputs.size(); ++i) {
+      if ((signals & stall::valid(i)) != 0) stalled.push_back(design_.binding.inputs[i].name + " has a gap");
+    }
+    for (std::size_t i = 0; i < design_.binding.outputs.size(); ++i) {
+      if ((signals & stall::ready(i)) != 0) stalled.push_back(design_.binding.outputs[i].name + " is not ready");
+    }
+    conclude(outcome_.mismatch ? "handshake" : failure_.kind,
+             fmt::format("At full rate these cases pass; they fail {}.",
+                         stalled.empty() ? "under stalls" : "when " + join(stalled, " and ")));
+  }
+
+  void explain_values() {
+    std::vector<Case> suspects = scenario_.segments[outcome_.segment].cases;
+    if (suspects.size() > 8) suspects = {failing_case()};
+    const auto evidence = Evidence::gather(design_, model_, suspects, seed_);
+    if (!evidence || evidence->tally.mismatches() == 0)
+      return conclude("unknown", history_note("The same cases pass in other company."));
+    if (const auto disorder = disorder_in(*evidence)) {
+      if (!disorder->shift)
+        return conclude("handshake",
+                        "The results are right, but they come out in another order than their cases went in.");
+      return conclude(
+          "latency", fmt::format("The results are right, but each comes {} too {}.",
+                                 counted(std::abs(*disorder->shift), "case"), *disorder->shift > 0 ? "late" : "early"));
+    }
+    // A wrong sum comes first, if there is one among the saved case's own results.
+    const bool raw = outcome_.mismatch->result == Result::raw && evidence->tally.raw.mismatches > 0;
+    const Scope scope(*evidence, raw || evidence->tally.out.mismatches == 0);
+    const bool sums_right = evidence->sees_raw() && evidence->tally.raw.mismatches == 0 && design_.contract.multiplies;
+    std::optional<Hypothesis> found = best_hypothesis(*evidence, scope, raw);
+    std::string says = found ? found->says + "." : "";
+    if (!found || !found->keys.entries().empty()) {
+      const Identity identity =
+          found ? confirm(*found) : fit_contract(design_, model_, suspects, seed_, most_contract_changes);
+      if (identity.passes && !identity.keys.entries().empty()) failure_.behaves_as = identity.keys;
+      if (identity.passes && !found && !identity.kinds.empty())
+        found = {identity.kinds.front()}, says = join(identity.sentences, ". ") + ".";
+    }
+    if (!found) {
+      const Pattern pattern = pattern_of(*evidence, scope, raw || evidence->tally.out.mismatches == 0);
+      found = {pattern.kind};
+      says = history_note(pattern.text);
+      if (varies_with_power_up_)
+        found->kind = "uninitialised",
+        says = "The wrong values depend on what the registers hold at power-up: some state is not reset.";
+    }
+    conclude(found->kind, sentences({sums_right ? "Sums are right." : "", says}));
+    failure_.text = sentences({failure_.text, scope.sentence()});
+  }
+
+  [[nodiscard]] std::string history_note(const std::string& text) const {
+    const bool alone = scenario_.segments.size() == 1 && scenario_.segments[0].cases.size() == 1;
+    Player player(design_, model_);
+    return sentences({text, alone || player.play({scenario_.power_up, {{{failing_case()}}}}).failed()
+                                ? ""
+                                : "The case passes on its own, so something carries over from other cases."});
+  }
+
+  // A contract that fits the evidence may still need a further change for fresh cases, such as a wider sum.
+  [[nodiscard]] Identity confirm(const Hypothesis& hypothesis) const {
+    const auto changed = with_keys(design_, hypothesis.keys);
+    if (!changed) return {};
+    Identity identity = fit_contract(*changed, model_, {}, seed_, most_contract_changes - 1);
+    Value keys = hypothesis.keys;
+    for (const Value& entry : identity.keys.entries()) keys.set(entry.key, entry);
+    identity.keys = keys;
+    return identity;
+  }
+
+  // Other contracts go before other faults, and what holds everywhere before what holds in some lanes or modes.
+  // Where the sums are not seen, the stage is settled only if just one side has a hypothesis that fits.
+  std::optional<Hypothesis> best_hypothesis(const Evidence& evidence, const Scope& scope, bool raw) {
+    const Contract& contract = design_.contract;
+    const bool unseen = contract.multiplies && !evidence.sees_raw();
+    const auto both = [&](bool wanted, auto contracts, auto faults) {
+      Hypotheses list = wanted ? contracts(evidence) : Hypotheses();
+      if (wanted) std::ranges::move(faults(evidence), std::back_inserter(list));
+      return list;
+    };
+    Hypotheses sums = both(contract.multiplies && (raw || unseen), other_sum_contracts, sum_faults);
+    Hypotheses conversions = both(contract.out && !raw, other_conversion_contracts, conversion_faults);
+    for (const bool everywhere : {true, false}) {
+      const auto first_fit = [&](Hypotheses& list) {
+        const auto found = std::ranges::find_if(list, [&](const Hypothesis& hypothesis) {
+          return std::ranges::all_of(evidence.samples, [&](const Sample& sample) {
+            return (!everywhere && !scope.contains(sample)) || hypothesis.predicts(sample);
+          });
+        });
+        return found == list.end() ? nullptr : &*found;
+      };
+      Hypothesis *of_sum = first_fit(sums), *of_conversion = first_fit(conversions);
+      if (of_sum == nullptr && of_conversion == nullptr) continue;
+      if (unseen && (of_sum == nullptr) != (of_conversion == nullptr))
+        failure_.stage = of_sum != nullptr ? "raw" : "output";
+      Hypothesis& best =
+          of_sum != nullptr && (of_conversion == nullptr || !of_sum->keys.entries().empty()) ? *of_sum : *of_conversion;
+      if (!everywhere) best.keys = Value::table();
+      return best;
+    }
+    return std::nullopt;
+  }
+
+  const Design& design_;
+  const ModelInterface& model_;
+  const Finding& finding_;
+  std::uint64_t seed_;
+  Player player_;
+  Scenario scenario_;
+  Outcome outcome_;
+  Failure failure_;
+  std::string example_;
+  bool varies_with_power_up_ = false;
+};
+
+}  // namespace
 
 Failure plain_failure(const Design& design, const Finding& finding) {
   if (!finding.fault) {
     const bool sums_known =
         !design.contract.multiplies || design.binding.find(Result::raw) != nullptr || !finding.wrong_vector.empty();
-    return {.stage = finding.wrong_raw ? "raw"
-                     : sums_known      ? "output"
-                                       : "unobserved",
+    const bool raw = finding.wrong_raw && design.contract.multiplies;
+    return {.stage = raw          ? "raw"
+                     : sums_known ? "output"
+                                  : "unobserved",
             .text = finding.wrong_vector.empty() ? "A value is wrong." : finding.wrong_vector};
   }
   using Kind = ProtocolFault::Kind;
   const Kind kind = finding.fault->kind;
-  return {.kind = kind == Kind::handshake                          ? "handshake"
+  const bool handshake = kind == Kind::handshake || kind == Kind::missing;
+  return {.kind = handshake                                        ? "handshake"
                   : kind == Kind::assertion || kind == Kind::crash ? "assertion"
                                                                    : "hang",
           .text = finding.fault->text};
 }
 
-Diagnosis diagnose(const Design& design, const ModelInterface&, const Finding& finding, bool, std::uint64_t) {
-  return {plain_failure(design, finding), finding.scenario};
+Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding, bool shrink,
+                   std::uint64_t seed) {
+  return Diagnoser(design, model, finding, seed).run(shrink);
 }
 
 }  // namespace bitexact

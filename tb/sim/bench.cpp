@@ -80,7 +80,7 @@ void Bench::power_up(int seed) {
   for (const Channel& input : design_.binding.inputs) (input.configuration ? configuration++ : source++)->connect(port);
   for (Sink& sink : sinks_) sink.connect(port);
   model_.start();
-  age_ = static_cast<std::uint64_t>(seed) << 20;
+  age_ = 0;
   needs_reset_ = true;
   ++activity.power_ups;
 }
@@ -150,10 +150,10 @@ void Bench::reconfigure() {
 
 void Bench::reset(std::size_t first_case) {
   rewind(first_case);
+  // Reset must not depend on ready. A design without one gets these cycles to empty itself.
+  const std::uint64_t ready = design_.binding.reset && age_ % 2 == 0 ? 0 : all_ready_;
   for (int cycle = 0; cycle < reset_cycles && !fault_; ++cycle) {
-    // Reset must not depend on ready. A design without one gets these cycles to empty itself.
-    std::uint64_t bits = control::reset | control::enable | control::refresh;
-    bits |= design_.binding.reset && (junk()[0] & 4) != 0 ? 0 : all_ready_;
+    std::uint64_t bits = control::reset | control::enable | control::refresh | ready;
     for (Source& source : sources_) {
       bits |= source.channel.valid ? source.present_junk(junk()) : source.present_idle(first_case);
       source.idle_beats = 0;
@@ -365,7 +365,9 @@ void Bench::hang() {
                                   counted(started_ - first_case_, "result")));
     }
   }
-  fail(Kind::hang,
+  const bool inputs_flow =
+      std::ranges::all_of(sources_, [](const Source& source) { return !source.offering && source.channel.overlap; });
+  fail(inputs_flow && finished_ > first_case_ ? Kind::missing : Kind::hang,
        fmt::format("Nothing moved for {}: {}.", counted(patience_for(design_), "cycle"), join(waits, ", and ")));
 }
 

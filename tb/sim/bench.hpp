@@ -86,7 +86,7 @@ class Bench {
   std::uint64_t all_ready_ = 0, refresh_ = 0;
   ModelEvent event_;
   Bytes junk_;
-  std::uint64_t age_ = 0;  // Cycles since power-up, counted from its seed.
+  std::uint64_t age_ = 0;  // Cycles since power-up.
   bool needs_reset_ = true, leaving_reset_ = false;
 
   // Of the batch that is being driven. Each count is of cases from the batch's start.

@@ -9,6 +9,7 @@ namespace bitexact {
 struct ProtocolFault {
   enum class Kind {
     handshake,  // An extra, withdrawn or changed result, or a wrong first or last.
+    missing,    // Every input was taken and some results came, but not all.
     hang,       // No progress for too many cycles.
     assertion,  // $error, $fatal, $stop, $finish
     loop,       // Logic that never settles.

@@ -1,0 +1,35 @@
+// Searches for the contract and the latencies under which a design passes. It drives the model in this process.
+#pragma once
+
+#include "tb/explain/hypothesis.hpp"
+
+namespace bitexact {
+
+struct Identity {
+  Design design;                              // With the changes made.
+  Value keys = Value::table();                // Of the contract, that changed.
+  std::vector<std::string> kinds, sentences;  // Of each change, as a hypothesis has them.
+  bool passes = false;                        // On fresh cases, with stalls.
+};
+
+// Changes one thing at a time, whichever explains the most, until the design passes or nothing helps.
+// `suspects` are cases that are known to fail.
+[[nodiscard]] Identity fit_contract(const Design& design, const ModelInterface& model, std::vector<Case> suspects,
+                                    std::uint64_t seed, int most_changes);
+
+// Latencies for the outputs that have one, under which the design passes; one entry for each output.
+using Latencies = std::vector<std::optional<int>>;
+[[nodiscard]] std::optional<Latencies> passing_latencies(const Design& design, const ModelInterface& model,
+                                                         std::uint64_t seed);
+[[nodiscard]] Design with_latencies(Design design, const Latencies& latencies);
+
+// Latencies first, then the contract.
+[[nodiscard]] Identity identify(const Design& design, const ModelInterface& model, std::uint64_t seed);
+// For a design that passes: the other values of contract keys that fit everything it was seen to do.
+[[nodiscard]] std::vector<Value> indistinguishable(const Design& design, const ModelInterface& model,
+                                                   std::uint64_t seed);
+
+// The design with these keys set, or nothing if its ports cannot carry that contract.
+[[nodiscard]] std::optional<Design> with_keys(const Design& design, const Value& keys);
+
+}  // namespace bitexact

@@ -1,0 +1,92 @@
+#include "tb/explain/worked_example.hpp"
+
+namespace bitexact {
+namespace {
+
+// The lane's sum, written out as far as that is short: "1000 + 27 x (-128 * -128)".
+std::string sum_text(const Contract& contract, const Case& tile, int row, int col) {
+  constexpr std::size_t most_shown = 4;
+  const auto operand = [&](std::int64_t value, Key zero_key) {
+    const Wide& zero = tile.at(zero_key, col);
+    return zero == 0 ? std::to_string(value) : fmt::format("({} {} {})", value, zero < 0 ? '+' : '-', magnitude(zero));
+  };
+  std::vector<std::pair<std::string, int>> runs;
+  for (int k = 0; k < tile.terms(); ++k) {
+    if (product(contract, tile, row, col, k) == 0 && tile.terms() > 1) continue;
+    const std::string term = operand(tile.x[k * contract.rows + row], Key::x_zero) + " * " +
+                             operand(tile.w[k * contract.cols + col], Key::w_zero);
+    if (runs.empty() || runs.back().first != term) runs.emplace_back(term, 0);
+    ++runs.back().second;
+  }
+  std::vector<std::string> parts;
+  if (tile.at(Key::bias, col) != 0) parts.push_back("bias " + tile.at(Key::bias, col).str());
+  for (const auto& [term, count] : std::span(runs).first(std::min(runs.size(), most_shown)))
+    parts.push_back(count == 1 ? term : fmt::format("{} terms of {}", count, term));
+  if (runs.size() > most_shown) parts.emplace_back("...");
+  return parts.empty() ? "a sum of zero products" : join(parts, " + ");
+}
+
+Wide converted_sum(const Design& design, const Case& tile, const Mismatch& at, const Results& observed) {
+  const Contract& contract = design.contract;
+  if (!observed.has(Result::raw)) return raw_sum(contract, tile, at.row, at.col);
+  return observed[Result::raw][at.index * contract.lanes() + static_cast<std::size_t>(at.row) * contract.cols + at.col];
+}
+
+// "9 * 1/2 = 4.5"
+std::string scaled_text(const Wide& sum, const Conversion<>& how) {
+  const std::string divisor =
+      how.shift > 10 || how.shift < 0 ? fmt::format("2^{}", how.shift) : power_of_two(how.shift).str();
+  if (how.multiplier == 1 && how.shift == 0) return sum.str();
+  const std::string scale = how.multiplier == 1
+                                ? " / " + divisor
+                                : fmt::format(" * {}{}", how.multiplier, how.shift == 0 ? "" : "/" + divisor);
+  return fmt::format("{}{} = {}", sum, scale, decimal(sum * how.multiplier, how.shift));
+}
+
+std::string with_hex(const Wide& value, int width) {
+  return fmt::format("{} (0x{})", value, floor_mod(value, power_of_two(width)).str(16));
+}
+
+}  // namespace
+
+std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
+  const Contract& contract = design.contract;
+  if (mismatch.result == Result::raw) {
+    return fmt::format("{} = {}, but the design gave {}.",
+                       contract.multiplies ? sum_text(contract, tile, mismatch.row, mismatch.col) : "acc",
+                       mismatch.expected, mismatch.got);
+  }
+  const Conversion<> how = conversion_of(contract, tile, mismatch.col);
+  const std::string zero = how.zero_point == 0 ? "" : fmt::format(", with zero point {},", how.zero_point);
+  const std::string field = mismatch.result == Result::out ? "" : fmt::format("{} = ", name_of(mismatch.result));
+  return fmt::format("{}{} gave {}{}, expected {}.", scaled_text(converted_sum(design, tile, mismatch, observed), how),
+                     zero, field, mismatch.got, mismatch.expected);
+}
+
+Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
+  const Contract& contract = design.contract;
+  const Field& field = *design.binding.find(mismatch.result);
+  std::vector<std::string> inputs;
+  if (!contract.multiplies) inputs.push_back("acc = " + raw_sum(contract, tile, mismatch.row, mismatch.col).str());
+  for (const Key key : column_keys) {
+    const Wide& value = tile.at(key, mismatch.col);
+    if (contract[key].constant() || (mismatch.result == Result::raw && key > Key::w_zero && key != Key::acc_overflow))
+      continue;
+    inputs.push_back(fmt::format("{} = {}", name_of(key),
+                                 is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str()));
+  }
+  const std::string lane = contract.lanes() > 1 ? fmt::format(", row {}, column {}", mismatch.row, mismatch.col) : "";
+  Value lines = Value::table({{"where", fmt::format("{} on '{}'{}, in case {} of those saved", field.name, field.port,
+                                                    lane, mismatch.index + 1)}});
+  if (!inputs.empty()) lines.set("input", join(inputs));
+  if (mismatch.result != Result::raw) {
+    const Wide sum = converted_sum(design, tile, mismatch, observed);
+    const Conversion<> how = conversion_of(contract, tile, mismatch.col);
+    lines.set("unrounded", decimal(sum * how.multiplier, how.shift, std::max(how.shift, 0)));
+  }
+  lines.set("expected", with_hex(mismatch.expected, field.width));
+  lines.set("got", with_hex(mismatch.got, field.width));
+  return lines;
+}
+
+}  // namespace bitexact

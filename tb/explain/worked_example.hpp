@@ -1,0 +1,16 @@
+// A wrong value in words and numbers.
+#pragma once
+
+#include "tb/check/checker.hpp"
+#include "tb/design/design.hpp"
+
+namespace bitexact {
+
+// "9 * 1/2 = 4.5 gave 5, expected 4."
+[[nodiscard]] std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch,
+                                          const Results& observed);
+// For Failure::first_wrong.
+[[nodiscard]] Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& mismatch,
+                                      const Results& observed);
+
+}  // namespace bitexact
