@@ -127,14 +127,14 @@ def size_table(folder: Path, jobs: int) -> str:
     return f"{manual.table(header, rows, text_columns=2)}\n\nMeasured with {tools}."
 
 
-def check_netlist(bitexact: Path, folder: Path) -> None:
+def check_netlist(bitexact: Path, folder: Path, words: bool) -> None:
     """Checks the engine's gates in each recipe. A netlist has no parameters left to name."""
-    steps = "synth -flatten -top bx_engine; splitnets; opt_clean -purge; write_verilog -noattr gates.v"
-    yosys("bx_engine", NETLIST_ENGINE, steps, folder)
+    synthesis = "prep -flatten" if words else "synth -flatten; splitnets"
+    yosys("bx_engine", NETLIST_ENGINE, f"{synthesis}; opt_clean -purge; write_verilog -noattr gates.v", folder)
     design = (RTL / "bx_engine.toml").read_text()
     design = re.sub(r'"\$(\w+)"|\$(\w+)', lambda use: str(NETLIST_ENGINE[use[1] or use[2]]), design)
     # Verilator 5.006 miscompiles some netlists in its data-flow pass.
-    sources = 'sources = ["gates.v"]\nverilator_args = ["-fno-dfg"]'
+    sources = 'sources = ["gates.v"]\nverilator_args = ["-fno-dfg", "-Wno-lint", "-Wno-UNOPTFLAT"]'
     (folder / "gates.toml").write_text(re.sub(r"sources = \[.*?\]", sources, design, flags=re.DOTALL))
     recipes = 'recipe=["exact","single","double","double_up","float32"]'
     print(run([str(bitexact), "check", "gates.toml", "--set", recipes, "--out", "out"], folder))
@@ -143,6 +143,7 @@ def check_netlist(bitexact: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["sizes", "netlist"], help="run one of the two parts")
+    parser.add_argument("--words", action="store_true", help="stop the netlist at word-wide cells, which is quick")
     parser.add_argument("--write", action="store_true", help="put the table in docs/rtl.md")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -159,7 +160,7 @@ def main() -> None:
         if options.write:
             manual.replace_section(ROOT / "docs/rtl.md", "sizes", text)
     if options.only != "sizes":
-        check_netlist(build / "bitexact", build / "synth/netlist")
+        check_netlist(build / "bitexact", build / "synth/netlist", options.words)
 
 
 if __name__ == "__main__":
