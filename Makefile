@@ -39,7 +39,10 @@ wave: build ## Open the waveform of the last `make demo`, or else of a passing r
 	@if [[ -d $(OUT)/wrong_rounding ]]; then $(BITEXACT) wave $(OUT)/wrong_rounding; \
 	else $(BITEXACT) check --wave --out $(OUT)/sim && $(BITEXACT) wave $(OUT)/sim; fi
 
-.PHONY: synth
+.PHONY: bench synth
+bench: build ## Measure speed beside conventional testbenches; ARGS=--quick is shorter, ARGS=--help has more
+	@scripts/bench.py --build $(BUILD) $(ARGS)
+
 synth: NEEDS += synth
 synth: build ## Synthesize the built-in blocks and check a gate-level engine; ARGS=--write updates the manual
 	@scripts/synth.py --build $(BUILD) --jobs $(JOBS) $(ARGS)
