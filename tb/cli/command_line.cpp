@@ -17,6 +17,7 @@ const std::vector<Entry> commands{
     {"replay", replay_command, "Run one saved case again and write its waveform"},
     {"wave", wave_command, "Open the last run's waveform in GTKWave"},
     {"identify", identify_command, "Find out what arithmetic the RTL really does, and print it as a contract"},
+    {"init", init_command, "Print a draft design file for your RTL"},
     {"width", width_command, "Work out how wide an accumulator must be"},
     {"convert", convert_command, "Convert each row of a CSV file with the golden reference"},
 };

@@ -56,6 +56,7 @@ std::unique_ptr<Subcommand> check_command();
 std::unique_ptr<Subcommand> replay_command();
 std::unique_ptr<Subcommand> wave_command();
 std::unique_ptr<Subcommand> identify_command();
+std::unique_ptr<Subcommand> init_command();
 std::unique_ptr<Subcommand> width_command();
 std::unique_ptr<Subcommand> convert_command();
 

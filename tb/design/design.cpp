@@ -5,16 +5,6 @@
 namespace bitexact {
 namespace {
 
-Value assignment(const std::string& option, const std::string& text) {
-  const std::size_t equals = text.find('=');
-  const std::string whole = option + " " + text;
-  if (equals == std::string::npos)
-    throw InputError({whole}, "there is no value", fmt::format("write {} NAME=VALUE", option));
-  Value value = parse_option_value(text.substr(equals + 1), whole);
-  value.key = trim(std::string_view(text).substr(0, equals));
-  return value;
-}
-
 void refuse_draft(const Value& value) {
   if (value.is(Value::Kind::text) && value.text() == "TODO") {
     value.refuse("this is still a draft", "replace each \"TODO\" with what the design does, or remove its line");
@@ -27,7 +17,7 @@ void refuse_draft(const Value& value) {
 Value contract_with_overrides(Value& in_file, const std::vector<std::string>& overrides) {
   Value table = in_file;
   for (const std::string& text : overrides) {
-    Value value = assignment("--set", text);
+    Value value = parse_assignment("--set", text);
     const std::string name = value.key;
     const auto key = key_named(name);
     const bool choice = key && is_choice(*key);
@@ -46,6 +36,16 @@ Value contract_with_overrides(Value& in_file, const std::vector<std::string>& ov
 
 }  // namespace
 
+Value parse_assignment(const std::string& option, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  const std::string whole = option + " " + text;
+  if (equals == std::string::npos)
+    throw InputError({whole}, "there is no value", fmt::format("write {} NAME=VALUE", option));
+  Value value = parse_option_value(text.substr(equals + 1), whole);
+  value.key = trim(std::string_view(text).substr(0, equals));
+  return value;
+}
+
 DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
   DesignFile file{fs::absolute(path).lexically_normal(), overrides, read_toml(path)};
   file.document.allow_only({"rtl", "contract", "input", "output"});
@@ -60,7 +60,7 @@ DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
                   "enable", "tie", "timeout"});
   file.sources = read_sources(rtl, file.path.parent_path());
   for (const std::string& text : overrides.parameters) {
-    const Value value = assignment("-P", text);
+    const Value value = parse_assignment("-P", text);
     file.sources.set_parameter(value.key, value);
   }
   return file;
@@ -76,7 +76,7 @@ Design bind(DesignFile file, Netlist netlist) {
   Value document = design.document, rtl = document.at("rtl");
   Value ties = rtl.find("tie") != nullptr ? rtl.at("tie") : Value::table();
   for (const std::string& text : design.overrides.ties) {
-    const Value value = assignment("--tie", text);
+    const Value value = parse_assignment("--tie", text);
     ties.set(value.key, value);
   }
   rtl.set("tie", ties);

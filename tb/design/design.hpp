@@ -30,6 +30,9 @@ struct Design : DesignFile {
   Binding binding;
 };
 
+// The VALUE of `option` NAME=VALUE, with NAME as its key.
+[[nodiscard]] Value parse_assignment(const std::string& option, const std::string& text);
+
 [[nodiscard]] DesignFile read_design_file(const fs::path& path, const Overrides& overrides = {});
 [[nodiscard]] Design bind(DesignFile file, Netlist netlist);
 // The same design with further --set KEY=VALUE overrides.
