@@ -13,6 +13,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 find_package(PkgConfig REQUIRED)
 include(cmake/parts.cmake)
+include(cmake/bitexact-add-test.cmake)
 
 if(BITEXACT_TESTS)
   enable_testing()
@@ -21,4 +22,5 @@ endif()
 add_subdirectory(golden)
 if(BITEXACT_PROGRAM)
   add_subdirectory(tb)
+  include(cmake/install.cmake)
 endif()

@@ -3,7 +3,9 @@ SHELL := bash
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 300
+SANITIZERS := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 
 # Where scripts/setup.sh puts the conda-forge tools, if it has to.
 CONDA_ENV := $(abspath $(BUILD))/env
@@ -16,7 +18,7 @@ OUT := $(BUILD)/out
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
 .DEFAULT_GOAL := help
-.PHONY: help setup configure build sim test demo wave lint format clean
+.PHONY: help setup configure build sim test demo wave regress install package sanitize fuzz lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -50,6 +52,27 @@ synth: build ## Synthesize the built-in blocks and check a gate-level engine; AR
 build: configure ## Build the program, build/bitexact
 	@$(COMPILE) --target bitexact
 
+regress: build ## Run the project's own suite; ARGS="--filter engine" passes options
+	$(BITEXACT) regress regress.toml --jobs $(JOBS) --out $(OUT)/regress $(ARGS)
+
+install: build ## Install below PREFIX (default /usr/local)
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: NEEDS += package
+package: build ## Build the Debian package, build/bitexact_*.deb
+	cd $(BUILD) && cpack
+
+sanitize: NEEDS += test
+sanitize: setup ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS="-DCMAKE_CXX_FLAGS='$(SANITIZERS)'"
+
+fuzz: NEEDS += fuzz
+fuzz: setup ## Fuzz each parser under the sanitizers for FUZZ_SECONDS (default 300)
+	@cmake -S . -B $(BUILD)/fuzz -G Ninja --log-level=WARNING -DBITEXACT_TESTS=OFF -DCMAKE_CXX_COMPILER=clang++-14 \
+	  -DCMAKE_CXX_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzers
+	@scripts/fuzz.sh $(BUILD)/fuzz $(FUZZ_SECONDS)
+
 lint: NEEDS += lint
 lint: configure ## Run the format checks and linters; ONLY="format tidy rtl python shell" picks some
 	@JOBS=$(JOBS) scripts/lint.sh $(ONLY)
@@ -62,7 +85,7 @@ setup: ## Install what is missing
 	@scripts/setup.sh $(NEEDS)
 
 configure: setup
-	@[[ -f $(BUILD)/build.ninja && -z "$(CMAKE_FLAGS)" ]] || cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+	@[[ -f $(BUILD)/build.ninja && $(words $(CMAKE_FLAGS)) == 0 ]] || cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 clean: ## Remove the build folder
 	@[[ ! -e $(BUILD) || -f $(BUILD)/CMakeCache.txt ]] || { echo "$(BUILD) is not a build folder" >&2; exit 2; }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools and libraries that are missing, and says which. With everything present it changes nothing.
 #
-#   scripts/setup.sh [GROUP...]    build (always), test, wave, formal, synth, lint, fuzz
+#   scripts/setup.sh [GROUP...]    build (always), test, wave, formal, synth, package, lint, fuzz
 #
 # It uses apt where there is one, else the user's conda, mamba or micromamba, else it lists what to install.
 # BITEXACT_SETUP=apt|conda|none picks the way; BUILD names the build folder, which holds the conda environment.
@@ -34,6 +34,8 @@ test,formal,synth  yosys                  yosys
 test               iverilog               iverilog
 wave               gtkwave                gtkwave
 synth              nextpnr-ice40          nextpnr-ice40
+package            dpkg-shlibdeps         dpkg-dev
+package            file                   file
 lint               clang-format-14        clang-format-14
 lint               clang-tidy-14          clang-tidy-14
 lint               shellcheck             shellcheck
@@ -138,7 +140,7 @@ give_up() {
 
 for group in "$@"; do
   [[ $(needs | cut -d' ' -f1 | tr '\n' ,) =~ (^|,)"$group", ]] ||
-    fail "there is no group '$group'" "help: the groups are build, test, wave, formal, synth, lint and fuzz"
+    fail "there is no group '$group'" "help: the groups are build, test, wave, formal, synth, package, lint and fuzz"
 done
 
 find_missing "$@"

@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
 
-bitexact_part(cli USES bitexact::explain bitexact::network PRIVATE CLI11::CLI11)
+bitexact_part(cli USES bitexact::explain bitexact::network bitexact::regress PRIVATE CLI11::CLI11)
 target_compile_definitions(bitexact_cli PRIVATE BITEXACT_VERSION="${PROJECT_VERSION}")
 
 add_executable(bitexact main.cpp)
+add_executable(bitexact::bitexact ALIAS bitexact)
 target_link_libraries(bitexact PRIVATE bitexact::cli)
 set_target_properties(bitexact PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -20,6 +20,9 @@ const std::vector<Entry> commands{
     {"init", init_command, "Print a draft design file for your RTL"},
     {"width", width_command, "Work out how wide an accumulator must be"},
     {"convert", convert_command, "Convert each row of a CSV file with the golden reference"},
+    {"regress", regress_command, "Run a suite of designs, parameter sets and seeds into one JUnit file and one page"},
+    {"merge", merge_command, "Join the shards of a suite, and notice a missing one"},
+    {"doctor", doctor_command, "Say which tools were found, and how to get the others"},
 };
 
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& word) {

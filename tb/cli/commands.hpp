@@ -59,6 +59,9 @@ std::unique_ptr<Subcommand> identify_command();
 std::unique_ptr<Subcommand> init_command();
 std::unique_ptr<Subcommand> width_command();
 std::unique_ptr<Subcommand> convert_command();
+std::unique_ptr<Subcommand> regress_command();
+std::unique_ptr<Subcommand> merge_command();
+std::unique_ptr<Subcommand> doctor_command();
 
 int run_program(int count, char** arguments);
 

@@ -1,6 +1,7 @@
 #include "tb/cli/common.hpp"
 
 #include "tb/dut/elaborate.hpp"
+#include "tb/report/reports.hpp"
 #include "tb/support/process.hpp"
 
 namespace bitexact {
@@ -62,7 +63,7 @@ void Output::declare(Options& options) {
 ResultsFolder& Output::open(const std::string& name) {
   if (!folder_) {
     folder_.emplace(path_.empty() ? fs::path("out") / name : fs::path(path_));
-    folder_->remove("result.json");
+    remove_results(*folder_);
   }
   return *folder_;
 }
@@ -74,6 +75,10 @@ void Output::open_if_named() {
 void Output::finish(const Value& result, const std::string& summary) {
   const std::string text = to_json(result) + "\n";
   ResultsFolder& folder = folder_.value();
+  if (result.find("verdict") != nullptr) {
+    const std::string name = has(result, "/design") ? text_at(result, "/design") : folder.path().filename().string();
+    write_reports(folder, name, {judged_by_result(name, result)});
+  }
   folder.write("result.json", text);
   folder.remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
   fmt::print("{}", json ? text : summary);

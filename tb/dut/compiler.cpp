@@ -23,17 +23,6 @@ Words operator+(Words words, const Words& more) {
 
 fs::path glue_folder() { return resource_folder() / "model"; }
 
-const Words& compiler() {
-  static const Words words = [] {
-    const char* chosen = std::getenv("CXX");
-    Words found = split(chosen != nullptr ? chosen : "");
-    if (found.empty()) found = {"g++"};
-    found.front() = need_program(found.front());
-    return found;
-  }();
-  return words;
-}
-
 // Models are built for this CPU, so a cache that several machines share must tell them apart.
 std::string cpu_features() {
   std::ifstream info("/proc/cpuinfo");
@@ -158,6 +147,17 @@ class Builder {
 };
 
 }  // namespace
+
+const Words& compiler() {
+  static const Words words = [] {
+    const char* chosen = std::getenv("CXX");
+    Words found = split(chosen != nullptr ? chosen : "");
+    if (found.empty()) found = {"g++"};
+    found.front() = need_program(found.front());
+    return found;
+  }();
+  return words;
+}
 
 const std::string& compiler_digest() {
   static const std::string digest = [] {

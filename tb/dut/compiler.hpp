@@ -16,6 +16,8 @@ struct CompileJob {
   fs::path library;
 };
 
+// The words that start the compiler: $CXX, or g++. Throws InputError if it is not there.
+[[nodiscard]] const std::vector<std::string>& compiler();
 // Everything about the compiler, this CPU and the glue that can change a library.
 [[nodiscard]] const std::string& compiler_digest();
 void compile_model(const CompileJob& job);

@@ -1,1 +1,3 @@
-bitexact_part(report USES bitexact::run)
+find_package(pugixml REQUIRED)
+
+bitexact_part(report USES bitexact::run pugixml::pugixml)

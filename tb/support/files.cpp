@@ -28,7 +28,7 @@ fs::path from_environment(const char* name) {
 fs::path build_tree() {
   const fs::path folder = program_path().parent_path();
   for (const fs::path& candidate : {folder, folder.parent_path()}) {
-    if (fs::exists(candidate / "CMakeCache.txt") && fs::exists(candidate / "share/bitexact")) return candidate;
+    if (fs::exists(candidate / "cmake_install.cmake") && fs::exists(candidate / "share/bitexact")) return candidate;
   }
   return {};
 }

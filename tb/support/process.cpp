@@ -151,9 +151,10 @@ void run_commands(const std::vector<Command>& commands, int jobs,
     Running(const Command& command, std::size_t position)
         : child([&](int pipe) { return execute(command, pipe); }),
           index(position),
-          deadline(command.seconds > 0 ? seconds_now() + command.seconds : 0) {}
+          deadline(command.seconds > 0 ? start + command.seconds : 0) {}
     Child child;
     std::size_t index;
+    double start = seconds_now();
     double deadline;
     Finished finished;
   };
@@ -173,6 +174,7 @@ void run_commands(const std::vector<Command>& commands, int jobs,
         continue;
       }
       one->finished.status = one->child.wait();
+      one->finished.seconds = seconds_now() - one->start;
       done(one->index, std::move(one->finished));
       one = running.erase(one);
     }

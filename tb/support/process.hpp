@@ -46,6 +46,7 @@ struct Finished {
   int status = 0;      // The exit code, or 128 + the signal.
   std::string output;  // stdout and stderr together.
   bool timed_out = false;
+  double seconds = 0;  // Wall time.
 };
 
 [[nodiscard]] Finished run_command(const Command& command);

@@ -1,0 +1,21 @@
+# bitexact_add_test(NAME name DESIGN design.toml [ARGS option...])
+# Adds a CTest test that runs `bitexact check`. Its results go to bitexact-out/<name> in the current build folder.
+function(bitexact_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 TEST "" "NAME;DESIGN" "ARGS")
+  if(NOT DEFINED TEST_NAME OR NOT DEFINED TEST_DESIGN OR DEFINED TEST_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Write bitexact_add_test(NAME name DESIGN design.toml [ARGS option...])")
+  endif()
+  if(TARGET bitexact::bitexact)
+    set(program $<TARGET_FILE:bitexact::bitexact>)
+  else()
+    find_program(BITEXACT_EXECUTABLE bitexact)
+    if(NOT BITEXACT_EXECUTABLE)
+      message(FATAL_ERROR "bitexact_add_test needs the bitexact program. Install it, or have it built here: "
+                          "set(BITEXACT_PROGRAM ON) before FetchContent_MakeAvailable(bitexact).")
+    endif()
+    set(program ${BITEXACT_EXECUTABLE})
+  endif()
+  get_filename_component(design "${TEST_DESIGN}" ABSOLUTE)
+  add_test(NAME "${TEST_NAME}"
+           COMMAND "${program}" check "${design}" --out "${CMAKE_CURRENT_BINARY_DIR}/bitexact-out/${TEST_NAME}" ${TEST_ARGS})
+endfunction()

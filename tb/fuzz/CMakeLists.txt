@@ -1,0 +1,10 @@
+# One libFuzzer program for each *_fuzz.cpp. `make fuzz` builds them with Clang and the sanitizers, and runs them.
+add_custom_target(fuzzers)
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.cpp)
+foreach(source ${fuzzers})
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE bitexact::run)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()

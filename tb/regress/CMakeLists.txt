@@ -1,0 +1,1 @@
+bitexact_part(regress USES bitexact::report)

@@ -1,0 +1,137 @@
+#include "tb/regress/suite_result.hpp"
+
+#include <map>
+
+#include "tb/report/reports.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::string_view suite_format = "bitexact-suite-result";
+constexpr int suite_format_version = 1;
+
+Value stored_run(const JudgedRun& run) {
+  return Value::table({{"name", run.name},
+                       {"outcome", name_of(run.outcome)},
+                       {"expects_failure", run.expects_failure},
+                       {"message", run.message},
+                       {"command", run.command},
+                       {"started", run.started},
+                       {"seconds", run.seconds},
+                       {"result", run.result}});
+}
+
+RunOutcome outcome_named(const Value& name) {
+  for (int number = 0; number <= static_cast<int>(RunOutcome::failed); ++number) {
+    if (name_of(static_cast<RunOutcome>(number)) == name.text()) return static_cast<RunOutcome>(number);
+  }
+  name.refuse(fmt::format("'{}' is not an outcome", name.text()));
+}
+
+JudgedRun restored_run(const Value& run) {
+  return {.name = run.at("name").text(),
+          .command = run.at("command").text(),
+          .expects_failure = run.at("expects_failure").boolean(),
+          .outcome = outcome_named(run.at("outcome")),
+          .message = run.at("message").text(),
+          .started = run.at("started").text(),
+          .seconds = run.at("seconds").real(),
+          .result = run.at("result")};
+}
+
+}  // namespace
+
+Shard Shard::parse(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  const auto number = Wide::parse(text.substr(0, slash));
+  const auto count = slash == std::string::npos ? std::nullopt : Wide::parse(text.substr(slash + 1));
+  if (!number || !count || *number < 1 || *number > *count || *count > Wide{most_runs}) {
+    throw InputError({"--shard " + text}, "this is not a shard",
+                     fmt::format("write I/N, such as 2/3, with I from 1 to N and N at most {}", most_runs));
+  }
+  return {static_cast<std::size_t>(*number), static_cast<std::size_t>(*count)};
+}
+
+void write_suite_result(ResultsFolder& folder, const SuiteResult& result) {
+  Value runs = Value::list();
+  for (const JudgedRun& run : result.runs) runs.push_back(stored_run(run));
+  const ExitCode code = result.exit_code();
+  const std::string shard = fmt::format("{}/{}", result.shard.number, result.shard.count);
+  const Value stored = Value::table({{"format", suite_format},
+                                     {"version", suite_format_version},
+                                     {"verdict", code == exit_pass           ? "pass"
+                                                 : code == exit_wrong_design ? "fail"
+                                                                             : "inconclusive"},
+                                     {"name", result.name},
+                                     {"digest", result.digest},
+                                     {"shard", shard},
+                                     {"plan", Value::list_of(result.plan)},
+                                     {"runs", runs}});
+  folder.write("result.json", to_json(stored) + "\n");
+  write_reports(folder, result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name,
+                result.runs);
+}
+
+SuiteResult read_suite_result(const fs::path& path) {
+  const Value stored = read_json(fs::is_directory(path) ? path / "result.json" : path);
+  if (text_at(stored, "/format") != suite_format) {
+    stored.refuse("this is not the result of a suite", "name the folders that `bitexact regress --shard` wrote");
+  }
+  if (stored.at("version").integer() != suite_format_version) {
+    stored.refuse("another version of bitexact wrote this", "merge with the version that ran the shards");
+  }
+  SuiteResult result{stored.at("name").text(), stored.at("digest").text(), Shard::parse(stored.at("shard").text())};
+  for (const Value& name : stored.at("plan").items()) result.plan.push_back(name.text());
+  for (const Value& run : stored.at("runs").items()) result.runs.push_back(restored_run(run));
+  if (result.plan.empty()) stored.refuse("the plan has no runs");
+  return result;
+}
+
+SuiteResult merge_shards(const std::vector<fs::path>& paths) {
+  SuiteResult whole;
+  std::size_t count = 0;
+  std::map<std::size_t, fs::path> found;
+  std::map<std::string, JudgedRun> finished;
+  for (const fs::path& path : paths) {
+    SuiteResult part = read_suite_result(path);
+    if (found.empty()) {
+      whole = {part.name, part.digest, {}, part.plan};
+      count = part.shard.count;
+    } else if (part.digest != whole.digest || part.shard.count != count) {
+      throw InputError({path}, fmt::format("this is not a shard of the same run as '{}'", shown(paths.front())),
+                       "give every shard the same suite, corpus, filter, number of shards and version of bitexact");
+    }
+    if (const auto [earlier, fresh] = found.emplace(part.shard.number, path); !fresh) {
+      throw InputError({path},
+                       fmt::format("shard {}/{} is also in '{}'", part.shard.number, count, shown(earlier->second)),
+                       "name each shard once");
+    }
+    for (JudgedRun& run : part.runs) finished[run.name] = std::move(run);
+  }
+  for (std::size_t index = 0; index < whole.plan.size(); ++index) {
+    const std::string& name = whole.plan[index];
+    const JudgedRun missing{.name = name, .message = fmt::format("Shard {}/{} is missing.", index % count + 1, count)};
+    whole.runs.push_back(finished.contains(name) ? finished[name] : missing);
+  }
+  return whole;
+}
+
+std::string suite_summary(const SuiteResult& result, const fs::path& folder) {
+  constexpr int most_listed = 20;
+  std::string text;
+  std::map<std::string, std::size_t> not_run;
+  int listed = 0;
+  for (const JudgedRun& run : result.runs) {
+    if (run.outcome == RunOutcome::not_run) ++not_run[run.message];
+    if (run.outcome <= RunOutcome::not_run || ++listed > most_listed) continue;
+    text += fmt::format("{}: {}\n  {}\n", name_of(run.outcome), run.name, replace_all(run.message, "\n", "\n  "));
+    const std::string replay = text_at(run.result, "/failure/replay");
+    text += replay.empty() ? fmt::format("  run again: {}\n", run.command) : fmt::format("  replay: {}\n", replay);
+  }
+  if (listed > most_listed) text += fmt::format("... and {} more in the report.\n", listed - most_listed);
+  for (const auto& [reason, runs] : not_run) text += fmt::format("not run: {}. {}\n", counted(runs, "run"), reason);
+  return text + fmt::format("{}: {}\nreports: {}  {}\n", result.name, tally(result.runs), shown(folder / "report.html"),
+                            shown(folder / "junit.xml"));
+}
+
+}  // namespace bitexact

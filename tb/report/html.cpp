@@ -1,0 +1,123 @@
+#include "tb/report/html.hpp"
+
+#include <algorithm>
+
+#include "tb/report/html_charts.hpp"
+#include "tb/report/html_style.hpp"
+#include "tb/report/markup.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr size_t runs_shown_open = 10;
+
+std::string colour_of(RunOutcome outcome) {
+  if (outcome == RunOutcome::passed) return "good";
+  return outcome >= RunOutcome::error ? "bad" : "warn";
+}
+
+std::string in_brief(const JudgedRun& run) {
+  if (run.outcome == RunOutcome::not_run) return {};
+  const std::string seconds = fmt::format("{:.1f} s", run.seconds);
+  if (!has(run.result, "/failure")) return seconds;
+  return fmt::format("{}{}: {}, {}", run.expects_failure && run.outcome == RunOutcome::passed ? "as expected, " : "",
+                     text_at(run.result, "/failure/stage"), text_at(run.result, "/failure/kind"), seconds);
+}
+
+void add_figures_of_merit(Element body, const Value& result) {
+  const Element list = body.add("dl");
+  const auto add = [&](std::string_view label, const std::string& value, std::string_view css_class = {}) {
+    const Element item = list.add("div");
+    item.add("dt").text(label);
+    item.add("dd", css_class).text(value);
+  };
+  for (const auto& [label, path] :
+       {std::pair{"Raw sums", "/raw"}, {"Outputs", "/out"}, {"Against the runtime", "/runtime"}}) {
+    const Value& counts = part_at(result, path);
+    if (number_at(counts, "/compared") > 0) {
+      add(label, grouped_at(counts, "/mismatches") + " wrong of " + grouped_at(counts, "/compared"),
+          number_at(counts, "/mismatches") > 0 ? "badge bad" : "");
+    } else if (has(result, path)) {
+      add(label, "not observed");
+    }
+  }
+  if (const Value& vectors = part_at(result, "/vectors"); has(result, "/vectors")) {
+    add("Vectors", fmt::format("{} wrong of {}, {} skipped", grouped_at(vectors, "/mismatches"),
+                               grouped_at(vectors, "/driven"), grouped_at(vectors, "/skipped")));
+  }
+  if (number_at(result, "/out/compared") > 0 && has(result, "/saturated")) {
+    add("Saturated", grouped_at(result, "/saturated/low") + " low, " + grouped_at(result, "/saturated/high") + " high");
+  }
+  for (const auto& [label, path] : {std::pair{"Cases", "/cases"}, {"MACs", "/macs"}, {"Cycles", "/cycles"}}) {
+    if (number_at(result, path) > 0) add(label, grouped_at(result, path));
+  }
+  if (has(result, "/seed")) add("Seed", text_at(result, "/seed"));
+}
+
+void add_listing(Element body, std::string_view label, const std::string& text) {
+  if (text.empty()) return;
+  body.add("div", "soft").text(label);
+  body.add("pre").text(text);
+}
+
+void add_run(Element list, const JudgedRun& run, bool open) {
+  const Element section = list.add("details", "run " + colour_of(run.outcome));
+  if (open) section.set("open", "");
+  const Element row = section.add("summary", "row");
+  row.add("span", "badge").text(name_of(run.outcome));
+  row.add("span").text(run.name);
+  row.add("span", "soft").text(in_brief(run));
+
+  const Element body = section.add("div", "body");
+  if (!run.message.empty()) body.add("div", "message").text(run.message);
+  std::vector<std::string> behaviour;
+  if (const Value& keys = part_at(run.result, "/failure/behaves_as"); keys.is(Value::Kind::table)) {
+    for (const Value& entry : keys.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
+  }
+  add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
+  add_listing(body, "Replay the failing case", text_at(run.result, "/failure/replay"));
+  add_figures_of_merit(body, run.result);
+
+  const Element figures = body.add("div", "figures");
+  draw_timing(figures, part_at(run.result, "/failure/timing"));
+  draw_lanes(figures, part_at(run.result, "/failure/lanes"));
+  draw_coverage(figures, part_at(run.result, "/coverage"));
+  draw_headroom(figures, part_at(run.result, "/accumulator"));
+  draw_pre_clip(figures, part_at(run.result, "/pre_clip"));
+  draw_layers(figures, items_at(run.result, "/layers"));
+  add_listing(body, "Run it again", run.command);
+}
+
+}  // namespace
+
+std::string html_page(std::string_view title, const std::vector<JudgedRun>& runs) {
+  const RunOutcome outcome = overall(runs);
+  const std::string_view verdict = exit_code_of(outcome) == exit_inconclusive ? "inconclusive" : name_of(outcome);
+  pugi::xml_document document;
+  const Element html = Element(document).add("html").set("lang", "en");
+  const Element head = html.add("head");
+  head.add("title").text(fmt::format("{}: {}", title, verdict));
+  head.add("style").text(html_style);
+
+  const Element body = html.add("body");
+  body.add("h1").text(fmt::format("{}: ", title)).add("span", "badge " + colour_of(outcome)).text(verdict);
+  if (runs.size() > 1) body.add("p").text(fmt::format("{} runs: {}.", runs.size(), tally(runs)));
+
+  std::vector<const JudgedRun*> worst_first;
+  worst_first.reserve(runs.size());
+  for (const JudgedRun& run : runs) worst_first.push_back(&run);
+  std::ranges::stable_sort(worst_first, std::greater{}, &JudgedRun::outcome);
+  const Element list = body.add("main");
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const JudgedRun& run = *worst_first[i];
+    add_run(list, run, runs.size() == 1 || (i < runs_shown_open && run.outcome > RunOutcome::not_run));
+  }
+
+  // HTML forbids the end tags that the XML writer would give these two, so they are spliced in as text.
+  std::string page =
+      serialise(document, pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
+  page.insert(page.find("<title>"), R"(<meta charset="utf-8"/><meta name="viewport" content="width=device-width"/>)");
+  return "<!DOCTYPE html>\n" + page + "\n";
+}
+
+}  // namespace bitexact

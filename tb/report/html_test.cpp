@@ -1,0 +1,61 @@
+#include "tb/report/html.hpp"
+
+#include <pugixml.hpp>
+
+#include "tb/tests/catch.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::string_view failed_result = R"({
+  "verdict": "fail", "out": {"compared": 1234567, "mismatches": 3},
+  "coverage": {"hit": 1, "unreachable": 0, "missed": 1,
+               "goals": [{"name": "a tie", "status": "hit"}, {"name": "<b>", "status": "missed"}]},
+  "accumulator": {"bits_present": 19, "bits_needed": 20, "bits_seen": 20},
+  "pre_clip": {"min": -256, "max": "18446744073709551616", "low_limit": -128, "high_limit": 127, "histogram": [
+    {"from": -256, "to": -129, "count": 1}, {"from": -128, "to": -1, "count": 9}, {"from": 0, "to": 127, "count": 9},
+    {"from": 128, "to": "18446744073709551616", "count": 1}]},
+  "layers": [{"name": "<b>", "macs": 50}, {"name": "dense", "macs": 200}],
+  "failure": {"stage": "output", "kind": "rounding", "text": "<b>Ties</b> round up.", "replay": "bitexact replay '<b>'",
+    "lanes": {"rows": 2, "cols": 3, "mismatches": [0, 0, 0, 0, 0, 3]},
+    "timing": {"first_cycle": 10, "marker": 12, "signals": [{"name": "<b>", "values": ["1", "1", "-7", "<b>"]}]}}})";
+
+class Page {
+ public:
+  explicit Page(const std::vector<JudgedRun>& runs) {
+    REQUIRE(document_.load_string(html_page("a\"; rm <b>", runs).c_str()));
+  }
+  std::string operator[](const char* xpath) const { return pugi::xpath_query(xpath).evaluate_string(document_); }
+
+ private:
+  pugi::xml_document document_;
+};
+
+TEST_CASE("the page draws each part of a failure where its numbers put it") {
+  const Page page({judged_by_result("run", parse_json(failed_result, "result"))});
+  CHECK(page["//h1/span"] == "failed");
+  CHECK(page["//dd"] == "3 wrong of 1,234,567");
+  CHECK(page["//figure[figcaption='Accumulator bits']/p"] == "1 short of the largest sum.");
+  CHECK(page["concat(//line[1]/@x1, ' ', //line[2]/@x1)"] == "25.00% 75.00%");
+  CHECK(page["count(//svg[@class='histogram']/rect[@class='warn'])"] == "2");
+  CHECK(page["//svg[@class='lanes']/rect[@class='bad']/title"] == "row 1, column 2: 3 wrong");
+  CHECK(page["concat(//tr[1]/td[@class='marked'], ' ', //tr[2]/td[@class='marked'])"] == "12 -7");
+  CHECK(page["//figure[figcaption='MACs by layer']//div[@class='track']/span/@style"] == "width:25.00%");
+}
+
+TEST_CASE("the page is self-contained and keeps names as text") {
+  const Page page({judged_by_result("<b>", parse_json(failed_result, "result"))});
+  CHECK(page["count(//b | //script | //*[@src or @href])"] == "0");
+  CHECK(page["//title"] == "a\"; rm <b>: failed");
+  CHECK(page["//pre"] == "bitexact replay '<b>'");
+}
+
+TEST_CASE("the page puts the worst run first, and calls an unfinished suite inconclusive") {
+  const Page page({{.name = "good", .outcome = RunOutcome::passed}, {.name = "lost"}});
+  CHECK(page["//h1/span"] == "inconclusive");
+  CHECK(page["//summary/span[2]"] == "lost");
+  CHECK(page["//body/p"] == "2 runs: 1 passed, 1 not run.");
+}
+
+}  // namespace
+}  // namespace bitexact
