@@ -70,7 +70,11 @@ void add_run(Element list, const JudgedRun& run, bool open) {
 
   const Element body = section.add("div", "body");
   if (!run.message.empty()) body.add("div", "message").text(run.message);
-  std::vector<std::string> behaviour;
+  std::vector<std::string> lines, behaviour;
+  if (const Value& wrong = part_at(run.result, "/failure/first_wrong"); wrong.is(Value::Kind::table)) {
+    for (const Value& line : wrong.entries()) lines.push_back(fmt::format("{:<9} {}", line.key, text_at(line, "")));
+  }
+  add_listing(body, "The wrong value", join(lines, "\n"));
   if (const Value& keys = part_at(run.result, "/failure/behaves_as"); keys.is(Value::Kind::table)) {
     for (const Value& entry : keys.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
   }

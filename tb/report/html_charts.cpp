@@ -121,7 +121,7 @@ void draw_pre_clip(Element parent, const Value& pre_clip) {
     low_place += std::clamp((low - from) / span, 0.0, 1.0);
     high_place += std::clamp((high + 1 - from) / span, 0.0, 1.0);
     const double height = (base - top) * std::log1p(number_at(bin, "/count")) / std::log1p(tallest);
-    const Element bar = svg.add("rect", to < low || from > high ? "warn" : "plain");
+    const Element bar = svg.add("rect", from + to < 2 * low || from + to > 2 * high ? "warn" : "plain");
     bar.set("x", percent(place++ + 0.05, count)).set("width", percent(0.9, count));
     bar.set("y", fmt::format("{:.1f}", base - height)).set("height", fmt::format("{:.1f}", height));
     bar.add("title").text(
@@ -137,7 +137,7 @@ void draw_pre_clip(Element parent, const Value& pre_clip) {
   label(0, base + 16, "start", grouped_at(bins.front(), "/from"));
   label(count, base + 16, "end", grouped_at(bins.back(), "/to"));
   chart.add("p").text(fmt::format(
-      "From {} to {}. Dashed lines are the output's limits. Heights are logarithmic; "
+      "From {} to {}. Dashed lines are the output's limits. Both axes are logarithmic; "
       "the tallest bar holds {} values.",
       grouped_at(pre_clip, "/min"), grouped_at(pre_clip, "/max"), with_commas(fmt::format("{:.0f}", tallest))));
 }

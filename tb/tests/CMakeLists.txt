@@ -10,6 +10,8 @@ target_link_libraries(bitexact_tests PRIVATE bitexact::cli Catch2::Catch2)
 target_compile_options(bitexact_tests PRIVATE ${BITEXACT_WARNINGS})
 target_compile_definitions(bitexact_tests PRIVATE BITEXACT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   BITEXACT_PROGRAM="$<TARGET_FILE:bitexact>")
+# A project that links a sanitized library needs the same flags.
+set_property(SOURCE install_test.cpp PROPERTY COMPILE_DEFINITIONS BITEXACT_CXX_FLAGS="${CMAKE_CXX_FLAGS}")
 set_target_properties(bitexact_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(bitexact_tests bitexact)
 
