@@ -19,3 +19,13 @@ foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_test(NAME ${name} COMMAND bitexact_tests --filenames-as-tags --warn NoAssertions "[#${name}]")
 endforeach()
+
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/examples/*.md)
+foreach(page ${pages})
+  file(STRINGS ${PROJECT_SOURCE_DIR}/${page} blocks REGEX "^```(sh|bash|console)$")
+  if(blocks)
+    add_test(NAME ${page} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.sh $<TARGET_FILE:bitexact> ${page}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endforeach()
