@@ -163,7 +163,10 @@ class Diagnoser {
     const Scope scope(*evidence, raw || evidence->tally.out.mismatches == 0);
     const bool sums_right = evidence->sees_raw() && evidence->tally.raw.mismatches == 0 && design_.contract.multiplies;
     std::optional<Hypothesis> found = best_hypothesis(*evidence, scope, raw);
-    std::string says = found ? found->says + "." : "";
+    std::string says =
+        found ? found->says + (found->keys.entries().empty() || failure_.stage == "raw" ? "" : contrast(found->kind)) +
+                    "."
+              : "";
     if (!found || !found->keys.entries().empty()) {
       const Identity identity =
           found ? confirm(*found) : fit_contract(design_, model_, suspects, seed_, most_contract_changes);
@@ -181,6 +184,18 @@ class Diagnoser {
     }
     conclude(found->kind, sentences({sums_right ? "Sums are right." : "", says}));
     failure_.text = sentences({failure_.text, scope.sentence()});
+  }
+
+  // For a kind that is also the name of a choice.
+  [[nodiscard]] std::string contrast(const std::string& kind) const {
+    const auto key = key_named(kind);
+    const Contract& contract = design_.contract;
+    if (!key || !is_choice(*key) || !contract[*key].constant() || !contract.out) return {};
+    const bool exact = contract[Key::recipe].allows(static_cast<int>(Recipe::exact));
+    const Key named = *key == Key::overflow ? *key : exact ? Key::rounding : Key::recipe;
+    return contract[named].constant()
+               ? fmt::format("; the contract says {}", words_of(named)[contract[named].choices[0]])
+               : "";
   }
 
   [[nodiscard]] std::string history_note(const std::string& text) const {

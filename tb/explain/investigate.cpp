@@ -1,6 +1,7 @@
 #include "tb/explain/investigate.hpp"
 
 #include "tb/explain/diagnose.hpp"
+#include "tb/explain/identify.hpp"
 #include "tb/explain/waveform.hpp"
 #include "tb/run/case_file.hpp"
 #include "tb/run/episode.hpp"
@@ -34,6 +35,12 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
       failure = Failure::from_value(explained.result.items()[0]);
       scenario = read_scenario(explained.result.items()[1], design.contract);
     }
+  }
+  if (!failure.behaves_as.entries().empty()) {
+    // The diagnosis tried a short run. What is printed must pass the whole of one.
+    const auto changed = with_keys(design, failure.behaves_as);
+    const RunOptions fresh{.seed = options.seed + 1, .jobs = processor_count(), .stop_at_first = true};
+    if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
   }
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));

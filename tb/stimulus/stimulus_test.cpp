@@ -1,0 +1,219 @@
+// The generators, and with their cases the fast paths of the reference, over contracts drawn at random.
+#include <set>
+
+#include "golden/sums.hpp"
+#include "tb/stimulus/coverage.hpp"
+#include "tb/stimulus/random_cases.hpp"
+#include "tb/stimulus/residue.hpp"
+#include "tb/stimulus/sweep.hpp"
+#include "tb/tests/catch.hpp"
+
+namespace bitexact {
+namespace {
+
+Contract any_contract(Random& random) {
+  Contract contract;
+  const auto any_type = [&](std::initializer_list<int> widths) {
+    return Format{random.pick(widths), !random.one_in(3)};
+  };
+  const auto vary = [&](Key key, const Range& range) {
+    if (random.one_in(3)) return;
+    contract[key].set(random.one_in(4) ? Range{range.max, range.max} : range);
+    contract[key].per_column = random.one_in(3);
+    contract[key].held = random.one_in(4);
+  };
+  const auto choose = [&](Key key) {
+    std::vector<int> choices(1 + random.below(3));
+    for (int& choice : choices) choice = static_cast<int>(random.below(words_of(key).size()));
+    contract[key].set_choices(choices);
+  };
+  contract.rows = random.pick({1, 2, 3, 9});
+  contract.cols = random.pick({1, 2, 5, 13});
+  contract[Key::acc].set(any_type({5, 16, 24, 31, 32, 33, 48, 61, 62, 63, 64, 96, 127, 128}));
+  contract.multiplies = !random.one_in(3);
+  if (contract.multiplies) {
+    for (const Key key : {Key::x, Key::w}) contract[key].set(any_type({1, 4, 8, 8, 15, 16, 31, 32}));
+    contract[Key::terms].set(Range{random.between(1, 2), random.pick({2, 4, 9})});
+    contract.terms_per_beat = random.pick({1, 2, 4});
+    vary(Key::x_zero, contract[Key::x].range);
+    vary(Key::w_zero, contract[Key::w].range);
+    vary(Key::bias, any_type({8, 31, 32, 62, 100}).range());
+    choose(Key::acc_overflow);
+    if (random.one_in(4)) return contract;
+  }
+  contract.set_out(any_type({1, 2, 8, 8, 16, 32, 62, 64}));
+  vary(Key::multiplier, any_type({1, 8, 25, 31, 32, 64}).range());
+  vary(Key::shift, {random.pick({-3, 0, 0, 20}), random.pick({20, 31, 62, 63, 126, 140})});
+  vary(Key::zero_point, contract.out->range());
+  if (random.one_in(2))
+    vary(Key::clamp_max, contract.out->range()), vary(Key::clamp_min, {contract.out->range().min, 0});
+  for (const Key key : {Key::relu, Key::recipe, Key::rounding, Key::overflow}) choose(key);
+  return contract;
+}
+
+Batch random_and_solved(const Contract& contract, Random& random) {
+  Batch batch(contract, host_for(contract));
+  draw_random_cases(batch, 12, Spread::telling, false, random);
+  const std::vector<Aim> all = directed_aims(contract);
+  std::vector<Aim> some(all.begin(), all.begin() + 2);
+  while (some.size() < 16) some.push_back(random.pick(all));
+  CaseSolver(contract).solve_all(some, false, random, batch);
+  return batch;
+}
+
+Contract requantizer() {
+  Contract contract;
+  contract.set_out(Format{8});
+  contract[Key::multiplier].set(Range{1 << 30, INT32_MAX});
+  contract[Key::shift].set(Range{31, 50});
+  return contract;
+}
+
+}  // namespace
+
+TEST_CASE("every case fits its contract, and every fast path equals GMP") {
+  std::set<std::string_view> integers_used;
+  for (int seed = 0; seed < 400; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    const Contract contract = any_contract(random);
+    const Batch batch = random_and_solved(contract, random);
+    integers_used.insert({name_of(batch.host()), sum_integer(contract, batch.host())});
+    Column sums, pre_clips, outs;
+    raw_sums(batch, sums);
+    if (contract.out) convert_all(batch, sums, pre_clips, outs);
+    int wrong = 0;
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      const Case tile = batch[index];
+      REQUIRE_FALSE(first_misfit(contract, tile));
+      for (int lane = 0; lane < contract.lanes(); ++lane) {
+        const std::size_t at = index * contract.lanes() + lane;
+        const int col = lane % contract.cols;
+        const Wide sum = raw_sum(contract, tile, lane / contract.cols, col);
+        wrong += sums[at] != sum || tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col) ? 1 : 0;
+        if (!contract.out) continue;
+        const Converted<> converted = convert(sum, conversion_of(contract, tile, col));
+        wrong += pre_clips[at] != converted.pre_clip || outs[at] != converted.out ? 1 : 0;
+      }
+    }
+    CHECK(wrong == 0);
+  }
+  CHECK(integers_used == std::set<std::string_view>{"int32", "int64", "int128", "GMP"});
+}
+
+TEST_CASE("closest_above equals a search") {
+  Random random(1);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const int modulus = random.between(1, 300), factor = random.between(-400, 400), target = random.between(-400, 400);
+    const int first = random.between(-50, 50), last = first + random.between(0, 120);
+    int best = first;
+    const auto excess = [&](int at) { return floor_mod(at * factor - target, modulus); };
+    for (int at = first; at <= last; ++at) best = excess(at) < excess(best) ? at : best;
+    REQUIRE(closest_above(factor, target, modulus, {first, last}).at == best);
+  }
+}
+
+TEST_CASE("the solver lands on ties, also with no bias port and a constant multiplier") {
+  Contract contract = requantizer();
+  if (GENERATE(false, true)) {
+    contract.multiplies = true;
+    for (const Key key : {Key::x, Key::w}) contract[key].set(Format{8});
+    contract[Key::terms].set(Range{27, 27});
+    contract[Key::multiplier].set(Range{77, 77});
+    contract[Key::shift].set(Range{17, 17});
+  }
+  const CaseSolver solver(contract);
+  Random random(1);
+  int ties = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    const bool negative = trial % 2 == 1;
+    const Case tile = solver.solve({Target::half, negative}, nullptr, random);
+    const Wide product = raw_sum(contract, tile, 0, 0) * tile.at(Key::multiplier);
+    ties += product != 0 && (product < 0) == negative && trailing_zeros(product) + 1 == tile.at(Key::shift) ? 1 : 0;
+  }
+  CHECK(ties >= 95);
+}
+
+TEST_CASE("coverage tells solved stimulus from uniform") {
+  const Contract contract = requantizer();
+  const std::vector<Goal> goals = value_goals(contract);
+  const auto hit_names = [&](const Batch& batch) {
+    std::set<std::string> names;
+    for (const std::size_t goal : goals_hit(goals, batch, batch.values[Key::acc])) names.insert(goals[goal].name);
+    return names;
+  };
+  Random random(1);
+  Batch batch(contract, host_for(contract));
+  CaseSolver(contract).solve_all(directed_aims(contract), false, random, batch);
+  CHECK(hit_names(batch).size() == goals.size());
+  draw_random_cases(batch, 20000, Spread::uniform, false, random);
+  CHECK(hit_names(batch).contains("a value over the upper limit"));
+  CHECK_FALSE(hit_names(batch).contains("a tie"));
+}
+
+TEST_CASE("no case hits a goal that is said to be unreachable") {
+  for (int seed = 0; seed < 150; ++seed) {
+    Random random(seed, 7);
+    const Contract contract = any_contract(random);
+    const Batch batch = random_and_solved(contract, random);
+    Column sums;
+    raw_sums(batch, sums);
+    const std::vector<Goal> goals = value_goals(contract);
+    std::string wrong;
+    for (const std::size_t goal : goals_hit(goals, batch, sums))
+      wrong += goals[goal].proof.empty() ? "" : goals[goal].name + ": " + goals[goal].proof + "\n";
+    INFO("seed " << seed);
+    CHECK(wrong == "");
+  }
+}
+
+TEST_CASE("most random outputs are not clamped") {
+  const Contract contract = requantizer();
+  const auto clamped_share = [&](Spread spread) {
+    Random random(1);
+    Batch batch(contract, host_for(contract));
+    draw_random_cases(batch, 1000, spread, false, random);
+    Column pre_clips, outs;
+    convert_all(batch, batch.values[Key::acc], pre_clips, outs);
+    int clamped = 0;
+    for (std::size_t i = 0; i < batch.size(); ++i) clamped += pre_clips[i] != outs[i] ? 1 : 0;
+    return clamped / 10;
+  };
+  CHECK(clamped_share(Spread::telling) < 33);
+  CHECK(clamped_share(Spread::uniform) > 90);
+}
+
+TEST_CASE("a sweep has every pair in every lane, or every input") {
+  Contract contract;
+  contract.set_out(Format{4});
+  contract.rows = 2;
+  contract.cols = 3;
+  contract.multiplies = GENERATE(false, true);
+  if (contract.multiplies) {
+    contract[Key::x].set(Format{4, false});
+    contract[Key::w].set(Range{-7, 7});
+    contract[Key::terms].set(Range{1, 7});
+  } else {
+    contract[Key::acc].set(Format{4});
+    contract[Key::shift].set(Range{0, 14});
+  }
+  const Sweep sweep(contract);
+  Random random(1);
+  Batch batch(sweep.drawn_under(), host_for(contract));
+  std::set<std::array<Wide, 3>> seen;
+  for (std::uint64_t first = 0; first < sweep.cases(); first += 5) {
+    draw_random_cases(batch, std::min<std::uint64_t>(5, sweep.cases() - first), Spread::telling, false, random);
+    sweep.apply(batch, first);
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      const Case tile = batch[index];
+      for (int lane = 0; lane < 6; ++lane) {
+        if (!contract.multiplies) seen.insert({lane, tile.values[Key::acc][lane], tile.at(Key::shift)});
+        for (int k = 0; contract.multiplies && k < tile.terms(); ++k)
+          seen.insert({lane, tile.x[k * 2 + lane / 3], tile.w[k * 3 + lane % 3]});
+      }
+    }
+  }
+  CHECK(seen.size() == std::size_t{6} * 16 * 15);
+}
+
+}  // namespace bitexact
