@@ -27,6 +27,7 @@ help: ## List these targets
 
 sim: build ## Check the built-in engine against the golden reference, then run a small network through it
 	$(BITEXACT) check --out $(OUT)/sim
+	$(BITEXACT) model examples/network/shapes.npz --out $(OUT)/network
 
 test: NEEDS += test
 test: configure ## Build and run the tests

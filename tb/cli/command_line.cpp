@@ -18,6 +18,7 @@ const std::vector<Entry> commands{
     {"wave", wave_command, "Open the last run's waveform in GTKWave"},
     {"identify", identify_command, "Find out what arithmetic the RTL really does, and print it as a contract"},
     {"init", init_command, "Print a draft design file for your RTL"},
+    {"model", model_command, "Run a real network's MAC layers through the RTL, beside its own runtime"},
     {"width", width_command, "Work out how wide an accumulator must be"},
     {"convert", convert_command, "Convert each row of a CSV file with the golden reference"},
     {"regress", regress_command, "Run a suite of designs, parameter sets and seeds into one JUnit file and one page"},

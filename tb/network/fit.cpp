@@ -63,10 +63,9 @@ void fit_w(const Layer& layer, const Contract& contract, Fit& fit) {
 
 // What keeps the design from forming a whole sum in one case, as a conversion needs.
 void check_whole_sums(const Lowering& lowering, const Contract& contract, Fit& fit) {
-  std::int64_t terms = 0;
+  const std::int64_t terms = lowering.longest_sum();
   std::optional<Range> biases;
   for (const Product& product : lowering.products()) {
-    terms = std::max(terms, lowering.terms(product));
     for (std::int64_t channel = 0; channel < lowering.layer().channels(); ++channel) {
       const auto weights = fit.folded_zero == 0 ? Shape{} : lowering.centred_weights(product, channel);
       const Wide bias = fit.bias(lowering.layer(), channel, weights);
@@ -95,6 +94,11 @@ class ConversionFitter {
   }
 
  private:
+  void differs(const char* kind, std::string text) {
+    if (fit_.differences.empty()) fit_.difference_kind = kind;
+    add_once(fit_.differences, std::move(text));
+  }
+
   // The first of the values that the design offers, or else any that it does.
   template <class Enum>
   Enum pick(Key key, std::initializer_list<Enum> preferred, PerKey<Wide>& settings) const {
@@ -112,9 +116,9 @@ class ConversionFitter {
     const Recipe recipe = pick(Key::recipe, {wanted, second, double_away, double_up, float32}, settings);
     if (recipe == wanted || (wanted == single && recipe == exact && rounding == Rounding::half_up)) return;
     const auto name = [](Recipe of) { return recipe_names[static_cast<int>(of)]; };
-    add_once(fit_.differences,
-             fmt::format("the design rounds by {} and the runtime by {}",
-                         recipe == exact ? rounding_names[static_cast<int>(rounding)] : name(recipe), name(wanted)));
+    differs(recipe == exact ? "rounding" : "recipe",
+            fmt::format("the design rounds by {} and the runtime by {}",
+                        recipe == exact ? rounding_names[static_cast<int>(rounding)] : name(recipe), name(wanted)));
   }
 
   void fit_scale(const Scale& wanted, PerKey<Wide>& settings) {
@@ -135,9 +139,17 @@ class ConversionFitter {
     const int common = std::max({scale.shift, wanted.shift, negligible_scale_shift});
     const Wide exact = wanted.multiplier << (common - wanted.shift);
     const Wide error = magnitude((scale.multiplier << (common - scale.shift)) - exact);
-    if (error == 0) return;
+    if (error == 0) {
+      const auto recipe = static_cast<Recipe>(static_cast<int>(settings[Key::recipe]));
+      const bool rounds_twice = recipe == Recipe::double_away || recipe == Recipe::double_up;
+      if (rounds_twice && wanted.multiplier != 0 &&
+          std::max(scale.shift, first_rounding_shift) != std::max(wanted.shift, first_rounding_shift)) {
+        differs("shift", "the design holds the scale with another shift, which moves the first of its two roundings");
+      }
+      return;
+    }
     if (error <= exact >> scale_bits_right || error <= power_of_two(common - negligible_scale_shift)) {
-      add_once(fit_.differences, "the design's multiplier and shift only come near the runtime's scale");
+      differs("shift", "the design's multiplier and shift only come near the runtime's scale");
     } else if (!std::exchange(scale_refused_, true)) {
       fit_.obstacles.push_back(fmt::format("a scale is {} / 2^{}, and the design takes multiplier = {}, shift = {}",
                                            wanted.multiplier.str(), wanted.shift, multipliers.str(), shifts.str()));
@@ -169,8 +181,8 @@ class ConversionFitter {
     }
     const Overflow overflow = pick(Key::overflow, {Overflow::saturate, Overflow::saturate_symmetric}, settings);
     if (overflow != Overflow::saturate) {
-      add_once(fit_.differences, fmt::format("the design's overflow rule is {} and the runtime's saturate",
-                                             overflow_names[static_cast<int>(overflow)]));
+      differs("overflow", fmt::format("the design's overflow rule is {} and the runtime's saturate",
+                                      overflow_names[static_cast<int>(overflow)]));
     }
   }
 

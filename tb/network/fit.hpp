@@ -21,6 +21,7 @@ struct Fit {
   std::vector<std::string> obstacles;
   // Where its conversion is not the runtime's. Empty if they are the same function.
   std::vector<std::string> differences;
+  std::string difference_kind = "unknown";  // Of the first, as a failure's kind.
 
   // Added to every x and every output to bring them into the design's types: uint8 runs as int8 with -128.
   std::int64_t x_offset = 0, out_offset = 0;

@@ -130,6 +130,12 @@ void Lowering::lower_matrix_product() {
   }
 }
 
+std::int64_t Lowering::longest_sum() const {
+  std::int64_t longest = 0;
+  for (const Product& product : products_) longest = std::max(longest, terms(product));
+  return longest;
+}
+
 std::uint64_t Lowering::macs() const {
   std::uint64_t total = 0;
   for (const Product& product : products_) total += product.rows * terms(product) * layer_.channels();

@@ -34,6 +34,7 @@ class Lowering {
   [[nodiscard]] std::int64_t depth() const { return layer_.w.shape().back(); }
   [[nodiscard]] std::int64_t group_channels() const { return group_channels_; }
   [[nodiscard]] std::int64_t terms(const Product& product) const { return std::ssize(product.taps) * depth(); }
+  [[nodiscard]] std::int64_t longest_sum() const;
   // Taps on padding count.
   [[nodiscard]] std::uint64_t macs() const;
 

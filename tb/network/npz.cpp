@@ -1,11 +1,11 @@
 #include "tb/network/npz.hpp"
 
-#include <fmt/format.h>
 #include <zip.h>
 
 #include <deque>
-#include <fstream>
 #include <stdexcept>
+
+#include "tb/support/files.hpp"
 
 namespace bitexact {
 namespace {
@@ -52,11 +52,9 @@ Tensor NpzReader::read(const std::string& name) const {
   }
 }
 
-void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors) {
+void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors) try {
   if (tensors.empty()) {  // libzip would remove the file. An empty archive is its end record alone.
-    if (!(std::ofstream(path, std::ios::binary) << "PK\5\6" << std::string(18, '\0') << std::flush)) {
-      throw std::invalid_argument("it cannot be created");
-    }
+    write_file(path, "PK\5\6" + std::string(18, '\0'));
     return;
   }
   std::deque<std::string> contents;  // libzip reads them when the archive is closed.
@@ -72,6 +70,8 @@ void write_npz(const std::filesystem::path& path, const std::map<std::string, Te
   }
   if (zip_close(archive.get()) != 0) throw std::invalid_argument(zip_strerror(archive.get()));
   std::ignore = archive.release();  // zip_close has freed it.
+} catch (const std::invalid_argument& error) {
+  throw InputError({shown(path)}, fmt::format("cannot write it: {}", error.what()), "check that its disk has space");
 }
 
 }  // namespace bitexact

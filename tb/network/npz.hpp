@@ -27,7 +27,7 @@ class NpzReader {
   std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
 
-// Replaces the file only once all of it is written. Throws std::invalid_argument with the cause if it cannot.
+// Replaces the file only once all of it is written. Throws InputError if it cannot.
 void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors);
 
 }  // namespace bitexact

@@ -31,11 +31,11 @@ std::vector<std::int64_t> true_sums(const Lowering& lowering) {
   std::vector<std::int64_t> sums(lowering.layer().y.size());
   Batch batch(contract, host_for(contract));
   Column raw(batch.host());
-  for (std::size_t first = 0; first < tiling.size(); batch.clear()) {
-    const std::size_t end = tiling.fill(batch, first, tiling.size());
+  const std::vector<std::size_t> starts = tiling.batch_starts();
+  for (std::size_t index = 0; index + 1 < starts.size(); ++index) {
+    tiling.fill(batch, starts[index], starts[index + 1]);
     raw_sums(batch, raw);
-    tiling.add_sums(first, end, raw, sums);
-    first = end;
+    tiling.add_sums(starts[index], raw, sums);
   }
   return sums;
 }

@@ -1,5 +1,6 @@
 #include "tb/network/tiling.hpp"
 
+#include <atomic>
 #include <tuple>
 #include <utility>
 
@@ -149,9 +150,24 @@ void Tiling::append_sums(std::size_t tile, Batch& batch) {
   });
 }
 
-std::size_t Tiling::fill(Batch& batch, std::size_t first, std::size_t end) {
-  std::size_t tile = first;
-  for (; tile < end && batch.x.size() + batch.w.size() + batch.size() * contract_.lanes() < batch_values; ++tile) {
+std::vector<std::size_t> Tiling::batch_starts() const {
+  std::vector<std::size_t> starts{0};
+  std::size_t values = 0;
+  for (const Strip& strip : strips_) {
+    const std::int64_t groups = (strip.channels + lowering_.group_channels() - 1) / lowering_.group_channels();
+    const auto terms = std::max(groups * strip.terms, static_cast<std::int64_t>(contract_[Key::terms].range.min));
+    for (std::size_t tile = strip.first_tile; first_row(strip, tile) < strip.product->rows; ++tile) {
+      if (values >= batch_values) starts.push_back(tile), values = 0;
+      values += terms * (contract_.rows + contract_.cols) + contract_.lanes();
+    }
+  }
+  starts.push_back(size_);
+  return starts;
+}
+
+void Tiling::fill(Batch& batch, std::size_t first, std::size_t end) {
+  batch.clear();
+  for (std::size_t tile = first; tile < end; ++tile) {
     const Strip& strip = strip_of(tile);
     load(strip, batch.host());
     if (contract_.multiplies) {
@@ -168,7 +184,6 @@ std::size_t Tiling::fill(Batch& batch, std::size_t first, std::size_t end) {
       }
     });
   }
-  return tile;
 }
 
 const Tiling::Destination& Tiling::destination(std::size_t tile) {
@@ -188,9 +203,9 @@ const Tiling::Destination& Tiling::destination(std::size_t tile) {
 }
 
 template <class Take>
-void Tiling::scatter(std::size_t first, std::size_t end, const Column& results, Take take) {
+void Tiling::scatter(std::size_t first, const Column& results, Take take) {
   with_host(results.host(), [&]<class T>() {
-    for (std::size_t tile = first; tile < end; ++tile) {
+    for (std::size_t tile = first; tile < first + results.size() / contract_.lanes(); ++tile) {
       const Destination& to = destination(tile);
       const T* lanes = &results.as<T>()[(tile - first) * contract_.lanes()];
       for (const std::int64_t row : to.rows) {
@@ -204,14 +219,14 @@ void Tiling::scatter(std::size_t first, std::size_t end, const Column& results, 
 }
 
 // A faulty design can give any value, so these two add without a sign, which wraps.
-void Tiling::add_sums(std::size_t first, std::size_t end, const Column& raw, std::span<std::int64_t> sums) {
-  scatter(first, end, raw, [&](std::int64_t index, std::uint64_t sum, std::int64_t bias_left) {
-    sums[index] = static_cast<std::int64_t>(sum + sums[index] + bias_left);
+void Tiling::add_sums(std::size_t first, const Column& raw, std::span<std::int64_t> sums) {
+  scatter(first, raw, [&](std::int64_t index, std::uint64_t sum, std::int64_t bias_left) {
+    std::atomic_ref(sums[index]).fetch_add(static_cast<std::int64_t>(sum + bias_left), std::memory_order_relaxed);
   });
 }
 
-void Tiling::set_outputs(std::size_t first, std::size_t end, const Column& out, std::span<std::int64_t> outputs) {
-  scatter(first, end, out, [&](std::int64_t index, std::uint64_t value, std::int64_t /*bias_left*/) {
+void Tiling::set_outputs(std::size_t first, const Column& out, std::span<std::int64_t> outputs) {
+  scatter(first, out, [&](std::int64_t index, std::uint64_t value, std::int64_t /*bias_left*/) {
     outputs[index] = static_cast<std::int64_t>(value - fit_.out_offset);
   });
 }

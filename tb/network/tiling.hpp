@@ -15,12 +15,13 @@ class Tiling {
   Tiling(const Lowering& lowering, const Contract& contract, const Fit& fit,
          std::span<const std::int64_t> true_sums = {});
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  // Appends tiles from `first` on, before `end`, until the batch is a good size to run. Returns the next tile.
-  std::size_t fill(Batch& batch, std::size_t first, std::size_t end);
-  // Each takes the results of the tiles [first, end), lane after lane, to their places in the layer's output.
-  void add_sums(std::size_t first, std::size_t end, const Column& raw, std::span<std::int64_t> sums);
-  void set_outputs(std::size_t first, std::size_t end, const Column& out, std::span<std::int64_t> outputs);
+  // Cuts the tiles into batches of a good size to run: the first tile of each, and then the number of tiles.
+  [[nodiscard]] std::vector<std::size_t> batch_starts() const;
+  // Makes the batch hold the tiles [first, end).
+  void fill(Batch& batch, std::size_t first, std::size_t end);
+  // Each takes the results of the tiles from `first` on to their places in the layer's output. Processes may share it.
+  void add_sums(std::size_t first, const Column& raw, std::span<std::int64_t> sums);
+  void set_outputs(std::size_t first, const Column& out, std::span<std::int64_t> outputs);
   // The element of the layer's output that one lane computes, or repeats.
   [[nodiscard]] std::int64_t output_of(std::size_t tile, int row, int col);
 
@@ -53,7 +54,7 @@ class Tiling {
   [[nodiscard]] std::vector<std::int64_t> driven_bias(const Strip& strip, std::vector<std::int64_t>& left) const;
   [[nodiscard]] const Destination& destination(std::size_t tile);
   template <class Take>
-  void scatter(std::size_t first, std::size_t end, const Column& results, Take take);
+  void scatter(std::size_t first, const Column& results, Take take);
   void load(const Strip& strip, Host host);
   void load_weights(const Strip& strip);
   void append_x(const Strip& strip, std::size_t tile, Batch& batch);

@@ -42,6 +42,10 @@ fs::path ResultsFolder::claim(const std::string& name) {
   return file;
 }
 
+void ResultsFolder::keep(const std::string& name) {
+  if (is_ours(name)) written_[name].fresh = true;
+}
+
 void ResultsFolder::remove(const std::string& name) {
   if (is_ours(name)) fs::remove(path_ / name);
   written_.erase(name);

@@ -21,6 +21,8 @@ class ResultsFolder {
   // For a file that something else writes: the path, once it is certain that no user's file is there.
   // Call it again when the file is complete.
   fs::path claim(const std::string& name);
+  // Counts a file of an earlier run as this run's too, so that remove_stale() leaves it.
+  void keep(const std::string& name);
   // Removes a file of an earlier run, if it is there and still as we left it.
   void remove(const std::string& name);
   // Removes every such file that this run has not written again, but for the one named.

@@ -1,0 +1,1 @@
+bitexact_part(network_run USES bitexact::network bitexact::explain)
