@@ -31,7 +31,7 @@ done
 resnet=$shared/models/resnet8_cifar10
 expect narrow 1 "FAIL at stage raw" "$out/resnet8_cifar10/capture.npz" -P AccWidth=17
 expect requant 0 PASS "$out/kws_ref/capture.npz" --design "$shared/designs/tflite_requant/design.toml"
-expect conventional 3 "cannot express" "$out/kws_ref/capture.npz" --design "$shared/baselines/conventional.toml"
+expect conventional 1 "cannot express" "$out/kws_ref/capture.npz" --design "$shared/baselines/conventional.toml"
 expect xnnpack 0 "recipe float32" "$resnet/model.tflite" --kernels xnnpack --samples 2
 expect wrong_shape 2 "the input's shape" "$resnet/model.tflite" --input "$shared/models/kws_ref/input.npy"
 expect wrong_type 2 "the input's type" "$resnet/model.tflite" --input "$shared/models/magic_wand/input.npy"

@@ -34,13 +34,16 @@ double utilisation(const LayerResult& layer) {
   return layer.peak_macs > 0 ? static_cast<double>(layer.macs) / layer.peak_macs : 0;
 }
 
+// Empty if the design takes every layer.
+std::string beyond_design(const NetworkResult& result) {
+  const auto count = std::ranges::count_if(result.layers, [](const auto& layer) { return !layer.obstacles.empty(); });
+  return count == 0 ? ""
+                    : fmt::format("the design cannot express {} of {}", count, counted(result.layers.size(), "layer"));
+}
+
 std::string doubt_of(const NetworkResult& result) {
   if (result.layers.empty()) return why_no_layers(result.provenance);
-  const auto hindered =
-      std::ranges::count_if(result.layers, [](const auto& layer) { return !layer.obstacles.empty(); });
-  if (hindered > 0) {
-    return fmt::format("the design cannot express {} of {}", hindered, counted(result.layers.size(), "layer"));
-  }
+  if (std::string beyond = beyond_design(result); !beyond.empty()) return beyond;
   const auto departing = std::ranges::find_if_not(result.layers, &LayerResult::departure_explained);
   if (departing == result.layers.end()) return "";
   return fmt::format("the RTL equals the reference, but {} departs from its own recipe, first in layer {}",
@@ -167,7 +170,7 @@ std::string runtime_lines(const NetworkResult& result, const LayerResult& total)
                                                          grouped(total.runtime.mismatches)));
   if (!total.differences.empty() && !result.record.finding) {
     const std::string effect = total.changed.count == 0 ? "no output here" : amount(total.changed);
-    text += summary_line("design", fmt::format("{}. That changes {}.", join(total.differences, "; "), effect));
+    text += summary_line("design", fmt::format("{}, which changes {}", join(total.differences, "; "), effect));
   }
   for (const LayerResult& layer : result.layers) {
     if (layer.departed.count == 0) continue;
@@ -178,8 +181,8 @@ std::string runtime_lines(const NetworkResult& result, const LayerResult& total)
   if (total.native_changes > 0) {
     text += summary_line(
         "departure",
-        fmt::format("On the capturing CPU, the runtime's kernels for int8 weights saturate pairs of products, "
-                    "which changes {}. The RTL is compared with its exact uint8 kernels instead.",
+        fmt::format("on the capturing CPU, the runtime's kernels for int8 weights saturate pairs of products, "
+                    "which changes {}; the RTL is compared with its exact uint8 kernels",
                     counted(total.native_changes, "output")));
   }
   return text;
@@ -205,6 +208,7 @@ std::string network_summary(const NetworkResult& result, const LayerResult& tota
     text += summary_line("written", outputs_file, false);
   }
   text += unchecked_lines(from);
+  if (const std::string beyond = beyond_design(result); !beyond.empty()) text += summary_line("limits", beyond + ":");
   for (const LayerResult& layer : result.layers) {
     if (layer.obstacles.empty()) continue;
     text += summary_line(layer.checked == Checked::sums ? "sums only" : "not run",
