@@ -21,7 +21,7 @@ def main(results: Path, known: Path) -> int:
     result = json.loads((results / "result.json").read_text())
     keys = [layer["key"] for layer in result["layers"]]
     wrong = [key for key in keys if array(results / "outputs.npz", key) != array(known, key)]
-    left_out = [op["name"] for op in result["not_checked"] if op["reason"] != "not a MAC layer"]
+    left_out = [op["name"] for op in result["not_checked"] if op["mac_layer"]]
     print(f"{results.name}: {len(keys) - len(wrong)} of {len(keys) + len(left_out)} layers equal", *wrong, *left_out)
     return 0 if keys and not wrong and not left_out else 1
 

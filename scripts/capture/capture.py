@@ -56,7 +56,8 @@ def capture(arguments: argparse.Namespace) -> None:
         raise CaptureError("bitexact", cause, f"run {sys.executable} -m pip install -r {requirements}") from error
     except Exception as error:  # The runtimes' exceptions share no narrower base.
         cause = f"cannot load it as a .{arguments.format} model: {one_line(error)}"
-        raise CaptureError(arguments.model, cause, "if it is truncated or damaged, copy or export it again") from error
+        mend = "if it is truncated or damaged, copy or export it again; BITEXACT_PYTHON chooses a newer runtime"
+        raise CaptureError(arguments.model, cause, mend) from error
 
     import layer_file
     import model_inputs
@@ -69,7 +70,7 @@ def capture(arguments: argparse.Namespace) -> None:
         try:
             model.capture.runs.append(model.run(feed))
         except Exception as error:
-            cause = f"{model.capture.runtime} cannot run it on the input ({feed.label}): {one_line(error)}"
+            cause = f"{model.capture.runtime} cannot run it on the input {feed.label}: {one_line(error)}"
             raise CaptureError(arguments.model, cause, "check that it runs in that runtime alone") from error
     layer_file.save(model.capture, arguments.output)
 

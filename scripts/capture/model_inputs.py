@@ -53,7 +53,8 @@ def random_feeds(ports: list[Port], seed: int, count: int) -> list[Feed]:
             return generator.integers(limits.min, limits.max + 1, shape).astype(port.dtype)
         return generator.integers(0, 2, shape).astype(port.dtype)  # Indices and masks, for which 0 and 1 are safe.
 
-    return [Feed(f"random, seed {seed}", [draw(port) for port in ports]) for _ in range(count)]
+    labels = [f"random (seed {seed})" + (f"[{index}]" if count > 1 else "") for index in range(count)]
+    return [Feed(label, [draw(port) for port in ports]) for label in labels]
 
 
 def read_arrays(path: Path, ports: list[Port]) -> list[Array]:

@@ -78,15 +78,16 @@ class Operator:
     def window(self, x: Array, w: Array, y: Array) -> Window:
         given, axes = attributes(self.node), x.ndim - 2
         strides, dilations = given.get("strides", [1] * axes), given.get("dilations", [1] * axes)
-        transposed = self.node.op_type == "ConvTranspose"
+        transposed, channels_first = self.node.op_type == "ConvTranspose", not given.get("channels_last")
         auto_pad = given.get("auto_pad", b"NOTSET").decode()
         pads = given.get("pads", [0] * axes)[:axes] if auto_pad != "VALID" else [0] * axes
         if auto_pad.startswith("SAME") or "output_shape" in given:
-            steps, size = (x.shape[2:], y.shape[2:]) if transposed else (y.shape[2:], x.shape[2:])
+            spatial = slice(2, None) if channels_first else slice(1, -1)
+            steps, size = (x.shape[spatial], y.shape[spatial]) if transposed else (y.shape[spatial], x.shape[spatial])
             size = tuple(np.subtract(size, given.get("output_padding", 0)).tolist())
             totals = overhang(steps, w.shape[2:], strides, dilations, size)
             pads = [total // 2 if auto_pad == "SAME_UPPER" else total - total // 2 for total in totals]
-        return Window(strides, dilations, pads, given.get("group", 1), transposed, channels_first=True)
+        return Window(strides, dilations, pads, given.get("group", 1), transposed, channels_first)
 
     def layer(self, values: dict[str, Array], constant_weights: bool) -> Layer:
         found = {role: values[name] for role, name in self.tensors.items()}
@@ -144,6 +145,7 @@ class Model:
     def __init__(self, path: Path) -> None:
         self.capture = Capture(path.name, "ONNX Runtime", onnxruntime.__version__, "CPU")
         original = onnx.load(path, format="protobuf")
+        original.ir_version = min(original.ir_version, onnx.IR_VERSION)  # Exporters stamp their own, needed or not.
         # An optimizer may rename or drop any tensor that is not an output.
         named = [node.output[0] for node in original.graph.node if node.op_type in ("QuantizeLinear", *INTEGER_OPS)]
         with tempfile.TemporaryDirectory() as folder:
@@ -158,7 +160,8 @@ class Model:
                 self.consumers.setdefault(name, []).append(node)
 
         order = {name: index for index, name in enumerate(named)}  # The optimizer also reorders the nodes.
-        self.operators = sorted(self.find_operators(), key=lambda op: order.get(op.tensors["y"], len(order)))
+        self.operators = self.find_operators()
+        self.operators.sort(key=lambda op: order.get(op.tensors["y"], order.get(op.tensors["x"], len(order)) + 0.5))
         wanted = {name for op in self.operators for name in op.tensors.values()}
         types = {output.name: output.type[len("tensor(") : -1] for output in session(self.model, wanted).get_outputs()}
         for op in list(self.operators):

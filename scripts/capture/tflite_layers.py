@@ -59,7 +59,7 @@ class Operator:
         for role, index in (("input", self.x), ("weight", self.w), ("output", self.y)):
             if self.type_of(index) not in INTEGER_TYPES and (role, self.type_of(index)) != ("output", "int32"):
                 raise UncheckableError(f"its {role} type is {self.type_of(index)}")
-            if tensors[index].quantization is None or tensors[index].quantization.scale is None:
+            if tensors[index].quantization is None or self.scale(index).size == 0:
                 raise UncheckableError(f"its {role} has no scale")
         if self.activation not in ACTIVATIONS:
             raise UncheckableError(f"its fused activation is {self.activation}")
@@ -76,11 +76,12 @@ class Operator:
         return name_in(schema.TensorType, self.tensors[index].type).lower()
 
     def scale(self, index: int) -> Array:
-        return np.asarray(self.tensors[index].quantization.scale, np.float32)
+        scale = self.tensors[index].quantization.scale
+        return np.asarray([] if scale is None else scale, np.float32)
 
     def zero(self, index: int) -> Array:
         zero = self.tensors[index].quantization.zeroPoint
-        return np.asarray([0] if zero is None else zero, np.int64)
+        return np.asarray([0] if zero is None or len(zero) == 0 else zero, np.int64)
 
     def arithmetic(self, kernels: str, channels: int) -> tuple[str, str, list[str]]:
         """The scale rule, the multiplier's form and the recipe of the kernel that runs this operator."""

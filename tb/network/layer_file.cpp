@@ -26,6 +26,14 @@ Enum choice(const Value& word, std::span<const std::string_view> words) {
   return static_cast<Enum>(found - words.begin());
 }
 
+// A model's names may hold anything, and they go to the terminal.
+std::string printable(const Value& name) {
+  std::string text = name.text();
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
+  return text;
+}
+
 Shape numbers(const Value& list) {
   Shape result;
   for (const Value& item : list.items()) result.push_back(item.integer(INT32_MIN, INT32_MAX));
@@ -38,7 +46,7 @@ class LayerReader {
   LayerReader(const NpzReader& archive, const Value& entry) : archive_(archive), entry_(entry) {}
 
   Layer read() && {
-    layer_.name = entry_.at("name").text();
+    layer_.name = printable(entry_.at("name"));
     layer_.op = entry_.at("op").text();
     layer_.key = entry_.at("key").text();
     layer_.constant_weights = entry_.at("constant_weights").boolean();
@@ -170,7 +178,7 @@ LayerFile::LayerFile(const fs::path& path, std::string name)
     provenance_ = {manifest_.at("model").text(), manifest_.at("runtime").text(), manifest_.at("runtime_version").text(),
                    manifest_.at("kernels").text()};
     for (const Value& entry : manifest_.at("unchecked").items()) {
-      provenance_.unchecked.push_back({entry.at("name").text(), entry.at("op").text(), entry.at("reason").text()});
+      provenance_.unchecked.push_back({printable(entry.at("name")), entry.at("op").text(), entry.at("reason").text()});
     }
     for (const Value& run : manifest_.at("runs").items()) {
       provenance_.inputs.push_back(run.at("input").text());

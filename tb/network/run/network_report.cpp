@@ -106,8 +106,8 @@ Value network_value(const NetworkResult& result, const LayerResult& total, const
   Value layers = Value::list(), unchecked = Value::list();
   for (const LayerResult& layer : result.layers) layers.push_back(layer_value(layer));
   for (const UncheckedOperator& op : from.unchecked) {
-    unchecked.push_back(Value::table(
-        {{"name", op.name}, {"op", op.op}, {"reason", op.reason.empty() ? "not a MAC layer" : op.reason}}));
+    unchecked.push_back(
+        Value::table({{"name", op.name}, {"op", op.op}, {"mac_layer", !op.reason.empty()}, {"reason", op.reason}}));
   }
   value.set("layers", layers);
   value.set("not_checked", unchecked);

@@ -135,11 +135,16 @@ class NetworkRunner {
         const auto& how = layer.conversions[index / job.lowering.y_channel_step() % layer.channels()];
         value = static_cast<std::int64_t>(convert<Int128>(value, how).out);
       }
+      const bool overflowed = !sums.empty() && sums[index] != job.reference.sums[index];
+      if (overflowed && result_.failed_layer.empty()) keep_difference(job, index, value, true);
       if (value == layer.y[index]) continue;
       ++row.runtime.mismatches;
       if (value == (layer.conversions.empty() ? job.reference.sums[index] : job.reference.outputs[index])) continue;
       row.changed.add(value, layer.y[index]);
-      if (result_.failed_layer.empty()) keep_difference(job, index, value, sums);
+      if (result_.failed_layer.empty()) {
+        const Range& acc = job.design.contract[Key::acc].range;
+        keep_difference(job, index, value, sums.empty() && !acc.contains(job.reference.sums[index]));
+      }
     }
     row.runtime.compared += layer.y.size();
     const std::string input = job.input == 0 ? "" : fmt::format("#{}", job.input + 1);
@@ -153,7 +158,7 @@ class NetworkRunner {
     result_.failed_position = output ? position_in(job.layer.y.shape(), *output) : "";
     const std::vector<std::string>& inputs = result_.provenance.inputs;
     return fmt::format("layer {}{}{}", job.layer.name, output ? ", at " + result_.failed_position : "",
-                       inputs.size() > 1 ? fmt::format(" for input {} ({})", job.input + 1, inputs[job.input]) : "");
+                       inputs.size() > 1 ? fmt::format(" for the input {}", inputs[job.input]) : "");
   }
 
   // The RTL broke its own contract, which comes before any difference from the runtime.
@@ -176,19 +181,18 @@ class NetworkRunner {
   }
 
   // The RTL does as its contract says, and that is not what the runtime does.
-  void keep_difference(const LayerJob& job, std::int64_t index, std::int64_t value,
-                       std::span<const std::int64_t> sums) {
+  void keep_difference(const LayerJob& job, std::int64_t index, std::int64_t value, bool overflowed) {
     const Domain& acc = job.design.contract[Key::acc];
     const std::int64_t sum = job.reference.sums[index];
     Failure failure{.stage = "output", .kind = job.fit.difference_kind};
     std::string cause = join(job.fit.differences, "; ");
-    if (sums.empty() ? !acc.range.contains(sum) : sums[index] != sum) {
+    if (overflowed) {
       failure = {.stage = "raw", .kind = "acc_width"};
       cause = fmt::format("its {} accumulator overflows", acc.format.name());
     }
     failure.text = fmt::format(
-        "The RTL meets its contract, but that is not the runtime's arithmetic: {}. The first output that this changes "
-        "is in {}: the sum {} gives {}, and {} in {}.",
+        "The RTL meets its contract, but that is not the runtime's arithmetic: {}. It first shows in "
+        "{}: the sum {} gives {}, and {} in {}.",
         cause, blame(job, index), sum, value, job.layer.y[index], result_.provenance.runtime);
     result_.failure = std::move(failure);
   }

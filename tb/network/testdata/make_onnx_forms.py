@@ -87,6 +87,8 @@ def main() -> None:
     layer("groups", "QLinearConv", [1, 6, 5, 6], [9, 2, 3, 2], u8, bias=9, w_zeros=True, group=3, pads=[0, 2, 1, 0])
     layer("same_upper", "QLinearConv", [1, 2, 6, 7], [4, 2, 3, 4], auto_pad="SAME_UPPER", strides=[2, 1])
     layer("same_lower", "QLinearConv", [1, 2, 6, 7], [4, 2, 3, 4], auto_pad="SAME_LOWER", strides=[2, 1])
+    last: dict[str, Any] = {"domain": "com.microsoft", "channels_last": 1, "auto_pad": "SAME_UPPER"}
+    layer("channels_last", "QLinearConv", [1, 5, 6, 2], [3, 2, 3, 3], axis=0, bias=3, strides=[2, 2], **last)
     layer("valid", "QLinearConv", [1, 2, 5, 5], [4, 2, 2, 2], s8, w_input=True, auto_pad="VALID")
     layer("matmul_broadcast", "QLinearMatMul", [2, 1, 3, 9], [3, 9, 4], w_input=True)
     layer("matmul_columns", "QLinearMatMul", [5, 21], [21, 18], u8, axis=1, w_zeros=True)
