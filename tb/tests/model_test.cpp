@@ -57,7 +57,8 @@ TEST_CASE("every layer form comes out of the engine as it came out of the runtim
   CHECK(run.count("runtime", "mismatches") == 0);
   if (capture.stem() == "onnx") {
     CHECK_THAT(run.output, ContainsSubstring("in_float: its input type is float"));
-    CHECK(run.output.find("saturate pairs") != std::string::npos || run.count("runtime", "saturated_pairs") == 0);
+    const bool reported = run.output.find("on the capturing CPU") != std::string::npos;
+    CHECK(reported == (run.count("runtime", "saturated_pairs") > 0));
   }
 }
 
