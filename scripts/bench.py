@@ -16,7 +16,7 @@ from pathlib import Path
 import bench_baselines
 import manual
 from bench_chart import Bar, chart, figure
-from bench_runs import ROOT, Bench, Result, per_second
+from bench_runs import FAIL, ROOT, Bench, Result, per_second
 
 PAGE = ROOT / "docs/speed.md"
 CONVENTIONAL = str(ROOT / "scripts/baselines/conventional.toml")
@@ -112,12 +112,14 @@ def targets(plan: Plan) -> str:
 
 
 def grid(plan: Plan) -> str:
-    bench = dataclasses.replace(plan.bench, seconds=plan.bench.seconds / 2, repeats=1)
     lengths = (8, 64) if plan.quick else (1, 8, 64, 4096)
 
+    def rate(*options: str) -> str:
+        result = plan.bench.check_uniform(*options, "--seconds", str(plan.bench.seconds / 4))
+        return figure(result["macs"] / sum(result["profile"].values()) / 1e6)
+
     def cell(size: int, bits: int, count: int) -> str:
-        design = [*engine(size, bits), *terms(count)]
-        return " / ".join(figure(millions(bench.check(*design, *options))) for options in (FULL_RATE, ONE_JOB))
+        return " / ".join(rate(*engine(size, bits), *terms(count), *options) for options in (FULL_RATE, ONE_JOB))
 
     rows = (
         [f"{size} x {size}", f"{bits}-bit", *(cell(size, bits, count) for count in lengths)]
@@ -171,8 +173,8 @@ def commands(plan: Plan) -> str:
     write_rows(bench.folder / "rows.csv", count)
     runs[f"`convert`, {count:,} rows"] = bench.command("convert", "rows.csv")
     runs["`identify` on `examples/tflite_rescale`"] = bench.command("identify", *SCALAR)
-    runs["a failing `check`, with diagnosis and waveform"] = bench.command("check", FAULTY, "--out", "bad", expect=1)
-    runs["`replay` of that failure"] = bench.command("replay", "bad/case.json", "--out", "replayed", expect=1)
+    runs["a failing `check`, with diagnosis and waveform"] = bench.command("check", FAULTY, "--out", "bad", expect=FAIL)
+    runs["`replay` of that failure"] = bench.command("replay", "bad/case.json", "--out", "replayed", expect=FAIL)
     rows = ([label, f"{run.seconds:.2f}", f"{run.megabytes:.0f}"] for label, run in runs.items())
     return manual.table(["command", "seconds", "peak MB"], rows)
 
@@ -188,10 +190,10 @@ def scaling(plan: Plan) -> str:
     }
     if not plan.quick:
         runs["`--seconds 60`"] = (*terms(64), "--seconds", "60")
-        runs["64 x 64, 4,096 terms"] = (*engine(64), *terms(4096), "--seconds", "1")
+        runs["64 x 64"] = (*engine(64), *terms(64), "--seconds", "1")
 
     def row(label: str, options: tuple[str, ...]) -> list[str]:
-        bench.check_once(*options[:-2], "--cases", "1")  # The compiler's memory is not the run's.
+        bench.check_uniform(*options[:-2], "--cases", "1")  # The compiler's memory is not the run's.
         result = bench.check_once(*options, *FULL_RATE)
         return [label, f"{result['macs'] / 1e6:,.0f}", f"{result['run_seconds']:.2f}", f"{result['megabytes']:.0f}"]
 
@@ -232,8 +234,8 @@ def main() -> None:
         folder=build / "bench",
         path=os.environ["PATH"],
         cocotb_python=os.path.abspath(shutil.which(options.cocotb_python) or ""),
-        seconds=0.2 if options.quick else 0.5,
-        repeats=2 if options.quick else 3,
+        seconds=0.6 if options.quick else 1.5,
+        repeats=1 if options.quick else 2,
     )
     benches = [bench]
     if options.also_verilator:

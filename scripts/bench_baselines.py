@@ -70,8 +70,9 @@ def rate(name: str, terms: int, bench: Bench) -> float:
             sys.exit(f"{done.output[-3000:]}\nbench: error: {name} did not pass")
         return max(float(passed[1] or done.cpu_seconds), 1e-4)  # cocotb times itself, without its start-up.
 
-    tiles = 2
-    while (taken := seconds(tiles)) < bench.seconds / 10:
+    # A baseline has no directed cases to get past, so shorter runs do.
+    tiles, wanted = 2, bench.seconds / 3
+    while (taken := seconds(tiles)) < wanted / 10:
         tiles *= 6
-    tiles = max(1, round(tiles * bench.seconds / taken))
+    tiles = max(1, round(tiles * wanted / taken))
     return tiles * ROWS * COLS * terms / min(seconds(tiles) for _ in range(bench.repeats))

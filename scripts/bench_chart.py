@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-LABEL_WIDTH, BAR_WIDTH, VALUE_WIDTH, LINE, MARGIN = 270, 400, 70, 26, 14
+LABEL_WIDTH, BAR_WIDTH, VALUE_WIDTH, LINE, MARGIN = 290, 400, 70, 26, 14
 OURS, THEIRS, INK = "#1f6feb", "#9aa4af", "#1f2328"
 
 

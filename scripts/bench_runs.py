@@ -13,6 +13,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 
+PASS, FAIL, INCONCLUSIVE = 0, 1, 3
+
 Result = dict[str, Any]  # A result.json.
 
 
@@ -39,9 +41,9 @@ class Bench:
         *,
         folder: Path | None = None,
         variables: Mapping[str, str] | None = None,
-        expect: int = 0,
+        expect: Sequence[int] = (PASS,),
     ) -> Finished:
-        """Stops the benchmark unless the command exits with `expect`: a failed run has no speed."""
+        """Stops the benchmark unless the command exits with one of `expect`: a failed run has no speed."""
         folder = folder or self.folder
         folder.mkdir(parents=True, exist_ok=True)
         environment = {**os.environ, "PATH": self.path, "PYTHONDONTWRITEBYTECODE": "1", **(variables or {})}
@@ -54,22 +56,27 @@ class Bench:
             output.seek(0)
             errors.seek(0)
             text = output.read(1 << 20)
-            if process.returncode != expect:
+            if process.returncode not in expect:
                 said = (text + errors.read())[-3000:]
-                sys.exit(f"{said}\nbench: error: exit {process.returncode}, not {expect}, from {' '.join(command)}")
+                sys.exit(f"{said}\nbench: error: exit {process.returncode} from {' '.join(command)}")
         return Finished(text, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
     def verilator_version(self) -> str:
         return self.run(["verilator", "--version"]).output.split()[1]
 
-    def command(self, *arguments: str, expect: int = 0) -> Finished:
-        """The quickest of several runs of a bitexact command."""
-        runs = [self.run([self.bitexact, *arguments], expect=expect) for _ in range(self.repeats)]
+    def command(self, *arguments: str, expect: int = PASS) -> Finished:
+        """The quickest of several runs of a bitexact command; the first may have a model to build."""
+        runs = [self.run([self.bitexact, *arguments], expect=[expect]) for _ in range(self.repeats + 1)]
         return min(runs, key=lambda run: run.seconds)
 
     def check_once(self, *arguments: str) -> Result:
         done = self.run([self.bitexact, "check", *arguments, "--json", "--out", "out"])
         return {**json.loads(done.output), "megabytes": done.megabytes}
+
+    def check_uniform(self, *arguments: str) -> Result:
+        """Only random cases. Every value is still compared, but coverage goals may be missed."""
+        command = [self.bitexact, "check", *arguments, "--stimulus", "uniform", "--json", "--out", "out"]
+        return dict(json.loads(self.run(command, expect=[PASS, INCONCLUSIVE]).output))
 
     def check(self, *arguments: str) -> Result:
         """The run of `check` that simulated the most cycles a second."""
