@@ -20,6 +20,7 @@ dependencies:
   - pugixml
   - libzip
   - xxhash
+  - cadical
   - catch2
   - yosys
   - iverilog

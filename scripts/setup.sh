@@ -28,6 +28,7 @@ build              <pugixml.hpp>          libpugixml-dev
 build              <zip.h>                libzip-dev
 build              <xxhash.h>             libxxhash-dev
 build              <zlib.h>               zlib1g-dev
+build              <ccadical.h>           libcadical-dev
 build              <catch2/catch.hpp>,<catch2/catch_all.hpp> catch2
 build              pkg-config             pkg-config
 test,formal,synth  yosys                  yosys

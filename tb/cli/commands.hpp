@@ -63,6 +63,7 @@ std::unique_ptr<Subcommand> regress_command();
 std::unique_ptr<Subcommand> merge_command();
 std::unique_ptr<Subcommand> doctor_command();
 std::unique_ptr<Subcommand> model_command();
+std::unique_ptr<Subcommand> prove_command();
 
 int run_program(int count, char** arguments);
 

@@ -57,7 +57,7 @@ const Verilator& verilator() {
   return found;
 }
 
-Finished run_verilator(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
+Command verilator_command(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
   std::vector<std::string> words{verilator().program, "--Mdir",   alias_of(folder),     "--prefix", "Vmodel",
                                  "-Wno-fatal",        "--assert", "--relative-includes"};
   for (const fs::path& path : sources.include_dirs) words.push_back("-I" + alias_of(path).string());
@@ -67,7 +67,11 @@ Finished run_verilator(const Sources& sources, const fs::path& folder, const std
   words.emplace_back("--no-timing");  // After the user's options: the harness has no time between clock edges.
   for (const fs::path& path : sources.files) words.push_back(alias_of(path));
   words.insert(words.end(), options.begin(), options.end());
-  Finished run = run_command({words, sources.folder});
+  return {words, sources.folder};
+}
+
+Finished run_verilator(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
+  Finished run = run_command(verilator_command(sources, folder, options));
   std::vector<std::string> lines = split(unaliased(sources, run.output), "\n");
   std::erase_if(lines, is_noise);
   run.output = replace_all(join(lines, "\n"), " " + (fs::current_path() / "").string(), " ");

@@ -22,6 +22,9 @@ struct Verilator {
 // The output has the user's own paths and none of Verilator's advice and statistics.
 [[nodiscard]] Finished run_verilator(const Sources& sources, const fs::path& folder,
                                      const std::vector<std::string>& options);
+// The command behind that, for a caller that needs its output as it is.
+[[nodiscard]] Command verilator_command(const Sources& sources, const fs::path& folder,
+                                        const std::vector<std::string>& options);
 // Throws InputError with the errors of a run that failed.
 void expect_success(const Finished& run, const Sources& sources);
 // A path that run_verilator gave to Verilator, as the user knows it.

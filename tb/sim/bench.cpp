@@ -9,8 +9,6 @@ namespace {
 
 using Kind = ProtocolFault::Kind;
 
-constexpr int reset_cycles = 4;
-constexpr int settle_cycles = 2;  // From a change of configuration to the next beat, for designs that register it.
 constexpr int short_idle = 2, long_idle = 64;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 

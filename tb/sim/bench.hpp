@@ -11,6 +11,10 @@
 
 namespace bitexact {
 
+inline constexpr int reset_cycles = 4;
+// From a change of configuration to the next beat, for designs that register it.
+inline constexpr int settle_cycles = 2;
+
 // What the design was really put through.
 struct Activity {
   std::uint64_t cycles = 0, power_ups = 0, resets_in_flight = 0;

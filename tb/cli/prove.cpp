@@ -1,0 +1,123 @@
+// bitexact prove
+#include "tb/cli/common.hpp"
+#include "tb/explain/investigate.hpp"
+#include "tb/formal/proof.hpp"
+#include "tb/formal/yosys.hpp"
+#include "tb/support/process.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int default_timeout = 120;
+
+class Prove : public Subcommand {
+ public:
+  void declare(Options& options) override {
+    options.text("design", "DESIGN.toml", path_, "The design file of a conversion block", true);
+    declare_overrides(options, overrides_);
+    declare_seed_and_jobs(options, run_);
+    options.integer("--timeout", "SECONDS", timeout_, 1, 1000000,
+                    fmt::format("When to give the proof up as inconclusive (default {})", default_timeout));
+    output_.declare(options);
+  }
+
+  int run() override {
+    const Design design = open_design(path_, overrides_, output_, "-prove");
+    if (design.contract.multiplies) {
+      design.document.at("contract")
+          .refuse("`prove` takes conversion blocks, and this contract has x and w",
+                  "write a design file for the block that converts the sums; `check` and `mutate` take this one");
+    }
+    const formal::FlatDesign flat(design);
+    flat.run("write_json flat.json");
+    formal::Circuit circuit = formal::read_circuit(flat, flat.folder() / "flat.json");
+    const double start = seconds_now();
+    const formal::Proof proof = formal::prove(design, circuit, start + timeout_);
+    const double seconds = seconds_now() - start;
+
+    const RunResult result = simulate(design, proof);
+    const bool proved = proof.wrong == formal::Answer::impossible;
+    const Verdict verdict = result.failure ? Verdict::fail : proved ? Verdict::pass : Verdict::inconclusive;
+    Value value = result_value(result);
+    value.set("verdict", name_of(verdict));
+    Value& details = value.set("proof", Value::table({{"reader", flat.reader}, {"seconds", seconds}}));
+    std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
+    if (result.failure) {
+      details.set("found_by", confirmed_ ? "proof" : "simulation");
+      text += summary_line("found by", confirmed_ ? "the proof, and confirmed in simulation"
+                                       : proved ? "simulation alone: the proof passed, so an assertion fired, or Yosys "
+                                                  "and Verilator read the RTL differently"
+                                                : "simulation, after the proof had ended: " + doubt(proof));
+      text += failure_summary(*result.failure);
+    } else if (proved) {
+      text += report(design, proof, details);
+      text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` agree");
+      text += summary_line("time", fmt::format("{:.1f} s for the proof, on the netlist of {}", seconds, flat.reader));
+      text += "PASS\n";
+    } else {
+      value.set("reason", doubt(proof));
+      text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` show no fault");
+      text += fmt::format("INCONCLUSIVE: nothing is proved: {}\n", doubt(proof));
+    }
+    output_.finish(value, text);
+    return exit_code_of(verdict);
+  }
+
+ private:
+  // Confirms a counterexample. Without one it runs `check`, so that no proof passes what a simulation would fail.
+  RunResult simulate(const Design& design, const formal::Proof& proof) {
+    const ModelLibrary library = build_model(design);
+    RunResult result{design, {}, run_.seed, run_.jobs};
+    for (const Scenario& scenario : proof.scenarios) {
+      if (!confirmed_) result.record = replay(design, library, scenario);
+      confirmed_ = result.record.finding.has_value();
+    }
+    if (!confirmed_) result.record = run_stimulus(design, library, run_);
+    if (result.record.finding) {
+      result.failure = investigate(design, library, *result.record.finding, output_.open(""),
+                                   {.wave = !output_.no_wave, .seed = run_.seed});
+    }
+    return result;
+  }
+
+  static std::string doubt(const formal::Proof& proof) {
+    if (proof.wrong == formal::Answer::possible) {
+      return fmt::format(
+          "in the netlist {}, but simulation does not show it; look for an x, a register without a reset, "
+          "or a use of idle inputs",
+          proof.reason.empty() ? "a result can be wrong" : proof.reason);
+    }
+    return proof.reason +
+           (proof.methods.cut_too_coarse
+                ? "; cutting at the product did not help, as when a multiplier is not one `*` of acc and "
+                  "the multiplier"
+                : "");
+  }
+
+  static std::string report(const Design& design, const formal::Proof& proof, Value& details) {
+    std::string text;
+    for (const auto& [label, sentences] :
+         {std::pair("proved", formal::claims_of(design)), std::pair("assumed", formal::assumptions_of(design))}) {
+      details.set(label, Value::list_of(sentences));
+      for (const std::string& sentence : sentences)
+        text += summary_line(&sentence == sentences.data() ? label : "", sentence);
+    }
+    details.set("method", formal::method_of(design, proof));
+    details.set("cut_at_product", proof.methods.by_sat_with_cut > 0);
+    details.set("control_states", proof.states);
+    return text + summary_line("how", formal::method_of(design, proof));
+  }
+
+  std::string path_;
+  Overrides overrides_;
+  RunOptions run_;
+  Output output_;
+  int timeout_ = default_timeout;
+  bool confirmed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> prove_command() { return std::make_unique<Prove>(); }
+
+}  // namespace bitexact

@@ -1,0 +1,93 @@
+#include "tb/formal/cells.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+Word number_of(const Operand& operand) {
+  Word word = operand.bits;
+  if (!operand.is_signed || word.empty()) word.push_back(no);
+  return word;
+}
+
+Word unsigned_of(Word bits) { return number_of({std::move(bits), false}); }
+
+// To the right; a negative amount goes to the left.
+Word shift_either_way(Logic& logic, const Word& word, const Word& amount, std::size_t width) {
+  const Word right = shift_right(logic, word, amount);
+  if (sign_of(amount) == no) return right;
+  return choose(logic, sign_of(amount), shift_left(logic, word, negated_if(logic, yes, amount), width), right);
+}
+
+std::optional<Bit> flag_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right) {
+  const Word a = number_of(left), b = number_of(right);
+  if (type == "$reduce_or" || type == "$reduce_bool") return any(logic, a);
+  if (type == "$reduce_and") return inverse(any(logic, inverse(left.bits)));
+  if (type == "$reduce_xor" || type == "$reduce_xnor") {
+    Bit parity = constant_bit(type == "$reduce_xnor");
+    for (const Bit bit : left.bits) parity = logic.differ(parity, bit);
+    return parity;
+  }
+  if (type == "$logic_not") return inverse(any(logic, a));
+  if (type == "$logic_and" || type == "$logic_or") {
+    const Bit first = any(logic, a), second = any(logic, b);
+    return type == "$logic_and" ? logic.both(first, second) : logic.either(first, second);
+  }
+  if (type == "$eq" || type == "$eqx") return equal(logic, a, b);
+  if (type == "$ne" || type == "$nex") return inverse(equal(logic, a, b));
+  if (type == "$lt") return less(logic, a, b);
+  if (type == "$gt") return less(logic, b, a);
+  if (type == "$le") return inverse(less(logic, b, a));
+  if (type == "$ge") return inverse(less(logic, a, b));
+  return std::nullopt;
+}
+
+std::optional<Word> shift_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right,
+                               std::size_t width) {
+  const Word a = number_of(left), extended = unsigned_of(resized(a, std::max(width, left.bits.size())));
+  if (type == "$shl" || type == "$sshl") return shift_left(logic, a, right.bits, width);
+  if (type == "$sshr") return shift_right(logic, a, right.bits);
+  if (type == "$shr") return shift_right(logic, extended, right.bits);
+  if (type == "$shift") return shift_either_way(logic, extended, number_of(right), width);
+  if (type != "$shiftx") return std::nullopt;
+  const Word moved = shift_either_way(logic, unsigned_of(left.bits), number_of(right), width);
+  const Word inside = shift_either_way(logic, unsigned_of(Word(left.bits.size(), yes)), number_of(right), width);
+  Word result;
+  for (std::size_t i = 0; i < width; ++i)
+    result.push_back(logic.choose(bit_at(inside, i), bit_at(moved, i), logic.new_variable()));
+  return result;
+}
+
+std::optional<Word> number_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right,
+                                std::size_t width) {
+  if (const auto flag = flag_cell(logic, type, left, right)) return Word{*flag, no};
+  const Word a = resized(number_of(left), width), b = resized(number_of(right), width);
+  if (type == "$neg") return negated_if(logic, yes, a);
+  if (type == "$add") return add(logic, a, b);
+  if (type == "$sub") return subtract(logic, a, b);
+  if (type == "$mul") return multiply(logic, a, b);
+  return shift_cell(logic, type, left, right, width);
+}
+
+}  // namespace
+
+std::optional<Bit> bitwise_cell(Logic& logic, std::string_view type, const std::function<Bit(const char*)>& operand) {
+  const auto is = [&](std::string_view word, std::string_view gate) { return type == word || type == gate; };
+  if (is("$pos", "$buf") || type == "$_BUF_") return operand("A");
+  if (is("$not", "$_NOT_")) return inverse(operand("A"));
+  if (is("$mux", "$_MUX_")) {
+    const Bit select = operand("S"), then = select == no ? no : operand("B");
+    return logic.choose(select, then, select == yes ? no : operand("A"));
+  }
+  const bool is_and = is("$and", "$_AND_"), is_or = is("$or", "$_OR_"), is_xnor = is("$xnor", "$_XNOR_");
+  if (!is_and && !is_or && !is_xnor && !is("$xor", "$_XOR_")) return std::nullopt;
+  const Bit a = operand("A"), b = operand("B");
+  return is_and ? logic.both(a, b) : is_or ? logic.either(a, b) : logic.differ(a, is_xnor ? inverse(b) : b);
+}
+
+std::optional<Word> word_cell(Logic& logic, std::string_view type, const Operand& a, const Operand& b,
+                              std::size_t width) {
+  const std::optional<Word> number = number_cell(logic, type, a, b, width);
+  return number ? std::optional(resized(*number, width)) : std::nullopt;
+}
+
+}  // namespace bitexact::formal

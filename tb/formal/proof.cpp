@@ -1,0 +1,176 @@
+#include "tb/formal/proof.hpp"
+
+#include "tb/formal/witness.hpp"
+#include "tb/sim/bench.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+constexpr std::size_t most_states = 100000, most_conditions = 200000;
+constexpr int usual_depth = 24, deepest = 1000;
+
+// Compares what a circuit shows with the specification.
+class Comparison {
+ public:
+  explicit Comparison(Environment& environment) : environment_(environment), logic_(environment.circuit.logic) {}
+
+  // One condition for each lane of each field. Since all must be refuted, each may take for granted that the results
+  // before it in its lane are right, which cuts the proof at pre_clip.
+  Word operator()(std::vector<Shown> shown) {
+    std::ranges::stable_sort(shown, {},
+                             [](const Shown& one) { return one.field != nullptr ? one.field->result : Result::raw; });
+    std::map<int, Bit> right_so_far;
+    Word wrong;
+    for (const Shown& one : shown) {
+      if (one.field == nullptr) {
+        wrong.push_back(wrong_marks(one));
+        continue;
+      }
+      const int lane = environment_.position(*one.field, one.beat, one.lane);
+      if (lane < 0) continue;
+      const Bit same = equal(logic_, wrapped(one.bits, {one.field->width, one.field->is_signed}),
+                             environment_.carried(*one.field, expected(one.field->result, lane)));
+      Bit& right = right_so_far.try_emplace(lane, yes).first->second;
+      wrong.push_back(logic_.both(right, inverse(same)));
+      right = logic_.both(right, same);
+    }
+    return wrong;
+  }
+
+ private:
+  Bit wrong_marks(const Shown& marks) {
+    const Channel& output = environment_.design.binding.outputs[marks.output];
+    const bool is_last = marks.beat + 1 == environment_.protocol.output_beats(marks.output);
+    return logic_.either(output.first ? marks.bits[0] ^ constant_bit(marks.beat == 0) : no,
+                         output.last ? marks.bits[1] ^ constant_bit(is_last) : no);
+  }
+
+  Word expected(Result result, int lane) {
+    if (result == Result::raw) return environment_.followed_case.at(Key::acc, lane);
+    const auto [pre_clip, out] = specified(logic_, environment_.design.contract, environment_.followed_case, lane);
+    if (result == Result::saturated) return {inverse(equal(logic_, pre_clip, out)), no};
+    return result == Result::out ? out : pre_clip;
+  }
+
+  Environment& environment_;
+  Logic& logic_;
+};
+
+std::string listed(std::vector<std::string> items) {
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : join(items) + " and " + last;
+}
+
+std::string values_of(const Contract& contract, Key key) {
+  const Domain& domain = contract[key];
+  std::vector<std::string_view> words;
+  for (const int choice : domain.choices) words.push_back(words_of(key)[choice]);
+  if (!words.empty()) return words.size() == 1 ? std::string(words.front()) : "{" + join(words) + "}";
+  return domain.range == domain.format.range() ? domain.format.name() : domain.range.str();
+}
+
+}  // namespace
+
+Proof prove(const Design& design, Circuit& circuit, double deadline) {
+  Environment environment(design, circuit);
+  const ControlGraph graph(environment, most_states, deadline);
+  Proof proof{trace_back(environment, graph,
+                         {Comparison(environment), usual_depth, deepest, most_conditions, true, false, deadline}),
+              graph.states.size()};
+  if (proof.wrong != Answer::impossible && (proof.wrong == Answer::possible || graph.complete)) return proof;
+  if (const auto hang = graph.find_hang()) {
+    Trail trail;
+    std::vector<int> path = graph.path_to(graph.transitions[*hang].from);
+    path.push_back(*hang);
+    for (const int transition : path) trail.cycles.push_back({&graph.cycles[graph.transitions[transition].cycle]});
+    proof.wrong = Answer::possible;
+    proof.reason = "a case can wait for ever although nothing is withheld";
+    proof.scenarios = scenarios_of(environment, trail, {});
+  } else if (!graph.complete || proof.results_shown == 0) {
+    proof.wrong = Answer::unknown;
+    proof.reason = graph.complete
+                       ? "no result ever comes out, so there was nothing to prove"
+                       : fmt::format("the registers that steer the design have too many states; {} were followed",
+                                     grouped(graph.states.size()));
+  }
+  return proof;
+}
+
+std::vector<std::string> claims_of(const Design& design) {
+  const Contract& contract = design.contract;
+  const Binding& binding = design.binding;
+  std::vector<std::string> results, inputs, withheld;
+  for (const Result result : all_results) {
+    if (binding.find(result) != nullptr) results.emplace_back(name_of(result));
+  }
+  for (const Key key : all_keys) {
+    if (binding.find(key) == nullptr) continue;
+    inputs.push_back(
+        fmt::format("{} {} {}", name_of(key), contract[key].constant() ? "=" : "in", values_of(contract, key)));
+  }
+  std::vector claims{fmt::format(
+      "{} {} as the contract says{}, for all {}", listed(results), results.size() > 1 ? "are" : "is",
+      contract.lanes() > 1 ? fmt::format(" in each of the {} lanes", contract.lanes()) : "", listed(inputs))};
+  const std::uint32_t stalls = possible_stalls(binding);
+  if (stalls % stall::ready(0) > stall::enable) withheld.emplace_back("valid");
+  if (stalls >= stall::ready(0)) withheld.emplace_back("ready");
+  if (binding.enable) withheld.emplace_back("enable");
+  if (!binding.clock && withheld.empty()) return claims;
+  claims.push_back("this holds for any number of cases and cycles" +
+                   (withheld.empty() ? "" : fmt::format(", under any pattern of {}", listed(withheld))));
+  if (std::ranges::any_of(binding.outputs, [](const Channel& output) { return output.valid.has_value(); }))
+    claims.emplace_back("each case gives its results once and in order, they hold until taken, and nothing hangs");
+  return claims;
+}
+
+std::vector<std::string> assumptions_of(const Design& design) {
+  const Binding& binding = design.binding;
+  const auto any_input = [&](auto test) { return std::ranges::any_of(binding.inputs, test); };
+  std::vector<std::string> all;
+  if (binding.reset) {
+    all.push_back(fmt::format(
+        "reset is held for {} enabled cycles with no valid input, from any state of the registers", reset_cycles));
+  } else if (binding.clock) {
+    all.push_back(
+        fmt::format("{} idle cycles follow power-up; a register without a declared initial value starts at any value",
+                    reset_cycles));
+  }
+  if (any_input([](const Channel& input) { return input.ready.has_value(); }))
+    all.emplace_back("an offered beat is held until it is taken");
+  if (any_input([](const Channel& input) { return input.configuration; }) && binding.clock)
+    all.push_back(fmt::format("configuration is steady from {} enabled cycles before a case until its results are out",
+                              settle_cycles));
+  if (any_input([](const Channel& input) { return !input.overlap; }))
+    all.emplace_back("with overlap = false, the last beat's data is held and no case starts until the results are out");
+  if (any_input([](const Channel& input) { return input.after.has_value(); }))
+    all.emplace_back("inputs keep the order that `after` gives them");
+  if (design.contract[Key::clamp_min].range.max > design.contract[Key::clamp_max].range.min)
+    all.emplace_back("clamp_min <= clamp_max");
+  if (!binding.ties.empty()) all.emplace_back("tied inputs keep their constants, and unbound input bits are 0");
+  all.emplace_back(
+      "the RTL means what Yosys reads with SYNTHESIS defined; an x may be either value; its own assertions are not "
+      "proved");
+  return all;
+}
+
+std::string method_of(const Design& design, const Proof& proof) {
+  const Methods& methods = proof.methods;
+  std::vector<std::string> ways;
+  for (const auto& [count, way] :
+       {std::pair(methods.by_structure, "by simplification"), std::pair(methods.by_enumeration, "by enumeration"),
+        std::pair(methods.by_sat, "by SAT"), std::pair(methods.by_sat_with_cut, "by SAT, cut at the product")}) {
+    if (count > 0) ways.push_back(fmt::format("{} {}", counted(count, "part"), way));
+  }
+  if (ways.empty()) ways.emplace_back("the design and the specification simplify to the same logic");
+  if (methods.by_sat_with_cut > 0)
+    ways.emplace_back(
+        "at the cut, the operands of each `*` are proved to be the specification's, and the product is any value of "
+        "its range and sign");
+  if (!methods.split_on.empty())
+    ways.push_back("split on " + listed({methods.split_on.begin(), methods.split_on.end()}));
+  if (design.binding.clock) ways.push_back(fmt::format("{}, to a fixed point", counted(proof.states, "control state")));
+  return join(ways, "; ");
+}
+
+}  // namespace bitexact::formal

@@ -1,0 +1,33 @@
+#include "tb/formal/witness.hpp"
+
+namespace bitexact::formal {
+
+std::vector<Scenario> scenarios_of(Environment& environment, const Trail& trail, const Assignment& witness) {
+  const Design& design = environment.design;
+  const Logic& logic = environment.circuit.logic;
+  const Case followed = environment.followed_case.under(logic, design.contract, witness);
+  Segment whole{{followed}};
+  int finished = 0;
+  for (const auto& [cycle, generation] : trail.cycles) {
+    whole.timing.stalls.push_back(cycle->stalls);
+    whole.cases.resize(std::max<std::size_t>(whole.cases.size(), finished + cycle->started), followed);
+    for (std::size_t input = 0; input < cycle->inputs.size() && generation; ++input) {
+      if (!cycle->inputs[input].valid || cycle->inputs[input].beats.front() < 0) continue;
+      Case& tile =
+          whole.cases.at(finished + cycle->inputs[input].beats.front() / environment.protocol.input_beats(input));
+      const Case other = environment.other_case(*generation, input).under(logic, design.contract, witness);
+      for (const Field& field : design.binding.inputs[input].fields) tile.values[field.key] = other.values[field.key];
+    }
+    finished += cycle->finished;
+  }
+  whole.cases.at(trail.followed.value_or(whole.cases.size() - 1)) = followed;
+  // Clamps that come from different variables may cross, which no case of the contract does.
+  for (Case& tile : whole.cases) {
+    for (int col = 0; col < design.contract.cols; ++col) {
+      if (tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col)) tile = followed;
+    }
+  }
+  return {{1, {{{followed}}}}, {1, {whole}}};
+}
+
+}  // namespace bitexact::formal
