@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import struct
 import sys
 from collections.abc import Callable
 
@@ -15,7 +17,11 @@ class CaptureError(Exception):
 
 def one_line(error: BaseException) -> str:
     """A library's own account of a failure, cut to fit in a message."""
-    return " ".join(str(error).split())[:400] or type(error).__name__
+    if isinstance(error, struct.error):
+        return "the file ends before its contents do"
+    text = " ".join(str(error).split())
+    text = re.sub(r"\[ONNXRuntimeError\] : \d+ : \w+ : |\S+\.(cc|h):\d+ [^(]{0,200}::\w+\([^)]*\) ", "", text)
+    return text[:400] or type(error).__name__
 
 
 def exit_code_of(job: Callable[[], None]) -> int:

@@ -158,14 +158,23 @@ TEST_CASE("a conversion block gets the true sums, and an array alone is checked 
   CHECK(outputs.read(layer.key + ".raw")[100] == LayerReference(Lowering(layer)).sums[100]);
 }
 
-TEST_CASE("a design that stops the simulation ends the run in the layer where it did") {
+TEST_CASE("a user's faulty design fails in the first layer, and a broken protocol ends the run there") {
   const Workspace workspace;
-  const Run run =
-      run_model(workspace, shapes, {"--design", in_repository("tb/tests/designs/unruly.toml"), "--tie", "fault=1"});
-  INFO(run.output);
-  CHECK(run.status == exit_wrong_design);
-  CHECK(run.failure("stage") == "protocol");
-  CHECK(run.failure("layer") == run.result.at("layers").items().back().at("name").text());
+  const auto with_fault = [&](const std::string& fault) {
+    return run_model(workspace, shapes,
+                     {"--design", in_repository("tb/tests/designs/stream.toml"), "--tie", "fault=" + fault});
+  };
+  const Run never_valid = with_fault("1");
+  CHECK(never_valid.failure("kind") == "hang");
+  CHECK(never_valid.failure("layer") == "stem");
+  CHECK(never_valid.result.at("layers").items().size() == 1);
+  CHECK(never_valid.count("runtime", "compared") == 0);
+
+  const Run stuck_at_zero = with_fault("3");
+  CHECK(stuck_at_zero.status == exit_wrong_design);
+  CHECK(stuck_at_zero.failure("stage") == "raw");
+  CHECK(stuck_at_zero.failure("position") == "[0, 0, 0, 0]");
+  CHECK(stuck_at_zero.count("runtime", "mismatches") > 0);
 }
 
 TEST_CASE("a model with no integer layer does not pass") {

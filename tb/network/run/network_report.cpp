@@ -13,7 +13,7 @@ LayerResult total_of(const std::vector<LayerResult>& layers) {
   for (const LayerResult& layer : layers) {
     total.differences.insert(layer.differences.begin(), layer.differences.end());
     total.recipes.insert(layer.recipes.begin(), layer.recipes.end());
-    if (layer.checked != Checked::nothing) total.macs += layer.macs;
+    if (layer.runtime.compared > 0) total.macs += layer.macs;
     for (const auto count : {&LayerResult::outputs, &LayerResult::cycles, &LayerResult::native_changes,
                              &LayerResult::saturated_low, &LayerResult::saturated_high}) {
       total.*count += layer.*count;
