@@ -15,6 +15,15 @@ constexpr int largest_shift = 255, widest_number = 127, most_title_lines = 100;
 // One word however it is spelled: "Zero Point" is zero_point.
 std::string as_word(std::string_view cell) { return replace_all(replace_all(lower_case(cell), " ", "_"), "-", "_"); }
 
+// A spreadsheet writes #N/A, #NUM! or ##### in place of a number. Such a row must be refused, not skipped.
+bool is_comment(const Cells& cells) {
+  const std::string_view cell = cells.front();
+  const bool is_word = cell.find(' ') == std::string_view::npos;
+  const bool is_error =
+      cell == "#N/A" || (is_word && (cell.ends_with('!') || cell.ends_with('?') || cell.ends_with("##")));
+  return cell.starts_with('#') && !(is_error && cells.size() > 1);
+}
+
 class Reader {
  public:
   Reader(std::string_view text, const std::string& name) : text_(text), name_(name) {}
@@ -38,7 +47,7 @@ class Reader {
   std::optional<VectorRow> next_row() {
     while (!text_.empty()) {
       read_record();
-      if (std::ranges::all_of(cells, &std::string_view::empty) || cells.front().starts_with('#')) continue;
+      if (std::ranges::all_of(cells, &std::string_view::empty) || is_comment(cells)) continue;
       while (cells.size() > width_ && cells.back().empty()) cells.pop_back();
       if (cells.size() > width_ || cells.size() < needed_) {
         throw InputError({name_, row_line_},

@@ -173,6 +173,7 @@ TEST_CASE("bad input gives one message and exit code 2") {
   const Workspace work;
   work.write("bad.csv", std::string(header) +
                             "9,1,1,0,-128,127,exact,half_even,saturate,4\n4.7E+10,1,1,0,-128,127,single,,saturate,4\n");
+  work.write("error.csv", std::string(header) + "# A comment\n#NUM!,1,1,0,-128,127,single,,saturate,4\n");
   work.write("typo.csv", replace_all(std::string(header), "expected", "expcted"));
   work.write("mine/result.json", "my notes");
   struct Row {
@@ -191,6 +192,7 @@ TEST_CASE("bad input gives one message and exit code 2") {
                         {{"check", wrong_rounding(), "--set", "rounding=half_up", "--out", "mine"},
                          "'mine/result.json' is in the way"},
                         {{"convert", "bad.csv"}, "bad.csv:3:1: error: acc is '4.7E+10'"},
+                        {{"convert", "error.csv"}, "error.csv:3:1: error: acc is '#NUM!'"},
                         {{"convert", "typo.csv"}, "the header has no column 'expected'"},
                         {{"replay", "bad.csv"}, "this is not valid JSON"},
                         {{"wave", "mine"}, "there is no waveform in 'mine'"},
