@@ -10,6 +10,7 @@ SANITIZERS := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIB
 # Where scripts/setup.sh puts the conda-forge tools, if it has to.
 CONDA_ENV := $(abspath $(BUILD))/env
 export BUILD
+unexport PREFIX  # The pkg-config of conda would take it for its own.
 export PATH := $(CONDA_ENV)/bin:$(PATH)
 export CMAKE_PREFIX_PATH := $(CONDA_ENV)$(if $(CMAKE_PREFIX_PATH),:$(CMAKE_PREFIX_PATH))
 

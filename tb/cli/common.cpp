@@ -77,9 +77,10 @@ void Output::finish(const Value& result, const std::string& summary) {
   ResultsFolder& folder = folder_.value();
   if (result.find("verdict") != nullptr) {
     const std::string name = has(result, "/design") ? text_at(result, "/design") : folder.path().filename().string();
-    write_reports(folder, name, {judged_by_result(name, result)});
+    write_results(folder, text, name, {judged_by_result(name, result)});
+  } else {
+    folder.write("result.json", text);
   }
-  folder.write("result.json", text);
   folder.remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
   fmt::print("{}", json ? text : summary);
 }

@@ -28,7 +28,7 @@ class Init : public Subcommand {
   int run() override {
     sources_.folder = fs::current_path();
     if (!sources_.top.empty() && !is_identifier(sources_.top))
-      throw InputError({"--top " + sources_.top}, "this is not a module's name");
+      throw InputError(Place{"--top " + sources_.top}, "this is not a module's name");
     absolute_ = fs::path(files_.front()).is_absolute();
     for (const std::string& file : files_) sources_.add(file, sources_.folder, {});
     add_defines();
@@ -71,7 +71,7 @@ class Init : public Subcommand {
   void add_include_dirs() {
     for (const std::string& folder : include_dirs_) {
       std::error_code ignored;
-      if (!fs::is_directory(folder, ignored)) throw InputError({"-I " + folder}, "there is no such folder");
+      if (!fs::is_directory(folder, ignored)) throw InputError(Place{"-I " + folder}, "there is no such folder");
       sources_.include_dirs.push_back(fs::absolute(folder));
     }
     for (const fs::path& folder : missing_include_dirs(sources_)) {

@@ -22,7 +22,7 @@ Value width_value(const SumWidth& width) {
 // For each layer, the bits that any input can need with its weights.
 int print_model_widths(const ModelSource& source, bool json) {
   const LayerFile file = source.open(1);
-  if (file.layer_count() == 0) throw InputError({source.path}, why_no_layers(file.provenance()));
+  if (file.layer_count() == 0) throw InputError(Place{source.path}, why_no_layers(file.provenance()));
   std::vector<std::vector<std::string>> rows{{"layer", "terms", "least sum", "greatest sum", "bits"}};
   Value layers = Value::list();
   std::optional<Range> all;
@@ -78,7 +78,7 @@ class Width : public Subcommand {
     }
     if (!terms_ || !x_ || !w_)
       throw InputError("--terms, --x and --w are all needed", "as in: bitexact width --terms 27 --x int8 --w int8");
-    if (terms_->min < 1) throw InputError({"--terms " + terms_->str()}, "a sum has at least 1 term");
+    if (terms_->min < 1) throw InputError(Place{"--terms " + terms_->str()}, "a sum has at least 1 term");
     const Range x = *x_ - x_zero_.value_or(Range{}), w = *w_ - w_zero_.value_or(Range{}),
                 bias = bias_.value_or(Range{});
     const SumWidth width = sum_width(*terms_, x, w, bias);

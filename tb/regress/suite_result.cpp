@@ -67,9 +67,8 @@ void write_suite_result(ResultsFolder& folder, const SuiteResult& result) {
                                      {"shard", shard},
                                      {"plan", Value::list_of(result.plan)},
                                      {"runs", runs}});
-  folder.write("result.json", to_json(stored) + "\n");
-  write_reports(folder, result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name,
-                result.runs);
+  write_results(folder, to_json(stored) + "\n",
+                result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name, result.runs);
 }
 
 SuiteResult read_suite_result(const fs::path& path) {

@@ -157,6 +157,7 @@ void draw_layers(Element parent, const std::vector<Value>& layers) {
   const auto key = [](const char* path) { return [path](const Value& layer) { return number_at(layer, path); }; };
   chart("Wrong sums by layer", key("/raw/mismatches"), "bad");
   chart("Wrong outputs by layer", key("/out/mismatches"), "bad");
+  chart("Outputs unlike the runtime's by layer", key("/runtime/mismatches"), "bad");
   chart("MACs by layer", key("/macs"), "plain");
   chart("Accumulator bits needed by layer", key("/acc_bits_needed"), "plain");
   chart("Saturated outputs by layer", saturated_count, "warn");

@@ -1,4 +1,4 @@
-// Writes the two reports that every command leaves beside its result.json: junit.xml and report.html.
+// The three files that hold a verdict: result.json, junit.xml and report.html. No error leaves a pass in any of them.
 #pragma once
 
 #include "tb/report/html.hpp"
@@ -7,16 +7,20 @@
 
 namespace bitexact {
 
-inline void write_reports(ResultsFolder& folder, std::string_view title, const std::vector<JudgedRun>& runs) {
-  folder.write("junit.xml", junit_xml(title, runs));
-  folder.write("report.html", html_page(title, runs));
+inline void remove_results(ResultsFolder& folder) {
+  for (const char* name : {"result.json", "junit.xml", "report.html"}) folder.remove(name);
 }
 
-// Takes away the last run's verdict in every form, so that no error leaves a pass behind.
-inline void remove_results(ResultsFolder& folder) {
-  folder.remove("result.json");
-  folder.remove("junit.xml");
-  folder.remove("report.html");
+inline void write_results(ResultsFolder& folder, std::string_view json, std::string_view title,
+                          const std::vector<JudgedRun>& runs) {
+  try {
+    folder.write("result.json", json);
+    folder.write("junit.xml", junit_xml(title, runs));
+    folder.write("report.html", html_page(title, runs));
+  } catch (const InputError&) {
+    remove_results(folder);
+    throw;
+  }
 }
 
 }  // namespace bitexact

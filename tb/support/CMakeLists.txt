@@ -1,1 +1,1 @@
-bitexact_part(support USES bitexact::golden fmt::fmt PRIVATE PkgConfig::TOML nlohmann_json::nlohmann_json PkgConfig::XXHASH)
+bitexact_part(support USES bitexact::golden fmt::fmt PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PkgConfig::XXHASH)

@@ -11,7 +11,7 @@ using Json = nlohmann::ordered_json;
 
 Value value_of(const Json& json, const std::string& name, int depth) {
   constexpr int deepest = 32;
-  if (depth > deepest) throw InputError({name}, fmt::format("values are nested more than {} deep", deepest));
+  if (depth > deepest) throw InputError(Place{name}, fmt::format("values are nested more than {} deep", deepest));
   Value value;
   if (json.is_structured()) {
     value = json.is_object() ? Value::table() : Value::list();

@@ -9,7 +9,9 @@
 namespace bitexact {
 namespace {
 
-constexpr std::size_t largest_file = mebibyte;
+constexpr std::size_t largest_file = mebibyte, most_keys = 4096;
+// The library recurses once for each dot in a key, without a limit.
+constexpr std::ptrdiff_t most_dots = 10000;
 
 Place place_of(const toml::source_region& region, const std::string& name, bool positions) {
   if (!positions) return {name};
@@ -24,6 +26,7 @@ Value value_of(const toml::node& node, const std::string& name, bool positions, 
   if (depth > deepest) throw InputError(place, fmt::format("values are nested more than {} deep", deepest));
   Value value;
   if (const auto* table = node.as_table()) {
+    if (table->size() > most_keys) throw InputError(place, fmt::format("this table has more than {} keys", most_keys));
     // The library sorts keys by name; errors should come in the order of the file.
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, entry] : *table) entries.emplace_back(&key, &entry);
@@ -62,6 +65,10 @@ std::string quoted(const std::string& text) {
 }  // namespace
 
 Value parse_toml(std::string_view text, const std::string& name) {
+  if (std::ranges::count(text, '.') > most_dots) {
+    throw InputError({name}, fmt::format("this file has more than the limit of {} dots", most_dots),
+                     "name long lists of sources by a glob or in a .f file");
+  }
   try {
     Value document = value_of(toml::parse(text), name, true);
     document.place = {name};
