@@ -153,42 +153,7 @@ template <class T>
 BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, Column& sums) { sums_in(batch, sums.as<std::int64_t>()); }
 BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, Column& sums) { sums_in(batch, sums.as<Int128>()); }
 
-template <class T>
-[[gnu::always_inline]] inline void convert_in(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
-  const std::size_t rows = batch.contract().rows, cols = batch.contract().cols, size = batch.size();
-  const ConversionView<T> conversions(batch);
-  const T* __restrict sums = raw.as<T>().data();
-  T* __restrict pre_clips = pre_clip.as<T>().data();
-  T* __restrict outs = out.as<T>().data();
-  for (std::size_t index = 0; index < size; ++index) {
-    for (std::size_t col = 0; col < cols; ++col) {
-      const Conversion<T> how = conversions(index, col);
-      for (std::size_t row = 0, at = index * rows * cols + col; row < rows; ++row, at += cols) {
-        Converted<T> result = convert(sums[at], how);
-        pre_clips[at] = std::move(result.pre_clip);
-        outs[at] = std::move(result.out);
-      }
-    }
-  }
-}
-
-BITEXACT_VECTORISED void convert_in_int64(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
-  convert_in<std::int64_t>(batch, raw, pre_clip, out);
-}
-
 }  // namespace
-
-void convert_all(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
-  for (Column* column : {&pre_clip, &out}) {
-    if (column->host() != batch.host()) *column = Column(batch.host());
-    column->resize(raw.size());
-  }
-  switch (batch.host()) {
-    case Host::int64: convert_in_int64(batch, raw, pre_clip, out); break;
-    case Host::int128: convert_in<Int128>(batch, raw, pre_clip, out); break;
-    case Host::gmp: convert_in<Wide>(batch, raw, pre_clip, out); break;
-  }
-}
 
 void raw_sums(const Batch& batch, Column& sums) {
   if (!batch.contract().multiplies) {

@@ -118,7 +118,8 @@ Value result_value(const RunResult& result) {
                                   {"conversions", name_of(host)}})},
       {"profile", Value::table({{"stimulus", record.profile.stimulus},
                                 {"packing", record.profile.packing},
-                                {"clock_loop", record.profile.clock_loop},
+                                {"driving", record.profile.driving},
+                                {"model", record.profile.model},
                                 {"reference", record.profile.reference},
                                 {"comparing", record.profile.comparing}})},
   });

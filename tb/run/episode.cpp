@@ -9,8 +9,8 @@ Value EpisodeReport::to_value() const {
   Value value = Value::table({{"tally", tally.to_value()},
                               {"activity", Value::list({activity.cycles, activity.power_ups, activity.resets_in_flight,
                                                         activity.stalls, activity.back_to_back})},
-                              {"profile", Value::list({profile.stimulus, profile.packing, profile.clock_loop,
-                                                       profile.reference, profile.comparing})},
+                              {"profile", Value::list({profile.stimulus, profile.packing, profile.driving,
+                                                       profile.model, profile.reference, profile.comparing})},
                               {"goals", Value::list_of(goals_hit)},
                               {"wrong_vectors", wrong_vectors}});
   if (failure)
@@ -23,12 +23,12 @@ Value EpisodeReport::to_value() const {
 EpisodeReport EpisodeReport::from_value(const Value& value) {
   const auto count = [](const Value& number) { return static_cast<std::uint64_t>(number.integer()); };
   const std::vector<Value>&activity = value.at("activity").items(), &profile = value.at("profile").items();
-  EpisodeReport report{
-      .tally = Tally::from_value(value.at("tally")),
-      .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
-                   static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean()},
-      .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(), profile[4].real()},
-      .wrong_vectors = count(value.at("wrong_vectors"))};
+  EpisodeReport report{.tally = Tally::from_value(value.at("tally")),
+                       .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
+                                    static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean()},
+                       .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(),
+                                   profile[4].real(), profile[5].real()},
+                       .wrong_vectors = count(value.at("wrong_vectors"))};
   for (const Value& goal : value.at("goals").items()) report.goals_hit.insert(count(goal));
   const Value *failure = value.find("failure"), *fault = value.find("fault");
   if (failure == nullptr) return report;
@@ -43,12 +43,12 @@ EpisodeReport EpisodeReport::from_value(const Value& value) {
 EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) {
   EpisodeReport report;
   bench_.activity = {};
-  bench_.packing_seconds = checker_.reference_seconds = 0;
+
   double clock = seconds_now();
   const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
   pulse->part = 0;
   bench_.power_up(episode.power_up);
-  charge(report.profile.clock_loop);
+  charge(report.profile.driving);
   for (std::size_t index = 0; index < episode.parts.size() && !(report.failure && stop_at_mismatch); ++index) {
     pulse->part = index;
     const Part& part = episode.parts[index];
@@ -56,7 +56,7 @@ EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) 
     const Timing timing = plan_.timing(part);
     charge(report.profile.stimulus);
     const auto fault = bench_.run(batch, timing, index + 1 == episode.parts.size(), observed_);
-    charge(report.profile.clock_loop);
+    charge(report.profile.driving);
     if (fault) {
       if (!report.failure) report.failure = {index, std::max<std::size_t>(fault->cases_started, 1) - 1, fault};
       break;
@@ -74,8 +74,7 @@ EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) 
     charge(report.profile.comparing);
   }
   report.activity = bench_.activity;
-  report.profile.clock_loop -= report.profile.packing = bench_.packing_seconds;
-  report.profile.comparing -= report.profile.reference = checker_.reference_seconds;
+  report.profile.split_off(bench_, checker_);
   return report;
 }
 

@@ -31,9 +31,10 @@ std::uint64_t usual_beats(const Design& design) {
 
 std::uint64_t default_random_cases(const Design& design) {
   const std::uint64_t products = usual_terms(design.contract) * design.contract.lanes();
+  // A large array is given longer: its directed cases alone take a while.
+  const std::uint64_t lanes = design.contract.lanes(), cycles = lanes >= 64 ? 3'000'000 : 1'000'000;
   return std::max<std::uint64_t>(
-      32, std::min({std::uint64_t{200'000}, 1'000'000 / usual_beats(design), 300'000'000 / products,
-                    5'000'000 / static_cast<std::uint64_t>(design.contract.lanes())}));
+      32, std::min({std::uint64_t{200'000}, cycles / usual_beats(design), 750'000'000 / products, 12'000'000 / lanes}));
 }
 
 // Parts `from` to `from + count - 1` of `total` cases.

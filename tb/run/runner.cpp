@@ -169,8 +169,8 @@ class Runner {
 void RunRecord::add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile) {
   tally.add(more_tally);
   activity.add(more_activity);
-  for (const auto part :
-       {&Profile::stimulus, &Profile::packing, &Profile::clock_loop, &Profile::reference, &Profile::comparing}) {
+  for (const auto part : {&Profile::stimulus, &Profile::packing, &Profile::driving, &Profile::model,
+                          &Profile::reference, &Profile::comparing}) {
     profile.*part += more_profile.*part;
   }
 }

@@ -18,7 +18,16 @@ struct GoalResult {
 
 // Worker seconds, added up.
 struct Profile {
-  double stimulus = 0, packing = 0, clock_loop = 0, reference = 0, comparing = 0;
+  double stimulus = 0, packing = 0, driving = 0, model = 0, reference = 0, comparing = 0;
+
+  // Takes the seconds that these two have counted for themselves out of `driving` and `comparing`, and clears them.
+  void split_off(Bench& bench, Checker& checker) {
+    packing = std::exchange(bench.packing_seconds, 0);
+    model = std::clamp(std::exchange(bench.model_seconds, 0), 0.0, std::max(driving - packing, 0.0));
+    reference = std::exchange(checker.reference_seconds, 0);
+    driving -= packing + model;
+    comparing -= reference;
+  }
 };
 
 struct VectorCounts {

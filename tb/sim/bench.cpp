@@ -9,6 +9,7 @@ namespace {
 
 using Kind = ProtocolFault::Kind;
 
+constexpr std::uint64_t timed_every = 251;  // A prime, so that every beat of a case gets its turn.
 constexpr int short_idle = 2, long_idle = 64;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 
@@ -167,11 +168,19 @@ void Bench::reset(std::size_t first_case) {
   settled_at_ = 0;
 }
 
+void Bench::timed_tick() {
+  const double before = seconds_now(), start = seconds_now();
+  model_.tick();
+  model_seconds += (seconds_now() - start - (start - before)) * timed_every;
+}
+
 [[gnu::always_inline]] inline void Bench::tick(std::uint64_t control_bits) {
   *control_ = control_bits | std::exchange(refresh_, 0);
   const InModel in_model(started_);
   if (watcher != nullptr) [[unlikely]] {
     watcher->tick();
+  } else if (age_ % timed_every == timed_every - 1) [[unlikely]] {
+    timed_tick();
   } else {
     model_.tick();
   }

@@ -59,6 +59,7 @@ class Bench {
   Activity activity;
   Watcher* watcher = nullptr;
   double packing_seconds = 0;
+  double model_seconds = 0;          // Estimated from a sample of the cycles.
   std::uint64_t working_cycles = 0;  // From each batch's first cycle to its last result.
 
  private:
@@ -69,6 +70,7 @@ class Bench {
   [[nodiscard]] bool may_start_case(const Source& source) const;
   [[nodiscard]] std::uint64_t present(Source& source, std::uint32_t stalls);
   void tick(std::uint64_t control_bits);
+  void timed_tick();
   void take_inputs(std::uint64_t status_bits);
   [[nodiscard]] bool take_output(Sink& sink, std::uint64_t status_bits);
   void show_watcher(std::uint64_t status_bits, bool judged, bool enabled);

@@ -68,7 +68,11 @@ class Drawer {
       if (new_group_) group_end = one_configuration ? count_ : index_ + 2 + random_.below(62);
       dice_ = random_.next();
       wild_ = spread == Spread::uniform || roll(3) == 0;
-      for (const Key key : choices_) each(key, [&] { return T{random_.pick(contract_[key].choices)}; });
+      for (const Key key : choices_) {
+        // A ReLU hides half of the sums, so it is on less often than off.
+        const bool off = key == Key::relu && !wild_ && roll(1) == 0;
+        each(key, [&] { return T{off ? 0 : random_.pick(contract_[key].choices)}; });
+      }
       if (contract_.multiplies) {
         draw_tile();
       } else {

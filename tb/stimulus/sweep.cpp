@@ -8,6 +8,7 @@ namespace {
 constexpr std::uint64_t most_pairs = 1 << 18, most_products = std::uint64_t{1} << 30;
 constexpr std::uint64_t most_inputs = 1 << 20, most_conversions = 1 << 22;
 constexpr int preferred_terms = 64;
+constexpr int products_per_sum = 48;  // What draining and converting a sum costs.
 
 Wide count_of(const Domain& domain) {
   return domain.choices.empty() ? domain.range.count() : Wide{domain.choices.size()};
@@ -18,8 +19,8 @@ Wide count_of(const Domain& domain) {
 Sweep::Sweep(const Contract& contract) : drawn_under_(contract) {
   if (contract.multiplies) {
     const Wide pairs = count_of(contract[Key::x]) * count_of(contract[Key::w]);
-    if (pairs > most_pairs || pairs * contract.lanes() > most_products) return;
     const Wide terms = contract[Key::terms].range.nearest(preferred_terms);
+    if (pairs > most_pairs || pairs * contract.lanes() * (terms + products_per_sum) / terms > most_products) return;
     drawn_under_[Key::terms].set(Range{terms, terms});
     // Where a beat has several terms, further passes move each pair on to the next multiplier.
     const Wide passes = std::clamp<Wide>(Wide{most_pairs} / pairs, 1, contract.terms_per_beat);

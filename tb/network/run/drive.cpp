@@ -61,7 +61,7 @@ class LayerDriver {
     Value wrong;
     bench.activity = {};
     bench.working_cycles = 0;
-    bench.packing_seconds = checker_.reference_seconds = 0;
+
     double clock = seconds_now();
     const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
     pulse->part = 0;
@@ -72,7 +72,7 @@ class LayerDriver {
       tiling_.fill(batch_, starts_[batch], starts_[batch + 1]);
       charge(report.profile.stimulus);
       const auto fault = bench.run(batch_, timing(batch), batch + 1 == end, observed_);
-      charge(report.profile.clock_loop);
+      charge(report.profile.driving);
       if (fault) {
         report.failure = {batch - first, std::max<std::size_t>(fault->cases_started, 1) - 1, fault};
         break;
@@ -90,8 +90,7 @@ class LayerDriver {
       charge(report.profile.comparing);
     }
     report.activity = bench.activity;
-    report.profile.clock_loop -= report.profile.packing = bench.packing_seconds;
-    report.profile.comparing -= report.profile.reference = checker_.reference_seconds;
+    report.profile.split_off(bench, checker_);
     return Value::list({report.to_value(), bench.working_cycles, wrong});
   }
 
