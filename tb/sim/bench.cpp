@@ -140,9 +140,7 @@ void Bench::reconfigure() {
   for (Source& configuration : configurations_) {
     configuration.rewind(from);
     refresh_ |= configuration.present_beat() & control::refresh;
-    std::size_t end = from + 1;
-    while (end < configured_ && configuration.same_settings(from, end)) ++end;
-    configured_ = end;
+    configured_ = configuration.next_change(from, configured_);
     settled_at_ = now_ + settle_cycles;
   }
 }

@@ -51,8 +51,9 @@ void Source::load(const Batch& batch) {
 }
 
 void Source::rewind(std::size_t index) {
-  beat_ = 0;
-  for (next_case = 0; next_case < index; ++next_case) beat_ += beats_of(next_case);
+  next_case = k_step_ == 0 ? index : 0;
+  beat_ = next_case * fixed_beats_;
+  for (; next_case < index; ++next_case) beat_ += beats_of(next_case);
   begin_case();
   offering = false;
   settings_shown_ = nothing;
@@ -126,11 +127,17 @@ void Source::fill_delays() {
   }
 }
 
-bool Source::same_settings(std::size_t a, std::size_t b) const {
-  const auto same = [&](const Feed& feed) {
-    return std::memcmp(feed.beats + a * feed.step, feed.beats + b * feed.step, feed.size) == 0;
-  };
-  return std::ranges::all_of(held_, same) && std::ranges::all_of(moving_, same);
+std::size_t Source::next_change(std::size_t from, std::size_t end) const {
+  for (const auto* feeds : {&held_, &moving_}) {
+    for (const Feed& feed : *feeds) {
+      // Each byte against the same one of the case before, eight at a time while that is possible.
+      const unsigned char *at = feed.beats + (from + 1) * feed.size, *last = feed.beats + end * feed.size;
+      while (last - at >= 8 && std::memcmp(at, at - feed.size, 8) == 0) at += 8;
+      at = std::mismatch(at, last, at - feed.size).first;
+      end = static_cast<std::size_t>(at - feed.beats) / feed.size;
+    }
+  }
+  return end;
 }
 
 }  // namespace bitexact

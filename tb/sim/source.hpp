@@ -57,7 +57,8 @@ class Source {
     const std::size_t terms = batch_->terms(index);
     return fixed_beats_ * (k_step_ == 1 ? terms : (terms + k_step_ - 1) / k_step_);
   }
-  [[nodiscard]] bool same_settings(std::size_t a, std::size_t b) const;
+  // Of configuration: the first case after `from` that has another, or `end`.
+  [[nodiscard]] std::size_t next_change(std::size_t from, std::size_t end) const;
   [[nodiscard]] bool has_delays() const { return !delays_.empty(); }
 
   const Channel& channel;

@@ -56,17 +56,22 @@ class Drawer {
       if (key == Key::x || key == Key::w) continue;
       if (slot.stride != 0) batch.values[key].resize(count * slot.stride);
       slot.values = batch.values[key].template as<T>().data();
-      if (is_choice(key) && slot.stride != 0) choices_.push_back(key);
+      if (!is_setting(key) || slot.stride == 0) continue;
+      (is_choice(key) ? choices_ : numbers_).push_back(key);
+      all_held_ &= slot.held || is_choice(key);
     }
     out_bits_ = contract_.out ? contract_.out->bits : 0;
   }
 
   Random draw(Spread spread, bool one_configuration) {
     std::size_t group_end = 0;
+    std::uint64_t shared_dice = 0;
     for (index_ = 0; index_ < count_; ++index_) {
       new_group_ = index_ == group_end;
-      if (new_group_) group_end = one_configuration ? count_ : index_ + 2 + random_.below(62);
-      dice_ = random_.next();
+      if (new_group_) group_end = one_configuration ? count_ : index_ + 2 + random_.below(random_.one_in(2) ? 14 : 126);
+      // Cases this small cost less than a mispredicted branch, so several in a row share their small decisions.
+      if (index_ % (contract_.multiplies ? 1 : 8) == 0) shared_dice = random_.next();
+      dice_ = shared_dice;
       wild_ = spread == Spread::uniform || roll(3) == 0;
       for (const Key key : choices_) {
         // A ReLU hides half of the sums, so it is on less often than off.
@@ -102,14 +107,25 @@ class Drawer {
     return value;
   }
 
+  [[gnu::always_inline]] void repeat(Key key) {
+    const std::size_t stride = slots_[key].stride;
+    T* values = slots_[key].values + index_ * stride;
+    if (stride == 1) [[likely]] {
+      *values = values[-1];
+    } else {
+      std::copy(values - stride, values, values);
+    }
+  }
+
   template <class Draw>
   [[gnu::always_inline]] void each(Key key, Draw draw) {
     const Slot& slot = slots_[key];
+    if (slot.held && !new_group_) return repeat(key);
     T* values = slot.values + index_ * slot.stride;
-    if (slot.held && !new_group_) {
-      std::copy(values - slot.stride, values, values);
+    if (slot.stride == 1) [[likely]] {
+      *values = draw();
     } else {
-      for (std::size_t i = 0; i < slot.stride; ++i) values[i] = draw();
+      std::generate_n(values, slot.stride, draw);
     }
   }
 
@@ -168,8 +184,13 @@ class Drawer {
   [[gnu::always_inline]] void draw_sums() {
     batch_.first_term[index_ + 1] = index_ + 1;
     const Slot& acc = slots_[Key::acc];
-    const int wanted = 1 + static_cast<int>(random_.below(acc.bits + 1)), room = draw_conversion(wanted);
-    const Window window = near(Key::acc, 0, roll(2) == 0 ? wanted : room + 1 - roll(2));
+    const int wanted = 1 + (roll(16) * (acc.bits + 1) >> 16);
+    if (new_group_ || !all_held_) {
+      room_ = draw_conversion(wanted);
+    } else {
+      for (const Key key : numbers_) repeat(key);
+    }
+    const Window window = near(Key::acc, 0, roll(2) == 0 ? wanted : room_ + 1 - roll(2));
     // Trailing zeros make exact results and ties, which uniform bits hardly ever do.
     const int zeros = !wild_ && roll(2) == 0 ? static_cast<int>(random_.below(acc.bits + 1)) : 0;
     each(Key::acc, [&] { return std::max<T>(random_.between(window.min, window.max) >> zeros << zeros, acc.min); });
@@ -224,8 +245,9 @@ class Drawer {
   std::size_t count_, index_ = 0;
   Random random_;
   PerKey<Slot> slots_;
-  std::vector<Key> choices_;
-  int out_bits_ = 0;
+  std::vector<Key> choices_, numbers_;  // The settings that vary.
+  bool all_held_ = true;                // Of numbers_.
+  int out_bits_ = 0, room_ = 0;
   std::uint64_t dice_ = 0;
   bool new_group_ = true, wild_ = false;
   T pivot_ = 0;
