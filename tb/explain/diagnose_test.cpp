@@ -151,6 +151,7 @@ TEST_CASE("contracts that differ in one key are told apart, and no diagnosis is 
     const Failure failure = diagnose(checked, SoftModel::interface, {.scenario = {1, {*failing}}}, true, seed).failure;
     INFO(failure.kind << ": " << failure.text << " " << to_toml(failure.behaves_as));
     if (failure.behaves_as.entries().empty()) {
+      WARN("no contract was found");
       CHECK((failure.kind == "unknown" || std::ranges::count(split(changed.kinds), failure.kind) > 0));
     } else {
       ++explained;

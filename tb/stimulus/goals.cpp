@@ -118,7 +118,8 @@ class GoalLister {
         return fmt::format("sum * multiplier is never {}", negative ? "negative" : "positive");
       if (to_half && (negative ? -products.min : products.max) < least_half)
         return "no scaled sum is as large as a half";
-      return unless(!negative || (!always_relu && narrowed[Key::zero_point].range.max > lower.min),
+      const bool wraps = narrowed[Key::overflow].allows(static_cast<int>(Overflow::wrap));
+      return unless(!negative || (!always_relu && (wraps || narrowed[Key::zero_point].range.max > lower.min)),
                     "every negative value is clamped");
     };
     std::vector<Goal> goals;

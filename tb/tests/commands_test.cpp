@@ -182,7 +182,7 @@ TEST_CASE("bad input gives one message and exit code 2") {
     Words environment = {};
   };
   for (const Row& row :
-       std::vector<Row>{{{"check", "--sed", "1"}, "unknown option '--sed'\n  help: the nearest is '--seed'"},
+       std::vector<Row>{{{"check", "--stals", "1"}, "unknown option '--stals'\n  help: the nearest is '--stalls'"},
                         {{"chekc"}, "the nearest is 'check'"},
                         {{"check", "--stalls", "200"}, "--stalls 200: error: this must be from 0 to 99"},
                         {{"check", "-P", "AccWith=19"},
