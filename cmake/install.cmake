@@ -19,9 +19,8 @@ write_basic_package_version_file(bitexact-config-version.cmake COMPATIBILITY Sam
 install(FILES cmake/bitexact-config.cmake cmake/bitexact-add-test.cmake
               ${PROJECT_BINARY_DIR}/bitexact-config-version.cmake DESTINATION ${package_folder})
 
-install(DIRECTORY rtl scripts examples tb/dut/model DESTINATION share/bitexact USE_SOURCE_PERMISSIONS
-        PATTERN __pycache__ EXCLUDE PATTERN out EXCLUDE PATTERN *_test.* EXCLUDE PATTERN CMakeLists.txt EXCLUDE
-        REGEX "/scripts/[^/]*\\.sh$" EXCLUDE)
+install(DIRECTORY rtl examples tb/dut/model DESTINATION share/bitexact USE_SOURCE_PERMISSIONS PATTERN out EXCLUDE)
+install(DIRECTORY scripts/capture DESTINATION share/bitexact/scripts PATTERN __pycache__ EXCLUDE)
 install(FILES bitexact.core DESTINATION share/bitexact)
 install(FILES golden/dpi/bitexact_pkg.sv DESTINATION share/bitexact/dpi)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
