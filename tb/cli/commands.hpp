@@ -10,7 +10,7 @@
 
 #include "tb/support/value.hpp"
 
-namespace CLI {
+namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }
 

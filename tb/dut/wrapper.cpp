@@ -184,12 +184,13 @@ class WrapperWriter {
         name(control_name(input, i, "first"), channels[i].first);
         name(control_name(input, i, "last"), channels[i].last);
         for (const Field& field : channels[i].fields) {
+          const int wider = as_expected(field).width;
           for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
-            const auto show = [&](const char* prefix, const std::string& value) {
-              text += fmt::format("  wire [{}:0] {}{} = {};\n", field.width - 1, prefix, lane_name(field, lane), value);
+            const auto show = [&](const char* prefix, int width, const std::string& value) {
+              text += fmt::format("  wire [{}:0] {}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
             };
-            show("", expression(field.lanes[lane]));
-            if (!input) show("expected_", part(expected_port(field), lane * slot_bytes(field.width) * 8, field.width));
+            show("", field.width, expression(field.lanes[lane]));
+            if (!input) show("expected_", wider, part(expected_port(field), lane * slot_bytes(wider) * 8, wider));
           }
         }
       }
@@ -213,19 +214,30 @@ std::size_t slot_bytes(int bits) {
 
 bool moves(const Field& field) { return std::ranges::count(field.in_time, true) > 0; }
 
+Field as_expected(Field field) {
+  constexpr int widest_in_decimal = 64;  // That GTKWave shows.
+  if ((field.result == Result::raw || field.result == Result::pre_clip) && field.width < widest_in_decimal) {
+    field.width = widest_in_decimal;
+    field.is_signed = true;
+  }
+  return field;
+}
+
 std::vector<WrapperPort> port_list(const Binding& binding, bool traced) {
   std::vector<WrapperPort> ports{{"bx_control", 8}, {"bx_status", 8, false}};
   for (std::size_t i = 0; i < binding.ties.size(); ++i)
     ports.push_back({tie_port(i), slot_bytes(binding.ties[i].bits.width())});
-  const auto add = [&](const std::vector<Channel>& channels, auto name, bool is_input) {
+  const auto add = [&](const std::vector<Channel>& channels, bool is_input) {
     for (const Channel& channel : channels) {
-      for (const Field& field : channel.fields) ports.push_back({name(field), beat_bytes(field), is_input});
+      for (const Field& field : channel.fields) ports.push_back({field_port(field), beat_bytes(field), is_input});
     }
   };
-  add(binding.inputs, field_port, true);
-  add(binding.outputs, field_port, false);
+  add(binding.inputs, true);
+  add(binding.outputs, false);
   if (traced) {
-    add(binding.outputs, expected_port, true);
+    for (const Channel& output : binding.outputs) {
+      for (const Field& field : output.fields) ports.push_back({expected_port(field), beat_bytes(as_expected(field))});
+    }
     ports.push_back({"bx_mismatch", 1});
   }
   return ports;

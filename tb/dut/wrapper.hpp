@@ -41,6 +41,9 @@ constexpr std::uint64_t last(std::size_t output) { return valid(output) << 3; }
 // Whether a field's value can differ between the beats of one case.
 [[nodiscard]] bool moves(const Field& field);
 
+// The field as its expected values are carried: wider, since a true sum may be one that the design's port cannot hold.
+[[nodiscard]] Field as_expected(Field field);
+
 struct WrapperPort {
   std::string name;
   std::size_t bytes = 0;

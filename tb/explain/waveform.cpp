@@ -24,6 +24,9 @@ class Recorder : public Watcher {
         taken_(design.binding.outputs.size()) {
     const std::vector<WrapperPort> ports = port_list(design.binding, true);
     for (std::size_t i = 0; i < ports.size(); ++i) port_index_[ports[i].name] = i;
+    for (const Channel& output : design.binding.outputs) {
+      for (const Field& field : output.fields) widened_[&field] = as_expected(field);
+    }
   }
 
   std::uint64_t now = 0, last_beat = 0;
@@ -37,7 +40,8 @@ class Recorder : public Watcher {
     for (const Channel& output : design_.binding.outputs) {
       for (const Field& field : output.fields) {
         if (results != nullptr)
-          Packer(design_.contract, output, field, false).pack((*results)[field.result], expected_[&field]);
+          Packer(design_.contract, output, widened_.at(&field), false)
+              .pack((*results)[field.result], expected_[&field]);
       }
     }
   }
@@ -89,7 +93,8 @@ class Recorder : public Watcher {
     if (expected == expected_.end()) return false;
     Packer packer(design_.contract, design_.binding.outputs[output], field, false);
     const std::vector<int>& positions = packer.positions(1);
-    const std::size_t slot = slot_bytes(field.width), lanes = field.lanes.size();
+    const Field& widened = widened_.at(&field);
+    const std::size_t slot = slot_bytes(widened.width), lanes = field.lanes.size();
     unsigned char* shown = port("bx_expected_" + field.name);
     bool differs = false;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -100,7 +105,7 @@ class Recorder : public Watcher {
       const std::size_t at = beat * lanes + lane;
       if (beat < 0 || (at + 1) * slot > expected->second.size() || positions[at % positions.size()] < 0) continue;
       std::memcpy(shown + lane * slot, &expected->second[at * slot], slot);
-      differs |= lane_value(field, shown, lane) != lane_value(field, port("bx_" + field.name), lane);
+      differs |= carried_value(widened, shown, lane) != carried_value(field, port("bx_" + field.name), lane);
     }
     return differs;
   }
@@ -108,7 +113,7 @@ class Recorder : public Watcher {
   [[nodiscard]] std::string text_of(const Trace& trace) const {
     if (trace.field != nullptr) {
       const unsigned char* beat = port((trace.expected ? "bx_expected_" : "bx_") + trace.field->name);
-      return carried_value(*trace.field, beat, trace.lane).str();
+      return carried_value(trace.expected ? widened_.at(trace.field) : *trace.field, beat, trace.lane).str();
     }
     if (trace.name == "mismatch") return std::to_string(*port("bx_mismatch"));
     std::uint64_t word = 0;
@@ -122,6 +127,7 @@ class Recorder : public Watcher {
   std::vector<Trace> traces_;
   std::vector<std::vector<std::string>> values_;
   std::map<std::string, std::size_t> port_index_;
+  std::map<const Field*, Field> widened_;
   std::map<const Field*, Bytes> expected_;
   std::vector<std::deque<std::int64_t>>
       taken_;  // For each output, the beat taken in each enabled cycle, the latest first.

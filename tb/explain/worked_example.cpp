@@ -43,7 +43,11 @@ std::string scaled_text(const Wide& sum, const Conversion<>& how) {
   return fmt::format("{}{} = {}", sum, scale, decimal(sum * how.multiplier, how.shift));
 }
 
-std::string with_hex(const Wide& value, int width) {
+std::string with_hex(const Wide& value, const Field& field) {
+  const int width = field.width;
+  if (field.mapped()) return value.str();
+  if (Format{width, field.is_signed}.wrap(value) != value)
+    return fmt::format("{} (does not fit in the port's {} bits)", value, width);
   return fmt::format("{} (0x{})", value, floor_mod(value, power_of_two(width)).str(16));
 }
 
@@ -84,8 +88,8 @@ Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& 
     const Conversion<> how = conversion_of(contract, tile, mismatch.col);
     lines.set("unrounded", decimal(sum * how.multiplier, how.shift, std::max(how.shift, 0)));
   }
-  lines.set("expected", with_hex(mismatch.expected, field.width));
-  lines.set("got", with_hex(mismatch.got, field.width));
+  lines.set("expected", with_hex(mismatch.expected, field));
+  lines.set("got", with_hex(mismatch.got, field));
   return lines;
 }
 

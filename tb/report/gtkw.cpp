@@ -96,14 +96,16 @@ std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_fil
   for (auto trace = traces.begin(); trace != traces.end(); ++trace) {
     if (trace == traces.begin() || (trace - 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_begin_flag | blank_flag, trace->group);
-    const int width = trace->field != nullptr ? trace->field->width : 1;
-    const unsigned format = width == 1 ? binary_flag : trace->field->is_signed ? signed_flag : decimal_flag;
+    const Field shown = trace->field == nullptr ? Field{.width = 1}
+                        : trace->expected       ? as_expected(*trace->field)
+                                                : *trace->field;
+    const int width = shown.width;
+    const unsigned format = width == 1 ? binary_flag : shown.is_signed ? signed_flag : decimal_flag;
     text += fmt::format("@{:x}\n[color] {}\nTOP.{}.{}{}\n", format | right_flag,
                         trace->name == "mismatch" ? red
                         : trace->expected         ? blue
                                                   : green,
-                        wrapper_module, trace->name,
-                        trace->field != nullptr && width > 1 ? fmt::format("[{}:0]", width - 1) : "");
+                        wrapper_module, trace->name, width > 1 ? fmt::format("[{}:0]", width - 1) : "");
     if (trace + 1 == traces.end() || (trace + 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_end_flag | blank_flag, trace->group);
   }

@@ -16,6 +16,14 @@ Run check_engine(const Workspace& work, int acc_width, Words more = {}) {
   return work.check(in_repository("rtl/bx_engine.toml"), more);
 }
 
+// What a signal of the failure's timing diagram shows in the marked cycle.
+Wide at_marker(const Run& run, std::string_view name) {
+  const Value& timing = run.result.at("failure").at("timing");
+  const auto marked = static_cast<std::size_t>(timing.at("marker").integer() - timing.at("first_cycle").integer());
+  const auto is_named = [&](const Value& signal) { return signal.at("name").text() == name; };
+  return std::ranges::find_if(timing.at("signals").items(), is_named)->at("values").items().at(marked).integer();
+}
+
 std::string without_times(Value result) {
   result.set("run_seconds", 0);
   result.set("profile", 0);
@@ -73,14 +81,9 @@ TEST_CASE("a wrong rounding fails at output, and its case replays with a wavefor
   CHECK(again.failure("text") == run.failure("text"));
   CHECK(fs::file_size(work.path() / "out/case.fst") > 0);
   const Value& timing = again.result.at("failure").at("timing");
-  const auto marked = static_cast<std::size_t>(timing.at("marker").integer() - timing.at("first_cycle").integer());
-  const auto at_marker = [&](std::string_view name) {
-    const auto is_named = [&](const Value& signal) { return signal.at("name").text() == name; };
-    return std::ranges::find_if(timing.at("signals").items(), is_named)->at("values").items().at(marked).integer();
-  };
-  CHECK(at_marker("mismatch") == 1);
-  CHECK(at_marker("out") == at_marker("expected_out") + 1);
-  CHECK(at_marker("raw") == at_marker("expected_raw"));
+  CHECK(at_marker(again, "mismatch") == 1);
+  CHECK(at_marker(again, "out") == at_marker(again, "expected_out") + 1);
+  CHECK(at_marker(again, "raw") == at_marker(again, "expected_raw"));
   CHECK_THAT(read_file(work.path() / "out/case.gtkw"),
              ContainsSubstring(fmt::format(" {} -1", timing.at("marker").integer() * 10 + 5)));
 
@@ -88,12 +91,15 @@ TEST_CASE("a wrong rounding fails at output, and its case replays with a wavefor
   CHECK(fs::exists(work.path() / "out/case.json"));
 }
 
-TEST_CASE("a case of format version 1 opens") {
+TEST_CASE("a case of format version 1 opens, and its waveform has the sum that the port cannot hold") {
   const Workspace work;
   const fs::path saved = in_repository("tb/tests/saved/case_v1.json");
-  const Run run = work.run_for_result({"replay", saved, "--no-wave"});
+  const Run run = work.run_for_result({"replay", saved});
   CHECK(run.status == 1);
   CHECK(run.result.at("failure").at("first_wrong").at("expected").text().starts_with("442368 "));
+  CHECK(at_marker(run, "mismatch") == 1);
+  CHECK(at_marker(run, "expected_raw_col0") == 442368);
+  CHECK(at_marker(run, "raw_col0") == 442368 - 524288);
   CHECK(work.run_for_result({"replay", saved, "--no-wave", "-P", "AccWidth=20"}).status == 0);
 }
 
