@@ -123,6 +123,15 @@ class Lister {
   void add_accumulators() {
     const Format declared = contract_[Key::acc].format;
     const int needed = sum_width(contract_).tight_bits();
+    // One that never overflows shows no width, so that of its port is the best guess.
+    const Field* raw = evidence_.design.binding.find(Result::raw);
+    const Format roomy{std::min(128, raw != nullptr ? raw->width : std::max(needed, declared.bits)),
+                       declared.is_signed};
+    if (roomy.range().contains(sum_width(contract_).sums)) {
+      add("acc_width", "The accumulator holds every sum", {{Key::acc_overflow, static_cast<int>(AccOverflow::never)}},
+          accumulator({}, AccOverflow::never),
+          declared.bits < needed ? Value::table({{"acc", roomy.name()}}) : Value::table());
+    }
     std::vector<Format> types{declared};
     for (int bits = std::min(128, std::max(needed, declared.bits)); bits >= 2; --bits) {
       if (bits != declared.bits) types.push_back({bits, declared.is_signed});
@@ -145,15 +154,18 @@ class Lister {
             Value::table({{"acc", type.name()}}));
       }
     }
-    add("acc_width", "The accumulator holds every sum", {{Key::acc_overflow, static_cast<int>(AccOverflow::never)}},
-        accumulator({}, AccOverflow::never));
   }
 
   [[nodiscard]] std::function<bool(const Sample&)> accumulator(const Range& range, AccOverflow rule) const {
     return [&evidence = evidence_, range, rule](const Sample& sample) {
       const Operands& lane = sample.operands;
-      return evidence.shows_sum(sample, accumulate(lane.bias, lane.terms(), evidence.contract.terms_per_beat, rule,
-                                                   range.min, range.max, [&](int k) { return lane.product(k); }));
+      const Wide sum = accumulate(lane.bias, lane.terms(), evidence.contract.terms_per_beat, rule, range.min, range.max,
+                                  [&](int k) { return lane.product(k); });
+      // The port shows the same bits for either signedness; only the conversion tells them apart.
+      const bool other_sign =
+          rule != AccOverflow::never && (range.min < 0) != evidence.contract[Key::acc].format.is_signed;
+      return evidence.shows_sum(sample, sum) &&
+             !(other_sign && evidence.contract.out && !evidence.shows(sample, convert(sum, sample.how)));
     };
   }
 
