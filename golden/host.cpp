@@ -20,8 +20,8 @@ Host host_for(const Contract& contract, const Range& observed_raw) {
     Contract unshifted = contract;
     unshifted[Key::shift].set(Range{std::min<Wide>(contract[Key::shift].range.min, 0), 0});
     const Wide product = pre_clip_range(unshifted, raw).largest_magnitude();
-    const Wide step = power_of_two(static_cast<int>(contract[Key::shift].range.largest_magnitude()));
-    largest = std::max({largest, product + contract.out->range().count(), step});
+    const Wide remainder = power_of_two(static_cast<int>(contract[Key::shift].range.largest_magnitude())) - 1;
+    largest = std::max({largest, product + contract.out->range().count(), remainder});
   }
   return host_for_bits(bit_length(largest) + 1);
 }

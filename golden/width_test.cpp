@@ -75,8 +75,8 @@ TEST_CASE("a host integer is used only as far as the bounds allow") {
     contract[Key::shift].set(Range{shift, shift});
     return host_for(contract);
   };
-  CHECK(host(32, 32, 62) == Host::int64);
-  CHECK(host(32, 32, 63) == Host::int128);
+  CHECK(host(32, 32, 63) == Host::int64);
+  CHECK(host(32, 32, 64) == Host::int128);
   CHECK(host(32, 32, -1) == Host::int128);
   CHECK(host(33, 32, 0) == Host::int128);
   CHECK(host(64, 64, 0) == Host::int128);
