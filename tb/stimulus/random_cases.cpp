@@ -70,13 +70,19 @@ class Drawer {
       new_group_ = index_ == group_end;
       if (new_group_) group_end = one_configuration ? count_ : index_ + 2 + random_.below(random_.one_in(2) ? 14 : 126);
       // Cases this small cost less than a mispredicted branch, so several in a row share their small decisions.
-      if (index_ % (contract_.multiplies ? 1 : 8) == 0) shared_dice = random_.next();
+      const bool new_run = contract_.multiplies || index_ % 8 == 0;
+      if (new_run) shared_dice = random_.next();
       dice_ = shared_dice;
       wild_ = spread == Spread::uniform || roll(3) == 0;
+      const bool same_choices = roll(1) == 0 || roll(1) == 0;
       for (const Key key : choices_) {
         // A ReLU hides half of the sums, so it is on less often than off.
         const bool off = key == Key::relu && !wild_ && roll(1) == 0;
-        each(key, [&] { return T{off ? 0 : random_.pick(contract_[key].choices)}; });
+        if (same_choices && !new_run && !wild_ && !slots_[key].held) {
+          repeat(key);
+        } else {
+          each(key, [&] { return T{off ? 0 : random_.pick(contract_[key].choices)}; });
+        }
       }
       if (contract_.multiplies) {
         draw_tile();
