@@ -210,7 +210,7 @@ void Sources::set_parameter(const std::string& name, const Value& value) {
 }
 
 Sources read_sources(const Value& rtl, const fs::path& folder) {
-  Sources sources{.folder = folder, .top = rtl.at("top").text()};
+  Sources sources{.folder = folder, .top = rtl.at("top").text(), .top_place = rtl.at("top").place};
   if (!is_identifier(sources.top)) rtl.at("top").refuse(fmt::format("'{}' is not a module's name", sources.top));
   const auto each = [&](const char* key) {
     return rtl.find(key) != nullptr ? rtl.at(key).one_or_more() : std::vector<Value>();

@@ -17,6 +17,7 @@ struct ParameterValue {
 struct Sources {
   fs::path folder;  // Verilator and the model run here, so that $readmemh finds its files.
   std::string top;  // Empty: the only module that nothing instantiates.
+  Place top_place;
   std::vector<fs::path> files, library_files, include_dirs;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<ParameterValue> parameters;

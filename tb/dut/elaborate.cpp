@@ -62,9 +62,18 @@ void refuse_unknown_parameters(const Sources& sources) {
   }
 }
 
+[[noreturn]] void refuse_unknown_top(const Sources& sources) {
+  Sources plain = sources;
+  plain.top.clear();
+  plain.parameters.clear();
+  throw InputError(sources.top_place, fmt::format("the sources have no module '{}'", sources.top),
+                   fmt::format("their top module seems to be '{}'", elaborate(plain).top));
+}
+
 // Leaves the dump, the warnings and the manifest in `folder`. False if a file changed meanwhile.
 bool dump(const Sources& sources, const fs::path& folder) {
-  std::vector<std::string> options{verilator().number >= first_with_json ? "--json-only" : "--xml-only",
+  // Without -O0, signals that a design file may want to watch are optimised out of the dump.
+  std::vector<std::string> options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0",
                                    "--skip-identical"};
   if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
   for (const ParameterValue& parameter : sources.parameters)
@@ -75,6 +84,7 @@ bool dump(const Sources& sources, const fs::path& folder) {
 
   Finished run = run_verilator(sources, folder, options);
   if (run.output.find("from the command line were not found") != std::string::npos) refuse_unknown_parameters(sources);
+  if (run.output.find("Specified --top-module") != std::string::npos) refuse_unknown_top(sources);
   if (run.status != 0 &&
       std::ranges::any_of(sources.files, [](const fs::path& file) { return file.extension() == ".v"; })) {
     // Older Verilog may use a word such as `bit` or `final` as a name.

@@ -20,7 +20,7 @@ SyntaxNode node_of(const Json& object) {
                   .name = text("name"),
                   .id = text("addr"),
                   .type = text("dtypep"),
-                  .inner_type = text("refDTypep"),
+                  .inner_type = text(text("type") == "PARAMTYPEDTYPE" ? "dtypep" : "refDTypep"),
                   .module = text("modp"),
                   .direction = lower_case(text("direction")),
                   .range = text("range"),
