@@ -68,7 +68,9 @@ Bench::Bench(const Design& design, const ModelInterface& model)
 void Bench::power_up(int seed) {
   event_.kind = ModelEvent::none;
   const InModel in_model;
-  model_.power_up(seed, ports_.data(), &event_);
+  // Verilator's generator is linear in its seed, so under small seeds some bits would always power up the same way.
+  const int mixed = seed == 0 ? 0 : static_cast<int>(Random(seed).next() >> 34) + 1;
+  model_.power_up(mixed, ports_.data(), &event_);
   void* const* port = ports_.data();
   control_ = static_cast<std::uint64_t*>(*port++);
   status_ = static_cast<const std::uint64_t*>(*port++);
@@ -204,6 +206,7 @@ void Bench::timed_tick() {
   }
   if (!source.offering && (!source.at_case_start() || may_start_case(source))) {
     source.offering = (stalls & source.stall_bit) == 0;
+    if (!source.offering) withheld_at_ = now_;
     if (!source.offering && started_ > 0) activity.stalls |= source.stall_bit;
     if (source.offering && source.at_case_start()) {
       activity.back_to_back |= source.next_case > first_case_ && progress_at_ == now_;
@@ -273,6 +276,7 @@ void Bench::timed_tick() {
   sink.waiting = !output.latency && (status_bits & sink.ready_bit) == 0;
   if (sink.waiting) {
     activity.stalls |= sink.stall_bit;
+    if (output.ready->driven) withheld_at_ = now_;
     return false;
   }
   sink.advance();
@@ -321,7 +325,7 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
     }
     ++now_;
     if (finished_ < size || taken_ < size) [[likely]] {
-      if (now_ - progress_at_ > patience) [[unlikely]]
+      if (now_ - progress_at_ > patience && now_ - withheld_at_ > patience) [[unlikely]]
         hang();
     } else if (idle_until == UINT64_MAX) {
       working_cycles += cycle + 1;

@@ -101,6 +101,7 @@ class Bench {
   std::size_t configured_ = 0;  // Cases before this one can run under the configuration that is applied.
   std::uint64_t now_ = 0;       // Enabled cycles.
   std::uint64_t settled_at_ = 0, progress_at_ = 0, progress_cycle_ = 0;
+  std::uint64_t withheld_at_ = 0;  // The harness's own stalls do not count towards a hang.
   std::vector<std::uint64_t> taken_at_;
   std::optional<ProtocolFault> fault_;
 };
