@@ -32,10 +32,18 @@ class Diagnoser {
     failure_ = plain_failure(
         design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->result == Result::raw});
     // Before shrinking, which could leave a case so small that it passes by luck.
-    const bool needs_power_up = passes_from_another_power_up();
+    bool needs_power_up = passing_power_up().has_value();
     const bool needs_stalls = passes_with([](Timing& timing) { timing.stalls.clear(); });
     const bool needs_reset = passes_with([](Timing& timing) { timing.reset_after = 0; });
-    if (shrinks) scenario_ = shrink(player_, std::move(scenario_), outcome_);
+    if (shrinks) {
+      Scenario whole = std::exchange(scenario_, shrink(player_, scenario_, outcome_));
+      // A long scenario gets few tries above, so the short one suggests a power-up for it.
+      outcome_ = player_.play(scenario_);
+      if (const auto lucky = needs_power_up ? std::nullopt : passing_power_up()) {
+        whole.power_up = *lucky;
+        needs_power_up = !player_.play(whole).failed();
+      }
+    }
     outcome_ = player_.play(scenario_);
     example_ = outcome_.fault ? outcome_.fault->text
                               : worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
@@ -69,15 +77,15 @@ class Diagnoser {
     return scenario_.segments[outcome_.segment].cases[outcome_.mismatch.value().index];
   }
 
-  bool passes_from_another_power_up() {
+  std::optional<int> passing_power_up() {
     const int failing = scenario_.power_up;
     const std::uint64_t most_cycles = player_.bench.activity.cycles + 100'000;
-    bool passes = false;
+    std::optional<int> passes;
     for (scenario_.power_up = 0;
          scenario_.power_up < power_ups_tried && !passes && player_.bench.activity.cycles < most_cycles;
          ++scenario_.power_up) {
       const Outcome other = player_.play(scenario_);
-      passes = !other.failed();
+      if (!other.failed()) passes = scenario_.power_up;
       varies_with_power_up_ |= other.mismatch && outcome_.mismatch && other.mismatch->got != outcome_.mismatch->got;
     }
     scenario_.power_up = failing;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t most_values = 3'000'000;  // Operands and results, over all cases.
 constexpr std::size_t most_solved = 3000, most_random = 400, most_variations = 200, most_suspects = 64;
+constexpr std::size_t most_repeated = 8, repeats = 4;
 constexpr std::size_t most_wrong_samples = 1500, most_right_samples = 4000;
 
 std::size_t values_in(const Contract& contract, std::size_t terms) {
@@ -58,7 +59,13 @@ std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& s
   CaseSolver(contract).solve_all(aims, one_configuration, random, batch);
   std::vector<Case> cases(suspects.begin(),
                           suspects.begin() + static_cast<std::ptrdiff_t>(std::min(suspects.size(), most_suspects)));
-  for (std::size_t index = 0; index < batch.size(); ++index) cases.push_back(batch[index]);
+  // The suspects come again among other neighbours. If they were wrong only once, and with no case before them, any
+  // hypothesis about the case before would fit.
+  const std::vector<Case> again(cases.size() <= most_repeated ? cases : std::vector<Case>());
+  for (std::size_t index = 0; index < batch.size(); ++index) {
+    cases.push_back(batch[index]);
+    if (index < repeats) cases.insert(cases.end(), again.begin(), again.end());
+  }
   for (std::size_t count = 0; count < std::min(most_variations, drawn) && !suspects.empty(); ++count) {
     cases.push_back(variation_of(random.pick(suspects), batch[count], contract, random));
   }

@@ -173,9 +173,11 @@ std::vector<Value> indistinguishable(const Design& design, const ModelInterface&
            *evidence, true, evidence->observed.has(Result::out) || evidence->observed.has(Result::pre_clip))) {
     const bool known =
         std::ranges::any_of(others, [&](const Value& keys) { return to_toml(keys) == to_toml(candidate.keys); });
-    if (!known && std::ranges::all_of(evidence->samples, std::cref(candidate.predicts)) &&
-        with_keys(design, candidate.keys))
-      others.push_back(candidate.keys);
+    if (known || !std::ranges::all_of(evidence->samples, std::cref(candidate.predicts))) continue;
+    // The same bits on a port may mean another value under the other contract, so the design is run under it too.
+    const auto other = with_keys(design, candidate.keys);
+    const auto trial = other ? Evidence::gather(*other, model, {}, seed) : nullptr;
+    if (trial && trial->tally.mismatches() == 0) others.push_back(candidate.keys);
   }
   return others;
 }

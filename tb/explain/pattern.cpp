@@ -140,7 +140,8 @@ class PatternFinder {
       return Pattern{"rounding", "Only exact ties go wrong: they go to the other neighbour."};
     if (confined_to(at_limit) && sums_known) {
       const auto at_clamp = [](const Sample& sample) {
-        return lower_limit(sample.how) > sample.how.out_min + 1 || upper_limit(sample.how) < sample.how.out_max;
+        const int symmetric = sample.how.overflow == Overflow::saturate_symmetric ? 1 : 0;
+        return lower_limit(sample.how) > sample.how.out_min + symmetric || upper_limit(sample.how) < sample.how.out_max;
       };
       return Pattern{only(at_clamp) ? "clamp" : "overflow", "Only values on or past a limit go wrong."};
     }

@@ -23,7 +23,7 @@ std::string sum_text(const Contract& contract, const Case& tile, int row, int co
   for (const auto& [term, count] : std::span(runs).first(std::min(runs.size(), most_shown)))
     parts.push_back(count == 1 ? term : fmt::format("{} terms of {}", count, term));
   if (runs.size() > most_shown) parts.emplace_back("...");
-  return parts.empty() ? "a sum of zero products" : join(parts, " + ");
+  return parts.empty() ? "A sum of zero products" : join(parts, " + ");
 }
 
 Wide converted_sum(const Design& design, const Case& tile, const Mismatch& at, const Results& observed) {
