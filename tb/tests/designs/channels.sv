@@ -60,7 +60,7 @@ module channels
   end
 endmodule
 
-// Drives nothing, so an optimiser would remove it.
+// Drives nothing, so an optimiser would remove its signals.
 module channels_tap (
   input logic valid_i,
   input logic ready_i,

@@ -44,7 +44,8 @@ module converter
     PreClipWithoutZeroPoint = 21,
     OutNotExtended = 22,
     NarrowMultiplier = 23,
-    CrossedBits = 24
+    CrossedBits = 24,
+    OneValueWrong = 25
   } fault_e;
   typedef enum int {Exact, Single, Double, DoubleUp, Float32} recipe_e;
   typedef enum int {Saturate, Symmetric, Wrap} overflow_e;
@@ -102,6 +103,7 @@ module converter
       saturated[c] = fault == FlagMissesLow ? result < value : result != value;
       out[c]       = longint'(fault == OutNotExtended ? wrap(result, 63, 0) : result);
       if (fault == CrossedBits && acc[c][3:0] == 4'd9) out[c][2:1] = {result[1], result[2]};
+      if (fault == OneValueWrong && c == 0 && acc[c] == 4660) out[c] += 1;
     end
   end
 endmodule

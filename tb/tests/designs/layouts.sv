@@ -64,7 +64,7 @@ module layouts #(
       assign transposed[(c*Rows+r)*SumWidth+:SumWidth] = sum;
       assign mirrored[(r*Cols+Cols-1-c)*SumWidth+:SumWidth] = sum;
       assign padded[3+Lane*SumWidth+:SumWidth] = sum;
-      assign negated[Lane*SumWidth+:SumWidth] = 1 - sum;
+      assign negated[Lane*SumWidth+:SumWidth] = -1 - sum;
       assign wide[Lane] = {full[69] && fault != TopBitLow, full[68:0]};
       assign huge[Lane] = {full[69] && fault != TopBitLow, 199'(full)};
     end

@@ -31,7 +31,7 @@ module unruly (
   assign ring = fault == Oscillates && provoked && !ring;
 
   always @(posedge clk) begin
-    product <= x * w + 16'(ring);
+    product <= x * w + (ring ? 16'sd1 : 16'sd0);
     if (provoked) begin
       case (fault)
         Finishes: $finish;

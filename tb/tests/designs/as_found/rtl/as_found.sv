@@ -2,10 +2,11 @@
 module as_found
   import b_limits::*;
 #(
-  parameter int Carry = 0
+  parameter int  Carry  = 0,
+  parameter type word_t = logic [9:0]
 ) (
   input  logic             clk,
-  input  logic [9:0]       d,
+  input  word_t            d,
   output a_types::sample_t q
 );
   logic signed [9:0] half;

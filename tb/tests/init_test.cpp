@@ -1,0 +1,95 @@
+// `init` on real RTL. Its guesses from names alone are tested in tb/design/draft_test.cpp.
+#include <set>
+
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+// The clock, the reset, the enable and each channel's handshake.
+std::set<std::string> timing_of(const Value& design) {
+  const auto keys = [](const Value& table, const Words& names) {
+    std::string text;
+    for (const std::string& name : names) text += table.find(name) != nullptr ? name + to_toml(table.at(name)) : "";
+    return text;
+  };
+  std::set<std::string> timing{"", keys(design.at("rtl"), {"clock", "reset", "enable"})};
+  for (const char* side : {"input", "output"}) {
+    for (const Value& channel : design.at(side).items())
+      timing.insert(keys(channel, {"valid", "ready", "first", "last", "overlap"}));
+  }
+  return timing;
+}
+
+}  // namespace
+
+TEST_CASE("init finds the clock, reset and handshakes of each example") {
+  const Workspace workspace;
+  for (const char* name :
+       {"apb_mac", "audio_gain", "fir_filter", "hls_dot", "systolic_ws", "tflite_rescale", "wrong_rounding"}) {
+    const fs::path folder = in_repository("examples") / name;
+    const Run run = workspace.run({"init", folder / "*v"});
+    INFO(run.output);
+    REQUIRE(run.status == exit_pass);
+    CHECK(timing_of(parse_toml(run.output, "draft")) == timing_of(read_toml(folder / "design.toml")));
+  }
+}
+
+TEST_CASE("a draft is refused until it is filled in, and then finds the bug") {
+  const Workspace workspace;
+  std::string draft = workspace.run({"init", in_repository("examples/wrong_rounding/neuron.sv")}).output;
+  for (const auto& [key, value] : {std::pair("terms", "[1, 64]"), std::pair("multiplier", "[0x40000000, 0x7fffffff]"),
+                                   std::pair("shift", "[31, 46]"), std::pair("rounding", R"("half_even")")}) {
+    const Run refused = workspace.check(workspace.write("design.toml", draft));
+    CHECK(refused.status == exit_bad_input);
+    CHECK_THAT(refused.output, ContainsSubstring(fmt::format(R"({} = "TODO")", key)));
+    draft = edited(draft, {{fmt::format(R"({} = "TODO")", key), fmt::format("{} = {}", key, value)}});
+  }
+  CHECK(workspace.check(workspace.write("design.toml", draft)).failure("kind") == "rounding");
+}
+
+TEST_CASE("init puts packages first, finds included files, and writes paths from where the draft goes") {
+  const Workspace workspace;
+  fs::copy(in_repository("tb/tests/designs/as_found"), workspace.path() / "ip", fs::copy_options::recursive);
+  const std::string command = shell_word(program().string()) +
+                              " init ip/lists/files.f ip/pkg/b_limits.sv ip/pkg/a_types.sv -D LOWEST=-128 -P Carry=1"
+                              " > ip/draft.toml";
+  const Finished finished = run_command({{"sh", "-c", command}, workspace.path()});
+  INFO(finished.output);
+  REQUIRE(finished.status == exit_pass);
+  const Value rtl = read_toml(workspace.path() / "ip/draft.toml").at("rtl");
+  CHECK(rtl.at("top").text() == "as_found");
+  CHECK(to_toml(rtl.at("sources")) == R"(["rtl/halve.v", "pkg/a_types.sv", "pkg/b_limits.sv", "rtl/as_found.sv"])");
+  CHECK(to_toml(rtl.at("include_dirs")) == R"(["include"])");
+  CHECK(to_toml(rtl.at("defines")) == R"({ LOWEST = "-128" })");
+  CHECK(to_toml(rtl.at("parameters")) == "{ Carry = 1 }");
+}
+
+TEST_CASE("init names struct members and marks the lanes of arrays") {
+  const Workspace workspace;
+  const fs::path designs = in_repository("tb/tests/designs");
+  CHECK_THAT(workspace.run({"init", designs / "arith_pkg.sv", designs / "configured.sv"}).output,
+             ContainsSubstring(R"(zero_point = "cfg.zero_point")") && ContainsSubstring(R"("cfg.spare" = "TODO")"));
+  CHECK_THAT(workspace.run({"init", designs / "stream.sv"}).output,
+             ContainsSubstring(R"(w = { port = "w", lanes = "TODO" }  # 2 lanes of 8 bits)"));
+}
+
+TEST_CASE("init refuses what it cannot draft") {
+  const Workspace workspace;
+  workspace.write("two.sv", "module one (input a); endmodule\nmodule two (input b); endmodule\n");
+  workspace.write("broken.sv", "module broken (input a);\n  assign = ;\nendmodule\n");
+  const std::pair<Words, const char*> rows[] = {
+      {{"init", "two.sv"}, "one, two"},
+      {{"init", "two.sv", "--top", "three"}, "three"},
+      {{"init", "broken.sv"}, "broken.sv:2:"},
+      {{"init", "absent.sv"}, "absent.sv"},
+  };
+  for (const auto& [words, text] : rows) {
+    const Run run = workspace.run(words);
+    CHECK(run.status == exit_bad_input);
+    CHECK_THAT(run.output, ContainsSubstring(text));
+  }
+  CHECK(workspace.run({"init", "two.sv", "--top", "two"}).status == exit_pass);
+}
+
+}  // namespace bitexact::test
