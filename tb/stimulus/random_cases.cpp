@@ -183,8 +183,19 @@ class Drawer {
     const Slot &low = slots_[Key::clamp_min], &high = slots_[Key::clamp_max];
     if (new_group_ || !(low.held || high.held)) pivot_ = random_.between(low.min, high.max);
     const auto narrowed = [&](const T& room) { return wild_ ? room : roll(1) == 0 ? T{0} : room >> 2; };
-    each_in(Key::clamp_min, {low.min, low.min + narrowed(std::min(low.max, pivot_) - low.min)});
-    each_in(Key::clamp_max, {high.max - narrowed(high.max - std::max(high.min, pivot_)), high.max});
+    const T low_room = std::min(low.max, pivot_) - low.min, high_room = high.max - std::max(high.min, pivot_);
+    if (!wild_ && roll(3) == 0) {
+      // One bit away from a limit, which tries each bit of a comparison with that limit.
+      const auto one_bit = [&](const T& room) {
+        const auto bit = static_cast<int>(random_.below(bit_length(room) + 1));
+        return bit == 0 ? T{0} : T{1} << (bit - 1);
+      };
+      each(Key::clamp_min, [&] { return low.min + one_bit(low_room); });
+      each(Key::clamp_max, [&] { return high.max - one_bit(high_room); });
+      return;
+    }
+    each_in(Key::clamp_min, {low.min, low.min + narrowed(low_room)});
+    each_in(Key::clamp_max, {high.max - narrowed(high_room), high.max});
   }
 
   [[gnu::always_inline]] void draw_sums() {
