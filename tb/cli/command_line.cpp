@@ -25,6 +25,7 @@ const std::vector<Entry> commands{
     {"merge", merge_command, "Join the shards of a suite, and notice a missing one"},
     {"doctor", doctor_command, "Say which tools were found, and how to get the others"},
     {"prove", prove_command, "Prove a conversion block against its contract for every input"},
+    {"mutate", mutate_command, "Plant faults in the RTL, and report how many `check` catches"},
 };
 
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& word) {

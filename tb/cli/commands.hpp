@@ -64,6 +64,7 @@ std::unique_ptr<Subcommand> merge_command();
 std::unique_ptr<Subcommand> doctor_command();
 std::unique_ptr<Subcommand> model_command();
 std::unique_ptr<Subcommand> prove_command();
+std::unique_ptr<Subcommand> mutate_command();
 
 int run_program(int count, char** arguments);
 

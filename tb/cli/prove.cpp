@@ -103,7 +103,7 @@ class Prove : public Subcommand {
         text += summary_line(&sentence == sentences.data() ? label : "", sentence);
     }
     details.set("method", formal::method_of(design, proof));
-    details.set("cut_at_product", proof.methods.by_sat_with_cut > 0);
+    details.set("cut_at_product", proof.methods.cut);
     details.set("control_states", proof.states);
     return text + summary_line("how", formal::method_of(design, proof));
   }

@@ -1,14 +1,14 @@
 #include "tb/formal/decide.hpp"
 
-#include "tb/formal/products.hpp"
+#include "golden/contract.hpp"
+#include "tb/formal/merge.hpp"
 #include "tb/support/process.hpp"
-#include "tb/support/random.hpp"
 
 namespace bitexact::formal {
 namespace {
 
 // In conflicts of the solver and in evaluated gates, so that only the deadline depends on the machine.
-constexpr int few_conflicts = 2000, conflicts_before_split = 30000, conflicts_when_impatient = 100000;
+constexpr int first_conflicts = 1000, few_conflicts = 3000, some_conflicts = 30000;
 constexpr double gates_before_sat = 3e7, gates_after_sat = 2e10;
 constexpr int random_rounds = 24;
 constexpr std::size_t most_split_variables = 9;
@@ -18,17 +18,9 @@ std::optional<Assignment> witness_in(const Simulation& simulation, Bit function)
   return simulation.assignment(std::countr_zero(simulation[function]));
 }
 
-// Neighbouring variables are mostly bits of one number, so runs of equal bits give small numbers, limits and ties.
 std::optional<Assignment> guess(Simulation& simulation, Bit function) {
-  Random random(1);
   for (int round = 0; round < random_rounds; ++round) {
-    std::uint64_t values = random.next();
-    for (const Bit variable : simulation.variables()) {
-      std::uint64_t flips = random.next();
-      for (int i = 0; i < round % 4; ++i) flips &= random.next();
-      simulation.set(variable, values ^= flips);
-    }
-    simulation.run();
+    set_telling_values(simulation, round);
     if (auto witness = witness_in(simulation, function)) return witness;
   }
   return std::nullopt;
@@ -50,37 +42,59 @@ Decision enumerate(Simulation& simulation, Bit function, double most_gates, doub
   return {Answer::impossible};
 }
 
-Decision solved(const WithoutProducts& question, int most_conflicts, double deadline) {
-  Sat sat(question.logic, deadline);
-  sat.require(question.bit);
+Decision solved(const Logic& logic, Bit function, int most_conflicts, double deadline) {
+  Sat sat(logic, deadline);
+  sat.require(function);
   const Answer answer = sat.solve({}, most_conflicts);
   return {answer, answer == Answer::possible ? sat.assignment() : Assignment()};
+}
+
+Decision solved(const WithoutProducts& question, int most_conflicts, double deadline) {
+  return solved(question.logic, question.bit, most_conflicts, deadline);
+}
+
+Decision counted_as(std::size_t& count, Decision decision) {
+  count += decision.answer == Answer::impossible ? 1 : 0;
+  return decision;
+}
+
+Decision solved_after_merging(const Logic& logic, Bit function, Logic& merged, Bit& merged_function, double deadline) {
+  Decision decision = solved(logic, function, first_conflicts, deadline);
+  if (decision.answer != Answer::unknown) return decision;
+  merged_function = merge_equal_gates(logic, function, merged, deadline);
+  return solved(merged, merged_function, few_conflicts, deadline);
 }
 
 }  // namespace
 
 Decision Decider::decide(const Logic& logic, Bit function, bool patient) {
+  patient_ = patient;
   Logic own;
   const Bit copied = Rewriter(logic, own)(function);
-  return decide_from(own, copied, 0, patient);
+  return decide_from(own, copied, 0);
 }
 
-bool Decider::is_plainly_impossible(const Logic& logic, Bit function) const {
-  Simulation simulation(logic, {&function, 1});
-  return !guess(simulation, function) &&
-         solved({logic, function, {}, deadline_}, few_conflicts, deadline_).answer == Answer::impossible;
+bool Decider::is_plainly_impossible(const Logic& logic, Bit function, const Word& loosened) {
+  Logic own;
+  Rewriter copy(logic, own);
+  for (const Bit bit : loosened) {
+    if (!is_constant(bit)) copy.replace(bit, own.new_variable());
+  }
+  const Bit copied = copy(function);
+  Simulation simulation(own, {&copied, 1});
+  if (guess(simulation, copied)) return false;
+  const WithoutProducts cut(own, copied, {}, deadline_);
+  const int most_conflicts = loosened.empty() ? few_conflicts : some_conflicts;
+  const bool refuted = counted_as(methods.by_sat, solved(cut, most_conflicts, deadline_)).answer == Answer::impossible;
+  methods.cut |= refuted && !cut.products.empty();
+  return refuted;
 }
 
-Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t first_split, bool patient) {
-  if (function == no) return ++methods.by_structure, Decision{Answer::impossible};
+Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t first_split) {
+  if (function == no) return counted_as(methods.by_structure, {Answer::impossible});
   Simulation simulation(logic, {&function, 1});
   if (auto witness = guess(simulation, function)) return {Answer::possible, *witness};
-  const auto by_enumeration = [&](double most_gates) {
-    Decision decision = enumerate(simulation, function, most_gates, deadline_);
-    methods.by_enumeration += decision.answer == Answer::impossible ? 1 : 0;
-    return decision;
-  };
-  Decision decision = by_enumeration(gates_before_sat);
+  Decision decision = counted_as(methods.by_enumeration, enumerate(simulation, function, gates_before_sat, deadline_));
   if (decision.answer != Answer::unknown) return decision;
 
   const auto matters = [&](const Split& setting) {
@@ -90,17 +104,36 @@ Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t firs
   };
   std::size_t next = first_split;
   while (next < splits_.size() && !matters(splits_[next])) ++next;
-  if (next < splits_.size()) {
-    if (!splits_[next].changes_operands) decision = by_sat(logic, function, conflicts_before_split);
-    return decision.answer == Answer::unknown ? split(logic, function, next, patient) : decision;
+  const bool can_split = next < splits_.size();
+  if (can_split && splits_[next].changes_operands) return split(logic, function, next);
+
+  Logic simpler;
+  Bit simple = no;
+  if (simulation.has_products()) {
+    const WithoutProducts cut(logic, function, {}, deadline_);
+    decision = decide_from(cut.logic, cut.bit, next);
+    methods.cut |= decision.answer == Answer::impossible;
+    if (decision.answer != Answer::possible) return decision;
+    decision = with_true_products(logic, function, cut, decision.witness);
+    if (decision.answer != Answer::unknown) return decision;
+    // With the shift fixed, an operand that the design shifts first can be matched after all.
+    if (can_split && splits_[next].name == name_of(Key::shift)) return split(logic, function, next);
+    WithoutProducts exact(logic, function, {Treatment::Kind::gates}, deadline_);
+    simpler = std::move(exact.logic);
+    simple = exact.bit;
+  } else {
+    decision = counted_as(methods.by_sat, solved_after_merging(logic, function, simpler, simple, deadline_));
+    if (decision.answer != Answer::unknown) return decision;
   }
-  decision = by_sat(logic, function, conflicts_when_impatient);
-  if (decision.answer == Answer::unknown && patient) decision = by_enumeration(gates_after_sat);
-  if (decision.answer == Answer::unknown && patient) decision = by_sat(logic, function, no_limit);
-  return decision;
+  if (can_split && (patient_ || !simulation.has_products())) return split(simpler, simple, next);
+  if (patient_)
+    decision = counted_as(methods.by_enumeration, enumerate(simulation, function, gates_after_sat, deadline_));
+  if (decision.answer != Answer::unknown) return decision;
+  const int most_conflicts = patient_ ? no_limit : simulation.has_products() ? few_conflicts : some_conflicts;
+  return counted_as(methods.by_sat, solved(simpler, simple, most_conflicts, deadline_));
 }
 
-Decision Decider::split(const Logic& logic, Bit function, std::size_t index, bool patient) {
+Decision Decider::split(const Logic& logic, Bit function, std::size_t index) {
   const std::vector<Name>& names = splits_[index].variables;
   methods.split_on.insert(splits_[index].name);
   Logic parts;
@@ -118,29 +151,23 @@ Decision Decider::split(const Logic& logic, Bit function, std::size_t index, boo
     };
     const Bit part = fixed(function);
     if (!seen.insert(part).second) continue;
-    Decision decision = seconds_now() > deadline_ ? Decision() : decide_from(parts, part, index + 1, patient);
+    Decision decision = seconds_now() > deadline_ ? Decision() : decide_from(parts, part, index + 1);
     if (decision.answer == Answer::possible) return decision.witness.merge(ones), decision;
     if (decision.answer == Answer::unknown) answer = Answer::unknown;
   }
   return {answer};
 }
 
-Decision Decider::by_sat(const Logic& logic, Bit function, int most_conflicts) {
-  const WithoutProducts cut(logic, function, {}, deadline_);
-  Decision decision = solved(cut, most_conflicts, deadline_);
-  if (decision.answer == Answer::impossible) ++(cut.products.empty() ? methods.by_sat : methods.by_sat_with_cut);
-  if (decision.answer != Answer::possible || value_of(logic, {function}, decision.witness) != 0) return decision;
-
-  for (const Wide& operand : promising_operands(cut, decision.witness)) {
-    decision =
-        solved({logic, function, {Treatment::Kind::pinned, operand}, deadline_}, conflicts_before_split, deadline_);
+Decision Decider::with_true_products(const Logic& logic, Bit function, const WithoutProducts& cut,
+                                     const Assignment& witness) {
+  if (value_of(logic, {function}, witness) != 0) return {Answer::possible, witness};
+  for (const Wide& operand : promising_operands(cut, witness)) {
+    Decision decision =
+        solved({logic, function, {Treatment::Kind::pinned, operand}, deadline_}, some_conflicts, deadline_);
     if (decision.answer == Answer::possible) return decision;
   }
-  decision = solved({logic, function, {Treatment::Kind::gates}, deadline_},
-                    most_conflicts == no_limit ? no_limit : few_conflicts, deadline_);
-  methods.by_sat += decision.answer == Answer::impossible ? 1 : 0;
-  methods.cut_too_coarse |= decision.answer == Answer::unknown;
-  return decision;
+  methods.cut_too_coarse |= seconds_now() < deadline_;
+  return {};
 }
 
 }  // namespace bitexact::formal

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "tb/formal/products.hpp"
 #include "tb/formal/sat.hpp"
 
 namespace bitexact::formal {
@@ -21,7 +22,8 @@ struct Split {
 
 // How the questions were settled.
 struct Methods {
-  std::size_t by_structure = 0, by_enumeration = 0, by_sat = 0, by_sat_with_cut = 0;
+  std::size_t by_structure = 0, by_enumeration = 0, by_sat = 0;
+  bool cut = false;  // At a product.
   std::set<std::string> split_on;
   bool cut_too_coarse = false;  // It let something through that no true product was found for.
 };
@@ -33,18 +35,20 @@ class Decider {
 
   // Without `patient`, a part that is hard is left unknown.
   [[nodiscard]] Decision decide(const Logic& logic, Bit function, bool patient);
-  // With very little work.
-  [[nodiscard]] bool is_plainly_impossible(const Logic& logic, Bit function) const;
+  // With little work, and even if the `loosened` bits could be anything.
+  [[nodiscard]] bool is_plainly_impossible(const Logic& logic, Bit function, const Word& loosened = {});
 
   Methods methods;
 
  private:
-  Decision decide_from(const Logic& logic, Bit function, std::size_t first_split, bool patient);
-  Decision split(const Logic& logic, Bit function, std::size_t index, bool patient);
-  Decision by_sat(const Logic& logic, Bit function, int most_conflicts);
+  Decision decide_from(const Logic& logic, Bit function, std::size_t first_split);
+  Decision split(const Logic& logic, Bit function, std::size_t index);
+  // Looks for a true witness near one that was found with the products cut.
+  Decision with_true_products(const Logic& logic, Bit function, const WithoutProducts& cut, const Assignment& witness);
 
   std::vector<Split> splits_;
   double deadline_;
+  bool patient_ = false;
 };
 
 }  // namespace bitexact::formal

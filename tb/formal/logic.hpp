@@ -101,6 +101,7 @@ class Simulation {
   Simulation(const Logic& logic, std::span<const Bit> roots);
 
   [[nodiscard]] const std::vector<Bit>& variables() const { return variables_; }
+  [[nodiscard]] bool has_products() const { return cost_ > variables_.size() + steps_.size(); }
   // About how many gates run() evaluates.
   [[nodiscard]] std::size_t cost() const { return cost_; }
   void set(Bit variable, std::uint64_t values) { values_[variable / 2] = values; }

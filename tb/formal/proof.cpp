@@ -14,25 +14,24 @@ class Comparison {
  public:
   explicit Comparison(Environment& environment) : environment_(environment), logic_(environment.circuit.logic) {}
 
-  // One condition for each lane of each field. Since all must be refuted, each may take for granted that the results
-  // before it in its lane are right, which cuts the proof at pre_clip.
-  Word operator()(std::vector<Shown> shown) {
+  // One condition for each lane of each field. Since all must be refuted, what follows pre_clip may be specified
+  // in terms of the design's own, which cuts the proof there.
+  std::vector<Wrong> operator()(std::vector<Shown> shown) {
     std::ranges::stable_sort(shown, {},
                              [](const Shown& one) { return one.field != nullptr ? one.field->result : Result::raw; });
-    std::map<int, Bit> right_so_far;
-    Word wrong;
+    std::map<int, Word> pre_clips;
+    std::vector<Wrong> wrong;
     for (const Shown& one : shown) {
       if (one.field == nullptr) {
-        wrong.push_back(wrong_marks(one));
+        wrong.push_back({wrong_marks(one)});
         continue;
       }
       const int lane = environment_.position(*one.field, one.beat, one.lane);
       if (lane < 0) continue;
-      const Bit same = equal(logic_, wrapped(one.bits, {one.field->width, one.field->is_signed}),
-                             environment_.carried(*one.field, expected(one.field->result, lane)));
-      Bit& right = right_so_far.try_emplace(lane, yes).first->second;
-      wrong.push_back(logic_.both(right, inverse(same)));
-      right = logic_.both(right, same);
+      const Word seen = wrapped(one.bits, {one.field->width, one.field->is_signed});
+      const Word value = expected(one.field->result, lane, pre_clips[lane]);
+      wrong.push_back({inverse(equal(logic_, seen, environment_.carried(*one.field, value))), pre_clips[lane]});
+      if (one.field->result == Result::pre_clip && !one.field->mapped()) pre_clips[lane] = seen;
     }
     return wrong;
   }
@@ -45,11 +44,14 @@ class Comparison {
                          output.last ? marks.bits[1] ^ constant_bit(is_last) : no);
   }
 
-  Word expected(Result result, int lane) {
-    if (result == Result::raw) return environment_.followed_case.at(Key::acc, lane);
-    const auto [pre_clip, out] = specified(logic_, environment_.design.contract, environment_.followed_case, lane);
-    if (result == Result::saturated) return {inverse(equal(logic_, pre_clip, out)), no};
-    return result == Result::out ? out : pre_clip;
+  Word expected(Result result, int lane, Word pre_clip) {
+    const Contract& contract = environment_.design.contract;
+    const AnyCase& tile = environment_.followed_case;
+    if (result == Result::raw) return tile.at(Key::acc, lane);
+    if (pre_clip.empty()) pre_clip = specified_pre_clip(logic_, contract, tile, lane);
+    if (result == Result::pre_clip) return pre_clip;
+    const Word out = specified_out(logic_, contract, tile, lane, pre_clip);
+    return result == Result::out ? out : Word{inverse(equal(logic_, pre_clip, out)), no};
   }
 
   Environment& environment_;
@@ -159,13 +161,14 @@ std::string method_of(const Design& design, const Proof& proof) {
   std::vector<std::string> ways;
   for (const auto& [count, way] :
        {std::pair(methods.by_structure, "by simplification"), std::pair(methods.by_enumeration, "by enumeration"),
-        std::pair(methods.by_sat, "by SAT"), std::pair(methods.by_sat_with_cut, "by SAT, cut at the product")}) {
+        std::pair(methods.by_sat, "by SAT")}) {
     if (count > 0) ways.push_back(fmt::format("{} {}", counted(count, "part"), way));
   }
   if (ways.empty()) ways.emplace_back("the design and the specification simplify to the same logic");
-  if (methods.by_sat_with_cut > 0)
+  if (methods.cut)
     ways.emplace_back(
-        "at the cut, the operands of each `*` are proved to be the specification's, and the product is any value of "
+        "cut at the product: the operands of each `*` are proved to be the specification's, and the product is any "
+        "value of "
         "its range and sign");
   if (!methods.split_on.empty())
     ways.push_back("split on " + listed({methods.split_on.begin(), methods.split_on.end()}));

@@ -14,10 +14,8 @@ class Specification {
   Specification(Logic& logic, const Contract& contract, const AnyCase& tile, int lane)
       : logic_(logic), contract_(contract), tile_(tile), lane_(lane) {}
 
-  Converted<Word> convert() {
-    const Word pre_clip = add(logic_, rescale(), value(Key::zero_point));
-    return {pre_clip, limit(pre_clip)};
-  }
+  Word pre_clip() { return add(logic_, rescale(), value(Key::zero_point)); }
+  Word out(const Word& pre_clip) { return wrapped(limit(pre_clip), contract_.out.value()); }
 
  private:
   [[nodiscard]] const Word& value(Key key) const {
@@ -105,8 +103,7 @@ class Specification {
   }
 
   Word limit(Word number) {
-    const Format& type = contract_.out.value();
-    const Range limits = type.range();
+    const Range limits = contract_.out.value().range();
     const auto at_least = [&](Bit applies, const Word& bound) {
       number = choose(logic_, logic_.both(applies, less(logic_, number, bound)), bound, number);
     };
@@ -120,7 +117,7 @@ class Specification {
     at_least(saturates, choose(logic_, is(Key::overflow, Overflow::saturate_symmetric),
                                constant(std::max(limits.min, -limits.max)), constant(limits.min)));
     at_most(saturates, constant(limits.max));
-    return wrapped(number, type);
+    return number;
   }
 
   Logic& logic_;
@@ -170,8 +167,12 @@ Case AnyCase::under(const Logic& logic, const Contract& contract, const Assignme
   return tile;
 }
 
-Converted<Word> specified(Logic& logic, const Contract& contract, const AnyCase& tile, int lane) {
-  return Specification(logic, contract, tile, lane).convert();
+Word specified_pre_clip(Logic& logic, const Contract& contract, const AnyCase& tile, int lane) {
+  return Specification(logic, contract, tile, lane).pre_clip();
+}
+
+Word specified_out(Logic& logic, const Contract& contract, const AnyCase& tile, int lane, const Word& pre_clip) {
+  return Specification(logic, contract, tile, lane).out(pre_clip);
 }
 
 }  // namespace bitexact::formal

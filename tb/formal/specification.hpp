@@ -21,7 +21,9 @@ struct AnyCase {
   PerKey<std::vector<Word>> values;  // As in a Case.
 };
 
-// What the contract makes of one lane's acc. The contract must have `out`.
-[[nodiscard]] Converted<Word> specified(Logic& logic, const Contract& contract, const AnyCase& tile, int lane);
+// What the contract makes of one lane's acc, and then of its pre_clip. The contract must have `out`.
+[[nodiscard]] Word specified_pre_clip(Logic& logic, const Contract& contract, const AnyCase& tile, int lane);
+[[nodiscard]] Word specified_out(Logic& logic, const Contract& contract, const AnyCase& tile, int lane,
+                                 const Word& pre_clip);
 
 }  // namespace bitexact::formal

@@ -143,7 +143,10 @@ class Tracer {
         for (Shown& one : shown) one.bits = rewriter(one.bits);
         wrong->second = search_.wrong(shown);
       }
-      for (const Bit condition : wrong->second) start(transition, condition, {index});
+      for (const auto& [condition, cut] : wrong->second) {
+        if (!cut.empty()) cuts_.try_emplace(condition, cut);
+        start(transition, condition, {index});
+      }
     }
   }
 
@@ -264,7 +267,9 @@ class Tracer {
       changes |= cycle(one.next) != one.now;
     }
     const Bit moved = changes ? back(condition) : condition;
-    return entry->second = logic_.both(moved, guard(cycle, transition));
+    entry->second = logic_.both(moved, guard(cycle, transition));
+    if (cuts_.contains(condition) && !cuts_.contains(entry->second)) cuts_[entry->second] = back(cuts_[condition]);
+    return entry->second;
   }
 
   Bit through_reset(const Claim& claim, const Facts& facts, const ControlGraph::State& state) {
@@ -278,7 +283,10 @@ class Tracer {
   }
 
   void ask(const Question& question) {
-    if (!found_ && asked_.insert(question.function).second) settle(question, false);
+    if (found_ || !asked_.insert(question.function).second) return;
+    const auto cut = cuts_.find(question.function);
+    if (cut == cuts_.end() || !decider_.is_plainly_impossible(logic_, question.function, cut->second))
+      settle(question, false);
   }
 
   void settle(const Question& question, bool patient) {
@@ -311,9 +319,9 @@ class Tracer {
   Decider decider_;
   std::map<Bit, std::size_t> registers_, signals_;
   std::map<Word, std::vector<std::size_t>> shown_signals_;
-  std::map<std::pair<Word, std::vector<int>>, Word> wrong_;
+  std::map<std::pair<Word, std::vector<int>>, std::vector<Wrong>> wrong_;
   std::map<Bit, Facts> facts_;
-  std::map<Bit, Word> parts_;
+  std::map<Bit, Word> parts_, cuts_;
   std::deque<Claim> claims_;
   std::set<std::tuple<int, Bit, Followed>> seen_;
   std::set<Bit> asked_;

@@ -18,9 +18,14 @@ struct Shown {
   int beat = 0;  // Within its case.
 };
 
+struct Wrong {
+  Bit condition = no;
+  Word cut;  // Bits in it that can probably be anything without making it true.
+};
+
 struct Search {
   // Gives conditions of which none may hold, for what is shown of one case in one cycle.
-  std::function<Word(const std::vector<Shown>&)> wrong;
+  std::function<std::vector<Wrong>(const std::vector<Shown>&)> wrong;
   // Without having to reach the inputs, try to refute each condition that is at least this many steps back.
   int refute_from = 0;
   int deepest = 0;  // Steps that change a condition.

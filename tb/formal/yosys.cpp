@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "tb/dut/verilator.hpp"
+#include "tb/formal/lowering.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -17,6 +18,7 @@ hierarchy -check -top bitexact_flat
 proc
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
+setattr -unset src t:* t:$* %d t:$paramod*
 flatten
 delete t:$assert t:$assume t:$cover t:$check t:$print t:$scopeinfo
 opt_clean
@@ -124,18 +126,35 @@ FlatDesign::FlatDesign(const Design& design) : binding(design.binding) {
   write_file(folder() / "flat.sv", wrapper.text(false));
   std::string error = read("read_verilog -sv -nopp -defer design.sv flat.sv");
   if (error.empty()) return;
+  write_file(folder() / "flat.sv", wrapper.text(true));
   const bool has_slang = run_command({{"yosys", "-p", "help"}}).output.find("read_slang") != std::string::npos;
   if (has_slang) {
-    write_file(folder() / "flat.sv", wrapper.text(true));
     error = read("read_slang --ignore-assertions --ignore-timing --top bitexact_flat design.sv flat.sv");
-    if (error.empty()) return;
+  } else if (const auto lowered_error = read_lowered()) {
+    error = *lowered_error;
+    reader += " (through Verilator)";
   }
+  if (error.empty()) return;
   const std::size_t cause = std::min(error.find("ERROR: "), error.find("error: "));
   throw Unsupported(place_of(error),
                     fmt::format("{} cannot read '{}': {}", reader, design.netlist.top,
                                 cause == std::string::npos ? error : error.substr(cause + 7)),
                     has_slang ? "`prove` and `mutate` need RTL that Yosys can synthesize; `check` does not"
                               : "a Yosys that has read_slang, such as conda-forge's, reads more of SystemVerilog");
+}
+
+std::optional<std::string> FlatDesign::read_lowered() {
+  const Sources sources{.folder = folder(), .files = {folder() / source_name, folder() / "flat.sv"}};
+  if (run_verilator(sources, folder(), {"--xml-only", "--no-assert", "--top-module", flat_module}).status != 0)
+    return std::nullopt;
+  const Lowered lowered = lower(folder() / "Vmodel.xml", source_name);
+  std::vector<Place> places;
+  for (const int line : lowered.lines) places.push_back(place_of(fmt::format("{}:{}", source_name, line)));
+  lines_ = places;
+  if (!lowered.obstacle.empty())
+    return fmt::format("{}:{}: error: it has {}", source_name, lines_.size(), lowered.obstacle);
+  write_file(folder() / source_name, lowered.text);
+  return read("read_verilog -sv -nopp design.sv");
 }
 
 // Verilator finds the includes and expands the macros, so Yosys sees the same files as a simulation does.

@@ -32,7 +32,9 @@ class FlatDesign {
 
  private:
   [[nodiscard]] std::string preprocessed(const Design& design);
+  // These give the first error, which is empty if there was none. Lowering gives nothing if Verilator has no XML dump.
   [[nodiscard]] std::string read(const std::string& command) const;
+  [[nodiscard]] std::optional<std::string> read_lowered();
 
   ScratchFolder folder_;
   std::vector<Place> lines_;  // Of the text that Yosys read.

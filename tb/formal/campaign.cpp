@@ -1,0 +1,80 @@
+#include "tb/formal/campaign.hpp"
+
+#include "tb/explain/investigate.hpp"
+#include "tb/formal/equivalence.hpp"
+#include "tb/sim/workers.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+std::string inputs_of(const Contract& contract, const Case& tile) {
+  std::vector<std::string> inputs;
+  for (const Key key : all_keys) {
+    std::vector<std::string> values;
+    for (const Wide& value : tile.values[key])
+      values.push_back(is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str());
+    if (!values.empty() && !contract[key].constant())
+      inputs.push_back(fmt::format("{} = {}", name_of(key), join(values, "/")));
+  }
+  return join(inputs);
+}
+
+std::string note_on(const Design& design, const ModelLibrary& library, const Conclusion& conclusion) {
+  if (conclusion.wrong == Answer::unknown) return "not decided: " + conclusion.reason;
+  for (const Scenario& scenario : conclusion.scenarios) {
+    if (!replay(design, library, scenario).finding) continue;
+    const Segment& segment = scenario.segments.front();
+    if (segment.timing.stalls.empty()) return "wrong for " + inputs_of(design.contract, segment.cases.front());
+    return fmt::format("wrong after a sequence of {} in {}", counted(segment.cases.size(), "case"),
+                       counted(segment.timing.stalls.size(), "cycle"));
+  }
+  if (!conclusion.reason.empty()) return "its handshakes can differ from the original's, which the contract may allow";
+  return design.contract.multiplies
+             ? "its results can differ, though perhaps only for beats that the contract rules out"
+             : "its results can differ, with the right values in idle inputs or at power-up";
+}
+
+Fate fate_of(const Design& design, const ModelLibrary& library, RunOptions options,
+             const std::function<Conclusion()>& try_proof) {
+  options.jobs = 1;
+  options.stop_at_first = true;
+  // The whole stimulus starts with these cases, and an equivalent mutant need not go through the rest.
+  RunOptions start = options;
+  if (!options.uniform) start.cases = 0;
+  if (run_stimulus(design, library, start).finding) return {Fate::Kind::killed};
+  const Conclusion conclusion = try_proof();
+  if (conclusion.wrong == Answer::impossible) return {Fate::Kind::equivalent};
+  if (!options.uniform && run_stimulus(design, library, options).finding) return {Fate::Kind::killed};
+  return {Fate::Kind::survived, note_on(design, library, conclusion)};
+}
+
+}  // namespace
+
+std::vector<Fate> run_campaign(const MutatedDesign& mutated, const FlatDesign& flat, const ModelLibrary& library,
+                               const RunOptions& options, double proof_seconds) {
+  std::optional<Circuit> all;
+  std::string obstacle;
+  try {
+    all = read_circuit(flat, mutated.json);
+  } catch (const Unsupported& error) {
+    obstacle = error.what();
+  }
+  const auto judge = [&](std::size_t index) {
+    if (index >= mutated.mutants.size()) return Value();
+    const Design design = mutated.with_mutant(index + 1);
+    const Fate fate = fate_of(design, library, options, [&] {
+      return all ? tell_apart(design, *all, index + 1, seconds_now() + proof_seconds) : Conclusion{.reason = obstacle};
+    });
+    return Value::list({static_cast<int>(fate.kind), fate.note});
+  };
+  std::vector<Fate> fates;
+  const auto take = [&](std::size_t, const Value& fate) {
+    fates.push_back({static_cast<Fate::Kind>(static_cast<int>(fate.items()[0].integer())), fate.items()[1].text()});
+    return true;
+  };
+  // Only the workers' own children run a model, so no worker dies in one.
+  std::ignore = run_jobs({[&] { return judge; }, take, options.jobs});
+  return fates;
+}
+
+}  // namespace bitexact::formal

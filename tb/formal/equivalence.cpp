@@ -1,0 +1,125 @@
+#include "tb/formal/equivalence.hpp"
+
+#include "tb/formal/proof.hpp"
+#include "tb/formal/steering.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+constexpr std::size_t most_states = 20000, most_conditions = 2000;
+constexpr int deepest = 24;
+
+Rewriter selecting(const Circuit& all, std::size_t number, Logic& into) {
+  Rewriter rewriter(all.logic, into);
+  for (std::size_t i = 0; i < all.select.size(); ++i)
+    rewriter.replace(all.select[i], constant_bit((number >> i & 1) != 0));
+  return rewriter;
+}
+
+// Without its logic, which is the rewriter's.
+Circuit rewritten(const Circuit& all, Rewriter& rewriter) {
+  Circuit one{{}, all.reset, all.enable, all.inputs, all.outputs};
+  one.for_each_port_bit([&](Bit& bit) { bit = rewriter(bit); });
+  for (const Circuit::Register& old : all.registers)
+    one.registers.push_back({rewriter(old.now), rewriter(old.next), old.initial});
+  return one;
+}
+
+Circuit mutant_alone(const Circuit& all, std::size_t number) {
+  Logic logic;
+  Rewriter rewriter = selecting(all, number, logic);
+  Circuit mutant = rewritten(all, rewriter);
+  mutant.logic = std::move(logic);
+  return mutant;
+}
+
+// For each register, whether the fault can reach it.
+std::vector<bool> reached_registers(const Circuit& all, std::size_t number) {
+  Circuit mutant = mutant_alone(all, number);
+  Rewriter original = selecting(all, 0, mutant.logic);
+  Word seeds;
+  for (std::size_t i = 0; i < all.registers.size(); ++i) {
+    if (original(all.registers[i].next) != mutant.registers[i].next) seeds.push_back(mutant.registers[i].now);
+  }
+  const std::vector<bool> marked = influenced_by(mutant, seeds);
+  std::vector<bool> reached;
+  for (const Circuit::Register& one : mutant.registers) reached.push_back(marked[one.now / 2]);
+  return reached;
+}
+
+// The original, with a second copy of what the fault reaches. Its results and marks are 1 where the two differ.
+Circuit side_by_side(const Binding& binding, const Circuit& all, std::size_t number) {
+  const std::vector<bool> reached = reached_registers(all, number);
+  Logic logic;
+  Rewriter plain = selecting(all, 0, logic), faulty = selecting(all, number, logic);
+  Circuit pair = rewritten(all, plain);
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    if (reached[i]) faulty.replace(all.registers[i].now, logic.new_variable());
+  }
+  const Circuit mutant = rewritten(all, faulty);
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    if (!reached[i]) continue;
+    pair.registers.push_back(mutant.registers[i]);
+    pair.twins.emplace_back(mutant.registers[i].now, pair.registers[i].now);
+  }
+  Word differences;
+  for (std::size_t i = 0; i < pair.inputs.size(); ++i) {
+    differences.push_back(logic.both(binding.inputs[i].valid ? pair.inputs[i].valid : yes,
+                                     logic.differ(pair.inputs[i].ready, mutant.inputs[i].ready)));
+  }
+  for (std::size_t i = 0; i < pair.outputs.size(); ++i) {
+    Circuit::Port& port = pair.outputs[i];
+    const Circuit::Port& other = mutant.outputs[i];
+    differences.push_back(logic.differ(port.valid, other.valid));
+    differences.push_back(logic.both(port.valid, logic.differ(port.ready, other.ready)));
+    port.first = logic.differ(port.first, other.first);
+    port.last = logic.differ(port.last, other.last);
+    for (std::size_t field = 0; field < port.fields.size(); ++field) {
+      for (std::size_t lane = 0; lane < port.fields[field].size(); ++lane)
+        port.fields[field][lane] = bitwise_xor(logic, port.fields[field][lane], other.fields[field][lane]);
+    }
+  }
+  pair.diverges = logic.both(pair.enable, any(logic, differences));
+  pair.logic = std::move(logic);
+  return pair;
+}
+
+bool is_all_alike(const Circuit& pair) {
+  Word differences{pair.diverges};
+  for (const Circuit::Port& port : pair.outputs) {
+    differences.insert(differences.end(), {port.first, port.last});
+    for (const auto& field : port.fields) {
+      for (const Word& lane : field) differences.insert(differences.end(), lane.begin(), lane.end());
+    }
+  }
+  return std::ranges::all_of(differences, [](Bit bit) { return bit == no; });
+}
+
+}  // namespace
+
+Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, double deadline) {
+  Circuit pair = side_by_side(design.binding, all, number);
+  if (is_all_alike(pair)) return {Answer::impossible};
+  Environment environment(design, pair);
+  const ControlGraph graph(environment, most_states, deadline);
+  if (!graph.complete) return {Answer::unknown, "the registers that steer it have too many states"};
+  const auto differs = [&](const std::vector<Shown>& shown) {
+    Word lanes;
+    for (const Shown& one : shown) lanes.push_back(any(pair.logic, one.bits));
+    return std::vector<Wrong>{{any(pair.logic, lanes)}};
+  };
+  // Cutting at the registers gets through accumulators, but not past a difference that a later stage drops.
+  Conclusion conclusion;
+  for (const bool cut_at_twins : {true, false}) {
+    conclusion = trace_back(environment, graph, {differs, 0, deepest, most_conditions, false, cut_at_twins, deadline});
+    if (conclusion.wrong == Answer::impossible) return conclusion;
+  }
+  // A mutant that only takes its time differently still keeps the contract.
+  if (conclusion.wrong == Answer::possible && !conclusion.reason.empty() && !design.contract.multiplies) {
+    Circuit mutant = mutant_alone(all, number);
+    if (Proof proof = prove(design, mutant, deadline); proof.wrong != Answer::unknown) return proof;
+  }
+  return conclusion;
+}
+
+}  // namespace bitexact::formal

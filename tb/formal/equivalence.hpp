@@ -1,0 +1,12 @@
+// Proves that nothing which the contract allows can tell a mutant from its original.
+#pragma once
+
+#include "tb/formal/trace_back.hpp"
+
+namespace bitexact::formal {
+
+// `all` is the netlist with every mutant in it. Answer::impossible means that mutant `number` is equivalent.
+// `deadline` is in seconds_now().
+[[nodiscard]] Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, double deadline);
+
+}  // namespace bitexact::formal

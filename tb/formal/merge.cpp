@@ -1,0 +1,101 @@
+#include "tb/formal/merge.hpp"
+
+#include <unordered_map>
+
+#include "tb/formal/sat.hpp"
+#include "tb/support/random.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+constexpr int first_rounds = 64, most_tries = 4, most_hard_pairs = 6;
+constexpr int conflicts_for_a_pair = 1000;
+
+class Merger {
+ public:
+  Merger(const Logic& from, Bit function, Logic& to, double deadline)
+      : from_(from),
+        cone_(from.cone({&function, 1})),
+        simulation_(from, {&function, 1}),
+        copy_(from, to),
+        sat_(to, deadline),
+        signatures_(from.size()),
+        phases_(from.size()) {
+    cone_.insert(cone_.begin(), no);
+    simulation_.run();
+    for (const Bit bit : cone_) phases_[bit / 2] = (simulation_[bit] & 1) != 0;
+    for (int round = 0; round < first_rounds; ++round) set_telling_values(simulation_, round), refine();
+  }
+
+  Bit run(Bit function) {
+    int hard_pairs = 0;  // What comes after several of them is harder still.
+    for (const Bit bit : cone_) {
+      bool merged = false;
+      for (int tries = 0; tries < most_tries && !merged && hard_pairs < most_hard_pairs; ++tries) {
+        const auto twin = earlier_.find(signatures_[bit / 2]);
+        if (twin == earlier_.end()) break;
+        const Bit own = copy_(normal(bit)), other = copy_(twin->second);
+        Answer answer = own == other ? Answer::impossible : sat_.solve({own, inverse(other)}, conflicts_for_a_pair);
+        if (answer == Answer::impossible && own != other)
+          answer = sat_.solve({inverse(own), other}, conflicts_for_a_pair);
+        hard_pairs += answer == Answer::unknown ? 1 : 0;
+        if (answer == Answer::unknown) break;
+        merged = answer == Answer::impossible;
+        merged ? copy_.replace(normal(bit), other) : learn_from(sat_.assignment());
+      }
+      copy_(bit);
+      if (!merged && earlier_.try_emplace(signatures_[bit / 2], normal(bit)).second) kept_.push_back(normal(bit));
+    }
+    return copy_(function);
+  }
+
+ private:
+  // The node or its inverse, whichever is 0 when all variables are.
+  [[nodiscard]] Bit normal(Bit bit) const { return bit ^ constant_bit(phases_[bit / 2]); }
+
+  void refine() {
+    for (const Bit bit : cone_) signatures_[bit / 2] = Random(signatures_[bit / 2] ^ simulation_[normal(bit)]).next();
+  }
+
+  // Tries the assignment, and 63 others that are near it.
+  void learn_from(const Assignment& assignment) {
+    for (const Bit variable : simulation_.variables()) {
+      std::uint64_t flips = ~std::uint64_t{1};
+      for (int i = 0; i < 6; ++i) flips &= random_.next();
+      simulation_.set(variable, flips ^ (0 - assignment.count(from_.node(variable).a)));
+    }
+    simulation_.run();
+    refine();
+    earlier_.clear();
+    for (const Bit bit : kept_) earlier_.try_emplace(signatures_[bit / 2], bit);
+  }
+
+  const Logic& from_;
+  Word cone_, kept_;
+  Simulation simulation_;
+  Rewriter copy_;
+  Sat sat_;
+  Random random_{1};
+  std::vector<std::uint64_t> signatures_;  // A hash of every value that a node has had.
+  std::vector<bool> phases_;
+  std::unordered_map<std::uint64_t, Bit> earlier_;
+};
+
+}  // namespace
+
+Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, double deadline) {
+  return Merger(from, function, to, deadline).run(function);
+}
+
+void set_telling_values(Simulation& simulation, int round) {
+  Random random(round);
+  std::uint64_t values = random.next();
+  for (const Bit variable : simulation.variables()) {
+    std::uint64_t flips = random.next();
+    for (int i = 0; i < round % 5; ++i) flips &= random.next();
+    simulation.set(variable, values ^= flips);
+  }
+  simulation.run();
+}
+
+}  // namespace bitexact::formal

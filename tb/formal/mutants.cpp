@@ -1,0 +1,138 @@
+#include "tb/formal/mutants.hpp"
+
+#include <map>
+#include <set>
+
+#include "tb/dut/elaborate.hpp"
+#include "tb/formal/circuit.hpp"
+#include "tb/support/digest.hpp"
+
+namespace bitexact::formal {
+namespace {
+
+// Unused bits go first, since a fault in one says nothing. The cells get names that are safe in a script.
+constexpr const char* list_script = R"(
+setundef -undriven -zero
+opt -nodffe -nosdff
+wreduce
+opt_clean
+rename -hide c:*
+rename -enumerate -pattern bx_cell% c:*
+write_rtlil plain.il
+mutate -list {} -seed {} -o mutants.txt
+)";
+
+struct Cell {
+  std::string type, src;
+};
+
+std::map<std::string, Cell> cells_in(const std::string& rtlil) {
+  std::map<std::string, Cell> cells;
+  std::string src;
+  for (const std::string& line : split(rtlil, "\n")) {
+    const std::vector<std::string> words = split(line);
+    if (words.size() == 3 && words[0] == "cell") cells[words[2].substr(1)] = {words[1], src};
+    if (words.size() > 2 && words[1] == "\\src") src = line;
+    if (!words.empty() && words[0] != "attribute") src.clear();
+  }
+  return cells;
+}
+
+std::string part_of(const std::string& type, const std::string& port) {
+  static const std::map<std::string, std::string> operators{
+      {"$add", "+"},       {"$sub", "-"},       {"$neg", "-"},         {"$mul", "*"},        {"$and", "&"},
+      {"$or", "|"},        {"$xor", "^"},       {"$not", "~"},         {"$shl", "<<"},       {"$shr", ">>"},
+      {"$sshl", "<<<"},    {"$sshr", ">>>"},    {"$eq", "=="},         {"$ne", "!="},        {"$lt", "<"},
+      {"$le", "<="},       {"$gt", ">"},        {"$ge", ">="},         {"$logic_and", "&&"}, {"$logic_or", "||"},
+      {"$logic_not", "!"}, {"$reduce_or", "|"}, {"$reduce_bool", "|"}, {"$reduce_and", "&"}, {"$shiftx", "[]"}};
+  if (type == "$dff") return port == "D" ? "a register's input" : "a register";
+  if (type == "$mux") {
+    return port == "S"   ? "a condition"
+           : port == "Y" ? "the result of a choice"
+                         : fmt::format("the {} branch of a choice", port == "B" ? "true" : "false");
+  }
+  const auto found = operators.find(type);
+  return fmt::format("the {} of `{}`",
+                     port == "Y"   ? "result"
+                     : port == "A" ? "first operand"
+                                   : "second operand",
+                     found == operators.end() ? type : found->second);
+}
+
+// One line of `mutate -list`.
+struct Mutation {
+  explicit Mutation(const std::string& line) {
+    const std::vector<std::string> words = split(line);
+    for (std::size_t i = 1; i + 1 < words.size(); i += 2) options[words[i]] = words[i + 1];
+  }
+
+  [[nodiscard]] std::string command() const {
+    std::string text = fmt::format("mutate -module {}", flat_module);
+    for (const char* name : {"-mode", "-cell", "-port", "-portbit", "-ctrlbit"}) {
+      if (options.contains(name)) text += fmt::format(" {} {}", name, options.at(name));
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string text(const Cell& cell) const {
+    const std::string& mode = options.at("-mode");
+    const auto wire = options.find("-wire");
+    const bool named =
+        wire != options.end() && wire->second.starts_with("bx_design.") && wire->second.find('$') == std::string::npos;
+    return fmt::format(
+        "bit {} of {}{} is {}", options.at("-portbit"), part_of(cell.type, options.at("-port")),
+        named ? fmt::format(" ({}, bit {})", wire->second.substr(wire->second.find('.') + 1), options.at("-wirebit"))
+              : "",
+        mode == "inv"               ? "inverted"
+        : mode.starts_with("const") ? fmt::format("stuck at {}", mode.back())
+                                    : fmt::format("inverted while bit {} is {}", options.at("-ctrlbit"), mode.back()));
+  }
+
+  std::map<std::string, std::string> options;
+};
+
+}  // namespace
+
+MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int count, std::uint64_t seed)
+    : json(flat.folder() / "mutants.json"), design_(design) {
+  // Some of the list are faults of a clock, or repeat another.
+  flat.run(fmt::format(list_script, count + count / 4 + 16, seed % INT32_MAX));
+  const std::map<std::string, Cell> cells = cells_in(read_file(flat.folder() / "plain.il"));
+  const int select_bits = bit_length(std::int64_t{count});
+  std::string script = "design -reset\nread_rtlil plain.il\n";
+  std::set<std::string> seen;
+  for (const std::string& line : split(read_file(flat.folder() / "mutants.txt"), "\n")) {
+    const Mutation mutation(line);
+    if (std::ssize(mutants) == count || mutation.options.at("-port") == "CLK" ||
+        !seen.insert(mutation.command()).second)
+      continue;
+    const Cell& cell = cells.at(mutation.options.at("-cell"));
+    mutants.push_back({flat.place_of(cell.src), mutation.text(cell)});
+    script += fmt::format("{} -ctrl {} {} {}\n", mutation.command(), select_port, select_bits, mutants.size());
+  }
+  if (mutants.empty()) throw Unsupported("the design is only wires, so there is nowhere to plant a fault");
+  flat.run(script +
+           "rename -hide w:* x:* %d\nopt_clean -purge\nwrite_json mutants.json\nwrite_verilog -noattr mutants.v\n");
+
+  // Under a name that follows from its content, the same netlist finds its model in the cache.
+  const std::string netlist = read_file(flat.folder() / "mutants.v");
+  const fs::path file = cache_folder() / "mutants" / digest_of(netlist) / "mutants.v";
+  make_folder(file.parent_path());
+  if (!fs::exists(file)) write_file(file, netlist);
+  // Verilator 5.006 miscompiles some netlists with its dataflow optimiser on.
+  design_.sources = {.folder = file.parent_path(),
+                     .top = flat_module,
+                     .files = {file},
+                     .verilator_args = {"-fno-dfg", "-Wno-lint", "-Wno-UNOPTFLAT"}};
+  design_.netlist = elaborate(design_.sources);
+  design_.binding = flat.binding;
+  design_.binding.ties.push_back({{{{select_port, "", Direction::input, select_bits, 0, select_bits}}}, 0});
+}
+
+Design MutatedDesign::with_mutant(std::size_t number) const {
+  Design design = design_;
+  design.binding.ties.back().value = number;
+  return design;
+}
+
+}  // namespace bitexact::formal
