@@ -100,7 +100,7 @@ class Tracer {
       Rewriter rewriter = in_cycle(transition, followed, 0);
       condition = logic_.both(condition, guard(rewriter, transition));
     }
-    add({condition, followed, transition, none, 0, 0, fault});
+    add({condition, before(transition, followed), transition, none, 0, 0, fault});
   }
 
   // By the number of the case that they belong to.
@@ -193,9 +193,7 @@ class Tracer {
 
   void add(Claim claim) {
     if (claim.condition == no) return;
-    // Before the cycle in which it was first offered, only its configuration is there.
     const int state = graph_.transitions[claim.transition].from;
-    if (claim.followed.index >= started_in(state)) claim.followed = {.steady = settle_cycles};
     for (const Bit part : search_.cut_at_twins ? cut_at_twins(claim.condition) : Word{claim.condition}) {
       claim.condition = part;
       if (part != no && seen_.emplace(state, part, claim.followed).second) claims_.push_back(claim);
@@ -241,16 +239,26 @@ class Tracer {
 
     const ControlGraph::State& state = graph_.states[graph_.transitions[claim.transition].from];
     if (state.reached_by == none) ask({through_reset(claim, facts, state), index});
-    for (const int transition : state.incoming) {
-      const Cycle& cycle = cycle_of(transition);
-      Followed during = claim.followed;
-      if (during.index != Followed::not_started) during.index += cycle.finished;
-      Followed before = during;
-      if (before.steady > 0 && (cycle.stalls & stall::enable) == 0) --before.steady;
-      const Bit condition = earlier(claim.condition, facts, transition, during);
-      add({condition, before, transition, index, facts.generation, claim.depth + (condition != claim.condition ? 1 : 0),
-           claim.fault});
-    }
+    for (const int transition : state.incoming) add(over(transition, index));
+  }
+
+  // What a claim comes to before a transition into its state.
+  Claim over(int transition, int index) {
+    const Claim claim = claims_[index];
+    Facts& facts = facts_of(claim.condition);
+    const Cycle& cycle = cycle_of(transition);
+    Followed followed = claim.followed;
+    if (followed.index != Followed::not_started) followed.index += cycle.finished;
+    const Bit condition = earlier(claim.condition, facts, transition, followed);
+    if (followed.steady > 0 && (cycle.stalls & stall::enable) == 0) --followed.steady;
+    const int depth = claim.depth + (condition != claim.condition ? 1 : 0);
+    return {condition, before(transition, followed), transition, index, facts.generation, depth, claim.fault};
+  }
+
+  // Before the cycle in which it was first offered, only a case's configuration is there.
+  [[nodiscard]] Followed before(int transition, Followed followed) const {
+    return followed.index < started_in(graph_.transitions[transition].from) ? followed
+                                                                            : Followed{.steady = settle_cycles};
   }
 
   Bit earlier(Bit condition, Facts& facts, int transition, Followed followed) {
@@ -294,21 +302,38 @@ class Tracer {
     if (decision.answer == Answer::unknown) return patient ? give_up("the time ran out") : hard_.push_back(question);
     if (decision.answer == Answer::impossible) return;
     found_ = true;
-    const Claim& first = claims_[question.claim];
-    conclusion_.reason = first.fault != nullptr ? *first.fault : "";
+    if (const std::string* fault = claims_[question.claim].fault)
+      conclusion_.reason = *fault;
+    else
+      conclusion_.reason.clear();
     if (environment_.design.contract.multiplies) return;
+    add_scenarios(question.claim, decision.witness);
+    if (graph_.guards.empty()) return;
+    // Where data steers, the cases before must also lead to this state.
+    int claim = question.claim;
+    const std::vector<int> path = graph_.path_to(graph_.transitions[claims_[claim].transition].from);
+    for (auto transition = path.rbegin(); transition != path.rend(); ++transition) {
+      claims_.push_back(over(*transition, claim));
+      claim = static_cast<int>(claims_.size()) - 1;
+    }
+    const Decision whole = decider_.decide(logic_, claims_[claim].condition, false);
+    if (whole.answer == Answer::possible) add_scenarios(claim, whole.witness);
+  }
+
+  void add_scenarios(int earliest, const Assignment& witness) {
+    const Claim& first = claims_[earliest];
     Trail trail;
     for (const int transition : graph_.path_to(graph_.transitions[first.transition].from))
       trail.cycles.push_back({&cycle_of(transition)});
     int finished = 0;
     for (const Trail::Entry& entry : trail.cycles) finished += entry.cycle->finished;
-    for (int at = question.claim; at != none; at = claims_[at].later) {
+    for (int at = earliest; at != none; at = claims_[at].later) {
       const Claim& claim = claims_[at];
       trail.cycles.push_back({&cycle_of(claim.transition), claim.generation});
       if (claim.followed.index != Followed::not_started) trail.followed = finished + claim.followed.index;
       finished += cycle_of(claim.transition).finished;
     }
-    conclusion_.scenarios = scenarios_of(environment_, trail, decision.witness);
+    std::ranges::move(scenarios_of(environment_, trail, witness), std::back_inserter(conclusion_.scenarios));
   }
 
   Environment& environment_;

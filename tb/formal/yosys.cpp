@@ -124,7 +124,7 @@ FlatDesign::FlatDesign(const Design& design) : binding(design.binding) {
   write_file(folder() / source_name, preprocessed(design));
 
   write_file(folder() / "flat.sv", wrapper.text(false));
-  std::string error = read("read_verilog -sv -nopp -defer design.sv flat.sv");
+  std::string error = read("read_verilog -sv -defer design.sv flat.sv");
   if (error.empty()) return;
   write_file(folder() / "flat.sv", wrapper.text(true));
   const bool has_slang = run_command({{"yosys", "-p", "help"}}).output.find("read_slang") != std::string::npos;
@@ -154,7 +154,7 @@ std::optional<std::string> FlatDesign::read_lowered() {
   if (!lowered.obstacle.empty())
     return fmt::format("{}:{}: error: it has {}", source_name, lines_.size(), lowered.obstacle);
   write_file(folder() / source_name, lowered.text);
-  return read("read_verilog -sv -nopp design.sv");
+  return read("read_verilog -sv design.sv");
 }
 
 // Verilator finds the includes and expands the macros, so Yosys sees the same files as a simulation does.

@@ -1,0 +1,130 @@
+// `bitexact prove`, as a user runs it.
+#include "tb/tests/support.hpp"
+
+namespace bitexact::test {
+namespace {
+
+Run prove(const Workspace& workspace, const fs::path& design, Words arguments = {}) {
+  arguments.insert(arguments.begin(), {"prove", design, "--no-wave", "--jobs", "1", "--timeout", "600"});
+  return workspace.run_for_result(arguments);
+}
+
+Run prove_with_fault(const Workspace& workspace, const std::string& name, int fault, Words arguments = {}) {
+  arguments.insert(arguments.end(), {"--tie", fmt::format("fault={}", fault)});
+  return prove(workspace, in_repository("tb/tests/designs/" + name + ".toml"), arguments);
+}
+
+bool says(const Run& run, std::string_view words) {
+  return join(split(run.output), " ").find(words) != std::string::npos;
+}
+
+// A block from `a` to `y` with no rounding, which `body` makes.
+fs::path small_design(const Workspace& workspace, const std::string& body) {
+  workspace.write("my rtl/a;b.sv", "module small_one(input logic clk, input logic [7:0] a, output logic [7:0] y);\n" +
+                                       body + "\nendmodule\n");
+  return workspace.write("my rtl/design.toml", R"(
+    rtl = { top = "small_one", sources = ["a;b.sv"], clock = "clk" }
+    contract = { acc = "int8", out = "int8" }
+    input = [{ acc = "a" }]
+    output = [{ out = "y", latency = 1 }])");
+}
+
+TEST_CASE("prove passes a right pipeline, and says what it proved and assumed") {
+  const Workspace workspace;
+  const int fault = GENERATE(0, 11);  // The second multiplies magnitudes.
+  const Run run = prove_with_fault(workspace, "provable", fault);
+  INFO(run.output);
+  REQUIRE(run.status == 0);
+  CHECK(run.result.at("proof").at("cut_at_product").boolean());
+  CHECK(says(run, "for all acc in int32, multiplier in uint16 and shift in uint5"));
+  CHECK(says(run, "any number of cases and cycles, under any pattern of valid and ready"));
+  CHECK(says(run, "reset is held for 4 enabled cycles"));
+  CHECK(says(run, "configuration is steady"));
+}
+
+TEST_CASE("prove finds faults that a simulation is unlikely to meet, and saves a case that replays") {
+  const Workspace workspace;
+  const auto [name, fault, what] = GENERATE(table<std::string, int, std::string>({
+      {"provable", 1, "one input in 2^48"},
+      {"provable", 2, "one product, which has to be factored"},
+      {"provable", 3, "the case after a certain value"},
+      {"provable", 4, "a certain value in a stall"},
+      {"provable", 5, "a valid without a reset"},
+      {"provable", 6, "a certain value as the 701st case"},
+      {"provable", 7, "a hang after a certain value"},
+      {"stepwise", 1, "one value in one step of a loop"},
+      {"stepwise", 2, "last, for one value"},
+  }));
+  const Run run = prove_with_fault(workspace, name, fault);
+  INFO(what << "\n" << run.output);
+  REQUIRE(run.status == 1);
+  CHECK(run.result.at("proof").at("found_by").text() == "proof");
+  CHECK(workspace.run({"replay", "out/case.json", "--no-wave"}).status == 1);
+}
+
+TEST_CASE("prove takes a latency that depends on the data, skewed lanes and results in several beats") {
+  const Workspace workspace;
+  const Run run = prove_with_fault(workspace, "stepwise", 0);
+  INFO(run.output);
+  CHECK(run.status == 0);
+}
+
+TEST_CASE("prove fails a design against a contract that it does not keep") {
+  const Workspace workspace;
+  const Run run = prove_with_fault(workspace, "provable", 0, {"--set", "rounding=half_even"});
+  INFO(run.output);
+  REQUIRE(run.status == 1);
+  CHECK(run.failure("kind") == "rounding");
+}
+
+TEST_CASE("prove never passes a design whose netlist and simulation disagree") {
+  const Workspace workspace;
+  const auto [fault, status] = GENERATE(table<int, int>({{8, 1}, {9, 3}, {10, 3}}));
+  const Run run = prove_with_fault(workspace, "provable", fault);
+  INFO(run.output);
+  CHECK(run.status == status);
+  CHECK(says(run, status == 1 ? "simulation alone" : "but simulation does not show it"));
+}
+
+TEST_CASE("a proof that runs out of time is inconclusive") {
+  const Workspace workspace;
+  const Run run = prove_with_fault(workspace, "provable", 12, {"--timeout", "1"});
+  INFO(run.output);
+  CHECK(run.status == 3);
+  CHECK(run.result.at("verdict").text() == "inconclusive");
+  CHECK(says(run, "nothing is proved: the time ran out"));
+}
+
+TEST_CASE("prove enumerates a small space, in files with awkward names") {
+  const Workspace workspace;
+  const Run run =
+      prove(workspace, small_design(workspace, "always_ff @(posedge clk) y <= (a + 8'd77) * 8'd3 * 8'd171 - 8'd77;"));
+  INFO(run.output);
+  CHECK(run.status == 0);
+  CHECK(says(run, "by enumeration"));
+}
+
+TEST_CASE("prove refuses what it cannot model, and names the line") {
+  const Workspace workspace;
+  const auto [body, cause] = GENERATE(table<std::string, std::string>({
+      {"always_latch if (a[0]) y = a;", "a latch"},
+      {"always_ff @(negedge clk) y <= a;", "the other clock edge"},
+      {"logic g; assign g = clk & a[0]; always_ff @(posedge g) y <= a;", "a gated clock"},
+      {"assign y = a + y;", "a combinational loop"},
+      {"real r; always_comb begin r = a; y = 8'($rtoi(r)); end", "cannot read 'small_one'"},
+  }));
+  const Run run = workspace.run({"prove", small_design(workspace, body)});
+  INFO(run.output);
+  CHECK(run.status == 2);
+  CHECK(says(run, cause));
+  CHECK(says(run, "a;b.sv:2"));
+}
+
+TEST_CASE("prove refuses a design that multiplies and adds") {
+  const Run run = Workspace().run({"prove", in_repository("examples/fir_filter/design.toml")});
+  CHECK(run.status == 2);
+  CHECK(says(run, "`prove` takes conversion blocks"));
+}
+
+}  // namespace
+}  // namespace bitexact::test
