@@ -35,11 +35,11 @@ class Prove : public Subcommand {
     const formal::Proof proof = formal::prove(design, circuit, start + timeout_);
     const double seconds = seconds_now() - start;
 
-    const RunResult result = simulate(design, proof);
+    RunResult result = simulate(design, proof);
     const bool proved = proof.wrong == formal::Answer::impossible;
-    const Verdict verdict = result.failure ? Verdict::fail : proved ? Verdict::pass : Verdict::inconclusive;
+    result.record.goals.clear();  // The verdict rests on the proof, not on coverage.
+    if (!proved) result.known_doubt = "nothing is proved: " + doubt(proof);
     Value value = result_value(result);
-    value.set("verdict", name_of(verdict));
     Value& details = value.set("proof", Value::table({{"reader", flat.reader}, {"seconds", seconds}}));
     std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
     if (result.failure) {
@@ -48,19 +48,15 @@ class Prove : public Subcommand {
                                        : proved ? "simulation alone: the proof passed, so an assertion fired, or Yosys "
                                                   "and Verilator read the RTL differently"
                                                 : "simulation, after the proof had ended: " + doubt(proof));
-      text += failure_summary(*result.failure);
     } else if (proved) {
       text += report(design, proof, details);
       text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` agree");
       text += summary_line("time", fmt::format("{:.1f} s for the proof, on the netlist of {}", seconds, flat.reader));
-      text += "PASS\n";
     } else {
-      value.set("reason", doubt(proof));
       text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` show no fault");
-      text += fmt::format("INCONCLUSIVE: nothing is proved: {}\n", doubt(proof));
     }
-    output_.finish(value, text);
-    return exit_code_of(verdict);
+    output_.finish(value, text + verdict_summary(result));
+    return exit_code_of(result.verdict());
   }
 
  private:
