@@ -277,7 +277,7 @@ class ConversionFaults {
                                                              Rounding::half_up)
                                                : rescale(sample.acc, sample.how);
                  });
-      if (bits >= contract_[Key::multiplier].range.signed_bits()) continue;
+      if (contract_[Key::multiplier].constant() || bits >= contract_[Key::multiplier].range.signed_bits()) continue;
       for (const Format& cut : {type, no_sign}) {
         add_change("product_width", fmt::format("Only the low {} bits of the multiplier are used", bits),
                    [=](How& how, Wide&, const Sample&) { how.multiplier = cut.wrap(how.multiplier); });

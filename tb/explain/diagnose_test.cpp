@@ -24,39 +24,50 @@ Netlist netlist_with(bool multiplies) {
   return netlist;
 }
 
-// What the design under this contract gives for the 16 bits on its inputs.
-std::pair<Wide, Wide> play(const Contract& contract, Case& tile, std::uint32_t bits) {
-  if (contract.multiplies) {
-    for (int k = 0; k < 2; ++k) {
-      tile.x[k] = static_cast<std::int64_t>(contract[Key::x].format.wrap(bits >> (4 * k)));
-      tile.w[k] = static_cast<std::int64_t>(contract[Key::w].format.wrap(bits >> (4 * k + 8)));
+// A design that does what a contract says.
+class Arithmetic {
+ public:
+  explicit Arithmetic(const Contract& contract)
+      : contract_(contract), tile_(contract), how_(conversion_of(contract, tile_, 0)) {}
+
+  // The raw sum and the output, for the 16 bits on its inputs.
+  std::pair<int, int> operator()(std::uint32_t bits) {
+    const auto field = [&](Key key, int low, int width) {
+      const int value = static_cast<int>(bits >> low) & ((1 << width) - 1);
+      return contract_[key].format.is_signed && value >> (width - 1) != 0 ? value - (1 << width) : value;
+    };
+    if (contract_.multiplies) {
+      tile_.x = {field(Key::x, 0, 4), field(Key::x, 4, 4)};
+      tile_.w = {field(Key::w, 8, 4), field(Key::w, 12, 4)};
     }
-  } else {
-    tile.at(Key::acc) = contract[Key::acc].format.wrap(bits);
+    const Wide raw = contract_.multiplies ? raw_sum(contract_, tile_, 0, 0) : field(Key::acc, 0, 16);
+    return {static_cast<int>(raw) & 0xfff, static_cast<int>(convert(raw, how_).out) & 0xff};
   }
-  const Wide raw = raw_sum(contract, tile, 0, 0);
-  return {raw & 0xfff, convert(raw, conversion_of(contract, tile, 0)).out & 0xff};
-}
+
+ private:
+  const Contract& contract_;
+  Case tile_;
+  Conversion<> how_;
+};
 
 // Stands where a Verilated model would.
 struct SoftModel {
   static inline const Design* design;
-  static inline Case tile;
+  static inline std::optional<Arithmetic> arithmetic;
   static inline std::array<std::array<unsigned char, 8>, 6> ports;
 
   static void power_up(int, void** addresses, ModelEvent*) {
     for (std::size_t i = 0; i < port_list(design->binding, false).size(); ++i) addresses[i] = ports.at(i).data();
     ports[1].fill(0xff);
-    tile = Case(design->contract);
+    arithmetic.emplace(design->contract);
   }
 
   static void tick() {
     const bool multiplies = design->contract.multiplies;
     const unsigned low = ports[2][0], high = ports[2][1];
     const auto [raw, out] =
-        play(design->contract, tile,
-             multiplies ? (low & 15) | (high & 15) << 4 | (ports[3][0] & 15U) << 8 | (ports[3][1] & 15U) << 12
-                        : low | high << 8);
+        (*arithmetic)(multiplies ? (low & 15) | (high & 15) << 4 | (ports[3][0] & 15U) << 8 | (ports[3][1] & 15U) << 12
+                                 : low | high << 8);
     store(out, ports[multiplies ? 4 : 3].data(), 1);
     store(raw, ports[5].data(), 2);
   }
@@ -110,10 +121,10 @@ Design design_with(bool multiplies, bool shows_raw, const std::vector<std::strin
 }
 
 bool same_for_every_input(const Design& a, const Design& b) {
-  Case tile_a(a.contract), tile_b(b.contract);
+  Arithmetic of_a(a.contract), of_b(b.contract);
   const bool shows_raw = a.binding.find(Result::raw) != nullptr;
   for (std::uint32_t bits = 0; bits < 65536; ++bits) {
-    const auto first = play(a.contract, tile_a, bits), second = play(b.contract, tile_b, bits);
+    const auto first = of_a(bits), second = of_b(bits);
     if (first.second != second.second || (shows_raw && first.first != second.first)) return false;
   }
   return true;
@@ -151,7 +162,7 @@ TEST_CASE("contracts that differ in one key are told apart, and no diagnosis is 
     const Failure failure = diagnose(checked, SoftModel::interface, {.scenario = {1, {*failing}}}, true, seed).failure;
     INFO(failure.kind << ": " << failure.text << " " << to_toml(failure.behaves_as));
     if (failure.behaves_as.entries().empty()) {
-      WARN("no contract was found");
+      WARN(fmt::format("no contract was found for seed {}, {}: {}", seed, change, failure.text));
       CHECK((failure.kind == "unknown" || std::ranges::count(split(changed.kinds), failure.kind) > 0));
     } else {
       ++explained;

@@ -291,6 +291,11 @@ class Lister {
         add_constants("shift", fmt::format("The shift is {}, not {}", shift, declared), {{Key::shift, shift}});
     }
     if (!contract_[Key::multiplier].constant()) return;
+    // Few different outputs say little about the scale, so the small multipliers are simply tried.
+    constexpr int small_multipliers = 32;
+    for (int multiplier = 1; multiplier <= small_multipliers; ++multiplier) {
+      add_constants("shift", fmt::format("The multiplier is {}", multiplier), {{Key::multiplier, multiplier}});
+    }
     constexpr std::size_t most_scales = 64;
     const std::size_t limit = list_.size() + most_scales;
     std::ranges::sort(shifts.begin() + 1, shifts.end());
@@ -364,10 +369,19 @@ class Lister {
       }
     };
     add_types("overflow");
-    for (const Wide& low : std::set{seen.min, type.min})
+    // Where outputs wrap, a clamp is not at an end of what was seen, but wrong values still pile up on it.
+    Guesses piles;
+    for (const Sample& sample : evidence_.samples) {
+      if (sample.wrong_output && sample.observed(Result::out)) piles.add(sample.observed(Result::out).value());
+    }
+    const auto with_piles = [&](std::set<Wide> limits) {
+      for (const Wide& pile : piles.likeliest()) limits.insert(pile);
+      return limits;
+    };
+    for (const Wide& low : with_piles({seen.min, type.min}))
       add_constants("clamp", low == type.min ? "There is no lower clamp" : fmt::format("The lower limit is {}", low),
                     {{Key::clamp_min, low}});
-    for (const Wide& high : std::set{seen.max, type.max})
+    for (const Wide& high : with_piles({seen.max, type.max}))
       add_constants("clamp", high == type.max ? "There is no upper clamp" : fmt::format("The upper limit is {}", high),
                     {{Key::clamp_max, high}});
     for (const Range& limits : {seen, type}) {

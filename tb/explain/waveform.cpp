@@ -39,7 +39,7 @@ class Recorder : public Watcher {
     expected_.clear();
     for (const Channel& output : design_.binding.outputs) {
       for (const Field& field : output.fields) {
-        std::memset(port("bx_expected_" + field.name), 0, beat_bytes(field));  // It powers up as junk.
+        std::memset(port("bx_expected_" + field.name), 0, beat_bytes(widened_.at(&field)));  // It powers up as junk.
         if (results != nullptr)
           Packer(design_.contract, output, widened_.at(&field), false)
               .pack((*results)[field.result], expected_[&field]);

@@ -37,7 +37,7 @@ std::vector<std::size_t> nearest_lanes(const Field& field, int row, int col, std
 
 std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::size_t most_lanes) {
   const Binding& binding = design.binding;
-  std::vector<Trace> traces;
+  std::vector<Trace> traces, settings;  // Those go last, so that the results are on the first screen.
   const auto add_bit = [&](const std::optional<Control>& signal, std::string name, const std::string& group,
                            std::uint64_t control_bit, std::uint64_t status_bit) {
     if (signal)
@@ -54,8 +54,11 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
     add_bit(input.first, control_name(true, i, "first"), "inputs", control::first(i), 0);
     add_bit(input.last, control_name(true, i, "last"), "inputs", control::last(i), 0);
     for (const Field& field : input.fields) {
+      if (design.contract[field.key].constant() && field.key > Key::acc) continue;
+      const bool setting = is_setting(field.key);
       for (const std::size_t lane : nearest_lanes(field, row, col, field.key <= Key::acc ? most_lanes : 1))
-        traces.push_back({lane_name(field, lane), "inputs", &field, lane});
+        (setting ? settings : traces)
+            .push_back({lane_name(field, lane), setting ? "settings" : "inputs", &field, lane});
     }
   }
   for (const bool raw : {true, false}) {
@@ -78,6 +81,7 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
       }
     }
   }
+  traces.insert(traces.end(), settings.begin(), settings.end());
   return traces;
 }
 

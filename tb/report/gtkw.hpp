@@ -12,7 +12,7 @@ namespace bitexact {
 
 // A signal of the traced wrapper that is worth showing.
 struct Trace {
-  std::string name, group;       // The groups are control, inputs, raw and outputs.
+  std::string name, group;       // The groups are control, inputs, raw, outputs and settings.
   const Field* field = nullptr;  // Null for a signal of one bit.
   std::size_t lane = 0;
   bool expected = false;
