@@ -25,7 +25,7 @@ install_python_tools() {
 tidy_together() {
   local file report joined=() status=0
   for file in "${@:2}"; do joined+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
-  report=$(clang-tidy-14 --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
+  report=$(clang-tidy-16 --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
   if (($# > 1)) && [[ $report == *clang-diagnostic-error* ]]; then
     tidy_together "${@:1:$#/2}" || status=1
     tidy_together "${@:$#/2+1}" || status=1

@@ -38,7 +38,7 @@ synth              nextpnr-ice40          nextpnr-ice40
 package            dpkg-shlibdeps         dpkg-dev
 package            file                   file
 lint               clang-format-14        clang-format-14
-lint               clang-tidy-14          clang-tidy-14
+lint               clang-tidy-16          clang-tidy-16
 lint               shellcheck             shellcheck
 lint               python:ensurepip       python3-venv
 fuzz               clang++-14             clang-14
