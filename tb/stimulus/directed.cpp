@@ -109,7 +109,7 @@ class LaneSolver {
     const int count = noise ? any_length(needed) : static_cast<int>(allowed(Key::terms).nearest(needed + 4));
     terms = builder.adding_to(window, count, noise ? count : 0);
     if (settings[Key::acc_overflow] != static_cast<int>(AccOverflow::saturate))
-      std::ranges::rotate(terms, terms.begin() + random_.between(0, count - 1));
+      std::rotate(terms.begin(), terms.begin() + random_.between(0, count - 1), terms.end());
     finish(wanted - sum_of(terms));
     return sum == wanted;
   }

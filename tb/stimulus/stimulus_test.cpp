@@ -163,7 +163,8 @@ TEST_CASE("no case hits a goal that is said to be unreachable") {
     for (const std::size_t goal : goals_hit(goals, batch, sums))
       wrong += goals[goal].proof.empty() ? "" : goals[goal].name + ": " + goals[goal].proof + "\n";
     INFO("seed " << seed);
-    CHECK(wrong == "");
+    INFO(wrong);
+    CHECK(wrong.empty());
   }
 }
 

@@ -6,8 +6,8 @@ TermBuilder::TermBuilder(const Range& x, const Range& w, Random& random)
     : x_{static_cast<Int128>(x.min), static_cast<Int128>(x.max)},
       w_{static_cast<Int128>(w.min), static_cast<Int128>(w.max)},
       random_(random) {
-  const auto [least, greatest] = std::ranges::minmax(
-      {Term{x_.min, w_.min}, Term{x_.min, w_.max}, Term{x_.max, w_.min}, Term{x_.max, w_.max}}, {}, &Term::product);
+  const std::array corners{Term{x_.min, w_.min}, Term{x_.min, w_.max}, Term{x_.max, w_.min}, Term{x_.max, w_.max}};
+  const auto [least, greatest] = std::ranges::minmax(corners, {}, &Term::product);
   least_ = least;
   greatest_ = greatest;
 }
