@@ -26,6 +26,7 @@ struct DataType {
   std::vector<Member> members;
   int bits = 0;  // In all, every element of an array counted.
   bool is_signed = false;
+  bool two_state = false;  // Made of `bit`, not `logic`.
 
   [[nodiscard]] int size() const { return std::abs(left - right) + 1; }
 };

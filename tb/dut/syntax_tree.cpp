@@ -103,12 +103,14 @@ class NetlistBuilder {
     const std::int64_t bits = std::int64_t{array.size()} * element.bits;
     array.bits = static_cast<int>(bits);
     array.is_signed = node.is_signed;
+    array.two_state = element.two_state;
     return bits > most_bits ? DataType{} : array;
   }
 
   static DataType vector_type(const SyntaxNode& node) {
     if (node.name == "string" || node.name == "real" || node.name == "chandle" || node.name == "event") return {};
     DataType vector{.kind = Kind::vector, .is_signed = node.is_signed};
+    for (const char* keyword : {"bit", "byte", "shortint", "int", "longint"}) vector.two_state |= node.name == keyword;
     if (const auto ends = split(node.range, ":"); ends.size() == 2) {
       vector.left = std::stoi(ends[0]);
       vector.right = std::stoi(ends[1]);
@@ -118,12 +120,13 @@ class NetlistBuilder {
   }
 
   DataType struct_type(const SyntaxNode& node) {
-    DataType record{.kind = Kind::packed_struct, .is_signed = node.is_signed};
+    DataType record{.kind = Kind::packed_struct, .is_signed = node.is_signed, .two_state = true};
     for (auto member = node.children.rbegin(); member != node.children.rend(); ++member) {
       const int type = type_index(member->inner_type);
       const DataType& inner = netlist_.types[type];
       if (inner.kind == Kind::unsupported || inner.kind == Kind::unpacked_array) return {};
       const int low = node.kind == "uniondtype" ? 0 : record.bits;
+      record.two_state &= inner.two_state;
       record.members.push_back({member->name, type, low});
       record.bits = std::max(record.bits, low + inner.bits);
     }

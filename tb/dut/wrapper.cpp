@@ -57,7 +57,9 @@ class WrapperWriter {
         design_.document.at("rtl").at("clock").refuse("the clock must be a port of its own",
                                                       "split it off in a small SystemVerilog wrapper");
       }
-      declarations_ += fmt::format("  {} {}[{}:0] {}{};\n", port.direction == Direction::inout ? "wire" : "logic",
+      // Unpacked arrays connect only if their elements agree in having two states or four.
+      const char* variable = type->two_state && !dimensions.empty() ? "bit" : "logic";
+      declarations_ += fmt::format("  {} {}[{}:0] {}{};\n", port.direction == Direction::inout ? "wire" : variable,
                                    type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
       connections.push_back(fmt::format(".{}({})", escaped(port.name),
                                         is_clock ? (binding_.clock->inverted ? "!bx_clk" : "bx_clk") : net));
