@@ -150,7 +150,7 @@ class CircuitReader {
     const auto& type = cell.at("type").get_ref<const std::string&>();
     const Json& ports = cell.at("connections");
     if (type == "$dff") return add_register(cell, index);
-    if (type == "$ff" || type.find("latch") != std::string::npos) refuse(cell, "a latch");
+    if (type.find("latch") != std::string::npos) refuse(cell, "a latch");
     const auto bit = bitwise_cell(logic_, type, [&](const std::string& port) {
       const Json& nets = ports.at(port);
       if (index < nets.size()) return value(nets[index]);

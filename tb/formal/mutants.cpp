@@ -107,7 +107,8 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
         !seen.insert(mutation.command()).second)
       continue;
     const Cell& cell = cells.at(mutation.options.at("-cell"));
-    mutants.push_back({flat.place_of(cell.src), mutation.text(cell)});
+    // The line of the list also has the places of the wires at the cell.
+    mutants.push_back({flat.place_of(line + cell.src), mutation.text(cell)});
     script += fmt::format("{} -ctrl {} {} {}\n", mutation.command(), select_port, select_bits, mutants.size());
   }
   if (mutants.empty()) throw Unsupported("the design is only wires, so there is nowhere to plant a fault");

@@ -1,7 +1,7 @@
 #include "tb/formal/proof.hpp"
 
-#include "tb/formal/witness.hpp"
 #include "tb/sim/bench.hpp"
+#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -76,26 +76,22 @@ std::string values_of(const Contract& contract, Key key) {
 
 Proof prove(const Design& design, Circuit& circuit, double deadline) {
   Environment environment(design, circuit);
-  const ControlGraph graph(environment, most_states, deadline);
+  ControlGraph graph(environment, most_states, deadline);
+  const std::optional<int> hang = graph.find_hang();
+  if (hang) graph.faults.push_back({*hang, "a case can wait for ever although nothing is withheld"});
   Proof proof{trace_back(environment, graph,
                          {Comparison(environment), usual_depth, deepest, most_conditions, true, false, deadline}),
               graph.states.size()};
-  if (proof.wrong != Answer::impossible && (proof.wrong == Answer::possible || graph.complete)) return proof;
-  if (const auto hang = graph.find_hang()) {
-    Trail trail;
-    std::vector<int> path = graph.path_to(graph.transitions[*hang].from);
-    path.push_back(*hang);
-    for (const int transition : path) trail.cycles.push_back({&graph.cycles[graph.transitions[transition].cycle]});
-    proof.wrong = Answer::possible;
-    proof.reason = "a case can wait for ever although nothing is withheld";
-    proof.scenarios = scenarios_of(environment, trail, {});
-  } else if (!graph.complete || proof.results_shown == 0) {
-    proof.wrong = Answer::unknown;
-    proof.reason = graph.complete
-                       ? "no result ever comes out, so there was nothing to prove"
-                       : fmt::format("the registers that steer the design have too many states; {} were followed",
-                                     grouped(graph.states.size()));
+  if (proof.wrong == Answer::possible) return proof;
+  if (!graph.complete) {
+    proof.reason =
+        seconds_now() > deadline ? "the time ran out" : "the registers that steer the design have too many states";
+  } else if (hang) {
+    proof.reason = "a hang could not be ruled out";
+  } else if (proof.results_shown == 0) {
+    proof.reason = "no result ever comes out";
   }
+  if (!proof.reason.empty()) proof.wrong = Answer::unknown;
   return proof;
 }
 

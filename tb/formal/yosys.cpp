@@ -24,7 +24,7 @@ delete t:$assert t:$assume t:$cover t:$check t:$print t:$scopeinfo
 opt_clean
 memory_collect
 memory_map
-async2sync
+async2sync t:* t:$*latch* %d
 dffunmap
 opt_expr -keepdc
 opt_clean

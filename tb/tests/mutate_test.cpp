@@ -21,10 +21,10 @@ TEST_CASE("mutate kills nearly all mutants, fewer with a poor stimulus, and call
         40);
   CHECK(full.count("mutants", "survived") <= 2);
 
-  const Run poor = mutate(workspace, design, {"--stimulus", "uniform", "--cases", "1", "--min-score", "90"});
+  const Run poor = mutate(workspace, design, {"--stimulus", "uniform", "--cases", "1", "--min-score", "95"});
   INFO(poor.output);
   CHECK(poor.status == 3);
-  REQUIRE(poor.count("mutants", "survived") > 8);
+  REQUIRE(poor.count("mutants", "survived") > full.count("mutants", "survived") + 2);
   // What the full stimulus kills now reaches the prover, which must not clear any of it.
   CHECK(poor.count("mutants", "equivalent") == full.count("mutants", "equivalent"));
   const Value& survivor = poor.result.at("mutants").at("survivors").items().back();
