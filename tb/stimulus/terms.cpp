@@ -1,5 +1,7 @@
 #include "tb/stimulus/terms.hpp"
 
+#include <array>
+
 namespace bitexact {
 
 TermBuilder::TermBuilder(const Range& x, const Range& w, Random& random)
