@@ -24,7 +24,7 @@ TEST_CASE("an installation checks designs, and serves another CMake project") {
                         "-S",
                         in_repository("tb/tests/consumer"),
                         "-DCMAKE_PREFIX_PATH=" + prefix.string(),
-                        "-DCMAKE_CXX_FLAGS=" BITEXACT_CXX_FLAGS,
+                        std::string("-DCMAKE_CXX_FLAGS=") + BITEXACT_CXX_FLAGS,
                         "-DDESIGN=" + (prefix / "share/bitexact/examples/audio_gain/design.toml").string(),
                         "-B"};
   Words found = configure;
