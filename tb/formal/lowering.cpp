@@ -16,6 +16,20 @@ bool is_ignored(Element element) {
       element, {"typedef", "paramtypedtype", "comment", "display", "stop", "finish", "final", "jumplabel", "pragma"});
 }
 
+// Verilator notes an `assign` of a constant in the variable itself, and again in an `initial` outside its scope.
+bool is_wired_constant(Element variable) {
+  return kind_of(variable) == "var" && variable.child("const") && !variable.attribute("param") &&
+         !variable.attribute("localparam") && !is_one_of(variable.parent(), {"func", "task"}) &&
+         std::string_view(variable.attribute("dir").value()) != "input";
+}
+
+bool sets_wired_constant(Element item) {
+  if (kind_of(item) != "initial" || item.first_child() != item.last_child()) return false;
+  const std::string name = identifier_of(item.child("assign").child("varref"));
+  return item.child("assign").child("const") &&
+         item.parent().find_node([&](Element one) { return is_wired_constant(one) && identifier_of(one) == name; });
+}
+
 // Whether nothing is run between the end of `inner` and that of `outer`.
 bool ends_with(Element outer, Element inner) {
   for (; inner != outer; inner = inner.parent()) {
@@ -106,6 +120,8 @@ class ModuleWriter {
       if (!variable.attribute("param") && !variable.attribute("localparam")) {
         line(variable,
              fmt::format("{} {} {} {};", direction, direction.starts_with("in") ? "" : "logic", range(variable), name));
+        if (is_wired_constant(variable))
+          line(variable, fmt::format("assign {} = {};", name, value(variable.first_child())));
       } else if (scope.find_node([&](Element use) { return kind_of(use) == "varref" && identifier_of(use) == name; })) {
         declare_constant(variable);
       }
@@ -114,7 +130,7 @@ class ModuleWriter {
 
   void item(Element element) {
     const std::string_view kind = kind_of(element);
-    if (kind == "var" || is_ignored(element)) return;
+    if (kind == "var" || is_ignored(element) || sets_wired_constant(element)) return;
     if (kind == "contassign") return line(element, "assign " + assignment(element, "=") + ";");
     if (kind == "instance") return instance(element);
     if (kind == "begin") {
