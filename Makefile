@@ -43,7 +43,11 @@ wave: build ## Open the waveform of the last `make demo`, or else of a passing r
 	@if [[ -d $(OUT)/wrong_rounding ]]; then $(BITEXACT) wave $(OUT)/wrong_rounding; \
 	else $(BITEXACT) check --wave --out $(OUT)/sim && $(BITEXACT) wave $(OUT)/sim; fi
 
-.PHONY: bench synth
+.PHONY: prove bench synth
+prove: NEEDS += formal
+prove: build ## Prove the built-in conversion blocks for every input
+	@scripts/prove.sh $(BITEXACT) $(OUT) $(JOBS)
+
 bench: build ## Measure speed beside conventional testbenches; ARGS=--quick is shorter, ARGS=--help has more
 	@scripts/bench.py --build $(BUILD) $(ARGS)
 
