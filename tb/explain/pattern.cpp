@@ -145,7 +145,9 @@ class PatternFinder {
       };
       return Pattern{only(at_clamp) ? "clamp" : "overflow", "Only values on or past a limit go wrong."};
     }
-    if (only(other_neighbour) && sums_known && wrong_.size() >= enough_samples) {
+    // A built-in multiplier that is a little off would look the same.
+    const bool scale_known = !contract_[Key::multiplier].constant() || contract_[Key::multiplier].range.min == 1;
+    if (only(other_neighbour) && sums_known && scale_known && wrong_.size() >= enough_samples) {
       return Pattern{"rounding",
                      "Only inexact results go wrong: they go to the other neighbour, by no rule that is known."};
     }
