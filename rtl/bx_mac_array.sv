@@ -53,7 +53,7 @@ module bx_mac_array #(
   logic starts_q;  // The next beat taken is a tile's first.
   logic beat_q, first_q, last_q;  // Stage 0 holds a beat, and its place in the tile.
   logic done_q;  // The accumulators hold a whole tile.
-  logic [RowWidth-1:0] row_q;
+  logic [RowWidth-1:0] row_q, row_d;
 
   assign drain = out_valid_o && out_ready_i;
   assign unload = done_q && (!out_valid_o || (out_ready_i && out_last_o));
@@ -61,6 +61,7 @@ module bx_mac_array #(
   assign in_ready_o = !beat_q || accumulate;
   assign take = in_valid_i && in_ready_o;
   assign out_last_o = row_q == RowWidth'(Rows - 1);
+  assign row_d = unload ? '0 : row_q + 1'b1;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -75,8 +76,7 @@ module bx_mac_array #(
       out_valid_o <= unload || (out_valid_o && !(out_ready_i && out_last_o));
     end
     if (take) {first_q, last_q} <= {starts_q, in_last_i};
-    if (unload) row_q <= '0;
-    else if (drain) row_q <= row_q + 1'b1;
+    if (unload || drain) row_q <= row_d;
   end
 
   logic [Cols*BiasWidth-1:0] bias_q;
@@ -89,10 +89,13 @@ module bx_mac_array #(
     if (unload) user_o <= done_user_q;
   end
 
-  // Flipping the sign bit of a signed operand and of its zero point makes both unsigned and leaves
-  // their difference alone, so one subtraction centres either kind.
-  localparam logic [XWidth-1:0] XFlip = XWidth'(XSigned != 0) << (XWidth - 1);
-  localparam logic [WWidth-1:0] WFlip = WWidth'(WSigned != 0) << (WWidth - 1);
+  function automatic logic [XCentred-1:0] extend_x(input logic [XWidth-1:0] x);
+    extend_x = XSigned != 0 ? XCentred'($signed(x)) : XCentred'(x);
+  endfunction
+
+  function automatic logic [WCentred-1:0] extend_w(input logic [WWidth-1:0] w);
+    extend_w = WSigned != 0 ? WCentred'($signed(w)) : WCentred'(w);
+  endfunction
 
   function automatic logic [SumWidth-1:0] limit(input logic [SumWidth-1:0] sum);
     logic [AccWidth-1:0] kept;
@@ -113,17 +116,13 @@ module bx_mac_array #(
 
   /* verilator lint_off BLKSEQ */
   always_ff @(posedge clk_i) begin
-    if (unload || drain) begin
-      if (unload) begin
-        for (int r = 0; r < Rows; r++) begin
-          for (int c = 0; c < Cols; c++) bank_q[r][c] = acc_q[r][c][AccWidth-1:0];
-        end
-      end else begin
-        for (int r = 1; r < Rows; r++) begin
-          for (int c = 0; c < Cols; c++) bank_q[r-1][c] = bank_q[r][c];
-        end
+    if (unload) begin
+      for (int r = 0; r < Rows; r++) begin
+        for (int c = 0; c < Cols; c++) bank_q[r][c] = acc_q[r][c][AccWidth-1:0];
       end
-      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[0][c];
+    end
+    if (unload || (drain && !out_last_o)) begin
+      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[row_d][c];
     end
 
     // Choosing the bias row by row lets a C++ compiler keep each row in vector registers.
@@ -141,17 +140,10 @@ module bx_mac_array #(
       end
     end
 
-    if (take) begin : centre
-      logic [Rows*XWidth-1:0] x;
-      logic [Cols*WWidth-1:0] w, w_zero;
-      logic [XWidth-1:0] x_zero;
-      x = x_i ^ {Rows{XFlip}};
-      w = w_i ^ {Cols{WFlip}};
-      x_zero = x_zero_i ^ XFlip;
-      w_zero = w_zero_i ^ {Cols{WFlip}};
-      for (int r = 0; r < Rows; r++) x_q[r] = XCentred'(x[r*XWidth+:XWidth]) - XCentred'(x_zero);
+    if (take) begin
+      for (int r = 0; r < Rows; r++) x_q[r] = extend_x(x_i[r*XWidth+:XWidth]) - extend_x(x_zero_i);
       for (int c = 0; c < Cols; c++) begin
-        w_q[c] = WCentred'(w[c*WWidth+:WWidth]) - WCentred'(w_zero[c*WWidth+:WWidth]);
+        w_q[c] = extend_w(w_i[c*WWidth+:WWidth]) - extend_w(w_zero_i[c*WWidth+:WWidth]);
       end
     end
   end

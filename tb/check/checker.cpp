@@ -7,37 +7,50 @@ namespace bitexact {
 namespace {
 
 template <class T>
-[[gnu::always_inline]] inline Range range_of(const std::vector<T>& values) {
-  T least = values.front(), greatest = least;
-  for (const T& value : values) {
+struct Extremes {
+  T least, greatest = least;
+
+  [[gnu::always_inline]] void add(const T& value) {
     least = value < least ? value : least;
     greatest = value > greatest ? value : greatest;
   }
-  return {least, greatest};
-}
+};
 
 // Counts what is the same for a right and a wrong design. True if everything that was observed is as expected.
 template <class T>
 [[gnu::always_inline]] inline bool scan_in(const Results& expected, const Results& observed, Tally& tally) {
-  widen(tally.sums, range_of(expected[Result::raw].as<T>()));
-  bool same = true;
-  for (const Result result : {Result::raw, Result::pre_clip, Result::out}) {
-    same = same && (!observed.has(result) || observed[result].as<T>() == expected[result].as<T>());
+  // A result that the design does not give is compared with itself, so that one loop serves all.
+  const auto column = [](const Results& results, Result result) { return results[result].as<T>().data(); };
+  const auto shown = [&](Result result) { return column(observed.has(result) ? observed : expected, result); };
+  const std::size_t count = expected[Result::raw].size();
+  const T *raw = column(expected, Result::raw), *shown_raw = shown(Result::raw);
+  Extremes<T> sums{raw[0]};
+  std::uint64_t wrong = 0;
+  if (!expected.has(Result::out)) {
+    for (std::size_t i = 0; i < count; ++i) sums.add(raw[i]), wrong += shown_raw[i] != raw[i] ? 1 : 0;
+    widen(tally.sums, Range{sums.least, sums.greatest});
+    return wrong == 0;
   }
-  if (!expected.has(Result::out)) return same;
-  const std::vector<T>&pre_clip = expected[Result::pre_clip].as<T>(), &out = expected[Result::out].as<T>();
-  widen(tally.pre_clip, range_of(pre_clip));
+
+  const T *pre_clip = column(expected, Result::pre_clip), *shown_pre_clip = shown(Result::pre_clip);
+  const T *out = column(expected, Result::out), *shown_out = shown(Result::out);
+  const T* flags = observed.has(Result::saturated) ? column(observed, Result::saturated) : out;
+  Extremes<T> pre_clips{pre_clip[0]};
   std::uint64_t low = 0, high = 0, wrong_flags = 0;
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    low += pre_clip[i] < out[i] ? 1 : 0;
-    high += pre_clip[i] > out[i] ? 1 : 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    sums.add(raw[i]);
+    pre_clips.add(pre_clip[i]);
+    const std::int64_t raised = pre_clip[i] < out[i] ? 1 : 0, lowered = pre_clip[i] > out[i] ? 1 : 0;
+    low += raised;
+    high += lowered;
+    wrong += ((shown_raw[i] ^ raw[i]) | (shown_pre_clip[i] ^ pre_clip[i]) | (shown_out[i] ^ out[i])) != 0 ? 1 : 0;
+    wrong_flags += flags[i] != raised + lowered ? 1 : 0;
   }
+  widen(tally.sums, Range{sums.least, sums.greatest});
+  widen(tally.pre_clip, Range{pre_clips.least, pre_clips.greatest});
   tally.saturated_low += low;
   tally.saturated_high += high;
-  if (!observed.has(Result::saturated)) return same;
-  const std::vector<T>& flags = observed[Result::saturated].as<T>();
-  for (std::size_t i = 0; i < out.size(); ++i) wrong_flags += flags[i] != (pre_clip[i] != out[i] ? 1 : 0) ? 1 : 0;
-  return same && wrong_flags == 0;
+  return wrong == 0 && (wrong_flags == 0 || !observed.has(Result::saturated));
 }
 
 BITEXACT_VECTORISED bool scan_in_int64(const Results& expected, const Results& observed, Tally& tally) {

@@ -14,7 +14,7 @@ using Words = std::vector<std::string>;
 // Past this much C++, optimising fully takes longer than any run gains.
 constexpr std::uintmax_t most_bytes_fully_optimised = 6 * mebibyte;
 constexpr std::uintmax_t bytes_per_unit = mebibyte;
-constexpr const char* flags_revision = "1";  // Raise it with any change to the flags in this file.
+constexpr const char* flags_revision = "2";  // Raise it with any change to the flags in this file.
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -30,6 +30,17 @@ std::string cpu_features() {
     if (line.starts_with("flags") || line.starts_with("Features")) return line;
   }
   return {};
+}
+
+const std::string& compiler_version() {
+  static const std::string text = run_command({compiler() + Words{"--version"}}).output;
+  return text;
+}
+
+// g++ would hoist what both arms of an `if` have in common, and in a model's long blocks must then spill it all.
+Words optimised(const char* level) {
+  const bool is_gcc = compiler_version().find("Free Software Foundation") != std::string::npos;
+  return Words{level, "-march=native"} + (is_gcc ? Words{"-fno-code-hoisting"} : Words{});
 }
 
 // The values of `NAME += a b ...` in a makefile that Verilator wrote.
@@ -82,7 +93,7 @@ class Builder {
     if (job_.optimised) {
       add_units(
           fast, job_.glue,
-          {size > most_bytes_fully_optimised ? "-O1" : "-O3", "-march=native", "-include", runtime_ / "fast.hpp"});
+          optimised(size > most_bytes_fully_optimised ? "-O1" : "-O3") + Words{"-include", runtime_ / "fast.hpp"});
       add_units(slow, "", {"-O0", "-include", runtime_ / "slow.hpp"});
     } else {
       add_units(fast + slow, job_.glue, {"-O0", "-include", runtime_ / "slow.hpp"});
@@ -113,8 +124,7 @@ class Builder {
       make(objects_.back(), {name == "verilated" ? "-O1" : "-O0", "-DBITEXACT_RUNTIME", "-include",
                              glue_folder() / "prefix.hpp", "-c", include_ / (name + ".cpp")});
     }
-    for (const auto& [name, flags] :
-         {std::pair("fast.hpp", Words{"-O3", "-march=native"}), std::pair("slow.hpp", Words{"-O0"})}) {
+    for (const auto& [name, flags] : {std::pair("fast.hpp", optimised("-O3")), std::pair("slow.hpp", Words{"-O0"})}) {
       if (!fs::exists(runtime_ / name)) write_file(runtime_ / name, read_file(glue_folder() / "prefix.hpp"));
       make(runtime_ / (std::string(name) + ".gch"), flags + Words{"-x", "c++-header", runtime_ / name});
     }
@@ -161,9 +171,10 @@ const Words& compiler() {
 
 const std::string& compiler_digest() {
   static const std::string digest = [] {
-    std::string text = join(compiler()) + run_command({compiler() + Words{"--version"}}).output + cpu_features() +
-                       verilator().program.string() + verilator().version + flags_revision;
-    for (const char* name : {"prefix.hpp", "interface.hpp", "glue.inc"}) text += read_file(glue_folder() / name);
+    std::string text = join(compiler()) + compiler_version() + cpu_features() + verilator().program.string() +
+                       verilator().version + flags_revision;
+    for (const char* name : {"prefix.hpp", "signed.hpp", "interface.hpp", "glue.inc"})
+      text += read_file(glue_folder() / name);
     return digest_of(text);
   }();
   return digest;

@@ -55,12 +55,17 @@ ModelLibrary build_model(const Design& design, Build build) {
 
   std::vector<std::string> addresses;
   for (const WrapperPort& port : port_list(design.binding, traced)) addresses.push_back("&model->" + port.name);
-  compile_model({.folder = work,
-                 .defines = {fmt::format("-DVM_TRACE={:d}", traced), fmt::format("-DVM_TRACE_FST={:d}", traced),
-                             fmt::format("-DVM_COVERAGE={:d}", build == Build::coverage)},
-                 .glue = fmt::format("#define BITEXACT_PORTS {}\n#include \"glue.inc\"\n", join(addresses)),
-                 .optimised = !traced,
-                 .library = work / "model.so"});
+  const std::string model_class = read_file(work / "Vmodel.cpp");
+  const auto calls = [&](const char* function) { return model_class.find(function) != std::string::npos; };
+  compile_model(
+      {.folder = work,
+       .defines = {fmt::format("-DVM_TRACE={:d}", traced), fmt::format("-DVM_TRACE_FST={:d}", traced),
+                   fmt::format("-DVM_COVERAGE={:d}", build == Build::coverage),
+                   fmt::format("-DBITEXACT_HAS_EVAL={:d}", calls("root___eval(")),
+                   fmt::format("-DBITEXACT_HAS_REGIONS={:d}", calls("m_evalLoop") && calls("root___eval_react("))},
+       .glue = fmt::format("#define BITEXACT_PORTS {}\n#include \"glue.inc\"\n", join(addresses)),
+       .optimised = !traced,
+       .library = work / "model.so"});
   fs::rename(work / "model.so", library.path);
   if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);
   library.was_cached = false;

@@ -1,6 +1,6 @@
 #include "tb/explain/evidence.hpp"
 
-#include "tb/run/plan.hpp"
+#include "tb/run/episode.hpp"
 #include "tb/stimulus/random_cases.hpp"
 #include "tb/stimulus/settings.hpp"
 
@@ -164,19 +164,16 @@ std::optional<Segment> first_failure(const Design& design, const ModelInterface&
       .cases = std::clamp<std::uint64_t>(most_values / values_in(design.contract, design.contract.max_terms()), 8,
                                          most_random_cases)};
   Plan plan(design, options);
-  Player player(design, model);
+  EpisodeRunner runner(design, model);
   for (const Phase phase : {Phase::directed, Phase::random}) {
     for (std::size_t index = 0;; ++index) {
       const Episode episode = plan.episode(phase, index);
       if (episode.parts.empty()) break;
       if (episode.parts.front().source == Part::Source::sweep) continue;
-      player.bench.power_up(episode.power_up);
-      for (const Part& part : episode.parts) {
-        const Batch& batch = plan.draw(part);
-        if (player.bench.run(batch, plan.timing(part), false, player.observed)) return plan.segment(part);
-        if (const auto mismatch = player.checker.compare(batch, player.observed, player.tally))
-          return Segment{{batch[mismatch->index]}};
-      }
+      const auto failure = runner.run(plan, episode, {}, true).failure;
+      if (!failure) continue;
+      const Part& part = episode.parts[failure->part];
+      return failure->fault ? plan.segment(part) : Segment{{plan.draw(part)[failure->index]}};
     }
   }
   return std::nullopt;

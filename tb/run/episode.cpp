@@ -6,13 +6,14 @@
 namespace bitexact {
 
 Value EpisodeReport::to_value() const {
-  Value value = Value::table({{"tally", tally.to_value()},
-                              {"activity", Value::list({activity.cycles, activity.power_ups, activity.resets_in_flight,
-                                                        activity.stalls, activity.back_to_back})},
-                              {"profile", Value::list({profile.stimulus, profile.packing, profile.driving,
-                                                       profile.model, profile.reference, profile.comparing})},
-                              {"goals", Value::list_of(goals_hit)},
-                              {"wrong_vectors", wrong_vectors}});
+  Value value =
+      Value::table({{"tally", tally.to_value()},
+                    {"activity", Value::list({activity.cycles, activity.power_ups, activity.resets_in_flight,
+                                              activity.stalls, activity.back_to_back, activity.working_cycles})},
+                    {"profile", Value::list({profile.stimulus, profile.packing, profile.driving, profile.model,
+                                             profile.reference, profile.comparing})},
+                    {"goals", Value::list_of(goals_hit)},
+                    {"wrong_vectors", wrong_vectors}});
   if (failure)
     value.set("failure", Value::list({failure->part, failure->index, failure->wrong_raw, failure->wrong_vector}));
   if (failure && failure->fault)
@@ -23,12 +24,13 @@ Value EpisodeReport::to_value() const {
 EpisodeReport EpisodeReport::from_value(const Value& value) {
   const auto count = [](const Value& number) { return static_cast<std::uint64_t>(number.integer()); };
   const std::vector<Value>&activity = value.at("activity").items(), &profile = value.at("profile").items();
-  EpisodeReport report{.tally = Tally::from_value(value.at("tally")),
-                       .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
-                                    static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean()},
-                       .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(),
-                                   profile[4].real(), profile[5].real()},
-                       .wrong_vectors = count(value.at("wrong_vectors"))};
+  EpisodeReport report{
+      .tally = Tally::from_value(value.at("tally")),
+      .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
+                   static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean(), count(activity[5])},
+      .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(), profile[4].real(),
+                  profile[5].real()},
+      .wrong_vectors = count(value.at("wrong_vectors"))};
   for (const Value& goal : value.at("goals").items()) report.goals_hit.insert(count(goal));
   const Value *failure = value.find("failure"), *fault = value.find("fault");
   if (failure == nullptr) return report;
@@ -40,37 +42,32 @@ EpisodeReport EpisodeReport::from_value(const Value& value) {
   return report;
 }
 
-EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) {
+EpisodeReport EpisodeRunner::run(const Script& script) {
   EpisodeReport report;
   bench_.activity = {};
 
   double clock = seconds_now();
   const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
   pulse->part = 0;
-  bench_.power_up(episode.power_up);
+  bench_.power_up(script.power_up);
   charge(report.profile.driving);
-  for (std::size_t index = 0; index < episode.parts.size() && !(report.failure && stop_at_mismatch); ++index) {
-    pulse->part = index;
-    const Part& part = episode.parts[index];
-    const Batch& batch = plan_.draw(part);
-    const Timing timing = plan_.timing(part);
+  for (std::size_t part = 0; part < script.parts && !(report.failure && script.stop_at_failure); ++part) {
+    pulse->part = part;
+    const Batch& batch = script.batch(part);
+    const Timing timing = script.timing(part);
     charge(report.profile.stimulus);
-    const auto fault = bench_.run(batch, timing, index + 1 == episode.parts.size(), observed_);
+    const auto fault = bench_.run(batch, timing, part + 1 == script.parts, observed_);
     charge(report.profile.driving);
     if (fault) {
-      if (!report.failure) report.failure = {index, std::max<std::size_t>(fault->cases_started, 1) - 1, fault};
+      if (!report.failure || script.fault_comes_first) report.failure = EpisodeReport::Failure::of(part, *fault);
       break;
     }
-    const auto mismatch = checker_.compare(batch, observed_, report.tally);
+    auto mismatch = checker_.compare(batch, observed_, report.tally);
     const bool wrong_raw = mismatch && mismatch->result == Result::raw;
-    if (mismatch && (!report.failure || (wrong_raw && !report.failure->wrong_raw)))
-      report.failure = {index, mismatch->index, {}, wrong_raw};
-    if (part.source == Part::Source::vectors) compare_vectors(part, index, report);
-    if (index == 0) checker_.sample(report.tally);
-    if (!open_goals_.empty()) {
-      for (const std::size_t goal : goals_hit(open_goals_, batch, checker_.expected()[Result::raw]))
-        report.goals_hit.insert(goal);
-    }
+    if (report.failure && (!wrong_raw || report.failure->wrong_raw)) mismatch.reset();
+    if (mismatch) report.failure = {part, mismatch->index, {}, wrong_raw};
+    if (part == 0) checker_.sample(report.tally);
+    script.compared(part, batch, mismatch, report);
     charge(report.profile.comparing);
   }
   report.activity = bench_.activity;
@@ -78,11 +75,29 @@ EpisodeReport EpisodeRunner::run(const Episode& episode, bool stop_at_mismatch) 
   return report;
 }
 
-void EpisodeRunner::compare_vectors(const Part& part, std::size_t part_index, EpisodeReport& report) const {
+EpisodeReport EpisodeRunner::run(Plan& plan, const Episode& episode, std::span<const Goal> open_goals,
+                                 bool stop_at_failure) {
+  const auto compared = [&](std::size_t part, const Batch& batch, const std::optional<Mismatch>&,
+                            EpisodeReport& report) {
+    if (episode.parts[part].source == Part::Source::vectors) compare_vectors(plan, episode.parts[part], part, report);
+    if (open_goals.empty()) return;
+    for (const std::size_t goal : goals_hit(open_goals, batch, checker_.expected()[Result::raw]))
+      report.goals_hit.insert(goal);
+  };
+  return run({.power_up = episode.power_up,
+              .parts = episode.parts.size(),
+              .batch = [&](std::size_t part) -> const Batch& { return plan.draw(episode.parts[part]); },
+              .timing = [&](std::size_t part) { return plan.timing(episode.parts[part]); },
+              .compared = compared,
+              .stop_at_failure = stop_at_failure});
+}
+
+void EpisodeRunner::compare_vectors(const Plan& plan, const Part& part, std::size_t part_index,
+                                    EpisodeReport& report) const {
   const Column& outputs = observed_[Result::out];
   const std::size_t lanes = outputs.size() / part.count;
   for (std::size_t index = 0; index < part.count; ++index) {
-    const VectorRow& row = *plan_.vector_rows[part.first + index];
+    const VectorRow& row = *plan.vector_rows[part.first + index];
     const Wide expected = row.expected.value();
     std::size_t lane = 0;
     while (lane < lanes && outputs[index * lanes + lane] == expected) ++lane;

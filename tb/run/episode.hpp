@@ -1,6 +1,7 @@
 // One episode, run in a worker, and its report to the parent.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "tb/run/runner.hpp"
@@ -14,6 +15,10 @@ struct EpisodeReport {
     std::optional<ProtocolFault> fault;
     bool wrong_raw = false;
     std::string wrong_vector;
+
+    [[nodiscard]] static Failure of(std::size_t part, const ProtocolFault& fault) {
+      return {part, std::max<std::size_t>(fault.cases_started, 1) - 1, fault};
+    }
   };
 
   Tally tally;
@@ -27,19 +32,34 @@ struct EpisodeReport {
   [[nodiscard]] static EpisodeReport from_value(const Value& value);
 };
 
-// Everything that it is given must outlive it.
+// The batches that follow one power-up, wherever they come from.
+struct Script {
+  int power_up = 1;
+  std::size_t parts = 0;
+  std::function<const Batch&(std::size_t part)> batch;
+  std::function<Timing(std::size_t part)> timing;
+  // After each comparison. `mismatch` is set if it has just become the report's failure.
+  std::function<void(std::size_t part, const Batch&, const std::optional<Mismatch>& mismatch, EpisodeReport&)> compared;
+  bool stop_at_failure = false;    // A fault in the protocol ends the episode either way.
+  bool fault_comes_first = false;  // Such a fault is the failure even after a wrong value.
+};
+
+// The design and the model must outlive it.
 class EpisodeRunner {
  public:
-  EpisodeRunner(const Design& design, const ModelInterface& model, Plan& plan, std::span<const Goal> open_goals)
-      : plan_(plan), open_goals_(open_goals), bench_(design, model) {}
+  EpisodeRunner(const Design& design, const ModelInterface& model) : bench_(design, model) {}
 
-  EpisodeReport run(const Episode& episode, bool stop_at_mismatch);
+  // The report's failure is the first one, but that a wrong sum comes before any wrong output.
+  EpisodeReport run(const Script& script);
+  // An episode of a plan, with its vectors checked and `open_goals` looked for.
+  EpisodeReport run(Plan& plan, const Episode& episode, std::span<const Goal> open_goals, bool stop_at_failure);
+
+  // Of the last batch.
+  [[nodiscard]] const Results& observed() const { return observed_; }
 
  private:
-  void compare_vectors(const Part& part, std::size_t part_index, EpisodeReport& report) const;
+  void compare_vectors(const Plan& plan, const Part& part, std::size_t part_index, EpisodeReport& report) const;
 
-  Plan& plan_;
-  std::span<const Goal> open_goals_;
   Bench bench_;
   Results observed_;
   Checker checker_;

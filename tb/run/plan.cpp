@@ -12,6 +12,8 @@ using Source = Part::Source;
 constexpr std::size_t fewest_power_ups = 16;
 constexpr std::size_t bytes_per_batch = 768 << 10;  // So that a batch stays in the processor's caches.
 constexpr std::size_t parts_per_episode = 16;
+// A long run goes on in longer episodes, since each costs a power-up and a report.
+constexpr std::size_t early_episodes = 32, parts_per_late_episode = 96;
 constexpr std::size_t parts_of_long_episode = 40;  // Takes a scalar design past 65,536 cases without a reset.
 
 std::uint64_t usual_terms(const Contract& contract) {
@@ -94,16 +96,21 @@ Episode Plan::random_episode(std::size_t index) const {
     // No directed cases went before, so the power-ups have to be here.
     const std::size_t size = std::clamp<std::uint64_t>(random_cases_ / fewest_power_ups, 1, batch_size_);
     if (index < fewest_power_ups) return {.parts = parts_of(Source::random, random_cases_, size, index, 1)};
-    return {.parts = parts_of(Source::random, random_cases_, size,
-                              fewest_power_ups + (index - fewest_power_ups) * parts_per_episode, parts_per_episode)};
+    return later_episode(size, fewest_power_ups, index - fewest_power_ups);
   }
   const std::uint64_t swept = groups_of(sweep_.cases(), batch_size_ * parts_per_episode);
   if (index < swept)
     return {.parts =
                 parts_of(Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode, parts_per_episode)};
   if (index == swept) return {.parts = parts_of(Source::random, random_cases_, batch_size_, 0, parts_of_long_episode)};
-  return {.parts = parts_of(Source::random, random_cases_, batch_size_,
-                            parts_of_long_episode + (index - swept - 1) * parts_per_episode, parts_per_episode)};
+  return later_episode(batch_size_, parts_of_long_episode, index - swept - 1);
+}
+
+Episode Plan::later_episode(std::size_t batch_size, std::uint64_t parts_before, std::size_t index) const {
+  const std::size_t early = std::min(index, early_episodes);
+  return {.parts = parts_of(Source::random, random_cases_, batch_size,
+                            parts_before + early * parts_per_episode + (index - early) * parts_per_late_episode,
+                            index < early_episodes ? parts_per_episode : parts_per_late_episode)};
 }
 
 Random Plan::random_for(const Part& part, int purpose) const {

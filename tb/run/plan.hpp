@@ -68,6 +68,7 @@ class Plan {
  private:
   [[nodiscard]] Random random_for(const Part& part, int purpose) const;
   [[nodiscard]] Episode random_episode(std::size_t index) const;
+  [[nodiscard]] Episode later_episode(std::size_t batch_size, std::uint64_t parts_before, std::size_t index) const;
 
   const Design& design_;
   const RunOptions& options_;

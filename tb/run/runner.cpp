@@ -66,11 +66,11 @@ class Runner {
     const bool stop_at_mismatch = options_.stop_at_first || phase == Phase::random;
     const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
       const ModelInterface& model = load_model(design_, library_);
-      return [&, runner = std::make_shared<EpisodeRunner>(design_, model, *plan_, open_goals)](std::size_t index) {
+      return [&, runner = std::make_shared<EpisodeRunner>(design_, model)](std::size_t index) {
         const Episode episode = plan_->episode(phase, index);
         if (episode.parts.empty() || (episode.parts.front().source == Part::Source::random && is_out_of_time()))
           return Value();
-        const EpisodeReport report = runner->run(episode, stop_at_mismatch);
+        const EpisodeReport report = runner->run(*plan_, episode, open_goals, stop_at_mismatch);
         if (!options_.coverage_folder.empty())
           model.power_down(
               (options_.coverage_folder / fmt::format("{}-{}.dat", static_cast<int>(phase), index)).c_str());
@@ -84,8 +84,7 @@ class Runner {
       return !report.failure || !(report.failure->fault || stop_at_mismatch);
     };
     if (const auto death = run_jobs({start_worker, take_report, options_.jobs})) {
-      add(plan_->episode(phase, death->job),
-          {.failure = {{death->part, std::max<std::size_t>(death->fault.cases_started, 1) - 1, death->fault}}});
+      add(plan_->episode(phase, death->job), {.failure = EpisodeReport::Failure::of(death->part, death->fault)});
     }
   }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = ProtocolFault::Kind;
 
-constexpr std::uint64_t timed_every = 251;  // A prime, so that every beat of a case gets its turn.
+constexpr int timed_every = 251;  // A prime, so that every beat of a case gets its turn.
 constexpr int short_idle = 2, long_idle = 64;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 
@@ -39,6 +39,7 @@ void Activity::add(const Activity& other) {
   resets_in_flight += other.resets_in_flight;
   stalls |= other.stalls;
   back_to_back |= other.back_to_back;
+  working_cycles += other.working_cycles;
 }
 
 Bench::Bench(const Design& design, const ModelInterface& model)
@@ -57,7 +58,14 @@ Bench::Bench(const Design& design, const ModelInterface& model)
   for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
     sinks_.emplace_back(design.contract, binding.outputs[i], i);
     all_ready_ |= control::ready(i);
+    if (!binding.outputs[i].latency) all_valid_ |= status::valid(i);
   }
+  const auto is_prompt = [](const Channel& channel) {
+    return std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
+  };
+  may_coast_ = sources_.size() == 1 && std::ranges::all_of(binding.inputs, is_prompt) &&
+               std::ranges::all_of(binding.outputs, is_prompt);
+
   std::size_t widest = 0;
   for (const WrapperPort& port : port_list(binding, false)) widest = std::max(widest, port.bytes);
   junk_.resize(widest + junk_offsets + junk_margin);
@@ -169,6 +177,7 @@ void Bench::reset(std::size_t first_case) {
 }
 
 void Bench::timed_tick() {
+  until_timed_ = timed_every;
   const double before = seconds_now(), start = seconds_now();
   model_.tick();
   model_seconds += (seconds_now() - start - (start - before)) * timed_every;
@@ -179,13 +188,32 @@ void Bench::timed_tick() {
   const InModel in_model(started_);
   if (watcher != nullptr) [[unlikely]] {
     watcher->tick();
-  } else if (age_ % timed_every == timed_every - 1) [[unlikely]] {
+  } else if (--until_timed_ == 0) [[unlikely]] {
     timed_tick();
   } else {
     model_.tick();
   }
   ++activity.cycles;
   ++age_;
+}
+
+// In most cycles of a long sum, a beat from its middle is taken and nothing comes out. Runs on from one such cycle
+// through those that follow, and gives their count. The cycle that it ends in is judged like any other.
+std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles) {
+  Source& source = sources_.front();
+  const std::uint64_t most = std::min<std::uint64_t>(source.middle_beats_ahead(), most_cycles);
+  const std::uint64_t watched = source.ready_bit | all_valid_;
+  for (const Sink& sink : sinks_) {
+    if (sink.waiting || (sink.channel.latency && sink.next_case < taken_)) return 0;
+  }
+  std::uint64_t cycles = 0;
+  for (; cycles < most && (*status_ & watched) == source.ready_bit && event_.kind == ModelEvent::none; ++cycles) {
+    source.present_next_middle_beat();
+    tick(control_bits);
+  }
+  now_ += cycles;
+  if (cycles > 0) progress_at_ = now_;
+  return cycles;
 }
 
 [[gnu::always_inline]] inline bool Bench::may_start_case(const Source& source) const {
@@ -287,6 +315,9 @@ void Bench::timed_tick() {
 void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
   const std::uint64_t patience = patience_for(design_);
   const std::size_t size = batch_->size(), stall_count = timing.stalls.size();
+  const std::uint64_t coasting_bits = may_coast_ && stall_count == 0 && watcher == nullptr
+                                          ? control::enable | all_ready_ | sources_.front().valid_bit
+                                          : UINT64_MAX;
   std::uint64_t idle_until = UINT64_MAX;
   std::size_t stall_index = 0;
   progress_at_ = now_;
@@ -304,6 +335,8 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
       if (enabled && configuration.has_delays()) configuration.advance_delays();
     }
     tick(bits);
+    if (bits == coasting_bits && (*status_ & all_valid_) == 0 && !leaving_reset_)
+      cycle += coast(bits, most_cycles - cycle - 1);
     // This edge closed the cycle before, which may have been the last of a reset.
     if (event_.kind != ModelEvent::none) [[unlikely]]
       judge_event(leaving_reset_);
@@ -328,7 +361,7 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
       if (now_ - progress_at_ > patience && now_ - withheld_at_ > patience) [[unlikely]]
         hang();
     } else if (idle_until == UINT64_MAX) {
-      working_cycles += cycle + 1;
+      activity.working_cycles += cycle + 1;
       idle_until = now_ + (idle_long ? long_idle + 2 * (now_ - taken_at_.back()) : short_idle);
     }
   }

@@ -21,7 +21,8 @@ struct Activity {
   // As a stall mask: an enable that was low after work began, a valid that was low between beats, a result that
   // waited.
   std::uint32_t stalls = 0;
-  bool back_to_back = false;  // A case was offered as early as the channels allow.
+  bool back_to_back = false;         // A case was offered as early as the channels allow.
+  std::uint64_t working_cycles = 0;  // From each batch's first cycle to its last result.
 
   void add(const Activity& other);
 };
@@ -59,8 +60,7 @@ class Bench {
   Activity activity;
   Watcher* watcher = nullptr;
   double packing_seconds = 0;
-  double model_seconds = 0;          // Estimated from a sample of the cycles.
-  std::uint64_t working_cycles = 0;  // From each batch's first cycle to its last result.
+  double model_seconds = 0;  // Estimated from a sample of the cycles.
 
  private:
   void rewind(std::size_t index);
@@ -71,6 +71,7 @@ class Bench {
   [[nodiscard]] std::uint64_t present(Source& source, std::uint32_t stalls);
   void tick(std::uint64_t control_bits);
   void timed_tick();
+  [[nodiscard]] std::uint64_t coast(std::uint64_t control_bits, std::uint64_t most_cycles);
   void take_inputs(std::uint64_t status_bits);
   [[nodiscard]] bool take_output(Sink& sink, std::uint64_t status_bits);
   void show_watcher(std::uint64_t status_bits, bool judged, bool enabled);
@@ -89,7 +90,10 @@ class Bench {
   std::vector<void*> ports_;
   std::uint64_t* control_ = nullptr;
   const std::uint64_t* status_ = nullptr;
-  std::uint64_t all_ready_ = 0, refresh_ = 0;
+  std::uint64_t all_ready_ = 0, refresh_ = 0;  // Of control.
+  std::uint64_t all_valid_ = 0;                // Of status, for the outputs that have one.
+  bool may_coast_ = false;                     // One source, and no delayed lanes.
+  int until_timed_ = 1;
   ModelEvent event_;
   Bytes junk_;
   std::uint64_t age_ = 0;  // Cycles since power-up.

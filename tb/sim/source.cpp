@@ -69,12 +69,6 @@ std::uint64_t Source::present_settings(std::size_t index) {
   return control::refresh;
 }
 
-std::uint64_t Source::present_beat() {
-  present_moving(beat_);
-  return present_settings(next_case) | (beat_ == case_begin_ ? first_bit_ : 0) |
-         (beat_ + 1 == case_end_ ? last_bit_ : 0);
-}
-
 std::uint64_t Source::present_last_beat_again() {
   present_moving(beat_ - 1);
   const std::uint64_t marks = last_bit_ | (beats_of(next_case - 1) == 1 ? first_bit_ : 0);

@@ -33,7 +33,11 @@ class Source {
   void rewind(std::size_t index);
 
   // Each of these writes the ports for the coming cycle, and gives the control bits that go with that.
-  std::uint64_t present_beat();
+  std::uint64_t present_beat() {
+    present_moving(beat_);
+    return (settings_shown_ == next_case ? 0 : present_settings(next_case)) | (beat_ == case_begin_ ? first_bit_ : 0) |
+           (beat_ + 1 == case_end_ ? last_bit_ : 0);
+  }
   std::uint64_t present_last_beat_again();
   std::uint64_t present_settings(std::size_t index);
   std::uint64_t present_idle(std::size_t index);  // Zero products, under the settings of that case.
@@ -42,6 +46,10 @@ class Source {
   void advance_delays();
   void disturb_delays(const unsigned char* junk);
   void fill_delays();
+
+  // The offered beat was taken, and the one after it is not its case's last.
+  void present_next_middle_beat() { present_moving(++beat_); }
+  [[nodiscard]] std::size_t middle_beats_ahead() const { return beat_ + 2 < case_end_ ? case_end_ - beat_ - 2 : 0; }
 
   // The offered beat was taken.
   void advance() {
@@ -87,7 +95,7 @@ class Source {
     case_begin_ = beat_;
     case_end_ = beat_ + (next_case < batch_->size() ? beats_of(next_case) : 1);
   }
-  void present_moving(std::size_t beat) {
+  [[gnu::always_inline]] void present_moving(std::size_t beat) {
     for (const Feed& feed : moving_) copy_beat(feed.target, feed.beats + beat * feed.step, feed.size);
   }
 

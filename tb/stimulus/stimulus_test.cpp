@@ -27,8 +27,8 @@ Contract any_contract(Random& random) {
     for (int& choice : choices) choice = static_cast<int>(random.below(words_of(key).size()));
     contract[key].set_choices(choices);
   };
-  contract.rows = random.pick({1, 2, 3, 9});
-  contract.cols = random.pick({1, 2, 5, 13});
+  contract.rows = random.pick({1, 2, 3, 4, 9});
+  contract.cols = random.pick({1, 2, 5, 8, 13});
   contract[Key::acc].set(any_type({5, 16, 24, 31, 32, 33, 48, 61, 62, 63, 64, 96, 127, 128}));
   contract.multiplies = !random.one_in(3);
   if (contract.multiplies) {

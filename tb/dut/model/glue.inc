@@ -12,11 +12,23 @@
 #include "verilated_cov.h"
 #endif
 
-// Parts of eval() that Verilator generates under these names. They are weak: a version that lacks one does without.
+// Parts of eval() that Verilator generates under these names. The first two are weak: a version that lacks them does
+// without. The others are used only where the model is known to have them.
 class Vmodel___024root;
 __attribute__((weak)) void Vmodel___024root___eval_static(Vmodel___024root*);
 __attribute__((weak)) void Vmodel___024root___eval_initial(Vmodel___024root*);
-__attribute__((weak)) void Vmodel___024root___eval(Vmodel___024root*);
+#if BITEXACT_HAS_REGIONS
+void Vmodel___024root___eval_sample(Vmodel___024root*);
+bool Vmodel___024root___eval_ico(Vmodel___024root*, CData is_first);
+bool Vmodel___024root___eval_act(Vmodel___024root*);
+bool Vmodel___024root___eval_inact(Vmodel___024root*);
+bool Vmodel___024root___eval_nba(Vmodel___024root*);
+bool Vmodel___024root___eval_obs(Vmodel___024root*);
+bool Vmodel___024root___eval_react(Vmodel___024root*);
+void Vmodel___024root___eval_postponed(Vmodel___024root*);
+#elif BITEXACT_HAS_EVAL
+void Vmodel___024root___eval(Vmodel___024root*);
+#endif
 
 namespace {
 
@@ -27,6 +39,7 @@ struct Fatal {};
 VerilatedContext* context;
 Vmodel* model;
 ModelEvent* event;
+unsigned ticks;
 char printed[sizeof event->text];  // The last thing that the design printed.
 #if VM_TRACE
 VerilatedFstC* trace;
@@ -102,6 +115,30 @@ void set_clock(bool high) {
   guarded([] { model->eval(); });
 }
 
+#if BITEXACT_HAS_REGIONS && BITEXACT_KNOWN_VERILATOR
+// The scheduling regions of one time step, nested as in VerilatedEvalLoop, but without its virtual calls.
+inline void step() {
+  Vmodel___024root* const root = model->rootp;
+  const auto settle = [](auto region) {
+    for (int round = 1; region(round == 1); ++round) {
+      if (round == 10000) vl_fatal(__FILE__, __LINE__, "", "The logic did not converge.");
+    }
+  };
+  Vmodel___024root___eval_sample(root);
+  settle([&](bool is_first) { return Vmodel___024root___eval_ico(root, is_first); });
+  settle([&](bool) {
+    return Vmodel___024root___eval_act(root) || Vmodel___024root___eval_inact(root) ||
+           Vmodel___024root___eval_nba(root) || Vmodel___024root___eval_obs(root) ||
+           Vmodel___024root___eval_react(root);
+  });
+  Vmodel___024root___eval_postponed(root);
+}
+#elif BITEXACT_HAS_EVAL
+inline void step() { Vmodel___024root___eval(model->rootp); }
+#else
+inline void step() { model->eval(); }
+#endif
+
 void tick() {
 #if VM_TRACE
   set_clock(true);
@@ -109,8 +146,8 @@ void tick() {
 #else
   model->bx_tick ^= 1;
   context->timeInc(10);
-  // Around this call, eval() only serves threads and class objects, and costs more than a small design does.
-  guarded([] { Vmodel___024root___eval ? Vmodel___024root___eval(model->rootp) : model->eval(); });
+  // What eval() adds to a step costs more than a small design does. It frees class objects, so it runs now and then.
+  guarded([] { ++ticks % 1024 == 0 ? model->eval() : step(); });
 #endif
 }
 

@@ -9,8 +9,30 @@
 #define VL_PRINTF bitexact_printf
 int bitexact_printf(const char* format, ...);
 
+// What follows rests on Verilator's headers, so a version newer than those it was checked against goes without.
+#include "verilated_config.h"
+#define BITEXACT_KNOWN_VERILATOR (VERILATOR_VERSION_INTEGER <= 5052000)
+
+#if BITEXACT_KNOWN_VERILATOR
+#include <cstddef>
+
+// Wide values and arrays start on a vector's boundary, where that leaves their size as it is. A store across two
+// pages costs as much as a hundred others.
+constexpr std::size_t bitexact_alignment(std::size_t size, std::size_t least) {
+  const std::size_t vector = size % 32 == 0 ? 32 : size % 16 == 0 ? 16 : 1;
+  return vector > least ? vector : least;
+}
+template <std::size_t words>
+struct __attribute__((aligned(bitexact_alignment(4 * words, 4)))) VlWide;
+template <class Element, std::size_t depth>
+struct __attribute__((aligned(bitexact_alignment(sizeof(Element) * depth, alignof(Element))))) VlUnpacked;
+#endif
+
 #ifndef BITEXACT_RUNTIME
 #include "verilated.h"
+#if BITEXACT_KNOWN_VERILATOR
+#include "signed.hpp"
+#endif
 #endif
 
 #endif

@@ -29,8 +29,8 @@ class LayerDriver {
   LayerDrive run() && {
     const std::size_t jobs = (batches() + batches_per_job - 1) / batches_per_job;
     const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
-      const auto bench = std::make_shared<Bench>(design_, load_model(design_, library_));
-      return [=, this](std::size_t job) { return job < jobs ? work(job, *bench) : Value(); };
+      const auto runner = std::make_shared<EpisodeRunner>(design_, load_model(design_, library_));
+      return [=, this](std::size_t job) { return job < jobs ? work(job, *runner) : Value(); };
     };
     const auto take_report = [&](std::size_t job, const Value& report) {
       add(job, report);
@@ -39,8 +39,7 @@ class LayerDriver {
     };
     const auto death =
         run_jobs({start_worker, take_report, static_cast<int>(std::min<std::size_t>(options_.jobs, jobs))});
-    if (death)
-      note(death->job, {death->part, std::max<std::size_t>(death->fault.cases_started, 1) - 1, death->fault}, {});
+    if (death) note(death->job, EpisodeReport::Failure::of(death->part, death->fault), {});
     return std::move(drive_);
   }
 
@@ -56,50 +55,39 @@ class LayerDriver {
     return options_.stalls.value_or(0) == 0 ? Timing{} : steady_stalls(design_.binding, *options_.stalls, random);
   }
 
-  Value work(std::size_t job, Bench& bench) {
-    EpisodeReport report;
-    Value wrong;
-    bench.activity = {};
-    bench.working_cycles = 0;
+  const Batch& fill(std::size_t batch) {
+    tiling_.fill(batch_, starts_[batch], starts_[batch + 1]);
+    return batch_;
+  }
 
-    double clock = seconds_now();
-    const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
-    pulse->part = 0;
-    bench.power_up(power_up(job));
-    const std::size_t first = job * batches_per_job, end = std::min(first + batches_per_job, batches());
-    for (std::size_t batch = first; batch < end; ++batch) {
-      pulse->part = batch - first;
-      tiling_.fill(batch_, starts_[batch], starts_[batch + 1]);
-      charge(report.profile.stimulus);
-      const auto fault = bench.run(batch_, timing(batch), batch + 1 == end, observed_);
-      charge(report.profile.driving);
-      if (fault) {
-        report.failure = {batch - first, std::max<std::size_t>(fault->cases_started, 1) - 1, fault};
-        break;
-      }
-      const auto mismatch = checker_.compare(batch_, observed_, report.tally);
-      const bool wrong_raw = mismatch && mismatch->result == Result::raw;
-      if (mismatch && (!report.failure || (wrong_raw && !report.failure->wrong_raw))) {
-        report.failure = {batch - first, mismatch->index, {}, wrong_raw};
-        wrong = Value::list({tiling_.output_of(starts_[batch] + mismatch->index, mismatch->row, mismatch->col),
+  Value work(std::size_t job, EpisodeRunner& runner) {
+    const std::size_t first = job * batches_per_job;
+    Value wrong;
+    const auto compared = [&](std::size_t part, const Batch&, const std::optional<Mismatch>& mismatch, EpisodeReport&) {
+      const std::size_t start = starts_[first + part];
+      if (mismatch) {
+        wrong = Value::list({tiling_.output_of(start + mismatch->index, mismatch->row, mismatch->col),
                              name_of(mismatch->result), mismatch->expected, mismatch->got});
       }
-      if (batch == first) checker_.sample(report.tally);
-      if (!target_.sums.empty()) tiling_.add_sums(starts_[batch], observed_[Result::raw], target_.sums);
-      if (!target_.outputs.empty()) tiling_.set_outputs(starts_[batch], observed_[Result::out], target_.outputs);
-      charge(report.profile.comparing);
-    }
-    report.activity = bench.activity;
-    report.profile.split_off(bench, checker_);
-    return Value::list({report.to_value(), bench.working_cycles, wrong});
+      if (!target_.sums.empty()) tiling_.add_sums(start, runner.observed()[Result::raw], target_.sums);
+      if (!target_.outputs.empty()) tiling_.set_outputs(start, runner.observed()[Result::out], target_.outputs);
+    };
+    const EpisodeReport report =
+        runner.run({.power_up = power_up(job),
+                    .parts = std::min(batches_per_job, batches() - first),
+                    .batch = [&](std::size_t part) -> const Batch& { return fill(first + part); },
+                    .timing = [&](std::size_t part) { return timing(first + part); },
+                    .compared = compared,
+                    .fault_comes_first = true});
+    return Value::list({report.to_value(), wrong});
   }
 
   void add(std::size_t job, const Value& message) {
     const std::vector<Value>& items = message.items();
     const EpisodeReport report = EpisodeReport::from_value(items[0]);
     drive_.record.add(report.tally, report.activity, report.profile);
-    drive_.working_cycles += static_cast<std::uint64_t>(items[1].integer());
-    if (report.failure) note(job, *report.failure, items[2]);
+    drive_.working_cycles += report.activity.working_cycles;
+    if (report.failure) note(job, *report.failure, items[1]);
   }
 
   void note(std::size_t job, const EpisodeReport::Failure& failure, const Value& wrong) {
@@ -110,7 +98,7 @@ class LayerDriver {
     Scenario episode{power_up(job)};
     const std::size_t last = job * batches_per_job + failure.part;
     for (std::size_t batch = job * batches_per_job; batch <= last; ++batch) {
-      tiling_.fill(batch_, starts_[batch], starts_[batch + 1]);
+      fill(batch);
       Segment& segment = episode.segments.emplace_back(Segment{.timing = timing(batch)});
       for (std::size_t index = 0; index < batch_.size(); ++index) segment.cases.push_back(batch_[index]);
     }
@@ -132,8 +120,6 @@ class LayerDriver {
   const DriveTarget& target_;
   const std::vector<std::size_t> starts_;
   Batch batch_;
-  Results observed_;
-  Checker checker_;
   LayerDrive drive_;
 };
 
