@@ -23,7 +23,7 @@ class Mutate : public Subcommand {
                     fmt::format("Faults to plant (default {})", default_mutants));
     options.integer("--min-score", "PERCENT", least_score_, 0, 100, "Exit 3 if the score is lower");
     options.integer("--timeout", "SECONDS", timeout_, 1, 1000000,
-                    fmt::format("For each proof that a survivor is equivalent (default {})", default_timeout));
+                    fmt::format("Processor time for each proof of equivalence (default {})", default_timeout));
     declare_run_options(options, run_);
     output_.declare(options);
   }

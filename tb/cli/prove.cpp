@@ -17,7 +17,7 @@ class Prove : public Subcommand {
     declare_overrides(options, overrides_);
     declare_seed_and_jobs(options, run_);
     options.integer("--timeout", "SECONDS", timeout_, 1, 1000000,
-                    fmt::format("When to give the proof up as inconclusive (default {})", default_timeout));
+                    fmt::format("Processor time after which the proof is given up (default {})", default_timeout));
     output_.declare(options);
   }
 
@@ -32,7 +32,7 @@ class Prove : public Subcommand {
     flat.run("write_json flat.json");
     formal::Circuit circuit = formal::read_circuit(flat, flat.folder() / "flat.json");
     const double start = seconds_now();
-    const formal::Proof proof = formal::prove(design, circuit, start + timeout_);
+    const formal::Proof proof = formal::prove(design, circuit, formal::Deadline(timeout_));
     const double seconds = seconds_now() - start;
 
     RunResult result = simulate(design, proof);

@@ -63,7 +63,7 @@ std::vector<Fate> run_campaign(const MutatedDesign& mutated, const FlatDesign& f
     if (index >= mutated.mutants.size()) return Value();
     const Design design = mutated.with_mutant(index + 1);
     const Fate fate = fate_of(design, library, options, [&] {
-      return all ? tell_apart(design, *all, index + 1, seconds_now() + proof_seconds) : Conclusion{.reason = obstacle};
+      return all ? tell_apart(design, *all, index + 1, Deadline(proof_seconds)) : Conclusion{.reason = obstacle};
     });
     return Value::list({static_cast<int>(fate.kind), fate.note});
   };

@@ -1,7 +1,6 @@
 #include "tb/formal/control_graph.hpp"
 
 #include "tb/formal/steering.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -17,7 +16,7 @@ int index_in(std::map<Item, int>& indices, std::vector<Item>& items, const Item&
 
 class Explorer {
  public:
-  Explorer(ControlGraph& graph, Environment& environment, double deadline)
+  Explorer(ControlGraph& graph, Environment& environment, Deadline deadline)
       : graph_(graph), environment_(environment), circuit_(environment.circuit), deadline_(deadline) {
     graph.registers = steering_registers(environment);
     steering_ = handshakes(circuit_);
@@ -34,7 +33,7 @@ class Explorer {
       state_of(registers, environment_.protocol.after_reset(), ControlGraph::none);
     Simulation simulation(circuit_.logic, graph_.signals);
     for (int state = 0; state < std::ssize(graph_.states); ++state) {
-      if (graph_.states.size() > most_states || seconds_now() > deadline_) return false;
+      if (graph_.states.size() > most_states || deadline_.passed()) return false;
       for (std::size_t i = 0; i < graph_.registers.size(); ++i)
         simulation.set(circuit_.registers[graph_.registers[i]].now, graph_.states[state].registers[i] ? 1 : 0);
       for (const Cycle& cycle : environment_.protocol.choices(graph_.states[state].protocol)) {
@@ -130,7 +129,7 @@ class Explorer {
   ControlGraph& graph_;
   Environment& environment_;
   Circuit& circuit_;
-  double deadline_;
+  Deadline deadline_;
   Word steering_;                   // The handshakes, then the next value of each register of the graph.
   std::vector<std::size_t> slots_;  // Where each of those is in a mode,
   std::vector<bool> inverted_;      // and whether it is inverted there.
@@ -142,7 +141,7 @@ class Explorer {
 
 }  // namespace
 
-ControlGraph::ControlGraph(Environment& environment, std::size_t most_states, double deadline) {
+ControlGraph::ControlGraph(Environment& environment, std::size_t most_states, Deadline deadline) {
   complete = Explorer(*this, environment, deadline).explore(most_states);
 }
 

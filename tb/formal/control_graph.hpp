@@ -2,6 +2,7 @@
 // The data stays symbolic. Where it steers too, the graph has a transition for whatever it could do.
 #pragma once
 
+#include "tb/formal/deadline.hpp"
 #include "tb/formal/environment.hpp"
 
 namespace bitexact::formal {
@@ -25,8 +26,7 @@ struct ControlGraph {
     std::string text;
   };
 
-  // `deadline` is in seconds_now().
-  ControlGraph(Environment& environment, std::size_t most_states, double deadline);
+  ControlGraph(Environment& environment, std::size_t most_states, Deadline deadline);
 
   // Gives the rewriter the values of the control logic in a mode.
   void apply(Rewriter& rewriter, int mode) const;

@@ -2,7 +2,6 @@
 
 #include "golden/contract.hpp"
 #include "tb/formal/merge.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -26,14 +25,14 @@ std::optional<Assignment> guess(Simulation& simulation, Bit function) {
   return std::nullopt;
 }
 
-Decision enumerate(Simulation& simulation, Bit function, double most_gates, double deadline) {
+Decision enumerate(Simulation& simulation, Bit function, double most_gates, Deadline deadline) {
   constexpr std::array<std::uint64_t, 6> columns{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
                                                  0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
   const std::vector<Bit>& variables = simulation.variables();
   const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
   if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates) return {};
   for (std::uint64_t count = 0; count >> outer == 0; ++count) {
-    if (count % 1024 == 0 && seconds_now() > deadline) return {};
+    if (count % 1024 == 0 && deadline.passed()) return {};
     for (std::size_t i = 0; i < variables.size(); ++i)
       simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
     simulation.run();
@@ -42,14 +41,14 @@ Decision enumerate(Simulation& simulation, Bit function, double most_gates, doub
   return {Answer::impossible};
 }
 
-Decision solved(const Logic& logic, Bit function, int most_conflicts, double deadline) {
+Decision solved(const Logic& logic, Bit function, int most_conflicts, Deadline deadline) {
   Sat sat(logic, deadline);
   sat.require(function);
   const Answer answer = sat.solve({}, most_conflicts);
   return {answer, answer == Answer::possible ? sat.assignment() : Assignment()};
 }
 
-Decision solved(const WithoutProducts& question, int most_conflicts, double deadline) {
+Decision solved(const WithoutProducts& question, int most_conflicts, Deadline deadline) {
   return solved(question.logic, question.bit, most_conflicts, deadline);
 }
 
@@ -58,7 +57,8 @@ Decision counted_as(std::size_t& count, Decision decision) {
   return decision;
 }
 
-Decision solved_after_merging(const Logic& logic, Bit function, Logic& merged, Bit& merged_function, double deadline) {
+Decision solved_after_merging(const Logic& logic, Bit function, Logic& merged, Bit& merged_function,
+                              Deadline deadline) {
   Decision decision = solved(logic, function, first_conflicts, deadline);
   if (decision.answer != Answer::unknown) return decision;
   merged_function = merge_equal_gates(logic, function, merged, deadline);
@@ -151,7 +151,7 @@ Decision Decider::split(const Logic& logic, Bit function, std::size_t index) {
     };
     const Bit part = fixed(function);
     if (!seen.insert(part).second) continue;
-    Decision decision = seconds_now() > deadline_ ? Decision() : decide_from(parts, part, index + 1);
+    Decision decision = deadline_.passed() ? Decision() : decide_from(parts, part, index + 1);
     if (decision.answer == Answer::possible) return decision.witness.merge(ones), decision;
     if (decision.answer == Answer::unknown) answer = Answer::unknown;
   }
@@ -166,7 +166,7 @@ Decision Decider::with_true_products(const Logic& logic, Bit function, const Wit
         solved({logic, function, {Treatment::Kind::pinned, operand}, deadline_}, some_conflicts, deadline_);
     if (decision.answer == Answer::possible) return decision;
   }
-  methods.cut_too_coarse |= seconds_now() < deadline_;
+  methods.cut_too_coarse |= !deadline_.passed();
   return {};
 }
 

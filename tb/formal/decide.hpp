@@ -30,8 +30,8 @@ struct Methods {
 
 class Decider {
  public:
-  // `splits` are tried in order. `deadline` is in seconds_now().
-  Decider(std::vector<Split> splits, double deadline) : splits_(std::move(splits)), deadline_(deadline) {}
+  // `splits` are tried in order.
+  Decider(std::vector<Split> splits, Deadline deadline) : splits_(std::move(splits)), deadline_(deadline) {}
 
   // Without `patient`, a part that is hard is left unknown.
   [[nodiscard]] Decision decide(const Logic& logic, Bit function, bool patient);
@@ -47,7 +47,7 @@ class Decider {
   Decision with_true_products(const Logic& logic, Bit function, const WithoutProducts& cut, const Assignment& witness);
 
   std::vector<Split> splits_;
-  double deadline_;
+  Deadline deadline_;
   bool patient_ = false;
 };
 

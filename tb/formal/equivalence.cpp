@@ -97,7 +97,7 @@ bool is_all_alike(const Circuit& pair) {
 
 }  // namespace
 
-Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, double deadline) {
+Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, Deadline deadline) {
   Circuit pair = side_by_side(design.binding, all, number);
   if (is_all_alike(pair)) return {Answer::impossible};
   Environment environment(design, pair);

@@ -6,7 +6,6 @@
 namespace bitexact::formal {
 
 // `all` is the netlist with every mutant in it. Answer::impossible means that mutant `number` is equivalent.
-// `deadline` is in seconds_now().
-[[nodiscard]] Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, double deadline);
+[[nodiscard]] Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, Deadline deadline);
 
 }  // namespace bitexact::formal

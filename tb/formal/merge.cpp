@@ -13,7 +13,7 @@ constexpr int conflicts_for_a_pair = 1000;
 
 class Merger {
  public:
-  Merger(const Logic& from, Bit function, Logic& to, double deadline)
+  Merger(const Logic& from, Bit function, Logic& to, Deadline deadline)
       : from_(from),
         cone_(from.cone({&function, 1})),
         simulation_(from, {&function, 1}),
@@ -83,7 +83,7 @@ class Merger {
 
 }  // namespace
 
-Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, double deadline) {
+Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, Deadline deadline) {
   return Merger(from, function, to, deadline).run(function);
 }
 

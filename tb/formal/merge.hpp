@@ -2,12 +2,13 @@
 // those are one, what is left is easy for a SAT solver.
 #pragma once
 
+#include "tb/formal/deadline.hpp"
 #include "tb/formal/logic.hpp"
 
 namespace bitexact::formal {
 
-// The same function, built in `to`. It must have no products. `deadline` is in seconds_now().
-[[nodiscard]] Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, double deadline);
+// The same function, built in `to`. It must have no products.
+[[nodiscard]] Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, Deadline deadline);
 
 // Runs it on random values. Neighbours are mostly bits of one number, so in most rounds they come in runs of
 // equal bits, which give small numbers, limits and ties.

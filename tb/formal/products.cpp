@@ -11,7 +11,7 @@ constexpr int trial_divisions = 1 << 24;
 // Finds a product among the earlier ones.
 class Matcher {
  public:
-  Matcher(Logic& logic, double deadline) : logic_(logic), deadline_(deadline) {}
+  Matcher(Logic& logic, Deadline deadline) : logic_(logic), deadline_(deadline) {}
 
   // The low `bits` bits of a * b, if those follow from `known`: the operands are its own, or their magnitudes.
   std::optional<Word> match(const Word& a, const Word& b, std::size_t bits, const Logic::Product& known) {
@@ -35,7 +35,7 @@ class Matcher {
   }
 
   Logic& logic_;
-  double deadline_;
+  Deadline deadline_;
 };
 
 // What holds for every true product.
@@ -63,7 +63,7 @@ std::optional<Wide> small_factor(const Wide& product, const Range& wanted, const
 
 }  // namespace
 
-WithoutProducts::WithoutProducts(const Logic& from, Bit function, const Treatment& treatment, double deadline) {
+WithoutProducts::WithoutProducts(const Logic& from, Bit function, const Treatment& treatment, Deadline deadline) {
   std::map<Bit, std::size_t> bits_used;  // By a product's lowest bit.
   std::vector<Bit> with_range;
   for (const Bit one : from.cone({&function, 1})) {

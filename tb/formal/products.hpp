@@ -2,6 +2,7 @@
 // are beyond a solver, so products whose operands are proved equal become one.
 #pragma once
 
+#include "tb/formal/deadline.hpp"
 #include "tb/formal/word.hpp"
 
 namespace bitexact::formal {
@@ -18,7 +19,7 @@ struct Treatment {
 };
 
 struct WithoutProducts {
-  WithoutProducts(const Logic& from, Bit function, const Treatment& treatment, double deadline);
+  WithoutProducts(const Logic& from, Bit function, const Treatment& treatment, Deadline deadline);
 
   Logic logic;
   Bit bit = no;

@@ -1,7 +1,6 @@
 #include "tb/formal/proof.hpp"
 
 #include "tb/sim/bench.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -74,7 +73,7 @@ std::string values_of(const Contract& contract, Key key) {
 
 }  // namespace
 
-Proof prove(const Design& design, Circuit& circuit, double deadline) {
+Proof prove(const Design& design, Circuit& circuit, Deadline deadline) {
   Environment environment(design, circuit);
   ControlGraph graph(environment, most_states, deadline);
   const std::optional<int> hang = graph.find_hang();
@@ -84,8 +83,7 @@ Proof prove(const Design& design, Circuit& circuit, double deadline) {
               graph.states.size()};
   if (proof.wrong == Answer::possible) return proof;
   if (!graph.complete) {
-    proof.reason =
-        seconds_now() > deadline ? "the time ran out" : "the registers that steer the design have too many states";
+    proof.reason = deadline.passed() ? "the time ran out" : "the registers that steer the design have too many states";
   } else if (hang) {
     proof.reason = "a hang could not be ruled out";
   } else if (proof.results_shown == 0) {

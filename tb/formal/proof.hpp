@@ -9,8 +9,8 @@ struct Proof : Conclusion {
   std::size_t states = 0;  // Of the control graph.
 };
 
-// Adds to the circuit's logic. `deadline` is in seconds_now().
-[[nodiscard]] Proof prove(const Design& design, Circuit& circuit, double deadline);
+// Adds to the circuit's logic.
+[[nodiscard]] Proof prove(const Design& design, Circuit& circuit, Deadline deadline);
 
 // What a proof of this design shows, what it takes for granted, and how this one went, as plain sentences.
 [[nodiscard]] std::vector<std::string> claims_of(const Design& design);

@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "tb/formal/word.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -15,11 +14,11 @@ constexpr int false_literal = 1;
 
 }  // namespace
 
-Sat::Sat(const Logic& logic, double deadline) : logic_(logic), deadline_(deadline), solver_(ccadical_init()) {
+Sat::Sat(const Logic& logic, Deadline deadline) : logic_(logic), deadline_(deadline), solver_(ccadical_init()) {
   ccadical_set_option(solver_, "quiet", 1);
   ccadical_set_option(solver_, "factor", 0);  // Or version 3 would want each variable declared.
   ccadical_set_terminate(solver_, &deadline_,
-                         [](void* time) { return seconds_now() > *static_cast<double*>(time) ? 1 : 0; });
+                         [](void* time) { return static_cast<Deadline*>(time)->passed() ? 1 : 0; });
   ccadical_add(solver_, -false_literal);
   ccadical_add(solver_, 0);
 }
@@ -57,7 +56,7 @@ int Sat::literal(Bit bit) {
 void Sat::require(Bit bit) { add_clause({literal(bit)}); }
 
 Answer Sat::solve(std::initializer_list<Bit> bits, int most_conflicts) {
-  if (seconds_now() > deadline_) return Answer::unknown;
+  if (deadline_.passed()) return Answer::unknown;
   for (const Bit bit : bits) literal(bit);
   for (const Bit bit : bits) ccadical_assume(solver_, literal(bit));
   ccadical_limit(solver_, "conflicts", most_conflicts);
@@ -74,7 +73,7 @@ Assignment Sat::assignment() const {
 }
 
 std::optional<std::vector<std::vector<bool>>> all_values(Logic& logic, const Word& bits, std::size_t most,
-                                                         double deadline) {
+                                                         Deadline deadline) {
   Logic gates;
   Rewriter copy(logic, gates);
   copy.for_product = [&](const Logic::Product&, const Word& a, const Word& b) {

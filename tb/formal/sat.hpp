@@ -1,6 +1,7 @@
 // Asks the SAT solver CaDiCaL about functions of a Logic that have no products in them.
 #pragma once
 
+#include "tb/formal/deadline.hpp"
 #include "tb/formal/logic.hpp"
 
 struct CCaDiCaL;
@@ -14,8 +15,7 @@ inline constexpr int no_limit = -1;
 // The logic must outlive it, and may grow meanwhile.
 class Sat {
  public:
-  // `deadline` is in seconds_now().
-  Sat(const Logic& logic, double deadline);
+  Sat(const Logic& logic, Deadline deadline);
   Sat(const Sat&) = delete;
   Sat& operator=(const Sat&) = delete;
   ~Sat();
@@ -32,7 +32,7 @@ class Sat {
   void add_clause(std::initializer_list<int> literals);
 
   const Logic& logic_;
-  double deadline_;
+  Deadline deadline_;
   CCaDiCaL* solver_;
   std::vector<int> numbers_{1};  // For each node, the solver's variable or 0.
   int count_ = 1;
@@ -41,6 +41,6 @@ class Sat {
 
 // Every value that the bits can have together. Nothing if there are more than `most`, or the time runs out.
 [[nodiscard]] std::optional<std::vector<std::vector<bool>>> all_values(Logic& logic, const Word& bits, std::size_t most,
-                                                                       double deadline);
+                                                                       Deadline deadline);
 
 }  // namespace bitexact::formal

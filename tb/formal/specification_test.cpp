@@ -4,7 +4,6 @@
 
 #include "tb/formal/merge.hpp"
 #include "tb/formal/sat.hpp"
-#include "tb/support/process.hpp"
 #include "tb/support/random.hpp"
 #include "tb/tests/catch.hpp"
 
@@ -96,7 +95,7 @@ TEST_CASE("a case of variables stands for every case of the contract, and for no
   Word bits = resized(any.at(Key::clamp_min, 0), 4);
   for (const Bit bit : resized(any.at(Key::clamp_max, 0), 4)) bits.push_back(bit);
   // Of 6 * 5 pairs, three cross.
-  CHECK(all_values(logic, bits, 100, seconds_now() + 600).value().size() == 27);
+  CHECK(all_values(logic, bits, 100, Deadline(600)).value().size() == 27);
 }
 
 }  // namespace

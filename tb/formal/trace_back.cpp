@@ -4,7 +4,6 @@
 
 #include "tb/formal/witness.hpp"
 #include "tb/sim/bench.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -66,7 +65,7 @@ class Tracer {
 
   bool is_over() {
     if (found_) return true;
-    const bool late = seconds_now() > search_.deadline;
+    const bool late = search_.deadline.passed();
     const bool large = facts_.size() > search_.most_conditions || logic_.size() > most_nodes;
     if (late || large) give_up(late ? "the time ran out" : "the results depend on too many different histories");
     return late || large;

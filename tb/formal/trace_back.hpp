@@ -33,7 +33,7 @@ struct Search {
   bool patient = false;
   // Ask apart whether a register of the mutant can differ from its twin, and assume elsewhere that it does not.
   bool cut_at_twins = false;
-  double deadline = 0;
+  Deadline deadline;
 };
 
 struct Conclusion {
