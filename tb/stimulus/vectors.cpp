@@ -15,13 +15,17 @@ constexpr int largest_shift = 255, widest_number = 127, most_title_lines = 100;
 // One word however it is spelled: "Zero Point" is zero_point.
 std::string as_word(std::string_view cell) { return replace_all(replace_all(lower_case(cell), " ", "_"), "-", "_"); }
 
-// A spreadsheet writes #N/A, #NUM! or ##### in place of a number. Such a row must be refused, not skipped.
-bool is_comment(const Cells& cells) {
-  const std::string_view cell = cells.front();
+// A spreadsheet writes #N/A, #NUM! or ##### in place of a number.
+bool is_spreadsheet_error(std::string_view cell) {
   const bool is_word = cell.find(' ') == std::string_view::npos;
-  const bool is_error =
-      cell == "#N/A" || (is_word && (cell.ends_with('!') || cell.ends_with('?') || cell.ends_with("##")));
-  return cell.starts_with('#') && !(is_error && cells.size() > 1);
+  return cell == "#N/A" || (is_word && (cell.ends_with('!') || cell.ends_with('?') || cell.ends_with("##")));
+}
+
+// A misspelt `expected` would leave every row unchecked.
+bool looks_like_expected(const std::string& heading) {
+  const std::string word = as_word(heading);
+  return edit_distance(word, headings[expected]) <= 2 || word.find("expect") != std::string::npos || word == "exp" ||
+         word.starts_with("exp_") || word.ends_with("_exp");
 }
 
 class Reader {
@@ -47,7 +51,7 @@ class Reader {
   std::optional<VectorRow> next_row() {
     while (!text_.empty()) {
       read_record();
-      if (std::ranges::all_of(cells, &std::string_view::empty) || is_comment(cells)) continue;
+      if (std::ranges::all_of(cells, &std::string_view::empty) || is_comment()) continue;
       while (cells.size() > width_ && cells.back().empty()) cells.pop_back();
       if (cells.size() > width_ || cells.size() < needed_) {
         throw InputError({name_, row_line_},
@@ -61,6 +65,13 @@ class Reader {
   }
 
  private:
+  // In a column of the user's own, "#12" is the name of a row, and that row must be checked.
+  [[nodiscard]] bool is_comment() const {
+    if (!cells.front().starts_with('#')) return false;
+    if (std::ranges::count(columns_, 0) == 0) return cells.size() < needed_ || cells[columns_[acc]].empty();
+    return cells.size() == 1 || !is_spreadsheet_error(cells.front());
+  }
+
   void read_record() {
     cells.clear();
     row_line_ = ++line_;
@@ -103,9 +114,8 @@ class Reader {
       if (*heading != headings[expected]) needed_ = i + 1;
     }
     for (std::size_t heading = 0; heading < headings.size(); ++heading) {
-      // A misspelt `expected` would leave every row unchecked.
-      const auto like_expected = [](const std::string& other) { return as_word(other).starts_with("exp"); };
-      if (columns_[heading] >= 0 || (heading == expected && std::ranges::none_of(others, like_expected))) continue;
+      if (columns_[heading] >= 0 || (heading == expected && std::ranges::none_of(others, looks_like_expected)))
+        continue;
       throw InputError({name_, row_line_}, fmt::format("the header has no column '{}'", headings[heading]),
                        others.empty() ? "the columns are " + join(headings)
                                       : fmt::format("the nearest heading is '{}'", nearest(headings[heading], others)));

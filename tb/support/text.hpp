@@ -47,6 +47,8 @@ template <class Words>
 [[nodiscard]] std::string shell_word(std::string_view word);
 // Relative to the working folder if the path is below it.
 [[nodiscard]] std::string shown(const fs::path& path);
+// How many letters must be added, removed or replaced to turn one word into the other.
+[[nodiscard]] std::size_t edit_distance(std::string_view a, std::string_view b);
 // The candidate that is fewest edits away from `word`; empty if there is none.
 [[nodiscard]] std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 

@@ -74,8 +74,10 @@ Value parse_toml(std::string_view text, const std::string& name) {
     document.place = {name};
     return document;
   } catch (const toml::parse_error& error) {
-    throw InputError(place_of(error.source(), name, true), std::string(error.description()),
-                     "this is not valid TOML; words need quotes, and paths need / or single quotes");
+    const bool encoding = error.description().find("utf-8") != std::string_view::npos;
+    throw InputError(
+        place_of(error.source(), name, true), std::string(error.description()),
+        encoding ? "save it as UTF-8" : "this is not valid TOML; words need quotes, and paths need / or single quotes");
   }
 }
 
