@@ -48,6 +48,8 @@ class ModelCommand : public Subcommand {
     declare_seed_and_jobs(options, network_.run);
     options.integer("--stalls", "PERCENT", network_.run.stalls, 0, 99,
                     "How often valid, ready and enable are withheld (default 0, so that cycles are the design's own)");
+    options.flag("--allow-unchecked", network_.allow_unchecked,
+                 "Pass even if some MAC layers, such as float ones, cannot be checked");
     output_.declare(options);
   }
 
@@ -67,7 +69,7 @@ class ModelCommand : public Subcommand {
 
     write_npz(folder.claim("outputs.npz"), result.outputs);
     const fs::path outputs = folder.claim("outputs.npz");
-    const NetworkReport report = report_network(result, network_.run, shown(outputs));
+    const NetworkReport report = report_network(result, network_, shown(outputs));
     output_.finish(report.value, report.summary);
     return exit_code_of(report.verdict);
   }

@@ -43,10 +43,13 @@ int print_model_widths(const ModelSource& source, bool json) {
   if (json) {
     Value value = width_value(width);
     value.set("layers", layers);
+    value.set("not_checked", unchecked_value(file.provenance()));
     fmt::print("{}\n", to_json(value));
   } else {
-    fmt::print("{}{} bits hold every sum of {}, for any input\n", table_text(rows), width.tight_bits(),
-               file.provenance().model);
+    const Provenance& from = file.provenance();
+    const bool whole = from.unchecked_mac_layers() == 0;
+    fmt::print("{}{}{} bits hold every sum of {}{}, for any input\n", table_text(rows),
+               whole ? "" : unchecked_lines(from), width.tight_bits(), whole ? "" : "the other layers of ", from.model);
   }
   return exit_pass;
 }

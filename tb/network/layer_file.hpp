@@ -1,6 +1,8 @@
 // Reads the captured-layers file that scripts/capture writes and docs/networks.md describes.
 #pragma once
 
+#include <algorithm>
+
 #include "tb/network/layer.hpp"
 #include "tb/network/npz.hpp"
 #include "tb/support/value.hpp"
@@ -10,6 +12,8 @@ namespace bitexact {
 struct UncheckedOperator {
   std::string name, op;
   std::string reason;  // Only a MAC layer has one.
+
+  [[nodiscard]] bool is_mac_layer() const { return !reason.empty(); }
 };
 
 // Where the layers came from.
@@ -17,6 +21,10 @@ struct Provenance {
   std::string model, runtime, runtime_version, kernels;
   std::vector<std::string> inputs;
   std::vector<UncheckedOperator> unchecked;
+
+  [[nodiscard]] std::size_t unchecked_mac_layers() const {
+    return std::ranges::count_if(unchecked, &UncheckedOperator::is_mac_layer);
+  }
 };
 
 // Every fault in the file throws InputError.

@@ -41,7 +41,12 @@ std::vector<TestCase> test_cases(const JudgedRun& run) {
   std::vector<TestCase> cases{value_stage(run, "raw", "/raw"), value_stage(run, "output", "/out"), protocol_stage(run)};
   // What the stages do not tell: a proof, a missed goal, a fault whose stage is not settled.
   const bool told = std::ranges::count(cases, mark, &TestCase::mark) > 0;
-  if (!told || text_at(run.result, "/failure/stage") == "unobserved") cases.push_back({"verdict", mark, run.message});
+  if (!told || has(run.result, "/proof") || text_at(run.result, "/failure/stage") == "unobserved")
+    cases.push_back({"verdict", mark, run.message});
+  for (const Value& op : items_at(run.result, "/not_checked")) {
+    const std::string reason = text_at(op, "/reason");
+    if (!reason.empty()) cases.push_back({"layer " + text_at(op, "/name"), "skipped", "Not checked: " + reason + "."});
+  }
   return cases;
 }
 

@@ -51,6 +51,15 @@ TEST_CASE("JUnit never shows a run as passed unless it did") {
         "fails as expected:failure");
 }
 
+TEST_CASE("JUnit has a case for a proof, and skips each MAC layer that was not checked") {
+  JudgedRun proof = run_with("pass", 0, 0, 0), model = run_with("pass", 8, 0, 0);
+  proof.result.set("proof", Value::table());
+  CHECK(marks_of(proof) == "raw:skipped output:pass protocol:pass verdict:pass");
+  model.result.set("not_checked",
+                   parse_json(R"([{"name": "pool", "reason": ""}, {"name": "c", "reason": "float"}])", ""));
+  CHECK(marks_of(model) == "raw:pass output:pass protocol:pass layer c:skipped");
+}
+
 TEST_CASE("JUnit keeps any name as text") {
   pugi::xml_document document;
   REQUIRE(document.load_string(junit_xml("suite", {{.name = "a\"; rm <b> \x1b[0m \xff é"}}).c_str()));

@@ -49,7 +49,8 @@ void check_outputs_equal_the_runtimes(const Workspace& workspace, const fs::path
 TEST_CASE("every layer form comes out of the engine as it came out of the runtime") {
   const Workspace workspace;
   const fs::path capture = layer_forms(GENERATE("reference", "optimized", "xnnpack", "onnx"));
-  const Run run = run_model(workspace, capture, {"-P", "Rows=3", "-P", "Cols=5", "--stalls", "20"});
+  const Run run =
+      run_model(workspace, capture, {"-P", "Rows=3", "-P", "Cols=5", "--stalls", "20", "--allow-unchecked"});
   INFO(run.output);
   REQUIRE(run.status == exit_pass);
   check_outputs_equal_the_runtimes(workspace, capture);
@@ -175,6 +176,26 @@ TEST_CASE("a user's faulty design fails in the first layer, and a broken protoco
   CHECK(stuck_at_zero.failure("stage") == "raw");
   CHECK(stuck_at_zero.failure("position") == "[0, 0, 0, 0]");
   CHECK(stuck_at_zero.count("runtime", "mismatches") > 0);
+}
+
+TEST_CASE("a model with a MAC layer that cannot be checked passes only if the user allows it") {
+  const Workspace workspace;
+  Value manifest = manifest_of(shapes);
+  manifest.set("unchecked",
+               Value::list({Value::table({{"name", "c"}, {"op", "Conv"}, {"reason", "its bias type is float"}})}));
+  const fs::path capture = edited_shapes(workspace, to_json(manifest));
+  const Run run = run_model(workspace, capture);
+  CHECK(run.status == exit_inconclusive);
+  CHECK_THAT(run.output, ContainsSubstring("INCONCLUSIVE: 1 of 6 MAC layers cannot be checked"));
+  CHECK_THAT(read_file(workspace.path() / "out/junit.xml"), ContainsSubstring("<error"));
+
+  const Run allowed = run_model(workspace, capture, {"--allow-unchecked"});
+  CHECK(allowed.status == exit_pass);
+  CHECK_THAT(allowed.output, ContainsSubstring("PASS, but 1 of 6 MAC layers cannot be checked"));
+  CHECK(run_model(workspace, capture, {"--allow-unchecked", "--set", "rounding=floor"}).status == exit_wrong_design);
+
+  const Run width = workspace.run({"width", "--model", capture});
+  CHECK_THAT(width.output, ContainsSubstring("c: its bias type is float\n21 bits hold every sum of the other layers"));
 }
 
 TEST_CASE("a model with no integer layer does not pass") {

@@ -41,13 +41,24 @@ std::string beyond_design(const NetworkResult& result) {
                     : fmt::format("the design cannot express {} of {}", count, counted(result.layers.size(), "layer"));
 }
 
-std::string doubt_of(const NetworkResult& result) {
+// Empty if every MAC layer was captured.
+std::string left_out(const NetworkResult& result) {
+  const std::size_t count = result.provenance.unchecked_mac_layers();
+  return count == 0
+             ? ""
+             : fmt::format("{} of {} cannot be checked", count, counted(count + result.layers.size(), "MAC layer"));
+}
+
+std::string doubt_of(const NetworkResult& result, bool allow_unchecked) {
   if (result.layers.empty()) return why_no_layers(result.provenance);
   if (std::string beyond = beyond_design(result); !beyond.empty()) return beyond;
   const auto departing = std::ranges::find_if_not(result.layers, &LayerResult::departure_explained);
-  if (departing == result.layers.end()) return "";
-  return fmt::format("the RTL equals the reference, but {} departs from its own recipe, first in layer {}",
-                     result.provenance.runtime, departing->name);
+  if (departing != result.layers.end()) {
+    return fmt::format("the RTL equals the reference, but {} departs from its own recipe, first in layer {}",
+                       result.provenance.runtime, departing->name);
+  }
+  const std::string rest = left_out(result);
+  return rest.empty() || allow_unchecked ? "" : rest + "; the others are right, and --allow-unchecked lets that pass";
 }
 
 Value differences_value(const Differences& differences) {
@@ -103,14 +114,10 @@ Value network_value(const NetworkResult& result, const LayerResult& total, const
   runtime.set("name", from.runtime);
   runtime.set("version", from.runtime_version);
   runtime.set("kernels", from.kernels);
-  Value layers = Value::list(), unchecked = Value::list();
+  Value layers = Value::list();
   for (const LayerResult& layer : result.layers) layers.push_back(layer_value(layer));
-  for (const UncheckedOperator& op : from.unchecked) {
-    unchecked.push_back(
-        Value::table({{"name", op.name}, {"op", op.op}, {"mac_layer", !op.reason.empty()}, {"reason", op.reason}}));
-  }
   value.set("layers", layers);
-  value.set("not_checked", unchecked);
+  value.set("not_checked", unchecked_value(from));
   if (result.failure) {
     Value failure = value.at("failure");
     failure.set("layer", result.failed_layer);
@@ -142,24 +149,6 @@ std::string some_of(const std::vector<std::string>& names) {
   const std::size_t shown_names = std::min(names.size(), most_names_shown);
   return join(std::span(names).first(shown_names)) +
          (names.size() > shown_names ? fmt::format(" and {} more", names.size() - shown_names) : "");
-}
-
-std::string unchecked_lines(const Provenance& from) {
-  std::map<std::string, std::size_t> others;
-  std::map<std::string, std::vector<std::string>> mac_layers;  // By reason.
-  for (const UncheckedOperator& op : from.unchecked) {
-    if (op.reason.empty()) {
-      ++others[op.op];
-    } else {
-      mac_layers[op.reason].push_back(op.name);
-    }
-  }
-  std::vector<std::string> kinds;
-  kinds.reserve(others.size());
-  for (const auto& [op, count] : others) kinds.push_back(count > 1 ? fmt::format("{} ({})", op, count) : op);
-  std::string text = kinds.empty() ? "" : summary_line("not checked", join(kinds));
-  for (const auto& [reason, names] : mac_layers) text += summary_line("not checked", some_of(names) + ": " + reason);
-  return text;
 }
 
 std::string runtime_lines(const NetworkResult& result, const LayerResult& total) {
@@ -214,13 +203,41 @@ std::string network_summary(const NetworkResult& result, const LayerResult& tota
     text += summary_line(layer.checked == Checked::sums ? "sums only" : "not run",
                          fmt::format("{}: {}", layer.name, join(layer.obstacles, "; ")));
   }
-  return text + verdict_summary(run);
+  const std::string rest = left_out(result);
+  return text + (run.verdict() == Verdict::pass && !rest.empty() ? "PASS, but " + rest + "\n" : verdict_summary(run));
 }
 
 }  // namespace
 
+Value unchecked_value(const Provenance& provenance) {
+  Value list = Value::list();
+  for (const UncheckedOperator& op : provenance.unchecked) {
+    list.push_back(
+        Value::table({{"name", op.name}, {"op", op.op}, {"mac_layer", op.is_mac_layer()}, {"reason", op.reason}}));
+  }
+  return list;
+}
+
+std::string unchecked_lines(const Provenance& provenance) {
+  std::map<std::string, std::size_t> others;
+  std::map<std::string, std::vector<std::string>> mac_layers;  // By reason.
+  for (const UncheckedOperator& op : provenance.unchecked) {
+    if (!op.is_mac_layer()) {
+      ++others[op.op];
+    } else {
+      mac_layers[op.reason].push_back(op.name);
+    }
+  }
+  std::vector<std::string> kinds;
+  kinds.reserve(others.size());
+  for (const auto& [op, count] : others) kinds.push_back(count > 1 ? fmt::format("{} ({})", op, count) : op);
+  std::string text = kinds.empty() ? "" : summary_line("not checked", join(kinds));
+  for (const auto& [reason, names] : mac_layers) text += summary_line("not checked", some_of(names) + ": " + reason);
+  return text;
+}
+
 std::string why_no_layers(const Provenance& provenance) {
-  const auto layer = std::ranges::find_if(provenance.unchecked, [](const auto& op) { return !op.reason.empty(); });
+  const auto layer = std::ranges::find_if(provenance.unchecked, &UncheckedOperator::is_mac_layer);
   if (layer == provenance.unchecked.end()) return "the model has no convolution or matrix product to check";
   const bool in_float = layer->reason.find("float") != std::string::npos;
   return in_float ? "the model's MAC layers run in float; quantize it to integers, activations included"
@@ -243,14 +260,15 @@ std::string table_text(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
-NetworkReport report_network(const NetworkResult& result, const RunOptions& options, const std::string& outputs_file) {
+NetworkReport report_network(const NetworkResult& result, const NetworkOptions& options,
+                             const std::string& outputs_file) {
   const LayerResult total = total_of(result.layers);
   const RunResult run{.design = *result.design,
                       .record = result.record,
-                      .seed = options.seed,
-                      .jobs = options.jobs,
+                      .seed = options.run.seed,
+                      .jobs = options.run.jobs,
                       .failure = result.failure,
-                      .known_doubt = doubt_of(result)};
+                      .known_doubt = doubt_of(result, options.allow_unchecked)};
   Value value = network_value(result, total, run);
   value.set("outputs", outputs_file);
   return {run.verdict(), std::move(value), network_summary(result, total, run, outputs_file)};

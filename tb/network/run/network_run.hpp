@@ -63,6 +63,7 @@ struct NetworkOptions {
   RunOptions run;
   bool built_in = false;  // The design is the built-in engine, which is set up for each layer.
   bool wave = true;
+  bool allow_unchecked = false;  // MAC layers that could not be captured do not stand in the way of a pass.
   std::function<void(std::size_t layer, const std::string& name, double share)> progress;
 };
 
