@@ -62,21 +62,22 @@ void Output::declare(Options& options) {
 
 ResultsFolder& Output::open(const std::string& name) {
   if (!folder_) {
-    folder_.emplace(path_.empty() ? fs::path("out") / name : fs::path(path_));
+    folder_.emplace(path_.empty() ? default_folder(name) : fs::path(path_));
     remove_results(*folder_);
   }
   return *folder_;
 }
 
-void Output::open_if_named() {
-  if (!path_.empty()) open("");
+void Output::open_if_known(const std::string& name) {
+  if (!path_.empty() || (!name.empty() && fs::is_directory(default_folder(name)))) open(name);
 }
 
 void Output::finish(const Value& result, const std::string& summary) {
   const std::string text = to_json(result) + "\n";
   ResultsFolder& folder = folder_.value();
   if (result.find("verdict") != nullptr) {
-    const std::string name = has(result, "/design") ? text_at(result, "/design") : folder.path().filename().string();
+    const std::string name =
+        (has(result, "/model") ? text_at(result, "/model") + " on " : "") + text_at(result, "/design");
     write_results(folder, text, name, {judged_by_result(name, result)});
   } else {
     folder.write("result.json", text);
@@ -86,8 +87,11 @@ void Output::finish(const Value& result, const std::string& summary) {
 }
 
 Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
-  output.open_if_named();
-  DesignFile file = read_design_file(path.empty() ? built_in_engine() : fs::path(path), overrides);
+  output.open_if_known();
+  const fs::path design_path = path.empty() ? built_in_engine() : fs::path(path);
+  if (const std::string top = text_at(read_toml(design_path), "/rtl/top"); is_identifier(top))
+    output.open_if_known(top + suffix);
+  DesignFile file = read_design_file(design_path, overrides);
   output.open(file.sources.top + suffix);
   Netlist netlist = elaborate(file.sources);
   Design design = bind(std::move(file), std::move(netlist));

@@ -21,8 +21,8 @@ class Output {
   // Opens --out, or else out/NAME, and takes away the last run's verdict, so that no error leaves a pass behind.
   // Later calls give the same folder.
   ResultsFolder& open(const std::string& name);
-  // As open(), if --out was given.
-  void open_if_named();
+  // As open(), if --out was given or out/NAME is there already. Wrong input thus makes no new folder.
+  void open_if_known(const std::string& name = {});
   // Writes result.json and prints it or `summary`.
   void finish(const Value& result, const std::string& summary);
 

@@ -5,6 +5,7 @@
 
 #include "tb/cli/common.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/report/reports.hpp"
 #include "tb/sim/workers.hpp"
 
 namespace bitexact {
@@ -99,6 +100,8 @@ class Identify : public Subcommand {
   }
 
   int run() override {
+    std::optional<ResultsFolder> folder;
+    if (!out_.empty()) remove_results(folder.emplace(out_));
     const Design design = load_design(path_, overrides_);
     const ModelLibrary library = build_model(design);
     const Isolated found = run_isolated([&] { return findings(design, load_model(design, library), run_.seed); });
@@ -107,7 +110,7 @@ class Identify : public Subcommand {
       return exit_wrong_design;
     }
     const std::string json = to_json(found.result) + "\n";
-    if (!out_.empty()) ResultsFolder(out_).write("result.json", json);
+    if (folder) folder->write("result.json", json);
     json_ ? fmt::print("{}", json) : print(found.result, design);
     return found.result.at("passes").boolean() ? exit_pass : exit_wrong_design;
   }

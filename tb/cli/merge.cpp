@@ -31,7 +31,7 @@ class Merge : public Subcommand {
 
  private:
   std::vector<std::string> paths_;
-  std::string out_ = "out/merged";
+  std::string out_ = default_folder("merged");
   bool json_ = false;
 };
 

@@ -54,9 +54,10 @@ class ModelCommand : public Subcommand {
   }
 
   int run() override {
-    output_.open_if_named();
+    const std::string name = fs::path(source_.path).stem();
+    output_.open_if_known(name);
     std::ignore = format_of(source_.path);  // A mistyped name should not leave a folder behind.
-    ResultsFolder& folder = output_.open(fs::path(source_.path).stem());
+    ResultsFolder& folder = output_.open(name);
     const Design design = open_design(design_path_, overrides_, output_);
     const LayerFile file = source_.open(network_.run.seed, &folder);
 

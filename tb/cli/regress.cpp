@@ -25,6 +25,9 @@ class Regress : public Subcommand {
     std::optional<ResultsFolder> folder;
     if (!out_.empty() && !list_) remove_results(folder.emplace(out_));
     const Shard shard = Shard::parse(shard_);
+    const std::string share = shard.count > 1 ? fmt::format("-{}-of-{}", shard.number, shard.count) : "";
+    const fs::path usual = default_folder(fs::path(path_).stem().string() + share);
+    if (!folder && !list_ && fs::is_directory(usual)) remove_results(folder.emplace(usual));
     Suite suite = read_suite(path_);
     keep_matching(suite, filters_);
     if (list_) {
@@ -42,8 +45,7 @@ class Regress : public Subcommand {
                        "run the failures again with --filter");
     }
 
-    const std::string share = shard.count > 1 ? fmt::format("-{}-of-{}", shard.number, shard.count) : "";
-    if (!folder) folder.emplace(fs::path("out") / (fs::path(path_).stem().string() + share));
+    if (!folder) folder.emplace(usual);
     const auto progress = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
     const SuiteResult result = run_suite(suite, {program_path(), BITEXACT_VERSION, shard, jobs_, progress}, *folder);
     if (keep_failures_) {

@@ -58,6 +58,22 @@ TEST_CASE("a merge passes only with every shard") {
   CHECK(work.run({"merge", "out/suite-1-of-3", "--out", "out/suite-1-of-3"}).status == 2);
 }
 
+TEST_CASE("wrong input takes the last pass out of the default folder") {
+  const Workspace work;
+  write_halver(work, "halver", "a >>> 1");
+  work.write("suite.toml", "[[check]]\ndesign = 'halver/design.toml'\ncases = 10");
+  const Words check{"check", "halver/design.toml", "--cases", "10"}, shard{"regress", "suite.toml", "--shard", "1/2"};
+  REQUIRE(work.run(check).status == 0);
+  REQUIRE(work.run(shard).status == 0);
+
+  fs::remove(work.path() / "halver/halver.sv");
+  CHECK(work.run(check).status == 2);
+  CHECK_FALSE(fs::exists(work.path() / "out/halver/junit.xml"));
+  work.write("suite.toml", "[[chekc]]");
+  CHECK(work.run(shard).status == 2);
+  CHECK(work.run({"merge", "out/suite-1-of-2"}).status == 2);
+}
+
 TEST_CASE("a report that bitexact did not write is left as it is") {
   const Workspace work;
   work.write("suite.toml", "[[check]]");

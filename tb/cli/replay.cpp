@@ -17,7 +17,7 @@ class Replay : public Subcommand {
   }
 
   int run() override {
-    output_.open_if_named();
+    output_.open_if_known();
     CaseFile file = read_case_file(path_);
     for (const auto list : {&Overrides::parameters, &Overrides::contract, &Overrides::ties}) {
       (file.overrides.*list).insert((file.overrides.*list).end(), (more_.*list).begin(), (more_.*list).end());

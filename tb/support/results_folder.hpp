@@ -9,6 +9,9 @@
 
 namespace bitexact {
 
+// Where the results of NAME go unless the user says otherwise.
+[[nodiscard]] inline fs::path default_folder(const std::string& name) { return fs::path("out") / name; }
+
 class ResultsFolder {
  public:
   // Makes the folder and waits until no other run uses it. Files of the last run stay until they are replaced or
