@@ -89,8 +89,10 @@ void Output::finish(const Value& result, const std::string& summary) {
 Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
   output.open_if_known();
   const fs::path design_path = path.empty() ? built_in_engine() : fs::path(path);
-  if (const std::string top = text_at(read_toml(design_path), "/rtl/top"); is_identifier(top))
-    output.open_if_known(top + suffix);
+  if (std::error_code absent; fs::is_regular_file(design_path, absent)) {  // A pipe can be read only once.
+    const std::string top = text_at(read_toml(design_path), "/rtl/top");
+    if (is_identifier(top)) output.open_if_known(top + suffix);
+  }
   DesignFile file = read_design_file(design_path, overrides);
   output.open(file.sources.top + suffix);
   Netlist netlist = elaborate(file.sources);
