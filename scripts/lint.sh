@@ -49,11 +49,19 @@ check_tidy() {
 check_format() { sources '*.cpp' '*.hpp' | each clang-format-14 --dry-run --Werror; }
 
 check_rtl() {
-  local packages modules module status=0
+  local packages modules module design status=0
   mapfile -t packages < <(sources 'rtl/*_pkg.sv')
   mapfile -t modules < <(sources 'rtl/bx_*.sv' ':!*_pkg.sv')
   for module in "${modules[@]}"; do
     verilator --lint-only -Wall -Irtl --top-module "$(basename "$module" .sv)" "${packages[@]}" "${modules[@]}" || status=1
+  done
+  for design in examples/*/design.toml; do
+    sources "${design%/*}/*.sv" "${design%/*}/*.v" | each verilator --lint-only -Wall || status=1
+  done
+  # The test designs may waive a warning that is the point of the design.
+  mapfile -t packages < <(sources 'tb/tests/designs/*_pkg.sv')
+  for design in tb/tests/designs/*.toml; do
+    verilator --lint-only -Wall --top-module "$(basename "$design" .toml)" "${packages[@]}" "${design%.toml}.sv" || status=1
   done
   return $status
 }

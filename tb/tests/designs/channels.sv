@@ -61,6 +61,8 @@ module channels
 endmodule
 
 // Drives nothing, so an optimiser would remove its signals.
+/* verilator lint_off DECLFILENAME */
+/* verilator lint_off UNUSEDSIGNAL */
 module channels_tap (
   input logic valid_i,
   input logic ready_i,

@@ -24,6 +24,7 @@ module layouts #(
   output logic [Lanes*SumWidth+6:0]               padded,
   output logic [Lanes*SumWidth-1:0]               negated,
   output logic [Lanes-1:0][69:0]                  wide,
+  /* verilator lint_off SYMRSVDWORD */  // Any name must do, even one that C++ compilers reserve.
   output logic [199:0]                            huge[Lanes]
 );
   typedef enum int {

@@ -14,8 +14,12 @@ module provable (
   output logic signed [15:0] out
 );
   localparam logic [7:0] OneInput = 1, OneProduct = 2, AfterOneValue = 3, InAStall = 4;
-  localparam logic [7:0] NoReset = 5, LateCase = 6, Hangs = 7, InSimulationOnly = 8;
+  localparam logic [7:0] NoReset = 5, LateCase = 6, Hangs = 7;
+`ifdef SYNTHESIS
   localparam logic [7:0] InSynthesisOnly = 9, Undefined = 10;
+`else
+  localparam logic [7:0] InSimulationOnly = 8;
+`endif
   // These are right.
   localparam logic [7:0] Magnitudes = 11, TwoHalves = 12;
 
