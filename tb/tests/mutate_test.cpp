@@ -24,6 +24,7 @@ TEST_CASE("mutate kills nearly all mutants, fewer with a poor stimulus, and call
   const Run poor = mutate(workspace, design, {"--stimulus", "uniform", "--cases", "1", "--min-score", "95"});
   INFO(poor.output);
   CHECK(poor.status == 3);
+  CHECK(poor.result.at("reason").text() == "the score is below 95%");  // Its missed goals alone would give exit 3.
   REQUIRE(poor.count("mutants", "survived") > full.count("mutants", "survived") + 2);
   // What the full stimulus kills now reaches the prover, which must not clear any of it.
   CHECK(poor.count("mutants", "equivalent") == full.count("mutants", "equivalent"));
