@@ -1,6 +1,7 @@
 #include "tb/report/html.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "tb/report/html_charts.hpp"
 #include "tb/report/html_style.hpp"
@@ -51,6 +52,10 @@ void add_figures_of_merit(Element body, const Value& result) {
   for (const auto& [label, path] : {std::pair{"Cases", "/cases"}, {"MACs", "/macs"}, {"Cycles", "/cycles"}}) {
     if (number_at(result, path) > 0) add(label, grouped_at(result, path));
   }
+  if (const Value& mutants = part_at(result, "/mutants"); has(result, "/mutants")) {
+    add("Mutants", fmt::format("{} killed, {} equivalent, {} survived", grouped_at(mutants, "/killed"),
+                               grouped_at(mutants, "/equivalent"), grouped_at(mutants, "/survived")));
+  }
   if (has(result, "/seed")) add("Seed", text_at(result, "/seed"));
 }
 
@@ -58,6 +63,60 @@ void add_listing(Element body, std::string_view label, const std::string& text) 
   if (text.empty()) return;
   body.add("div", "soft").text(label);
   body.add("pre").text(text);
+}
+
+std::vector<std::string> texts_at(const Value& result, std::string_view path) {
+  std::vector<std::string> texts;
+  for (const Value& item : items_at(result, path)) texts.push_back(text_at(item, ""));
+  return texts;
+}
+
+void add_points(Element body, std::string_view label, const std::vector<std::string>& points) {
+  if (points.empty()) return;
+  body.add("div", "soft").text(label);
+  const Element list = body.add("ul");
+  for (const std::string& point : points) list.add("li").text(point);
+}
+
+// What the run was held against: the contract or, for a network, its runtime.
+std::string subject_of(const Value& result) {
+  if (!has(result, "/model")) return text_at(result, "/design") + ": " + text_at(result, "/contract");
+  return fmt::format("Captured by {} {}, {} kernels", text_at(result, "/runtime/name"),
+                     text_at(result, "/runtime/version"), text_at(result, "/runtime/kernels"));
+}
+
+std::vector<std::string> unchecked_parts(const Value& result) {
+  std::vector<std::string> parts;
+  for (const Value& layer : items_at(result, "/layers")) {
+    if (!has(layer, "/cannot_express")) continue;
+    parts.push_back(fmt::format("{}{}: {}", text_at(layer, "/name"),
+                                text_at(layer, "/checked") == "sums" ? ", but for its sums" : "",
+                                join(texts_at(layer, "/cannot_express"), "; ")));
+  }
+  std::set<std::string> others;
+  for (const Value& op : items_at(result, "/not_checked")) {
+    if (const std::string reason = text_at(op, "/reason"); reason.empty()) {
+      others.insert(text_at(op, "/op"));
+    } else {
+      parts.push_back(text_at(op, "/name") + ": " + reason);
+    }
+  }
+  if (!others.empty()) parts.push_back(join(others));
+  return parts;
+}
+
+// How far the verdict of a model, a proof or a campaign of mutants reaches.
+void add_scope(Element body, const Value& result) {
+  add_points(body, "Not checked", unchecked_parts(result));
+  add_points(body, "Proved", texts_at(result, "/proof/proved"));
+  add_points(body, "Assumed", texts_at(result, "/proof/assumed"));
+  std::vector<std::string> survivors;
+  for (const Value& one : items_at(result, "/mutants/survivors")) {
+    const std::string file = text_at(one, "/file");
+    survivors.push_back(fmt::format("{}{}; {}", file.empty() ? "" : file + ":" + text_at(one, "/line") + ": ",
+                                    text_at(one, "/fault"), text_at(one, "/note")));
+  }
+  add_points(body, "Survivors", survivors);
 }
 
 void add_run(Element list, const JudgedRun& run, bool open) {
@@ -69,6 +128,7 @@ void add_run(Element list, const JudgedRun& run, bool open) {
   row.add("span", "soft").text(in_brief(run));
 
   const Element body = section.add("div", "body");
+  if (has(run.result, "/contract")) body.add("p", "soft").text(subject_of(run.result));
   if (!run.message.empty()) body.add("div", "message").text(run.message);
   std::vector<std::string> lines, behaviour;
   if (const Value& wrong = part_at(run.result, "/failure/first_wrong"); wrong.is(Value::Kind::table)) {
@@ -81,6 +141,7 @@ void add_run(Element list, const JudgedRun& run, bool open) {
   add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
   add_listing(body, "Replay the failing case", text_at(run.result, "/failure/replay"));
   add_figures_of_merit(body, run.result);
+  add_scope(body, run.result);
 
   const Element figures = body.add("div", "figures");
   draw_timing(figures, part_at(run.result, "/failure/timing"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace bitexact {
 namespace {
@@ -28,9 +29,7 @@ void add_labelled_bar(Element bars, std::string_view label, std::string_view val
   bars.add("span", "number").text(value);
 }
 
-// A count, or the sum of a { low, high } pair.
-double saturated_count(const Value& layer) {
-  if (!has(layer, "/saturated/low")) return number_at(layer, "/saturated");
+std::optional<double> saturated_count(const Value& layer) {
   return number_at(layer, "/saturated/low") + number_at(layer, "/saturated/high");
 }
 
@@ -146,18 +145,28 @@ void draw_layers(Element parent, const std::vector<Value>& layers) {
   if (layers.empty()) return;
   const auto chart = [&](std::string_view caption, auto measure, std::string_view colour) {
     double most = 0;
-    for (const Value& layer : layers) most = std::max(most, measure(layer));
+    for (const Value& layer : layers) most = std::max(most, measure(layer).value_or(0));
     if (most == 0) return;
     const Element bars = figure(parent, caption).add("div", "bars");
     for (const Value& layer : layers) {
-      const double value = measure(layer);
-      add_labelled_bar(bars, text_at(layer, "/name"), with_commas(fmt::format("{:.0f}", value)), value, most, colour);
+      const std::optional<double> value = measure(layer);
+      add_labelled_bar(bars, text_at(layer, "/name"),
+                       value ? with_commas(fmt::format("{:.0f}", *value)) : "not compared", value.value_or(0), most,
+                       colour);
     }
   };
-  const auto key = [](const char* path) { return [path](const Value& layer) { return number_at(layer, path); }; };
-  chart("Wrong sums by layer", key("/raw/mismatches"), "bad");
-  chart("Wrong outputs by layer", key("/out/mismatches"), "bad");
-  chart("Outputs unlike the runtime's by layer", key("/runtime/mismatches"), "bad");
+  const auto key = [](const char* path) {
+    return [path](const Value& layer) { return std::optional(number_at(layer, path)); };
+  };
+  const auto wrong = [](const char* stage) {
+    return [stage](const Value& layer) {
+      const Value& counts = part_at(layer, stage);
+      return number_at(counts, "/compared") > 0 ? std::optional(number_at(counts, "/mismatches")) : std::nullopt;
+    };
+  };
+  chart("Wrong sums by layer", wrong("/raw"), "bad");
+  chart("Wrong outputs by layer", wrong("/out"), "bad");
+  chart("Outputs unlike the runtime's by layer", wrong("/runtime"), "bad");
   chart("MACs by layer", key("/macs"), "plain");
   chart("Accumulator bits needed by layer", key("/acc_bits_needed"), "plain");
   chart("Saturated outputs by layer", saturated_count, "warn");

@@ -43,6 +43,22 @@ TEST_CASE("the page draws each part of a failure where its numbers put it") {
   CHECK(page["//figure[figcaption='MACs by layer']//div[@class='track']/span/@style"] == "width:25.00%");
 }
 
+TEST_CASE("the page says what a verdict leaves out") {
+  const Page page({judged_by_result("run", parse_json(R"({"verdict": "pass",
+    "layers": [{"name": "a", "runtime": {"compared": 9, "mismatches": 2}},
+               {"name": "b", "runtime": {"compared": 0, "mismatches": 0}, "cannot_express": ["x is int16"]}],
+    "not_checked": [{"name": "p", "op": "Pool", "reason": ""}, {"name": "c", "op": "Conv", "reason": "it is float"}],
+    "proof": {"assumed": ["reset is held"]},
+    "mutants": {"killed": 3, "equivalent": 2, "survived": 1,
+                "survivors": [{"file": "a.sv", "line": 7, "fault": "bit 0 is stuck", "note": "not decided"}]}})",
+                                                      "result"))});
+  CHECK(page["concat(//ul[1]/li[1], '|', //ul[1]/li[2], '|', //ul[1]/li[3])"] == "b: x is int16|c: it is float|Pool");
+  CHECK(page["concat(//span[@class='number'][1], '|', //span[@class='number'][2])"] == "2|not compared");
+  CHECK(page["//ul[2]"] == "reset is held");
+  CHECK(page["//ul[3]"] == "a.sv:7: bit 0 is stuck; not decided");
+  CHECK(page["//dd"] == "3 killed, 2 equivalent, 1 survived");
+}
+
 TEST_CASE("the page is self-contained and keeps names as text") {
   const Page page({judged_by_result("<b>", parse_json(failed_result, "result"))});
   CHECK(page["count(//b | //script | //*[@src or @href])"] == "0");

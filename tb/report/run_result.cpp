@@ -1,5 +1,7 @@
 #include "tb/report/run_result.hpp"
 
+#include <map>
+
 #include "golden/sums.hpp"
 #include "golden/width.hpp"
 
@@ -23,8 +25,13 @@ Value coverage_value(const std::vector<GoalResult>& goals) {
 }
 
 Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits) {
+  // Every bin from limit to limit is there, even if empty, so that a chart of them has a true axis.
+  const auto bin_of = [](const Wide& value) { return value < 0 ? -bit_length(-value) : bit_length(value); };
+  std::map<int, std::uint64_t> counts{{bin_of(limits.min), 0}, {bin_of(limits.max), 0}};
+  for (const auto& [bin, count] : tally.histogram) counts[bin] = count;
+  for (int bin = counts.begin()->first; bin < counts.rbegin()->first; ++bin) counts.try_emplace(bin);
   Value bins = Value::list();
-  for (const auto& [bin, count] : tally.histogram) {
+  for (const auto& [bin, count] : counts) {
     const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
     bins.push_back(
         Value::table({{"from", bin < 0 ? -outer : inner}, {"to", bin < 0 ? -inner : outer}, {"count", count}}));

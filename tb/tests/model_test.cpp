@@ -73,6 +73,8 @@ TEST_CASE("the example network passes for each of its inputs, with the same repo
   CHECK(stem.at("macs").integer() == 4 * 24 * 24 * 16 * 25);
   CHECK(stem.at("utilisation").real() > 0.9);
   CHECK(stem.at("utilisation").real() <= 1);
+  // Values before clipping lie in -511 to 127: nine powers of two below 0, 0 itself, and seven above.
+  CHECK(run.result.at("pre_clip").at("histogram").items().size() == 17);
   CHECK_THAT(run.output, ContainsSubstring("ONNX Runtime 1.26.0, CPU kernels, recipe float32"));
   CHECK(to_json(run_model(workspace, shapes, {"--jobs", "3"}).result.at("layers")) == to_json(run.result.at("layers")));
 
