@@ -81,7 +81,14 @@ void Options::flag(const std::string& name, bool& target, const std::string& hel
 
 void Options::text(const std::string& name, const std::string& placeholder, std::string& target,
                    const std::string& help, bool required) {
-  app_.add_option(name, target, help)->type_name(placeholder)->required(required)->take_last();
+  // An unset shell variable must not stand for the default: `check "$DESIGN"` would pass on the built-in engine.
+  const auto take = [=, &target](const std::string& given) {
+    if (given.empty())
+      throw InputError(fmt::format("{} is empty", name.starts_with('-') ? name : placeholder),
+                       "give it a value; is a variable not set?");
+    target = given;
+  };
+  app_.add_option_function<std::string>(name, take, help)->type_name(placeholder)->required(required)->take_last();
 }
 
 void Options::list(const std::string& name, const std::string& placeholder, std::vector<std::string>& target,
