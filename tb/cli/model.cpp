@@ -48,13 +48,16 @@ class ModelCommand : public Subcommand {
     declare_seed_and_jobs(options, network_.run);
     options.integer("--stalls", "PERCENT", network_.run.stalls, 0, 99,
                     "How often valid, ready and enable are withheld (default 0, so that cycles are the design's own)");
+    options.flag("--allow-unchecked", network_.allow_unchecked,
+                 "Pass even if some MAC layers, such as float ones, cannot be checked");
     output_.declare(options);
   }
 
   int run() override {
-    output_.open_if_named();
+    const std::string name = fs::path(source_.path).stem();
+    output_.open_if_known(name);
     std::ignore = format_of(source_.path);  // A mistyped name should not leave a folder behind.
-    ResultsFolder& folder = output_.open(fs::path(source_.path).stem());
+    ResultsFolder& folder = output_.open(name);
     const Design design = open_design(design_path_, overrides_, output_);
     const LayerFile file = source_.open(network_.run.seed, &folder);
 
@@ -67,7 +70,7 @@ class ModelCommand : public Subcommand {
 
     write_npz(folder.claim("outputs.npz"), result.outputs);
     const fs::path outputs = folder.claim("outputs.npz");
-    const NetworkReport report = report_network(result, network_.run, shown(outputs));
+    const NetworkReport report = report_network(result, network_, shown(outputs));
     output_.finish(report.value, report.summary);
     return exit_code_of(report.verdict);
   }
