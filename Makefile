@@ -6,6 +6,8 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 300
 SANITIZERS := -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+# A stack for each of GMP's many allocations makes the tests 40 times slower. The DPI library is loaded by a plain program.
+ASAN_OPTIONS ?= malloc_context_size=0:verify_asan_link_order=0
 
 # Where scripts/setup.sh puts the conda-forge tools, if it has to.
 CONDA_ENV := $(abspath $(BUILD))/env
@@ -70,7 +72,7 @@ package: build ## Build the Debian package, build/bitexact_*.deb
 
 sanitize: NEEDS += test
 sanitize: setup ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS="-DCMAKE_CXX_FLAGS='$(SANITIZERS)'"
+	@ASAN_OPTIONS=$(ASAN_OPTIONS) $(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS="-DCMAKE_CXX_FLAGS='$(SANITIZERS)'"
 
 fuzz: NEEDS += fuzz
 fuzz: setup ## Fuzz each parser under the sanitizers for FUZZ_SECONDS (default 300)

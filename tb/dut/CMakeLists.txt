@@ -1,3 +1,7 @@
 find_package(pugixml REQUIRED)
 
 bitexact_part(dut USES bitexact::design PRIVATE pugixml::pugixml nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+if(BITEXACT_TESTS)
+  add_test(NAME signed_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/signed_test.sh)
+endif()

@@ -129,7 +129,10 @@ FlatDesign::FlatDesign(const Design& design) : binding(design.binding) {
   write_file(folder() / "flat.sv", wrapper.text(true));
   const bool has_slang = run_command({{"yosys", "-p", "help"}}).output.find("read_slang") != std::string::npos;
   if (has_slang) {
-    error = read("read_slang --ignore-assertions --ignore-timing --top bitexact_flat design.sv flat.sv");
+    const std::string second =
+        read("read_slang --ignore-assertions --ignore-timing --top bitexact_flat design.sv flat.sv");
+    // Where slang gives up inside itself, the first reader's message at least has the line.
+    if (second.empty() || place_of(second).line > 0 || place_of(error).line == 0) error = second;
   } else if (const auto lowered_error = read_lowered()) {
     error = *lowered_error;
     reader += " (through Verilator)";

@@ -12,13 +12,16 @@ namespace {
 
 using Archive = std::unique_ptr<zip, void (*)(zip*)>;
 
+constexpr int truncated_zip = 35;  // ZIP_ER_TRUNCATED_ZIP, which libzip has from 1.11 on.
+
 Archive open_archive(const std::filesystem::path& path, int flags) {
   int code = 0;
   Archive archive(zip_open(path.c_str(), flags, &code), zip_discard);
   if (archive) return archive;
   zip_error_t error;
   zip_error_init_with_code(&error, code);
-  const std::string cause = code == ZIP_ER_NOZIP ? "it is not a whole zip archive" : zip_error_strerror(&error);
+  const std::string cause =
+      code == ZIP_ER_NOZIP || code == truncated_zip ? "it is not a whole zip archive" : zip_error_strerror(&error);
   zip_error_fini(&error);
   throw std::invalid_argument(cause);
 }

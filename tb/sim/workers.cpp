@@ -105,13 +105,15 @@ class Worker {
 
   [[nodiscard]] bool is_stuck() {
     const std::uint64_t steps = pulse_.steps;
+    // A long gap between two looks means that the whole run was suspended, which is not the design's fault.
+    const double now = seconds_now();
+    waited_ += std::min(now - std::exchange(looked_at_, now), 1.0);
     if (steps % 2 == 0 || std::exchange(steps_seen_, steps) != steps) {
-      since_ = seconds_now();
+      waited_ = 0;
       cpu_since_ = cpu_seconds(child_.pid());
       return false;
     }
-    return cpu_seconds(child_.pid()) - cpu_since_ > longest_step_cpu_seconds ||
-           seconds_now() - since_ > longest_step_seconds;
+    return cpu_seconds(child_.pid()) - cpu_since_ > longest_step_cpu_seconds || waited_ > longest_step_seconds;
   }
 
   std::optional<WorkerDeath> end(bool stuck) {
@@ -134,7 +136,7 @@ class Worker {
   Child child_;
   std::string unread_;
   std::uint64_t steps_seen_ = 0;
-  double since_ = 0, cpu_since_ = 0;
+  double looked_at_ = 0, waited_ = 0, cpu_since_ = 0;
 };
 
 }  // namespace

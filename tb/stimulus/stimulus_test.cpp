@@ -61,6 +61,29 @@ Batch random_and_solved(const Contract& contract, Random& random) {
   return batch;
 }
 
+// The lanes in which a fast path differs from the definition.
+int wrong_lanes(const Batch& batch) {
+  const Contract& contract = batch.contract();
+  Column sums, pre_clips, outs;
+  raw_sums(batch, sums);
+  if (contract.out) convert_all(batch, sums, pre_clips, outs);
+  int wrong = 0;
+  for (std::size_t index = 0; index < batch.size(); ++index) {
+    const Case tile = batch[index];
+    REQUIRE_FALSE(first_misfit(contract, tile));
+    for (int lane = 0; lane < contract.lanes(); ++lane) {
+      const std::size_t at = index * contract.lanes() + lane;
+      const int col = lane % contract.cols;
+      const Wide sum = raw_sum(contract, tile, lane / contract.cols, col);
+      wrong += sums[at] != sum || tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col) ? 1 : 0;
+      if (!contract.out) continue;
+      const Converted<> converted = convert(sum, conversion_of(contract, tile, col));
+      wrong += pre_clips[at] != converted.pre_clip || outs[at] != converted.out ? 1 : 0;
+    }
+  }
+  return wrong;
+}
+
 Contract requantizer() {
   Contract contract;
   contract.set_out(Format{8});
@@ -79,26 +102,48 @@ TEST_CASE("every case fits its contract, and every fast path equals GMP") {
     const Contract contract = any_contract(random);
     const Batch batch = random_and_solved(contract, random);
     integers_used.insert({name_of(batch.host()), sum_integer(contract, batch.host())});
-    Column sums, pre_clips, outs;
-    raw_sums(batch, sums);
-    if (contract.out) convert_all(batch, sums, pre_clips, outs);
-    int wrong = 0;
-    for (std::size_t index = 0; index < batch.size(); ++index) {
-      const Case tile = batch[index];
-      REQUIRE_FALSE(first_misfit(contract, tile));
-      for (int lane = 0; lane < contract.lanes(); ++lane) {
-        const std::size_t at = index * contract.lanes() + lane;
-        const int col = lane % contract.cols;
-        const Wide sum = raw_sum(contract, tile, lane / contract.cols, col);
-        wrong += sums[at] != sum || tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col) ? 1 : 0;
-        if (!contract.out) continue;
-        const Converted<> converted = convert(sum, conversion_of(contract, tile, col));
-        wrong += pre_clips[at] != converted.pre_clip || outs[at] != converted.out ? 1 : 0;
-      }
-    }
-    CHECK(wrong == 0);
+    CHECK(wrong_lanes(batch) == 0);
   }
   CHECK(integers_used == std::set<std::string_view>{"int32", "int64", "int128", "GMP"});
+}
+
+TEST_CASE("sums of 16-bit pairs equal GMP at every shape, length and extreme") {
+  for (int seed = 0; seed < 60; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    Contract contract;
+    contract.multiplies = true;
+    contract.rows = random.pick({4, 12});
+    contract.cols = random.pick({8, 16, 24});
+    // Centred, a 15-bit operand just fits int16, and a 16-bit one does not.
+    const auto [x_bits, w_bits] = random.pick({std::pair(8, 8), {15, 4}, {4, 15}, {16, 4}, {4, 16}});
+    contract[Key::x].set(Format{x_bits, random.one_in(2)});
+    contract[Key::w].set(Format{w_bits, random.one_in(2)});
+    contract[Key::x_zero].set(contract[Key::x].range);
+    contract[Key::w_zero].set(contract[Key::w].range);
+    contract[Key::w_zero].per_column = random.one_in(2);
+    contract[Key::terms].set(Range{1, 7});
+    const Batch batch = random_and_solved(contract, random);
+    CHECK(wrong_lanes(batch) == 0);
+  }
+}
+
+TEST_CASE("conversions row by row equal GMP under every recipe and rounding") {
+  for (int seed = 0; seed < 90; ++seed) {
+    INFO("seed " << seed);
+    Random random(seed);
+    Contract contract = requantizer();
+    contract.rows = 3;
+    contract.cols = random.pick({8, 11});
+    contract[Key::shift].set(Range{0, 62});
+    contract[Key::zero_point].set(contract.out->range());
+    for (const Key key : {Key::multiplier, Key::shift, Key::zero_point}) contract[key].per_column = true;
+    contract[Key::recipe].set_choices({seed % 2 == 0 ? 0 : seed % static_cast<int>(recipe_names.size())});
+    contract[Key::rounding].set_choices({seed % static_cast<int>(rounding_names.size())});
+    const Batch batch = random_and_solved(contract, random);
+    REQUIRE(batch.host() == Host::int64);
+    CHECK(wrong_lanes(batch) == 0);
+  }
 }
 
 TEST_CASE("closest_above equals a search") {

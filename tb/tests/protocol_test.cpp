@@ -34,6 +34,16 @@ TEST_CASE("missing, extra and reordered results are faults of the protocol") {
   });
 }
 
+TEST_CASE("every cycle in the middle of a long sum at full rate is watched") {
+  TestDesign("stream", {{"terms = [1, 6]", "terms = 40"}})
+      .expect_each({
+          {"--stalls 0", "pass"},
+          {"ReadyComesAndGoes --stalls 0", "pass"},
+          {"ValidInMidSum --stalls 0", "protocol handshake"},
+          {"AssertionInMidSum --stalls 0", "protocol assertion"},
+      });
+}
+
 TEST_CASE("a result must stand until it is taken") {
   TestDesign("stream").expect_each({
       {"ChangesWhileStalled", "protocol handshake"},

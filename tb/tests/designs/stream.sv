@@ -40,17 +40,22 @@ module stream (
     QueueNotReset = 20,
     QueueOnlyInitialised = 21,
     AssertionFires = 22,
+    ValidInMidSum = 23,
+    AssertionInMidSum = 24,
     // The rest are odd, but right.
-    ReadyWaitsForValid = 23,
-    NoisyInReset = 24,
-    JunkWhileInvalid = 25,
-    SlowToAnswer = 26
+    ReadyWaitsForValid = 25,
+    NoisyInReset = 26,
+    JunkWhileInvalid = 27,
+    SlowToAnswer = 28,
+    ReadyComesAndGoes = 29
   } fault_e;
 
   logic [1:0][21:0] sum_d, sum_q, queue_q[4];
   logic [2:0]       head_q, tail_q, known_head_q = 0, known_tail_q = 0, head, tail, held;
   logic [7:0]       results_q, quiet_q;
   logic [26:0]      refused_q;
+  logic [2:0]       cycle_q;
+  logic [7:0]       beat_q;
   logic             col_q, stalled_q, never_reset_q;
   logic             offered, ready, valid, taken, sent, push, pop, rare;
 
@@ -71,6 +76,7 @@ module stream (
       OverwritesWhenFull: ready = 1;
       Deadlocks:          ready = !rare && held < 4;
       ReadyWaitsForValid: ready = offered && held < 4;
+      ReadyComesAndGoes:  ready = cycle_q != 0 && held < 4;
       default:            ready = held < 4;
     endcase
     case (fault)
@@ -78,6 +84,7 @@ module stream (
       WithdrawsValid: valid = held != 0 && !stalled_q;
       NoisyInReset:   valid = held != 0 || !rst_n;
       SlowToAnswer:   valid = held != 0 && (!rare || col_q || stalled_q || quiet_q > 100);
+      ValidInMidSum:  valid = held != 0 || beat_q == 20;
       default:        valid = held != 0;
     endcase
     foreach (w[c]) sum_d[c] = (in_first ? 0 : sum_q[c]) + 22'(x) * 22'(w[c]);
@@ -99,6 +106,8 @@ module stream (
 
   always_ff @(posedge clk) begin
     never_reset_q <= never_reset_q;
+    cycle_q       <= cycle_q + 1;
+    if (taken) beat_q <= in_last ? 0 : beat_q + 1;
     stalled_q     <= valid && !sent;
     quiet_q       <= taken || sent ? 0 : quiet_q + 1;
     refused_q     <= {rst_n && offered && !ready, in_first, in_last, x, w[0], w[1]};
@@ -118,7 +127,7 @@ module stream (
       {tail_q, known_tail_q} <= {2{tail + 3'd1}};
     end
     if (!rst_n) begin
-      {head_q, results_q, quiet_q, col_q, stalled_q} <= 0;
+      {head_q, beat_q, results_q, quiet_q, col_q, stalled_q} <= 0;
       {known_head_q, known_tail_q} <= {known_head_q, known_tail_q};
       if (fault != QueueNotReset) tail_q <= 0;
     end
@@ -127,6 +136,7 @@ module stream (
       assert ({offered, in_first, in_last, x, w[0], w[1]} == refused_q)
       else $error("promise: an offered beat is held until it is taken");
     if (fault == AssertionFires && rst_n) assert (held < 4) else $error("the queue is full");
+    if (fault == AssertionInMidSum && rst_n) assert (beat_q != 20) else $error("in mid-sum");
     if (fault == NoisyInReset) assert (rst_n) else $error("in reset");
   end
 endmodule
