@@ -14,21 +14,30 @@ class RowConverter {
         zero_points_(cols_),
         lowest_(cols_),
         highest_(cols_),
-        shifts_(cols_) {}
+        shifts_(cols_) {
+    for (const Key key : setting_keys)
+      only_scales_differ_ &= key == Key::multiplier || key == Key::shift || !contract[key].per_column;
+  }
 
   // False if the case has no loop of its own.
   [[gnu::always_inline]] bool operator()(const ConversionView<std::int64_t>& conversions, std::size_t index,
                                          const std::int64_t* sums, std::int64_t* pre_clips, std::int64_t* outs) {
     const Conversion<std::int64_t> first = conversions(index, 0);
+    if (first.overflow == Overflow::wrap) return false;
+    if (only_scales_differ_) {
+      set_limits(0, cols_, first);
+    } else {
+      for (std::size_t col = 0; col < cols_; ++col) {
+        const Conversion<std::int64_t> how = conversions(index, col);
+        if (how.recipe != first.recipe || how.rounding != first.rounding || how.overflow == Overflow::wrap)
+          return false;
+        set_limits(col, 1, how);
+      }
+    }
     for (std::size_t col = 0; col < cols_; ++col) {
       const Conversion<std::int64_t> how = conversions(index, col);
-      if (how.recipe != first.recipe || how.rounding != first.rounding || how.overflow == Overflow::wrap) return false;
       multipliers_[col] = how.multiplier;
       shifts_[col] = how.shift;
-      zero_points_[col] = how.zero_point;
-      // Any number of limits in a row act as one pair of them.
-      lowest_[col] = limit(how.out_min, how);
-      highest_[col] = limit(how.out_max, how);
     }
     const auto as = [&]<Recipe recipe, Rounding rounding = Rounding::half_even>() __attribute__((always_inline)) {
       if (first.recipe != recipe || (recipe == Recipe::exact && first.rounding != rounding)) return false;
@@ -41,6 +50,13 @@ class RowConverter {
   }
 
  private:
+  // Any number of limits in a row act as one pair of them.
+  [[gnu::always_inline]] void set_limits(std::size_t col, std::size_t count, const Conversion<std::int64_t>& how) {
+    std::fill_n(&zero_points_[col], count, how.zero_point);
+    std::fill_n(&lowest_[col], count, limit(how.out_min, how));
+    std::fill_n(&highest_[col], count, limit(how.out_max, how));
+  }
+
   template <Recipe recipe, Rounding rounding>
   [[gnu::always_inline]] void convert_rows(const std::int64_t* sums, std::int64_t* pre_clips,
                                            std::int64_t* outs) const {
@@ -63,6 +79,7 @@ class RowConverter {
   std::size_t rows_, cols_;
   std::vector<std::int64_t> multipliers_, zero_points_, lowest_, highest_;
   std::vector<int> shifts_;
+  bool only_scales_differ_ = true;  // Between the columns of a case.
 };
 
 template <class T>

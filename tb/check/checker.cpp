@@ -6,51 +6,42 @@
 namespace bitexact {
 namespace {
 
-template <class T>
-struct Extremes {
-  T least, greatest = least;
-
-  [[gnu::always_inline]] void add(const T& value) {
-    least = value < least ? value : least;
-    greatest = value > greatest ? value : greatest;
-  }
-};
-
 // Counts what is the same for a right and a wrong design. True if everything that was observed is as expected.
 template <class T>
 [[gnu::always_inline]] inline bool scan_in(const Results& expected, const Results& observed, Tally& tally) {
-  // A result that the design does not give is compared with itself, so that one loop serves all.
-  const auto column = [](const Results& results, Result result) { return results[result].as<T>().data(); };
-  const auto shown = [&](Result result) { return column(observed.has(result) ? observed : expected, result); };
-  const std::size_t count = expected[Result::raw].size();
-  const T *raw = column(expected, Result::raw), *shown_raw = shown(Result::raw);
-  Extremes<T> sums{raw[0]};
+  // Gives the range of the expected values, and counts those that the design shows otherwise.
   std::uint64_t wrong = 0;
-  if (!expected.has(Result::out)) {
-    for (std::size_t i = 0; i < count; ++i) sums.add(raw[i]), wrong += shown_raw[i] != raw[i] ? 1 : 0;
-    widen(tally.sums, Range{sums.least, sums.greatest});
-    return wrong == 0;
-  }
+  const auto scan = [&](Result result) __attribute__((always_inline)) {
+    const std::vector<T>&values = expected[result].as<T>(),
+          &shown = (observed.has(result) ? observed : expected)[result].as<T>();
+    T least = values.front(), greatest = least;
+    std::uint64_t differing = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      least = values[i] < least ? values[i] : least;
+      greatest = values[i] > greatest ? values[i] : greatest;
+      differing += shown[i] != values[i] ? 1 : 0;
+    }
+    wrong += differing;
+    return Range{least, greatest};
+  };
+  widen(tally.sums, scan(Result::raw));
+  if (!expected.has(Result::out)) return wrong == 0;
+  widen(tally.pre_clip, scan(Result::pre_clip));
 
-  const T *pre_clip = column(expected, Result::pre_clip), *shown_pre_clip = shown(Result::pre_clip);
-  const T *out = column(expected, Result::out), *shown_out = shown(Result::out);
-  const T* flags = observed.has(Result::saturated) ? column(observed, Result::saturated) : out;
-  Extremes<T> pre_clips{pre_clip[0]};
-  std::uint64_t low = 0, high = 0, wrong_flags = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    sums.add(raw[i]);
-    pre_clips.add(pre_clip[i]);
+  const std::vector<T>&pre_clip = expected[Result::pre_clip].as<T>(), &out = expected[Result::out].as<T>();
+  const std::vector<T>& shown = observed.has(Result::out) ? observed[Result::out].as<T>() : out;
+  const std::vector<T>& flags = observed.has(Result::saturated) ? observed[Result::saturated].as<T>() : out;
+  std::uint64_t low = 0, high = 0, wrong_outs = 0, wrong_flags = 0;
+  for (std::size_t i = 0; i < out.size(); ++i) {
     const std::int64_t raised = pre_clip[i] < out[i] ? 1 : 0, lowered = pre_clip[i] > out[i] ? 1 : 0;
     low += raised;
     high += lowered;
-    wrong += ((shown_raw[i] ^ raw[i]) | (shown_pre_clip[i] ^ pre_clip[i]) | (shown_out[i] ^ out[i])) != 0 ? 1 : 0;
+    wrong_outs += shown[i] != out[i] ? 1 : 0;
     wrong_flags += flags[i] != raised + lowered ? 1 : 0;
   }
-  widen(tally.sums, Range{sums.least, sums.greatest});
-  widen(tally.pre_clip, Range{pre_clips.least, pre_clips.greatest});
   tally.saturated_low += low;
   tally.saturated_high += high;
-  return wrong == 0 && (wrong_flags == 0 || !observed.has(Result::saturated));
+  return wrong == 0 && wrong_outs == 0 && (wrong_flags == 0 || !observed.has(Result::saturated));
 }
 
 BITEXACT_VECTORISED bool scan_in_int64(const Results& expected, const Results& observed, Tally& tally) {

@@ -19,6 +19,7 @@ std::vector<std::string> options_for(Build build) {
   std::vector<std::string> options{
       "--cc",   "--top-module",        wrapper_module, "-O3",        "--x-initial",    "unique",         "--x-assign",
       "unique", "--no-skip-identical", "-Wno-lint",    "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"};
+  options.insert(options.end(), {"--gate-stmts", "400"});  // Fewer values are stored between two uses.
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
   if (build == Build::traced)
     options.insert(options.end(),

@@ -31,6 +31,12 @@ std::string tidied(const char* message) {
                      " ");
 }
 
+// Of a plain design there is one of each, and a loop over it is no loop.
+template <bool plain, class Item>
+auto each(std::vector<Item>& items) {
+  return std::span < Item, plain ? 1 : std::dynamic_extent > (items.data(), plain ? 1 : items.size());
+}
+
 }  // namespace
 
 void Activity::add(const Activity& other) {
@@ -58,13 +64,12 @@ Bench::Bench(const Design& design, const ModelInterface& model)
   for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
     sinks_.emplace_back(design.contract, binding.outputs[i], i);
     all_ready_ |= control::ready(i);
-    if (!binding.outputs[i].latency) all_valid_ |= status::valid(i);
   }
   const auto is_prompt = [](const Channel& channel) {
     return std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
   };
-  may_coast_ = sources_.size() == 1 && std::ranges::all_of(binding.inputs, is_prompt) &&
-               std::ranges::all_of(binding.outputs, is_prompt);
+  is_plain_ = sources_.size() == 1 && sinks_.size() == 1 && std::ranges::all_of(binding.inputs, is_prompt) &&
+              std::ranges::all_of(binding.outputs, is_prompt);
 
   std::size_t widest = 0;
   for (const WrapperPort& port : port_list(binding, false)) widest = std::max(widest, port.bytes);
@@ -96,7 +101,7 @@ void Bench::power_up(int seed) {
 
 std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing, bool is_last, Results& results) {
   double packing_start = seconds_now();
-  batch_ = &batch;
+  batch_size_ = batch.size();
   fault_.reset();
   started_ = 0;
   taken_at_.resize(batch.size());
@@ -146,13 +151,35 @@ void Bench::rewind(std::size_t index) {
 // Applies the configuration of the next case, and finds how many cases share it.
 void Bench::reconfigure() {
   const std::size_t from = configured_;
-  configured_ = batch_->size();
+  configured_ = batch_size_;
   for (Source& configuration : configurations_) {
     configuration.rewind(from);
     refresh_ |= configuration.present_beat() & control::refresh;
     configured_ = configuration.next_change(from, configured_);
     settled_at_ = now_ + settle_cycles;
   }
+}
+
+void Bench::timed_tick() {
+  until_timed_ = timed_every;
+  const double before = seconds_now(), start = seconds_now();
+  model_.tick();
+  model_seconds += (seconds_now() - start - (start - before)) * timed_every;
+}
+
+template <bool plain>
+[[gnu::always_inline]] inline void Bench::tick(std::uint64_t control_bits) {
+  *control_ = control_bits | std::exchange(refresh_, 0);
+  const InModel in_model(started_);
+  if (!plain && watcher != nullptr) [[unlikely]] {
+    watcher->tick();
+  } else if (--until_timed_ == 0) [[unlikely]] {
+    timed_tick();
+  } else {
+    model_.tick();
+  }
+  ++activity.cycles;
+  ++age_;
 }
 
 void Bench::reset(std::size_t first_case) {
@@ -176,40 +203,18 @@ void Bench::reset(std::size_t first_case) {
   settled_at_ = 0;
 }
 
-void Bench::timed_tick() {
-  until_timed_ = timed_every;
-  const double before = seconds_now(), start = seconds_now();
-  model_.tick();
-  model_seconds += (seconds_now() - start - (start - before)) * timed_every;
-}
-
-[[gnu::always_inline]] inline void Bench::tick(std::uint64_t control_bits) {
-  *control_ = control_bits | std::exchange(refresh_, 0);
-  const InModel in_model(started_);
-  if (watcher != nullptr) [[unlikely]] {
-    watcher->tick();
-  } else if (--until_timed_ == 0) [[unlikely]] {
-    timed_tick();
-  } else {
-    model_.tick();
-  }
-  ++activity.cycles;
-  ++age_;
-}
-
 // In most cycles of a long sum, a beat from its middle is taken and nothing comes out. Runs on from one such cycle
 // through those that follow, and gives their count. The cycle that it ends in is judged like any other.
-std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles) {
+[[gnu::always_inline]] inline std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles) {
   Source& source = sources_.front();
+  const Sink& sink = sinks_.front();
+  if (sink.channel.latency ? sink.next_case < taken_ : sink.waiting) return 0;
   const std::uint64_t most = std::min<std::uint64_t>(source.middle_beats_ahead(), most_cycles);
-  const std::uint64_t watched = source.ready_bit | all_valid_;
-  for (const Sink& sink : sinks_) {
-    if (sink.waiting || (sink.channel.latency && sink.next_case < taken_)) return 0;
-  }
+  const std::uint64_t watched = source.ready_bit | (sink.channel.latency ? 0 : sink.valid_bit);
   std::uint64_t cycles = 0;
   for (; cycles < most && (*status_ & watched) == source.ready_bit && event_.kind == ModelEvent::none; ++cycles) {
     source.present_next_middle_beat();
-    tick(control_bits);
+    tick<true>(control_bits);
   }
   now_ += cycles;
   if (cycles > 0) progress_at_ = now_;
@@ -227,6 +232,7 @@ std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles
          source.idle_beats % source.beats_of(source.next_case) == 0;
 }
 
+template <bool plain>
 [[gnu::always_inline]] inline std::uint64_t Bench::present(Source& source, std::uint32_t stalls) {
   if ((stalls & stall::enable) != 0) [[unlikely]] {
     source.disturb_delays(junk());
@@ -252,13 +258,14 @@ std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles
   } else {
     bits = source.present_idle(std::min(source.next_case, configured_ - 1));
   }
-  if (source.has_delays()) source.advance_delays();
+  if (!plain && source.has_delays()) source.advance_delays();
   return bits;
 }
 
+template <bool plain>
 [[gnu::always_inline]] inline void Bench::take_inputs(std::uint64_t status_bits) {
-  std::size_t taken = batch_->size();
-  for (Source& source : sources_) {
+  std::size_t taken = batch_size_;
+  for (Source& source : each<plain>(sources_)) {
     if ((status_bits & source.ready_bit) != 0) {
       if (source.offering) {
         source.advance();
@@ -312,12 +319,12 @@ std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles
   return true;
 }
 
-void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
+template <bool plain>
+void Bench::drive_cycles(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
   const std::uint64_t patience = patience_for(design_);
-  const std::size_t size = batch_->size(), stall_count = timing.stalls.size();
-  const std::uint64_t coasting_bits = may_coast_ && stall_count == 0 && watcher == nullptr
-                                          ? control::enable | all_ready_ | sources_.front().valid_bit
-                                          : UINT64_MAX;
+  const std::size_t size = batch_size_, stall_count = timing.stalls.size();
+  const std::uint64_t coasting_bits =
+      plain && stall_count == 0 ? control::enable | all_ready_ | sources_.front().valid_bit : UINT64_MAX;
   std::uint64_t idle_until = UINT64_MAX;
   std::size_t stall_index = 0;
   progress_at_ = now_;
@@ -330,30 +337,29 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
 
     std::uint64_t bits =
         (enabled ? control::enable : 0) | (all_ready_ & ~(std::uint64_t{stalls / stall::ready(0)} * control::ready(0)));
-    for (Source& source : sources_) bits |= present(source, stalls);
+    for (Source& source : each<plain>(sources_)) bits |= present<plain>(source, stalls);
     for (Source& configuration : configurations_) {
-      if (enabled && configuration.has_delays()) configuration.advance_delays();
+      if (!plain && enabled && configuration.has_delays()) configuration.advance_delays();
     }
-    tick(bits);
-    if (bits == coasting_bits && (*status_ & all_valid_) == 0 && !leaving_reset_)
-      cycle += coast(bits, most_cycles - cycle - 1);
+    tick<plain>(bits);
+    if (bits == coasting_bits && !leaving_reset_) cycle += coast(bits, most_cycles - cycle - 1);
     // This edge closed the cycle before, which may have been the last of a reset.
     if (event_.kind != ModelEvent::none) [[unlikely]]
       judge_event(leaving_reset_);
     leaving_reset_ = false;
 
     const std::uint64_t status_bits = *status_;
-    if (enabled) take_inputs(status_bits);
-    if (watcher != nullptr) [[unlikely]]
+    if (enabled) take_inputs<plain>(status_bits);
+    if (!plain && watcher != nullptr) [[unlikely]]
       show_watcher(status_bits, true, enabled);
     if (!enabled) {
       if (started_ > 0) activity.stalls |= stall::enable;
       continue;
     }
     finished_ = size;
-    for (Sink& sink : sinks_) {
+    for (Sink& sink : each<plain>(sinks_)) {
       const bool beat_taken = take_output(sink, status_bits);
-      if (sink.longest_delay > 0) sink.collect_delayed(beat_taken);
+      if (!plain && sink.longest_delay > 0) sink.collect_delayed(beat_taken);
       finished_ = std::min(finished_, sink.cases_out);
     }
     ++now_;
@@ -365,6 +371,11 @@ void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_lon
       idle_until = now_ + (idle_long ? long_idle + 2 * (now_ - taken_at_.back()) : short_idle);
     }
   }
+}
+
+void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
+  if (is_plain_ && watcher == nullptr) return drive_cycles<true>(timing, most_cycles, idle_long);
+  drive_cycles<false>(timing, most_cycles, idle_long);
 }
 
 void Bench::show_watcher(std::uint64_t status_bits, bool judged, bool enabled) {

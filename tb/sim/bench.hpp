@@ -66,12 +66,19 @@ class Bench {
   void rewind(std::size_t index);
   void reset(std::size_t first_case);
   void drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long);
+  // The loop is compiled twice. `plain` promises `is_plain_` and no watcher, and then what cannot happen is left out.
+  template <bool plain>
+  void drive_cycles(const Timing& timing, std::uint64_t most_cycles, bool idle_long);
+
   void reconfigure();
   [[nodiscard]] bool may_start_case(const Source& source) const;
+  template <bool plain>
   [[nodiscard]] std::uint64_t present(Source& source, std::uint32_t stalls);
+  template <bool plain = false>
   void tick(std::uint64_t control_bits);
   void timed_tick();
   [[nodiscard]] std::uint64_t coast(std::uint64_t control_bits, std::uint64_t most_cycles);
+  template <bool plain>
   void take_inputs(std::uint64_t status_bits);
   [[nodiscard]] bool take_output(Sink& sink, std::uint64_t status_bits);
   void show_watcher(std::uint64_t status_bits, bool judged, bool enabled);
@@ -90,9 +97,8 @@ class Bench {
   std::vector<void*> ports_;
   std::uint64_t* control_ = nullptr;
   const std::uint64_t* status_ = nullptr;
-  std::uint64_t all_ready_ = 0, refresh_ = 0;  // Of control.
-  std::uint64_t all_valid_ = 0;                // Of status, for the outputs that have one.
-  bool may_coast_ = false;                     // One source, and no delayed lanes.
+  std::uint64_t all_ready_ = 0, refresh_ = 0;
+  bool is_plain_ = false;  // One source, one sink, and no delayed lanes.
   int until_timed_ = 1;
   ModelEvent event_;
   Bytes junk_;
@@ -100,8 +106,7 @@ class Bench {
   bool needs_reset_ = true, leaving_reset_ = false;
 
   // Of the batch that is being driven. Each count is of cases from the batch's start.
-  const Batch* batch_ = nullptr;
-  std::size_t first_case_ = 0, started_ = 0, taken_ = 0, finished_ = 0;
+  std::size_t batch_size_ = 0, first_case_ = 0, started_ = 0, taken_ = 0, finished_ = 0;
   std::size_t configured_ = 0;  // Cases before this one can run under the configuration that is applied.
   std::uint64_t now_ = 0;       // Enabled cycles.
   std::uint64_t settled_at_ = 0, progress_at_ = 0, progress_cycle_ = 0;

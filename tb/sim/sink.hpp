@@ -17,8 +17,9 @@ class Sink {
   void rewind(std::size_t index);
 
   // Keeps the beat that is on the ports, but for its delayed lanes.
-  void sample() {
-    for (Tap& tap : prompt_) copy_beat(tap.beats + beat * tap.size, tap.port, tap.size);
+  [[gnu::always_inline]] void sample() {
+    const std::size_t at = beat;
+    for (const Tap& tap : prompt_) copy_beat(tap.beats + at * tap.size, tap.port, tap.size);
   }
   // The first field whose port no longer shows what sample() kept.
   [[nodiscard]] const Field* changed() const;

@@ -59,16 +59,6 @@ void Source::rewind(std::size_t index) {
   settings_shown_ = nothing;
 }
 
-std::uint64_t Source::present_settings(std::size_t index) {
-  if (settings_shown_ == index) return 0;
-  if (settings_shown_ >= junk_shown) {
-    for (const Feed& feed : constant_) copy_beat(feed.target, feed.beats, feed.size);
-  }
-  for (const Feed& feed : held_) copy_beat(feed.target, feed.beats + index * feed.step, feed.size);
-  settings_shown_ = index;
-  return control::refresh;
-}
-
 std::uint64_t Source::present_last_beat_again() {
   present_moving(beat_ - 1);
   const std::uint64_t marks = last_bit_ | (beats_of(next_case - 1) == 1 ? first_bit_ : 0);

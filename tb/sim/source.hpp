@@ -3,23 +3,24 @@
 
 #include <cstring>
 
+#include "tb/dut/wrapper.hpp"
 #include "tb/sim/packing.hpp"
 
 namespace bitexact {
 
 // memcpy, without a call for the sizes that beats mostly have.
 [[gnu::always_inline]] inline void copy_beat(unsigned char* to, const unsigned char* from, std::size_t size) {
-  if (size >= 16) {
-    if (size > 128) return static_cast<void>(std::memcpy(to, from, size));
-    for (std::size_t at = 0; at + 16 < size; at += 16) std::memcpy(to + at, from + at, 16);
-    std::memcpy(to + size - 16, from + size - 16, 16);
-  } else if (size >= 8) {
-    std::memcpy(to, from, 8), std::memcpy(to + size - 8, from + size - 8, 8);
-  } else if (size >= 4) {
-    std::memcpy(to, from, 4), std::memcpy(to + size - 4, from + size - 4, 4);
-  } else {
-    to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
+  // Two copies that may overlap serve any size from one to two chunks.
+  const auto ends = [&](std::size_t chunk) __attribute__((always_inline)) {
+    std::memcpy(to, from, chunk), std::memcpy(to + size - chunk, from + size - chunk, chunk);
+  };
+  if (size <= 16) {
+    if (size == 16) return static_cast<void>(std::memcpy(to, from, 16));
+    if (size >= 4) return size > 8 ? ends(8) : ends(4);
+    return size == 1 ? static_cast<void>(*to = *from) : ends(2);
   }
+  if (size <= 64) return size <= 32 ? ends(16) : ends(32);
+  size <= 128 ? ends(64) : static_cast<void>(std::memcpy(to, from, size));
 }
 
 class Source {
@@ -33,13 +34,21 @@ class Source {
   void rewind(std::size_t index);
 
   // Each of these writes the ports for the coming cycle, and gives the control bits that go with that.
-  std::uint64_t present_beat() {
+  [[gnu::always_inline]] std::uint64_t present_beat() {
     present_moving(beat_);
-    return (settings_shown_ == next_case ? 0 : present_settings(next_case)) | (beat_ == case_begin_ ? first_bit_ : 0) |
+    return present_settings(next_case) | (beat_ == case_begin_ ? first_bit_ : 0) |
            (beat_ + 1 == case_end_ ? last_bit_ : 0);
   }
   std::uint64_t present_last_beat_again();
-  std::uint64_t present_settings(std::size_t index);
+  [[gnu::always_inline]] std::uint64_t present_settings(std::size_t index) {
+    if (settings_shown_ == index) return 0;
+    if (settings_shown_ >= junk_shown) [[unlikely]] {
+      for (const Feed& feed : constant_) copy_beat(feed.target, feed.beats, feed.size);
+    }
+    for (const Feed& feed : held_) copy_beat(feed.target, feed.beats + index * feed.step, feed.size);
+    settings_shown_ = index;
+    return control::refresh;
+  }
   std::uint64_t present_idle(std::size_t index);  // Zero products, under the settings of that case.
   std::uint64_t present_junk(const unsigned char* junk);
   // Moves the delayed lanes on by one enabled cycle, or gives them junk for one that is not.
