@@ -53,7 +53,7 @@ module bx_mac_array #(
   logic starts_q;  // The next beat taken is a tile's first.
   logic beat_q, first_q, last_q;  // Stage 0 holds a beat, and its place in the tile.
   logic done_q;  // The accumulators hold a whole tile.
-  logic [RowWidth-1:0] row_q, row_d;
+  logic [RowWidth-1:0] row_q;
 
   assign drain = out_valid_o && out_ready_i;
   assign unload = done_q && (!out_valid_o || (out_ready_i && out_last_o));
@@ -61,7 +61,6 @@ module bx_mac_array #(
   assign in_ready_o = !beat_q || accumulate;
   assign take = in_valid_i && in_ready_o;
   assign out_last_o = row_q == RowWidth'(Rows - 1);
-  assign row_d = unload ? '0 : row_q + 1'b1;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -76,7 +75,8 @@ module bx_mac_array #(
       out_valid_o <= unload || (out_valid_o && !(out_ready_i && out_last_o));
     end
     if (take) {first_q, last_q} <= {starts_q, in_last_i};
-    if (unload || drain) row_q <= row_d;
+    if (unload) row_q <= '0;
+    else if (drain) row_q <= row_q + 1'b1;
   end
 
   logic [Cols*BiasWidth-1:0] bias_q;
@@ -112,17 +112,18 @@ module bx_mac_array #(
   (* mem2reg *) logic signed [XCentred-1:0] x_q[Rows];
   (* mem2reg *) logic signed [WCentred-1:0] w_q[Cols];
   (* mem2reg *) logic signed [SumWidth-1:0] acc_q[Rows][Cols];
-  (* mem2reg *) logic [AccWidth-1:0] bank_q[Rows][Cols];
+  (* mem2reg *) logic [AccWidth-1:0] bank_q[Rows][Cols];  // The row that follows each.
 
   /* verilator lint_off BLKSEQ */
   always_ff @(posedge clk_i) begin
     if (unload) begin
-      for (int r = 0; r < Rows; r++) begin
-        for (int c = 0; c < Cols; c++) bank_q[r][c] = acc_q[r][c][AccWidth-1:0];
+      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= acc_q[0][c][AccWidth-1:0];
+      for (int r = 1; r < Rows; r++) begin
+        for (int c = 0; c < Cols; c++) bank_q[r-1][c] = acc_q[r][c][AccWidth-1:0];
       end
-    end
-    if (unload || (drain && !out_last_o)) begin
-      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[row_d][c];
+      for (int c = 0; c < Cols; c++) bank_q[Rows-1][c] = '0;
+    end else if (drain) begin
+      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[row_q][c];
     end
 
     // Choosing the bias row by row lets a C++ compiler keep each row in vector registers.

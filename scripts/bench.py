@@ -115,7 +115,7 @@ def grid(plan: Plan) -> str:
     lengths = (8, 64) if plan.quick else (1, 8, 64, 4096)
 
     def rate(*options: str) -> str:
-        result = plan.bench.check_uniform(*options, "--seconds", str(plan.bench.seconds / 4))
+        result = plan.bench.check_uniform(*options, "--seconds", str(plan.bench.seconds / 10))
         return figure(result["macs"] / sum(result["profile"].values()) / 1e6)
 
     def cell(size: int, bits: int, count: int) -> str:
@@ -234,7 +234,7 @@ def main() -> None:
         folder=build / "bench",
         path=os.environ["PATH"],
         cocotb_python=os.path.abspath(shutil.which(options.cocotb_python) or ""),
-        seconds=0.6 if options.quick else 1.5,
+        seconds=1 if options.quick else 5,
         repeats=1 if options.quick else 2,
     )
     benches = [bench]

@@ -71,7 +71,7 @@ def rate(name: str, terms: int, bench: Bench) -> float:
         return max(float(passed[1] or done.cpu_seconds), 1e-4)  # cocotb times itself, without its start-up.
 
     # A baseline has no directed cases to get past, so shorter runs do.
-    tiles, wanted = 2, bench.seconds / 3
+    tiles, wanted = 2, bench.seconds / 5
     while (taken := seconds(tiles)) < wanted / 10:
         tiles *= 6
     tiles = max(1, round(tiles * wanted / taken))

@@ -133,7 +133,7 @@ inline void step() {
   });
   Vmodel___024root___eval_postponed(root);
 }
-#elif BITEXACT_HAS_EVAL
+#elif BITEXACT_HAS_EVAL && BITEXACT_KNOWN_VERILATOR
 inline void step() { Vmodel___024root___eval(model->rootp); }
 #else
 inline void step() { model->eval(); }
