@@ -68,15 +68,15 @@ module bx_mac_array #(
       beat_q      <= 1'b0;
       done_q      <= 1'b0;
       out_valid_o <= 1'b0;
+      row_q       <= '0;
     end else begin
       if (take) starts_q <= in_last_i;
       if (in_ready_o) beat_q <= in_valid_i;
+      if (drain) row_q <= out_last_o ? '0 : row_q + 1'b1;
       done_q      <= accumulate ? last_q : done_q && !unload;
       out_valid_o <= unload || (out_valid_o && !(out_ready_i && out_last_o));
     end
     if (take) {first_q, last_q} <= {starts_q, in_last_i};
-    if (unload) row_q <= '0;
-    else if (drain) row_q <= row_q + 1'b1;
   end
 
   logic [Cols*BiasWidth-1:0] bias_q;

@@ -69,6 +69,8 @@ class Drawer {
     for (index_ = 0; index_ < count_; ++index_) {
       new_group_ = index_ == group_end;
       if (new_group_) group_end = one_configuration ? count_ : index_ + 2 + random_.below(random_.one_in(2) ? 14 : 126);
+      // Only a run of short sums fills every stage of a design while its output waits.
+      if (new_group_ && contract_.multiplies) short_sums_ = spread != Spread::uniform && random_.one_in(4);
       // Cases this small cost less than a mispredicted branch, so several in a row share their small decisions.
       const bool new_run = contract_.multiplies || index_ % 8 == 0;
       if (new_run) shared_dice = random_.next();
@@ -227,7 +229,9 @@ class Drawer {
   }
 
   void draw_tile() {
-    for (const Key key : {Key::terms, Key::x_zero, Key::w_zero}) each_in(key, whole(key));
+    const Window lengths = whole(Key::terms);
+    each_in(Key::terms, short_sums_ ? Window{lengths.min, std::min<T>(lengths.min + 2, lengths.max)} : lengths);
+    for (const Key key : {Key::x_zero, Key::w_zero}) each_in(key, whole(key));
     const int terms = static_cast<int>(first(Key::terms));
     const std::size_t start = batch_.first_term[index_];
     batch_.first_term[index_ + 1] = start + terms;
@@ -266,7 +270,7 @@ class Drawer {
   bool all_held_ = true;                // Of numbers_.
   int out_bits_ = 0, room_ = 0;
   std::uint64_t dice_ = 0;
-  bool new_group_ = true, wild_ = false;
+  bool new_group_ = true, wild_ = false, short_sums_ = false;
   T pivot_ = 0;
 };
 

@@ -146,6 +146,24 @@ TEST_CASE("conversions row by row equal GMP under every recipe and rounding") {
   }
 }
 
+TEST_CASE("random cases have runs of short sums, which fill a stalled pipeline") {
+  Contract contract;
+  contract.multiplies = true;
+  for (const Key key : {Key::x, Key::w}) contract[key].set(Format{8});
+  contract[Key::terms].set(Range{1, 256});
+  const auto longest_run = [&](Spread spread) {
+    Batch batch(contract, host_for(contract));
+    Random random(1);
+    draw_random_cases(batch, 2000, spread, false, random);
+    int run = 0, longest = 0;
+    for (std::size_t index = 0; index < batch.size(); ++index)
+      longest = std::max(longest, run = batch.terms(index) <= 3 ? run + 1 : 0);
+    return longest;
+  };
+  CHECK(longest_run(Spread::telling) >= 32);
+  CHECK(longest_run(Spread::uniform) < 4);
+}
+
 TEST_CASE("closest_above equals a search") {
   Random random(1);
   for (int trial = 0; trial < 3000; ++trial) {
