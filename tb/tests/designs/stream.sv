@@ -84,7 +84,6 @@ module stream (
       WithdrawsValid: valid = held != 0 && !stalled_q;
       NoisyInReset:   valid = held != 0 || !rst_n;
       SlowToAnswer:   valid = held != 0 && (!rare || col_q || stalled_q || quiet_q > 100);
-      ValidInMidSum:  valid = held != 0 || beat_q == 20;
       default:        valid = held != 0;
     endcase
     foreach (w[c]) sum_d[c] = (in_first ? 0 : sum_q[c]) + 22'(x) * 22'(w[c]);
@@ -100,7 +99,7 @@ module stream (
   end
 
   assign in_ready  = ready ^ inverted;
-  assign out_valid = valid ^ inverted;
+  assign out_valid = (valid || fault == ValidInMidSum && beat_q == 20) ^ inverted;
   assign out_first = !col_q && !(fault == WrongFirst && stalled_q);
   assign out_last  = col_q || fault == WrongLast && rare;
 
