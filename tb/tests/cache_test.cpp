@@ -101,7 +101,7 @@ exec {0} "$@"
   fs::permissions(shim, fs::perms::owner_all);
   const auto runs_after = [&](const std::string& name) {
     const Words environment{fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH")),
-                            "BUILD_NAME=" + name};
+                            "BUILD_NAME=" + name, "BITEXACT_CACHE=" + (adder.path() / "cache").string()};
     CHECK(adder.run({"init", "adder.sv", "-I", "second"}, environment).status == exit_pass);
     return split(read_file(adder.path() / "runs")).size();
   };
