@@ -14,12 +14,17 @@ namespace {
 
 constexpr int first_with_change_detection = 5050;
 
+// These go before the user's arguments, since -O3 turns every optimisation on again. With more statements to a gate,
+// fewer values are stored between two uses.
+const std::vector<std::string> speed_options{"-O3", "--gate-stmts", "400"};
+
 std::vector<std::string> options_for(Build build) {
+  std::vector<std::string> options{"--cc", "--top-module", wrapper_module, "--no-skip-identical"};
+  options.insert(options.end(), {"--x-initial", "unique", "--x-assign", "unique"});
   // The design's own warnings came out when it was elaborated; the wrapper's are of no interest.
-  std::vector<std::string> options{
-      "--cc",   "--top-module",        wrapper_module, "-O3",        "--x-initial",    "unique",         "--x-assign",
-      "unique", "--no-skip-identical", "-Wno-lint",    "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"};
-  options.insert(options.end(), {"--gate-stmts", "400"});  // Fewer values are stored between two uses.
+  options.insert(options.end(), {"-Wno-lint", "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"});
+  // In 5.006 this optimisation gets logic such as ~a[1] ^ a[1] ^ b wrong, and it gains nothing on arithmetic.
+  options.emplace_back("-fno-const-bit-op-tree");
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
   if (build == Build::traced)
     options.insert(options.end(),
@@ -35,7 +40,8 @@ ModelLibrary build_model(const Design& design, Build build) {
   const std::string wrapper = wrapper_source(design, traced);
   std::vector<std::string> options = options_for(build);
   const fs::path folder =
-      cache_folder() / "models" / digest_of(design.netlist.digest + compiler_digest() + join(options) + wrapper);
+      cache_folder() / "models" /
+      digest_of(design.netlist.digest + compiler_digest() + join(speed_options) + join(options) + wrapper);
   ModelLibrary library{folder / "model.so", build, true};
   if (fs::exists(library.path)) return library;
   make_folder(folder);
@@ -48,6 +54,7 @@ ModelLibrary build_model(const Design& design, Build build) {
   write_file(work / "bitexact.sv", wrapper);
   Sources sources = design.sources;
   sources.files.push_back(work / "bitexact.sv");
+  sources.verilator_args.insert(sources.verilator_args.begin(), speed_options.begin(), speed_options.end());
   expect_success(run_verilator(sources, work, options), sources);
   // The library is filed under the sources as they were elaborated, so those must be what Verilator just read.
   sources = design.sources;

@@ -1,0 +1,54 @@
+// Verilator's optimiser: a fault in it must not decide a verdict, and the user has the last word on it.
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+fs::path cancelling_design(const Workspace& workspace, const std::string& rtl_keys = "") {
+  workspace.write("cancel.sv", R"(module cancel (input byte d, output byte q);
+  wire t = (~d[1] ^ (d[1] | d[1])) ^ ((d[3] & d[3]) & (d[2] | d[4]));  // 1, but for d[4:2] = 3, 6 or 7.
+  assign q = d + byte'(t) - byte'(d[4:2] != 3 && d[4:2] < 6);
+endmodule
+)");
+  return workspace.write("design.toml", "[rtl]\n" + rtl_keys + R"(
+top = "cancel"
+sources = ["cancel.sv"]
+[contract]
+acc = "int8"
+out = "int8"
+[[input]]
+acc = "d"
+[[output]]
+out = "q"
+)");
+}
+
+}  // namespace
+
+TEST_CASE("logic that Verilator 5.006 optimises wrongly passes") {
+  const Workspace workspace;
+  const Run run = workspace.check(cancelling_design(workspace));
+  INFO(run.output);
+  CHECK(run.status == exit_pass);
+}
+
+TEST_CASE("an optimisation that the user turns off stays off") {
+  const Workspace workspace;
+  const fs::path log = workspace.path() / "arguments";
+  // It notes how a model would be built, and builds none.
+  const fs::path shim = workspace.write(
+      "bin/verilator", fmt::format(R"(#!/bin/sh
+case "$*" in *--cc*) echo "$@" > {1}; exit 1;; esac
+exec {0} "$@"
+)",
+                                   shell_word(need_program("verilator").string()), shell_word(log.string())));
+  fs::permissions(shim, fs::perms::owner_all);
+  const Run run = workspace.run({"check", cancelling_design(workspace, R"(verilator_args = ["-fno-dfg"])")},
+                                {fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH"))});
+  REQUIRE(run.status == exit_bad_input);
+  const std::string arguments = read_file(log);
+  REQUIRE(arguments.find(" -fno-dfg ") != std::string::npos);
+  CHECK(arguments.rfind(" -O3 ") < arguments.find(" -fno-dfg "));
+}
+
+}  // namespace bitexact::test
