@@ -123,7 +123,7 @@ void Checker::sample(Tally& tally) const {
     const std::vector<T>& values = expected_[Result::pre_clip].as<T>();
     // An odd step, so that the sample does not stay in one lane.
     for (std::size_t i = 0; i < values.size(); i += values.size() / most_samples | 1) {
-      ++tally.histogram[values[i] < 0 ? -bit_length(values[i]) : bit_length(values[i])];
+      ++tally.histogram[histogram_bin(values[i])];
     }
   });
 }

@@ -15,12 +15,18 @@ struct StageCount {
   std::uint64_t compared = 0, mismatches = 0;
 };
 
+// Bin 0 is 0; bin b holds the values of that sign with |b| bits.
+template <class T>
+[[nodiscard]] int histogram_bin(const T& value) {
+  return value < 0 ? -bit_length(value) : bit_length(value);
+}
+
 struct Tally {
   std::uint64_t cases = 0, macs = 0;
   StageCount raw, out;  // `out` counts a lane once, whichever of pre_clip, out and saturated are observed.
   std::uint64_t saturated_low = 0, saturated_high = 0;
   std::optional<Range> sums, pre_clip;  // Of the expected values.
-  // Of a sample of pre_clip. Bin 0 is 0; bin b holds the values of that sign with |b| bits.
+  // Of a sample of pre_clip, by histogram_bin().
   std::map<int, std::uint64_t> histogram;
   std::vector<std::uint64_t> lane_mismatches;  // [row * cols + col]; empty if there are none.
 

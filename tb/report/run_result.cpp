@@ -26,8 +26,7 @@ Value coverage_value(const std::vector<GoalResult>& goals) {
 
 Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits) {
   // Every bin from limit to limit is there, even if empty, so that a chart of them has a true axis.
-  const auto bin_of = [](const Wide& value) { return value < 0 ? -bit_length(-value) : bit_length(value); };
-  std::map<int, std::uint64_t> counts{{bin_of(limits.min), 0}, {bin_of(limits.max), 0}};
+  std::map<int, std::uint64_t> counts{{histogram_bin(limits.min), 0}, {histogram_bin(limits.max), 0}};
   for (const auto& [bin, count] : tally.histogram) counts[bin] = count;
   for (int bin = counts.begin()->first; bin < counts.rbegin()->first; ++bin) counts.try_emplace(bin);
   Value bins = Value::list();

@@ -34,7 +34,7 @@ std::string tidied(const char* message) {
 // Of a plain design there is one of each, and a loop over it is no loop.
 template <bool plain, class Item>
 auto each(std::vector<Item>& items) {
-  return std::span < Item, plain ? 1 : std::dynamic_extent > (items.data(), plain ? 1 : items.size());
+  return std::span(items.data(), plain ? 1 : items.size());
 }
 
 }  // namespace

@@ -27,14 +27,7 @@ endmodule
 top = "adder"
 sources = ["*.sv"]
 include_dirs = ["first", "second"]
-[contract]
-acc = "int8"
-out = "int8"
-[[input]]
-acc = "d"
-[[output]]
-out = "q"
-)");
+)" + std::string(byte_to_byte));
   }
 
   [[nodiscard]] fs::path design() const { return path() / "design.toml"; }
@@ -91,17 +84,12 @@ TEST_CASE("everything that Verilator reads, or would now read, is in the key") {
 
 TEST_CASE("another version of Verilator does not get the old results") {
   const Adder adder;
-  const fs::path shim = adder.write("bin/verilator", fmt::format(R"(#!/bin/sh
-if [ "$1" = --version ]; then echo "$({0} --version) $BUILD_NAME"; exit; fi
-echo ran >> {1}
-exec {0} "$@"
-)",
-                                                                 shell_word(need_program("verilator").string()),
-                                                                 shell_word((adder.path() / "runs").string())));
-  fs::permissions(shim, fs::perms::owner_all);
+  const std::string path = adder.intercept_verilator(
+      R"sh(if [ "$1" = --version ]; then echo "$("$REAL" --version) $BUILD_NAME"; exit; fi
+echo ran >> )sh" +
+      shell_word((adder.path() / "runs").string()));
   const auto runs_after = [&](const std::string& name) {
-    const Words environment{fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH")),
-                            "BUILD_NAME=" + name, "BITEXACT_CACHE=" + (adder.path() / "cache").string()};
+    const Words environment{path, "BUILD_NAME=" + name, "BITEXACT_CACHE=" + (adder.path() / "cache").string()};
     CHECK(adder.run({"init", "adder.sv", "-I", "second"}, environment).status == exit_pass);
     return split(read_file(adder.path() / "runs")).size();
   };

@@ -13,14 +13,7 @@ endmodule
   return workspace.write("design.toml", "[rtl]\n" + rtl_keys + R"(
 top = "cancel"
 sources = ["cancel.sv"]
-[contract]
-acc = "int8"
-out = "int8"
-[[input]]
-acc = "d"
-[[output]]
-out = "q"
-)");
+)" + std::string(byte_to_byte));
 }
 
 }  // namespace
@@ -36,15 +29,9 @@ TEST_CASE("an optimisation that the user turns off stays off") {
   const Workspace workspace;
   const fs::path log = workspace.path() / "arguments";
   // It notes how a model would be built, and builds none.
-  const fs::path shim = workspace.write(
-      "bin/verilator", fmt::format(R"(#!/bin/sh
-case "$*" in *--cc*) echo "$@" > {1}; exit 1;; esac
-exec {0} "$@"
-)",
-                                   shell_word(need_program("verilator").string()), shell_word(log.string())));
-  fs::permissions(shim, fs::perms::owner_all);
-  const Run run = workspace.run({"check", cancelling_design(workspace, R"(verilator_args = ["-fno-dfg"])")},
-                                {fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH"))});
+  const std::string path = workspace.intercept_verilator(
+      fmt::format(R"(case "$*" in *--cc*) echo "$@" > {}; exit 1;; esac)", shell_word(log.string())));
+  const Run run = workspace.run({"check", cancelling_design(workspace, R"(verilator_args = ["-fno-dfg"])")}, {path});
   REQUIRE(run.status == exit_bad_input);
   const std::string arguments = read_file(log);
   REQUIRE(arguments.find(" -fno-dfg ") != std::string::npos);

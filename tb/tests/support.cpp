@@ -17,6 +17,13 @@ fs::path Workspace::write(const std::string& name, std::string_view text) const 
   return path() / name;
 }
 
+std::string Workspace::intercept_verilator(const std::string& lines) const {
+  const fs::path shim = write("bin/verilator", fmt::format("#!/bin/sh\nREAL={}\n{}\nexec \"$REAL\" \"$@\"\n",
+                                                           shell_word(need_program("verilator").string()), lines));
+  fs::permissions(shim, fs::perms::owner_all);
+  return fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH"));
+}
+
 Run Workspace::run(const Words& arguments, const Words& environment) const {
   Command command{{program()}, path(), environment, 600};
   command.words.insert(command.words.end(), arguments.begin(), arguments.end());

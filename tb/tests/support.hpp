@@ -17,6 +17,16 @@ using Words = std::vector<std::string>;
 [[nodiscard]] fs::path in_repository(const std::string& path);
 [[nodiscard]] fs::path program();
 
+// The end of a design file, for a module whose byte `q` should equal its byte `d`.
+inline constexpr std::string_view byte_to_byte = R"([contract]
+acc = "int8"
+out = "int8"
+[[input]]
+acc = "d"
+[[output]]
+out = "q"
+)";
+
 struct Run {
   int status = 0;
   std::string output;  // stdout and stderr together.
@@ -36,6 +46,10 @@ class Workspace {
   [[nodiscard]] const fs::path& path() const { return folder_.path(); }
   // Makes the folders above it too. Gives the whole path.
   fs::path write(const std::string& name, std::string_view text) const;
+
+  // Puts a `verilator` in the workspace that runs these shell lines, and then the real one, which is $REAL in them.
+  // Gives the entry for `environment` that makes the program use it.
+  [[nodiscard]] std::string intercept_verilator(const std::string& lines) const;
 
   // `environment` has entries of the form NAME=VALUE.
   [[nodiscard]] Run run(const Words& arguments, const Words& environment = {}) const;

@@ -86,7 +86,6 @@ class LayerDriver {
     const std::vector<Value>& items = message.items();
     const EpisodeReport report = EpisodeReport::from_value(items[0]);
     drive_.record.add(report.tally, report.activity, report.profile);
-    drive_.working_cycles += report.activity.working_cycles;
     if (report.failure) note(job, *report.failure, items[1]);
   }
 

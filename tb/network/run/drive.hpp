@@ -29,7 +29,6 @@ struct WrongLane {
 
 struct LayerDrive {
   RunRecord record;  // With a finding if anything went wrong; the first wrong sum comes before any wrong output.
-  std::uint64_t working_cycles = 0;  // Without resets and the idle cycles in which extra results are looked for.
   std::optional<WrongLane> wrong;
   bool complete = true;  // A fault in the protocol ends the layer early.
 };

@@ -115,8 +115,8 @@ class NetworkRunner {
     const Tally& tally = driven.record.tally;
     row.raw += tally.raw;
     row.out += tally.out;
-    row.cycles += driven.working_cycles;
-    row.peak_macs += peak_macs_per_cycle(job.design) * static_cast<double>(driven.working_cycles);
+    row.cycles += driven.record.activity.working_cycles;
+    row.peak_macs += peak_macs_per_cycle(job.design) * static_cast<double>(driven.record.activity.working_cycles);
     if (driven.record.finding && !result_.record.finding) keep_finding(job, driven);
     result_.record.add(tally, driven.record.activity, driven.record.profile);
     if (driven.complete) compare_with_runtime(job, sums.values(), outputs.values(), row);
