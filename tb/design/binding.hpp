@@ -67,6 +67,9 @@ struct Control {
   bool driven = false;  // By the harness. If not, it is watched.
 };
 
+// What fills the lanes past `terms` in the last beat of a case.
+enum class Pad { zero, junk };
+
 struct Channel {
   std::string name;  // The user's, or "input 1".
   std::optional<Control> valid, ready, first, last;
@@ -76,7 +79,9 @@ struct Channel {
   std::optional<int> latency;  // Of an output without valid.
   std::optional<int> after;    // The input whose beats for a case go first.
   bool overlap = true;
-  bool configuration = false;  // Changes only while the design is empty.
+  bool configuration = false;    // Changes only while the design is empty.
+  Pad pad = Pad::zero;           // Of an input.
+  bool waits_for_ready = false;  // Of an output: valid may stay low until the design sees ready.
 };
 
 struct Tie {
@@ -85,12 +90,14 @@ struct Tie {
 };
 
 inline constexpr int most_channels = 12;  // Of each direction.
+inline constexpr int default_reset_cycles = 4, most_reset_cycles = 100000;
 
 struct Binding {
   std::optional<Control> clock, reset, enable;
   std::vector<Tie> ties;  // Also the unbound bits of partly bound inputs.
   std::vector<Channel> inputs, outputs;
   std::optional<int> timeout;
+  int reset_cycles = default_reset_cycles;
 
   [[nodiscard]] const Field* find(Key key) const;
   [[nodiscard]] const Field* find(Result result) const;

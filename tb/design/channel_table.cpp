@@ -22,9 +22,14 @@ class BindingReader {
     }
     if (const Value* timeout = rtl_.find("timeout"))
       binding_.timeout = context_.numbers.number(*timeout, 1, 1000000000);
+    if (const Value* cycles = rtl_.find("reset_cycles")) {
+      if (!binding_.clock) cycles->refuse("a design without a clock has no cycles of reset", "remove reset_cycles");
+      binding_.reset_cycles = context_.numbers.number(*cycles, 1, most_reset_cycles);
+    }
     const std::vector<Value> inputs = tables("input");
     for (const Value& table : inputs) read_input(table);
     for (std::size_t i = 0; i < inputs.size(); ++i) read_after(inputs[i], i);
+    for (std::size_t i = 0; i < inputs.size(); ++i) binding_.inputs[i].pad = read_pad(inputs[i]);
     for (const Value& table : tables("output")) read_output(table);
     for (const Value& tie : rtl_.at("tie").entries()) read_tie(tie);
     check_keys_are_bound();
@@ -102,7 +107,7 @@ class BindingReader {
   }
 
   void read_input(const Value& table) {
-    std::vector<std::string> keys{"after", "overlap"};
+    std::vector<std::string> keys{"after", "overlap", "pad"};
     for (const Key key : all_keys) keys.emplace_back(name_of(key));
     Channel input = start_channel(table, keys, binding_.inputs.size());
     if (std::ranges::count(binding_.inputs, input.name, &Channel::name) > 0)
@@ -149,9 +154,19 @@ class BindingReader {
     }
   }
 
+  // A design that is told the length of a sum has no excuse for using the lanes past it.
+  [[nodiscard]] Pad read_pad(const Value& table) const {
+    const Value* pad = table.find("pad");
+    if (pad == nullptr) return binding_.find(Key::terms) != nullptr ? Pad::junk : Pad::zero;
+    if (pad->text() == "junk") return Pad::junk;
+    if (pad->text() != "zero")
+      pad->refuse(fmt::format("'{}' is no way to pad a beat", pad->text()), R"(write "junk" or "zero")");
+    return Pad::zero;
+  }
+
   void read_output(const Value& table) {
     std::vector<std::string> keys(result_names.begin(), result_names.end());
-    keys.emplace_back("latency");
+    keys.insert(keys.end(), {"latency", "waits_for_ready"});
     Channel output = start_channel(table, keys, binding_.outputs.size());
     output.valid = control(table, "valid", Direction::output, true);
     output.first = control(table, "first", Direction::output);
@@ -166,6 +181,11 @@ class BindingReader {
       if (binding_.clock)
         table.refuse("nothing says when this output's results are there", "add valid, or latency in clock edges");
       output.latency = 0;
+    }
+    if (const Value* waits = table.find("waits_for_ready")) {
+      output.waits_for_ready = waits->boolean();
+      if (output.waits_for_ready && !(output.valid && output.ready))
+        waits->refuse("only an output with valid and ready can wait for ready", "bind both, or remove waits_for_ready");
     }
     read_fields(table, Direction::output, context_, output);
     if (output.fields.empty())
@@ -225,7 +245,7 @@ class BindingReader {
         });
         const Range& zero = context_.contract[field.key == Key::x ? Key::x_zero : Key::w_zero].range;
         const Range port = Format{field.width, field.is_signed}.range();
-        if ((pads || !input.valid) &&
+        if (((pads && input.pad == Pad::zero) || !input.valid) &&
             !(port.contains(field.carried(zero.min)) && port.contains(field.carried(zero.max)))) {
           throw InputError(field.place,
                            fmt::format("'{}' cannot carry {}_zero = {}, which pads its idle lanes and beats",

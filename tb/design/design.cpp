@@ -57,7 +57,7 @@ DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
   }
   const Value& rtl = file.document.at("rtl");
   rtl.allow_only({"top", "sources", "include_dirs", "defines", "parameters", "verilator_args", "clock", "reset",
-                  "enable", "tie", "timeout"});
+                  "enable", "tie", "timeout", "reset_cycles"});
   file.sources = read_sources(rtl, file.path.parent_path());
   for (const std::string& text : overrides.parameters) {
     const Value value = parse_assignment("-P", text);

@@ -148,7 +148,7 @@ const Word& Environment::after_reset(int steady_cycles) {
     idle.inputs.push_back({.beats = std::vector(protocol.after_reset().inputs[i].trail.size() + 1, junk)});
     if (!binding.inputs[i].valid) idle.inputs.back().beats.front() = some_beat;
   }
-  for (int left = reset_cycles; left > 0; --left) {
+  for (int left = binding.reset_cycles; left > 0; --left) {
     Rewriter cycle(logic, logic);
     drive(cycle, idle, {.steady = left <= steady_cycles ? 1 : 0}, -1 - left);
     cycle.replace(circuit.reset, yes);

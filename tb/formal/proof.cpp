@@ -125,12 +125,13 @@ std::vector<std::string> assumptions_of(const Design& design) {
   const auto any_input = [&](auto test) { return std::ranges::any_of(binding.inputs, test); };
   std::vector<std::string> all;
   if (binding.reset) {
-    all.push_back(fmt::format(
-        "reset is held for {} enabled cycles with no valid input, from any state of the registers", reset_cycles));
+    all.push_back(
+        fmt::format("reset is held for {} enabled cycles with no valid input, from any state of the registers",
+                    binding.reset_cycles));
   } else if (binding.clock) {
     all.push_back(
         fmt::format("{} idle cycles follow power-up; a register without a declared initial value starts at any value",
-                    reset_cycles));
+                    binding.reset_cycles));
   }
   if (any_input([](const Channel& input) { return input.ready.has_value(); }))
     all.emplace_back("an offered beat is held until it is taken");

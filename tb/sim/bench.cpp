@@ -186,7 +186,7 @@ void Bench::reset(std::size_t first_case) {
   rewind(first_case);
   // Reset must not depend on ready. A design without one gets these cycles to empty itself.
   const std::uint64_t ready = design_.binding.reset && age_ % 2 == 0 ? 0 : all_ready_;
-  for (int cycle = 0; cycle < reset_cycles && !fault_; ++cycle) {
+  for (int cycle = 0; cycle < design_.binding.reset_cycles && !fault_; ++cycle) {
     std::uint64_t bits = control::reset | control::enable | control::refresh | ready;
     for (Source& source : sources_) {
       bits |= source.channel.valid ? source.present_junk(junk()) : source.present_idle(first_case);

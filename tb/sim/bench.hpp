@@ -11,7 +11,6 @@
 
 namespace bitexact {
 
-inline constexpr int reset_cycles = 4;
 // From a change of configuration to the next beat, for designs that register it.
 inline constexpr int settle_cycles = 2;
 
