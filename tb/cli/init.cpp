@@ -4,6 +4,7 @@
 #include "tb/design/draft_sources.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/paths.hpp"
 
 namespace bitexact {
 namespace {
@@ -98,7 +99,7 @@ class Init : public Subcommand {
     const fs::path folder = folder_of_draft();
     Value list = Value::list();
     for (const std::string& name : names) {
-      const fs::path path = fs::absolute(name).lexically_normal();
+      const fs::path path = normal_path(fs::absolute(name));
       const bool related = std::next(path.begin()) != std::ranges::mismatch(path, folder).in1;
       list.push_back((related && !absolute_ ? path.lexically_proximate(folder) : path).string());
     }

@@ -1,6 +1,7 @@
 #include "tb/design/design.hpp"
 
 #include "tb/design/channel_table.hpp"
+#include "tb/support/paths.hpp"
 
 namespace bitexact {
 namespace {
@@ -47,7 +48,7 @@ Value parse_assignment(const std::string& option, const std::string& text) {
 }
 
 DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
-  DesignFile file{fs::absolute(path).lexically_normal(), overrides, read_toml(path)};
+  DesignFile file{normal_path(fs::absolute(path)), overrides, read_toml(path)};
   file.document.allow_only({"rtl", "contract", "input", "output"});
   refuse_draft(file.document);
   for (const char* table : {"rtl", "contract"}) {

@@ -3,8 +3,11 @@
 #include <glob.h>
 
 #include <cctype>
+#include <set>
 
+#include "tb/design/file_list.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/paths.hpp"
 
 namespace bitexact {
 namespace {
@@ -13,72 +16,18 @@ constexpr int deepest_list = 16;
 constexpr int most_lists = 1000;
 constexpr std::size_t most_files = 20000;
 
-struct Word {
-  std::string text;
-  Place place;
-};
-
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
 }
 
-std::string with_variables(const Word& word) {
-  std::string text;
-  std::string_view rest = word.text;
-  for (std::size_t at = rest.find('$'); at != std::string_view::npos; at = rest.find('$')) {
-    text += rest.substr(0, at);
-    rest.remove_prefix(at + 1);
-    const int bracket = rest.starts_with('{') || rest.starts_with('(') ? 1 : 0;
-    const auto* end = std::find_if(rest.begin() + bracket, rest.end(),
-                                   [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
-    const std::string name(rest.begin() + bracket, end);
-    const char* value = std::getenv(name.c_str());
-    if (value == nullptr)
-      throw InputError(word.place, fmt::format("the variable '{}' is not set", name),
-                       "export it, or write the path out");
-    text += value;
-    rest.remove_prefix(std::min(rest.size(), name.size() + 2 * static_cast<std::size_t>(bracket)));
-  }
-  return text += rest;
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
 }
 
-// Words are separated by blanks, may be in double quotes, and may be followed by //, /* */ or # comments.
-std::vector<Word> words_of_list(std::string_view text, const fs::path& list) {
-  std::vector<Word> words;
-  int line = 1;
-  std::size_t line_start = 0;
-  const auto until = [&](std::string_view token, std::size_t from) {
-    return std::min(text.find(token, from), text.size());
-  };
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    const std::string_view rest = text.substr(at);
-    const auto add = [&](std::string_view word) {
-      words.push_back(
-          {std::string(word), {list, line, static_cast<int>(at - line_start) + 1, static_cast<int>(word.size())}});
-    };
-    if (std::isspace(static_cast<unsigned char>(rest.front())) != 0) {
-      end = at + 1;
-    } else if (rest.starts_with("//") || rest.starts_with('#')) {
-      end = until("\n", at);
-    } else if (rest.starts_with("/*")) {
-      end = until("*/", at + 2) + 2;
-    } else if (rest.starts_with('"')) {
-      end = until("\"", at + 1) + 1;
-      add(text.substr(at + 1, end - at - 2));
-    } else {
-      // A line that is one path with blanks in it needs no quotes.
-      const std::string_view whole_line =
-          trim(rest.substr(0, std::min<std::size_t>(rest.substr(0, 4096).find('\n'), 4096)));
-      end = is_file(list.parent_path() / whole_line) ? at + whole_line.size()
-                                                     : std::min(text.find_first_of(" \t\r\n", at), text.size());
-      add(text.substr(at, end - at));
-    }
-    for (std::size_t i = at; i < std::min(end, text.size()); ++i) {
-      if (text[i] == '\n') ++line, line_start = i + 1;
-    }
-  }
-  return words;
+bool has_extension(const fs::path& path, std::string_view extensions) {
+  return std::ranges::count(split(extensions), lower_case(path.extension().string())) > 0;
 }
 
 std::vector<fs::path> matches(const std::string& pattern, const fs::path& base) {
@@ -95,77 +44,215 @@ std::vector<fs::path> matches(const std::string& pattern, const fs::path& base) 
   return paths;
 }
 
+// A C++ bench includes the header of a model that only the user's own build makes, or has a main() and nothing to
+// import.
+bool is_cpp_bench(const fs::path& path, const std::string& top) {
+  const std::string text = read_file(path);
+  const std::vector<std::string> words = split(text, " \t\r\n#\"<>(){};/");
+  bool has_main = false;
+  bool includes_model = false;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "V" + top + ".h") return true;
+    has_main |= words[i - 1] == "int" && (word == "main" || word == "sc_main");
+    includes_model |= word.starts_with('V') && word.ends_with(".h") && !word.ends_with("__Dpi.h");
+  }
+  const bool serves_dpi = path.extension() == ".c" || text.find("extern \"C\"") != std::string::npos ||
+                          text.find("__Dpi.h") != std::string::npos;
+  return has_main && (includes_model || !serves_dpi);
+}
+
+// The parts of A=1+B=2, in which a + that no name follows belongs to the value.
+std::vector<std::string> assignments_of(std::string_view text) {
+  std::vector<std::string> parts;
+  for (const std::string& piece : split(text, "+")) {
+    if (parts.empty() || is_identifier(piece.substr(0, piece.find('=')))) {
+      parts.push_back(piece);
+    } else {
+      parts.back() += "+" + piece;
+    }
+  }
+  return parts;
+}
+
+// The folders that the relative paths of one list may start from, likeliest first.
+using Bases = std::vector<fs::path>;
+
+fs::path located(const ListWord& word, const Bases& bases) {
+  const std::string name = with_variables(word);
+  const auto base = std::ranges::find_if(bases, [&](const fs::path& folder) { return is_there(folder / name); });
+  return normal_path((base == bases.end() ? bases.front() : *base) / name);
+}
+
+// Verilator's makefile runs one folder down, so a flag such as -I../include may start from there.
+std::string with_whole_path(const std::string& flag, const Bases& bases) {
+  const std::size_t start = flag.starts_with("-I") || flag.starts_with("-L") ? 2 : 0;
+  if (flag.size() == start || flag[start] == '-') return flag;
+  for (const std::size_t skipped : {flag.find("../") == start ? start + 3 : start, start}) {
+    for (const fs::path& base : bases) {
+      const fs::path path = base / flag.substr(skipped);
+      if (is_there(path)) return flag.substr(0, start) + normal_path(path).string();
+    }
+  }
+  return flag;
+}
+
 class Collector {
  public:
-  explicit Collector(Sources& sources) : sources_(sources) {}
+  explicit Collector(Sources& sources) : sources_(sources) {
+    for (const fs::path& file : sources.files) is_new(file);
+  }
 
-  void add(const std::string& pattern, const fs::path& base, const Place& at, int depth) {
-    const std::vector<fs::path> paths = matches(pattern, base);
-    if (paths.empty()) {
-      throw InputError(at, fmt::format("there is no file '{}'", shown(base / pattern)),
-                       "paths are relative to the file that names them, with / between folders");
+  void add_source(const ListWord& pattern, const Bases& bases, int depth) {
+    for (const fs::path& base : bases) {
+      const std::vector<fs::path> paths = matches(pattern.text, base);
+      for (const fs::path& path : paths) add_file(normal_path(path), pattern.place, depth);
+      if (!paths.empty()) return;
     }
-    for (const fs::path& path : paths) {
-      if (lower_case(path.extension().string()) == ".f") {
-        add_list(path, at, depth);
-      } else if (std::ranges::count(sources_.files, path.lexically_normal()) == 0) {
-        sources_.files.push_back(path.lexically_normal());
-      }
-      if (sources_.files.size() > most_files)
-        throw InputError(at, fmt::format("there are more than {} sources", most_files));
+    unfound_.push_back({.name = pattern, .base = bases.front(), .position = sources_.files.size()});
+  }
+
+  // Verilator reads the paths of a -F list from the list, and those of a -f list from the folder that it runs in. A
+  // list in `sources` may be of either kind, so a list starts from wherever most of its files are found.
+  void add_list(std::string_view text, const fs::path& list, int depth) {
+    const std::vector<Argument> arguments = arguments_of(words_of_list(text, list));
+    std::vector<std::pair<std::size_t, fs::path>> found_from;
+    for (const fs::path& base : {list.parent_path(), sources_.folder, fs::current_path()}) {
+      const auto is_found = [&](const Argument& argument) {
+        const bool names_file = argument.option == "-f" || argument.option == "-F" || argument.option == "-v";
+        if (!names_file && !argument.option.empty()) return false;
+        return !matches(with_variables(names_file ? argument.values.front() : argument.word), base).empty();
+      };
+      if (!base.empty()) found_from.emplace_back(std::ranges::count_if(arguments, is_found), base);
+    }
+    std::ranges::stable_sort(found_from, std::greater(), [](const auto& entry) { return entry.first; });
+    Bases bases;
+    for (const auto& [count, base] : found_from) bases.push_back(base);
+    for (const Argument& argument : arguments) {
+      if (!tunes_own_build(argument.option)) add_argument(argument, bases, depth + 1);
     }
   }
 
-  // Takes in the options that name files, so that the build cache knows of those; the rest go to Verilator as they are.
-  void add_words(const std::vector<Word>& words, const fs::path& base, int depth) {
-    for (auto word = words.begin(); word != words.end(); ++word) {
-      const std::string& text = word->text;
-      const auto path_in = [&](std::size_t start) { return base / with_variables({text.substr(start), word->place}); };
-      const auto next_path = [&] {
-        if (word + 1 == words.end()) throw InputError(word->place, fmt::format("'{}' needs a path after it", text));
-        return base / with_variables(*++word);
-      };
-      const bool follows_option = word != words.begin() && !sources_.verilator_args.empty() &&
-                                  (word - 1)->text == sources_.verilator_args.back() &&
-                                  (word - 1)->text.starts_with('-');
-      if (text == "-f" || text == "-F") {
-        const fs::path list = next_path();
-        add_list(list, word->place, depth);
-      } else if (text == "-y" || text == "-I") {
-        sources_.include_dirs.push_back(next_path());
-      } else if (text == "-v") {
-        sources_.library_files.push_back(next_path());
-      } else if (text.starts_with("-I")) {
-        sources_.include_dirs.push_back(path_in(2));
-      } else if (text.starts_with("+incdir+")) {
-        for (const std::string& folder : split(text.substr(8), "+"))
-          sources_.include_dirs.push_back(base / with_variables({folder, word->place}));
-      } else if (text.starts_with("+define+")) {
-        for (const std::string& define : split(text.substr(8), "+")) sources_.defines.push_back(define);
-      } else if (text.starts_with("-D")) {
-        sources_.defines.push_back(text.substr(2));
-      } else if (const std::size_t equals = text.find('='); text.starts_with("-G") && equals != std::string::npos) {
-        sources_.set_parameter(text.substr(2, equals - 2), parse_option_value(text.substr(equals + 1), text));
-      } else if (text.starts_with('-') || text.starts_with('+') ||
-                 (follows_option && !is_file(path_in(0)) && !fs::path(text).has_extension())) {
-        sources_.verilator_args.push_back(text);
-      } else {
-        add(with_variables(*word), base, word->place, depth);
+  // Takes in the options that name files, so that the build cache knows of those.
+  void add_argument(const Argument& argument, const Bases& bases, int depth) {
+    const std::string& option = argument.option;
+    const Place& place = argument.word.place;
+    const ListWord& value = argument.values.empty() ? argument.word : argument.values.front();
+    if (option.empty()) {
+      add_source({with_variables(argument.word), place}, bases, depth);
+    } else if (option == "-f" || option == "-F") {
+      read_list(located(value, bases), value.place, depth);
+    } else if (option == "-y" || option == "-I") {
+      sources_.include_dirs.push_back(located(value, bases));
+    } else if (option == "-v") {
+      sources_.library_files.push_back(located(value, bases));
+    } else if (option.starts_with("-I")) {
+      sources_.include_dirs.push_back(located({option.substr(2), place}, bases));
+    } else if (option.starts_with("+incdir+")) {
+      for (const std::string& folder : split(option.substr(8), "+"))
+        sources_.include_dirs.push_back(located({folder, place}, bases));
+    } else if (option == "-CFLAGS" || option == "-LDFLAGS") {
+      for (const std::string& flag : split(value.text))
+        (option == "-CFLAGS" ? sources_.c_flags : sources_.link_flags).push_back(with_whole_path(flag, bases));
+    } else if (option == "-FI" || option == "-compiler-include") {
+      sources_.c_flags.insert(sources_.c_flags.end(), {"-include", with_whole_path(value.text, bases)});
+    } else if (option == "-default-language" || option == "-language") {
+      // As it stands it would also hold for the generated wrapper, which is SystemVerilog.
+      if (value.text < "1800-2017") sources_.verilator_args.push_back("+" + value.text + "ext+v");
+    } else if (!add_assignments(option, place) && !concerns_own_build(option)) {
+      sources_.verilator_args.push_back(argument.word.text);
+      for (const ListWord& word : argument.values) sources_.verilator_args.push_back(word.text);
+    }
+  }
+
+  // Verilator also looks for a source in the include folders, wherever those are named, and adds its extension.
+  void find_the_rest() {
+    std::size_t inserted = 0;
+    for (const Unfound& unfound : unfound_) {
+      const fs::path path = in_include_folders(unfound.name.text);
+      if (path.empty()) {
+        throw InputError(unfound.name.place,
+                         fmt::format("there is no file '{}'", shown(unfound.base / unfound.name.text)),
+                         "paths are relative to the file that names them, with / between folders");
       }
+      if (!is_new(path)) continue;
+      sources_.files.insert(sources_.files.begin() + static_cast<std::ptrdiff_t>(unfound.position + inserted), path);
+      ++inserted;
     }
   }
 
  private:
-  void add_list(const fs::path& list, const Place& at, int depth) {
+  struct Unfound {
+    ListWord name;
+    fs::path base;
+    std::size_t position;  // Among the files.
+  };
+
+  bool is_new(const fs::path& file) { return known_.insert(fs::weakly_canonical(file)).second; }
+
+  void add_file(const fs::path& path, const Place& at, int depth) {
+    if (has_extension(path, ".f .vc .fl .flist .lst .list")) return read_list(path, at, depth);
+    if (!is_new(path)) return;
+    if (known_.size() > most_files) throw InputError(at, fmt::format("there are more than {} sources", most_files));
+    if (has_extension(path, ".c .cc .cpp .cxx")) {
+      if (!is_cpp_bench(path, sources_.top)) sources_.c_files.push_back(path);
+    } else if (has_extension(path, ".a .o .so")) {
+      sources_.link_flags.push_back(path);
+    } else {
+      sources_.files.push_back(path);
+    }
+  }
+
+  void read_list(const fs::path& list, const Place& at, int depth) {
     if (depth >= deepest_list || ++lists_ > most_lists) {
       throw InputError(
           at, fmt::format("file lists are nested more than {} deep, or are more than {}", deepest_list, most_lists),
           "check that no list includes itself");
     }
-    add_words(words_of_list(read_text(list, 4 * mebibyte, at), list), list.parent_path(), depth + 1);
+    add_list(read_text(list, 4 * mebibyte, at), list, depth);
+  }
+
+  // False if the option sets no macro and no parameter.
+  bool add_assignments(const std::string& option, const Place& place) {
+    if (option.starts_with("+define+")) {
+      for (const std::string& assignment : assignments_of(option.substr(8))) define(assignment);
+    } else if (option.starts_with("-D")) {
+      define(option.substr(2));
+    } else if (option.starts_with("-U")) {
+      std::erase_if(sources_.defines, [&](const std::string& earlier) {
+        return earlier.substr(0, earlier.find('=')) == option.substr(2);
+      });
+      sources_.verilator_args.push_back(option);  // It may be one of Verilator's own.
+    } else if (option.starts_with("-G") || option.starts_with("-pvalue+")) {
+      const std::string assignment = option.substr(option.starts_with("-G") ? 2 : 8);
+      const std::size_t equals = assignment.find('=');
+      if (equals == std::string::npos) throw InputError(place, "this parameter has no value", "write -GNAME=VALUE");
+      Value value = parse_option_value(assignment.substr(equals + 1), option);
+      value.key_place = place;
+      sources_.set_parameter(assignment.substr(0, equals), value);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void define(const std::string& assignment) {
+    std::erase(sources_.verilator_args, "-U" + assignment.substr(0, assignment.find('=')));
+    sources_.defines.push_back(assignment);
+  }
+
+  [[nodiscard]] fs::path in_include_folders(const std::string& name) const {
+    for (const fs::path& folder : sources_.include_dirs) {
+      for (const char* extension : {"", ".v", ".sv"}) {
+        if (is_file(folder / (name + extension))) return normal_path(folder / (name + extension));
+      }
+    }
+    return {};
   }
 
   Sources& sources_;
+  std::set<fs::path> known_;
+  std::vector<Unfound> unfound_;
   int lists_ = 0;
 };
 
@@ -196,11 +283,15 @@ bool is_identifier(std::string_view name) {
 }
 
 void Sources::add(const std::string& pattern, const fs::path& base, const Place& at) {
-  Collector(*this).add(pattern, base, at, 0);
+  Collector collector(*this);
+  collector.add_source({pattern, at}, {base}, 0);
+  collector.find_the_rest();
 }
 
 void Sources::add_list(std::string_view text, const fs::path& list) {
-  Collector(*this).add_words(words_of_list(text, list), list.parent_path(), 1);
+  Collector collector(*this);
+  collector.add_list(text, list, 0);
+  collector.find_the_rest();
 }
 
 void Sources::set_parameter(const std::string& name, const Value& value) {
@@ -219,17 +310,20 @@ Sources read_sources(const Value& rtl, const fs::path& folder) {
     return rtl.find(key) != nullptr ? rtl.at(key).entries() : std::vector<Value>();
   };
   for (const Value& item : each("include_dirs")) {
-    const fs::path path = folder / item.text();
+    const fs::path path = normal_path(folder / item.text());
     std::error_code ignored;
     if (!fs::is_directory(path, ignored))
       item.refuse(fmt::format("there is no folder '{}'", shown(path)), "paths are relative to the design file");
     sources.include_dirs.push_back(path);
   }
-  for (const Value& item : rtl.at("sources").one_or_more()) sources.add(item.text(), folder, item.place);
+  Collector collector(sources);
+  for (const Value& item : rtl.at("sources").one_or_more())
+    collector.add_source({item.text(), item.place}, {folder}, 0);
+  std::vector<ListWord> words;
+  for (const Value& item : each("verilator_args")) words.push_back({item.text(), item.place});
+  for (const Argument& argument : arguments_of(words)) collector.add_argument(argument, {folder}, 0);
+  collector.find_the_rest();
   if (sources.files.empty()) rtl.at("sources").refuse("there are no sources", "list the files of the design");
-  std::vector<Word> arguments;
-  for (const Value& item : each("verilator_args")) arguments.push_back({item.text(), item.place});
-  Collector(sources).add_words(arguments, folder, 0);
   for (const Value& define : entries("defines")) {
     if (define.is(Value::Kind::boolean) && !define.boolean()) continue;
     sources.defines.push_back(define.key + "=" + (define.is(Value::Kind::text) ? define.text() : literal_of(define)));

@@ -22,10 +22,12 @@ struct Sources {
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<ParameterValue> parameters;
   std::vector<std::string> verilator_args;
+  std::vector<fs::path> c_files;                 // C and C++ for DPI imports; never the user's own bench.
+  std::vector<std::string> c_flags, link_flags;  // One word each. Objects and libraries are among the link flags.
 
-  // A source file, a glob or a .f list, relative to `base`.
+  // A source file, a glob or a file list, relative to `base`.
   void add(const std::string& pattern, const fs::path& base, const Place& at);
-  // The text of a file list, whose paths are relative to the list.
+  // The text of a file list, in Verilator's syntax.
   void add_list(std::string_view text, const fs::path& list);
   // Replaces an earlier value of the parameter, if there is one.
   void set_parameter(const std::string& name, const Value& value);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tb/dut/wrapper.hpp"
+#include "tb/support/paths.hpp"
 
 namespace bitexact {
 namespace {
@@ -88,7 +89,7 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
 std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_file, std::uint64_t start,
                       std::uint64_t end, std::optional<std::uint64_t> marker) {
   // GTKWave finds the waveform only if both paths are absolute. At zoom z, 200 pixels span 2^-z time units.
-  const fs::path dump = fs::absolute(wave_file).lexically_normal();
+  const fs::path dump = normal_path(fs::absolute(wave_file));
   const double zoom = -std::log2(static_cast<double>(std::max<std::uint64_t>(end - start, 100)) * 200 / wave_pixels);
   std::string text = fmt::format(
       "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1400 900\n[sst_expanded] 0\n[signals_width] "

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "tb/support/paths.hpp"
+
 namespace bitexact {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -70,8 +72,9 @@ std::string shell_word(std::string_view word) {
 
 std::string shown(const fs::path& path) {
   std::error_code ignored;
-  const fs::path relative = path.lexically_normal().lexically_relative(fs::current_path(ignored));
-  return (relative.empty() || *relative.begin() == ".." ? path.lexically_normal() : relative).string();
+  const fs::path normal = normal_path(path);
+  const fs::path relative = normal.lexically_relative(fs::current_path(ignored));
+  return (relative.empty() || *relative.begin() == ".." ? normal : relative).string();
 }
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
