@@ -16,6 +16,7 @@ class Check : public Subcommand {
     declare_overrides(options, overrides_);
     declare_run_options(options, run_);
     options.text("--vectors", "FILE.csv", vectors_, "Also drive these rows and compare with their 'expected'");
+    options.flag("--allow-skipped", allow_skipped_, "Pass although some of those rows cannot be given to the design");
     options.flag("--wave", wave_, "Write a waveform of a passing run too");
     options.flag("--coverage", coverage_, "Write Verilator's line and toggle coverage as an lcov file");
     output_.declare(options);
@@ -30,6 +31,7 @@ class Check : public Subcommand {
     if (coverage_) run_.coverage_folder = counts.emplace().path();
 
     RunResult result{design, run_stimulus(design, library, run_), run_.seed, run_.jobs};
+    result.allow_skipped_vectors = allow_skipped_;
     if (counts) result.lcov_file = shown(folder.write("coverage.info", lcov_text(design.sources, counts->path())));
     if (result.record.finding) {
       result.failure =
@@ -47,7 +49,7 @@ class Check : public Subcommand {
   Overrides overrides_;
   RunOptions run_;
   Output output_;
-  bool wave_ = false, coverage_ = false;
+  bool wave_ = false, coverage_ = false, allow_skipped_ = false;
 };
 
 }  // namespace

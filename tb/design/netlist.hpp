@@ -3,7 +3,9 @@
 
 #include <cstdlib>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,12 +54,18 @@ struct Module {
   std::map<std::string, std::string> instances;  // From an instance's name, as a signal's, to its module.
 };
 
+struct Hazards;  // What Verilator alone would simulate wrongly. Only tb/dut looks inside.
+
 struct Netlist {
   std::string top;
   std::map<std::string, Module> modules;
   std::vector<DataType> types;
-  std::string warnings;  // Verilator's, as it printed them.
-  std::string digest;    // Of every file and option that went into it.
+  std::string warnings;        // Verilator's, as it printed them.
+  std::string digest;          // Of every file and option that went into it.
+  std::string content_digest;  // Of what those files hold, wherever they lie.
+  bool has_unknowns = false;   // Some inputs may make the RTL yield an x, which is random for each power-up.
+  std::set<std::string> rising_edge_only, falling_edge_only;  // Inputs of the top that are used in no other way.
+  std::shared_ptr<const Hazards> hazards;
 
   [[nodiscard]] const Module& top_module() const { return modules.at(top); }
   [[nodiscard]] const DataType& type_of(const Signal& signal) const { return types[signal.type]; }

@@ -37,7 +37,7 @@ std::vector<std::string> options_for(Build build) {
 
 ModelLibrary build_model(const Design& design, Build build) {
   const bool traced = build == Build::traced;
-  const std::string wrapper = wrapper_source(design, traced);
+  const std::string wrapper = wrapper_source(design, traced, traced);
   std::vector<std::string> options = options_for(build);
   const fs::path folder =
       cache_folder() / "models" /
@@ -68,6 +68,7 @@ ModelLibrary build_model(const Design& design, Build build) {
   compile_model(
       {.folder = work,
        .defines = {fmt::format("-DVM_TRACE={:d}", traced), fmt::format("-DVM_TRACE_FST={:d}", traced),
+                   fmt::format("-DBITEXACT_TWO_PHASES={:d}", traced),
                    fmt::format("-DVM_COVERAGE={:d}", build == Build::coverage),
                    fmt::format("-DBITEXACT_HAS_EVAL={:d}", calls("root___eval(")),
                    fmt::format("-DBITEXACT_HAS_REGIONS={:d}", calls("m_evalLoop") && calls("root___eval_react("))},

@@ -17,7 +17,8 @@ std::string expected_port(const Field& field) { return "bx_expected_" + field.na
 
 class WrapperWriter {
  public:
-  WrapperWriter(const Design& design, bool traced) : design_(design), binding_(design.binding), traced_(traced) {}
+  WrapperWriter(const Design& design, bool traced, bool two_phases)
+      : design_(design), binding_(design.binding), traced_(traced), two_phases_(two_phases) {}
 
   std::string write() {
     std::vector<std::string> ports{"input logic bx_tick"};
@@ -25,11 +26,12 @@ class WrapperWriter {
       ports.push_back(
           fmt::format("{} logic [{}:0] {}", port.is_input ? "input" : "output", port.bytes * 8 - 1, port.name));
     }
-    // An untraced model makes both clock edges in one eval(): each change of bx_tick raises the clock, which lowers
+    // With one phase, both clock edges come in one eval(): each change of bx_tick raises the clock, which lowers
     // itself.
-    const char* clock = traced_ ? "  wire bx_clk = bx_tick;\n"
-                                : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n  always @(posedge "
-                                  "bx_clk) bx_tock <= bx_tick;\n";
+    std::string clock = two_phases_ ? "  wire bx_clk = bx_tick;\n"
+                                    : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n"
+                                      "  always @(posedge bx_clk) bx_tock <= bx_tick;\n";
+    clock += fmt::format("  logic {0} = 0;\n  always @(posedge bx_clk) {0} <= 1;\n", powered_flag);
     const std::string instance = instantiate(), inputs = register_inputs(), outputs = gather_outputs();
     const std::string traces = traced_ ? name_traces() : "";
     return fmt::format(
@@ -202,7 +204,7 @@ class WrapperWriter {
 
   const Design& design_;
   const Binding& binding_;
-  bool traced_;
+  bool traced_, two_phases_;
   std::string declarations_;
   std::map<std::string, std::string> nets_, taps_;
 };
@@ -259,6 +261,8 @@ std::string control_name(bool input, std::size_t channel, std::string_view role)
   return fmt::format("{}{}_{}", input ? "in" : "out", channel == 0 ? "" : std::to_string(channel + 1), role);
 }
 
-std::string wrapper_source(const Design& design, bool traced) { return WrapperWriter(design, traced).write(); }
+std::string wrapper_source(const Design& design, bool traced, bool two_phases) {
+  return WrapperWriter(design, traced, two_phases).write();
+}
 
 }  // namespace bitexact

@@ -16,6 +16,7 @@
 namespace bitexact {
 
 inline constexpr const char* wrapper_module = "bitexact";
+inline constexpr const char* powered_flag = "bx_powered";  // In the wrapper. It rises with the first clock edge.
 
 // Bits of `control`. Fields that are the same for a whole case, and ties, are registered only while `refresh` is set.
 namespace control {
@@ -55,6 +56,7 @@ struct WrapperPort {
 [[nodiscard]] std::string lane_name(const Field& field, std::size_t lane);
 [[nodiscard]] std::string control_name(bool input, std::size_t channel, std::string_view role);
 
-[[nodiscard]] std::string wrapper_source(const Design& design, bool traced);
+// With `two_phases` the clock follows the port bx_tick. Without, it pulses for no time at each change of that port.
+[[nodiscard]] std::string wrapper_source(const Design& design, bool traced, bool two_phases);
 
 }  // namespace bitexact

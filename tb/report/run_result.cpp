@@ -74,8 +74,13 @@ Failure Failure::from_value(const Value& value) {
 
 std::string RunResult::doubt() const {
   if (!known_doubt.empty()) return known_doubt;
+  if (!record.doubt.empty()) return record.doubt;
   if (record.tally.raw.compared + record.tally.out.compared == 0) return "nothing was compared";
   if (record.vectors && record.vectors->driven == 0) return "no row of the vectors can be given to this design";
+  if (record.vectors && record.vectors->driven < record.vectors->rows && !allow_skipped_vectors) {
+    return fmt::format("{} of {} of the vectors cannot be given to this design; --allow-skipped accepts that",
+                       grouped(record.vectors->rows - record.vectors->driven), counted(record.vectors->rows, "row"));
+  }
   const auto missed = std::ranges::count(record.goals, Status::missed, &GoalResult::status);
   return missed == 0 ? "" : fmt::format("{} missed", counted(missed, "coverage goal"));
 }
@@ -106,6 +111,7 @@ Value result_value(const RunResult& result) {
       {"version", 1},
       {"verdict", name_of(result.verdict())},
       {"design", result.design.netlist.top},
+      {"sources", result.design.netlist.content_digest},
       {"contract", describe(contract)},
       {"seed", result.seed},
       {"cases", tally.cases},
@@ -130,6 +136,7 @@ Value result_value(const RunResult& result) {
                                 {"comparing", record.profile.comparing}})},
   });
   if (result.verdict() == Verdict::inconclusive) value.set("reason", result.doubt());
+  if (!record.notes.empty()) value.set("notes", Value::list_of(record.notes));
   if (contract.multiplies) {
     const bool is_signed = contract[Key::acc].format.is_signed;
     const auto bits = [&](const Range& sums) {

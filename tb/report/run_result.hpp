@@ -34,6 +34,7 @@ struct RunResult {
   std::optional<Failure> failure;
   std::string wave_file, lcov_file;  // Of a run with --wave, and with --coverage.
   std::string known_doubt;           // A doubt that the record does not show.
+  bool allow_skipped_vectors = false;
 
   // Why a run without a failure is no pass; empty if it is one.
   [[nodiscard]] std::string doubt() const;

@@ -148,6 +148,7 @@ std::string summary(const RunResult& result) {
     text +=
         summary_line("waves", "bitexact wave " + shell_word(fs::path(result.wave_file).parent_path().string()), false);
   if (!result.lcov_file.empty()) text += summary_line("lcov", result.lcov_file, false);
+  for (const std::string& note : record.notes) text += summary_line("note", note);
   return text + verdict_summary(result);
 }
 

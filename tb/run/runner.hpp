@@ -53,6 +53,8 @@ struct RunRecord {
   std::optional<VectorCounts> vectors;
   Profile profile;
   double seconds = 0;
+  std::vector<std::string> notes;  // Sentences on how the verdict came about, and on what it leaves out.
+  std::string doubt;               // Why the run is no pass, where nothing else in the record shows it.
   std::optional<Finding> finding;  // Refers to the design and the options.
 
   void add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile);

@@ -82,7 +82,7 @@ void Bench::power_up(int seed) {
   event_.kind = ModelEvent::none;
   const InModel in_model;
   // Verilator's generator is linear in its seed, so under small seeds some bits would always power up the same way.
-  const int mixed = seed == 0 ? 0 : static_cast<int>(Random(seed).next() >> 34) + 1;
+  const int mixed = seed <= 0 ? seed : static_cast<int>(Random(seed).next() >> 34) + 1;
   model_.power_up(mixed, ports_.data(), &event_);
   void* const* port = ports_.data();
   control_ = static_cast<std::uint64_t*>(*port++);
@@ -124,6 +124,7 @@ std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing
   }
   if (!fault_) start_at(0);
   drive(timing, UINT64_MAX, is_last);
+  if (is_last && !fault_) run_final_blocks();
 
   packing_start = seconds_now();
   results.clear(batch.host());
@@ -137,6 +138,15 @@ std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing
   }
   packing_seconds += seconds_now() - packing_start;
   return fault_;
+}
+
+void Bench::run_final_blocks() {
+  {
+    const InModel in_model(started_);
+    model_.finish();
+  }
+  if (event_.kind == ModelEvent::finish) event_.kind = ModelEvent::none;  // The run has ended anyway.
+  judge_event(false);
 }
 
 void Bench::rewind(std::size_t index) {
@@ -395,6 +405,10 @@ void Bench::show_watcher(std::uint64_t status_bits, bool judged, bool enabled) {
 void Bench::judge_event(bool in_reset) {
   const ModelEvent::Kind kind = event_.kind;
   if (kind == ModelEvent::none) return;
+  if (kind == ModelEvent::missing_file) {
+    throw InputError(fmt::format("the design reads '{}' with $readmem, and there is no such file", event_.text),
+                     fmt::format("its path counts from the design file's folder, {}", design_.sources.folder.string()));
+  }
   const std::string text = tidied(event_.text);
   if (kind == ModelEvent::fatal) {
     if (text.find("converge") == std::string::npos)

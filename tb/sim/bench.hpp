@@ -62,6 +62,7 @@ class Bench {
   double model_seconds = 0;  // Estimated from a sample of the cycles.
 
  private:
+  void run_final_blocks();
   void rewind(std::size_t index);
   void reset(std::size_t first_case);
   void drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long);

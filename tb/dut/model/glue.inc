@@ -86,8 +86,8 @@ void power_up(int seed, void** ports, ModelEvent* events) {
   context = new VerilatedContext;
   context->threads(1);
   context->traceEverOn(VM_TRACE);
-  context->randReset(seed == 0 ? 0 : 2);
-  context->randSeed(seed == 0 ? 1 : seed);  // Verilator takes 0 to mean the time of day.
+  context->randReset(seed == 0 ? 0 : seed < 0 ? 1 : 2);
+  context->randSeed(seed > 0 ? seed : 1);  // Verilator takes 0 to mean the time of day.
   const char* arguments[] = {"bitexact"};
   context->commandArgs(1, arguments);
   model = new Vmodel(context);
@@ -140,15 +140,19 @@ inline void step() { model->eval(); }
 #endif
 
 void tick() {
-#if VM_TRACE
+#if BITEXACT_TWO_PHASES
   set_clock(true);
-  if (event->kind != ModelEvent::fatal) set_clock(false);
+  if (event->kind < ModelEvent::fatal) set_clock(false);
 #else
   model->bx_tick ^= 1;
   context->timeInc(10);
   // What eval() adds to a step costs more than a small design does. It frees class objects, so it runs now and then.
   guarded([] { ++ticks % 1024 == 0 ? model->eval() : step(); });
 #endif
+}
+
+void finish() {
+  guarded([] { model->final(); });
 }
 
 void open_trace([[maybe_unused]] const char* file) {
@@ -162,7 +166,7 @@ void open_trace([[maybe_unused]] const char* file) {
 
 void record([[maybe_unused]] unsigned long time) {
 #if VM_TRACE
-  if (event->kind != ModelEvent::fatal) guarded([] { model->eval(); });
+  if (event->kind < ModelEvent::fatal) guarded([] { model->eval(); });
   trace->dump(static_cast<uint64_t>(time));
 #endif
 }
@@ -180,10 +184,18 @@ int bitexact_printf(const char* format, ...) {
 void vl_stop(const char* file, int line, const char*) { report(ModelEvent::assertion, file, line, "$stop"); }
 void vl_finish(const char* file, int line, const char*) { report(ModelEvent::finish, file, line, "$finish"); }
 
+// Verilator would only warn of a missing file, and run on with the memory as it powered up.
+void vl_warn(const char* file, int, const char*, const char* message) {
+  if (std::strstr(message, "$readmem file not found") == nullptr) return;
+  event->kind = ModelEvent::missing_file;
+  std::snprintf(event->text, sizeof event->text, "%s", file);
+  throw Fatal{};
+}
+
 void vl_fatal(const char* file, int line, const char*, const char* message) {
   report(ModelEvent::fatal, file, line, message);
   throw Fatal{};
 }
 
 extern "C" __attribute__((visibility("default")))
-const bitexact::ModelInterface bitexact_model{power_up, start, tick, set_clock, open_trace, record, power_down};
+const bitexact::ModelInterface bitexact_model{power_up, start, tick, finish, set_clock, open_trace, record, power_down};

@@ -5,19 +5,21 @@ namespace bitexact {
 
 // The first thing that the design reported about itself since `kind` was last cleared.
 struct ModelEvent {
-  enum Kind { none, assertion, finish, fatal };  // After `fatal` the model cannot run on.
+  enum Kind { none, assertion, finish, fatal, missing_file };  // After the last two the model cannot run on.
   Kind kind = none;
   char text[1024] = {};
 };
 
 struct ModelInterface {
-  // Makes the model anew. Seed 0 starts every register at 0, another at random values. Fills in the address of each
-  // port of the wrapper.
+  // Makes the model anew. Seed 0 makes every register and every x start as zeros, -1 as ones, and any other at random
+  // values. Fills in the address of each port of the wrapper.
   void (*power_up)(int seed, void** ports, ModelEvent* event);
   // Runs the initial blocks and lets the logic settle. Call it once the ties are written.
   void (*start)();
   // One clock cycle; in a traced build, nothing is recorded.
   void (*tick)();
+  // Runs the final blocks. After it, power up again.
+  void (*finish)();
   // Traced builds only: the two halves of a cycle, and the recording of one moment.
   void (*set_clock)(bool high);
   void (*open_trace)(const char* file);

@@ -6,6 +6,7 @@
 #define VL_USER_FATAL
 #define VL_USER_FINISH
 #define VL_USER_STOP
+#define VL_USER_WARN
 #define VL_PRINTF bitexact_printf
 int bitexact_printf(const char* format, ...);
 
