@@ -21,6 +21,7 @@ install(FILES cmake/bitexact-config.cmake cmake/bitexact-add-test.cmake
 
 install(DIRECTORY rtl examples tb/dut/model DESTINATION share/bitexact USE_SOURCE_PERMISSIONS PATTERN out EXCLUDE)
 install(DIRECTORY scripts/capture DESTINATION share/bitexact/scripts PATTERN __pycache__ EXCLUDE)
+install(FILES scripts/yosys-requirements.txt DESTINATION share/bitexact/scripts)
 install(FILES bitexact.core DESTINATION share/bitexact)
 install(FILES golden/dpi/bitexact_pkg.sv DESTINATION share/bitexact/dpi)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
@@ -38,7 +39,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Designs are compiled when they are checked, so the compiler and zlib's headers are needed to run.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "verilator (>= 5.006), g++, zlib1g-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "yosys, python3-venv, libgmp-dev, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-venv, libgmp-dev, pkg-config")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave")
   include(CPack)
 endif()

@@ -31,7 +31,8 @@ build              <zlib.h>               zlib1g-dev
 build              <ccadical.h>           libcadical-dev
 build              <catch2/catch.hpp>,<catch2/catch_all.hpp> catch2
 build              pkg-config             pkg-config
-test,formal,synth  yosys                  yosys
+test,synth         yosys                  yosys
+test,formal        read_slang,python:ensurepip python3-venv
 test               iverilog               iverilog
 wave               gtkwave                gtkwave
 synth              nextpnr-ice40          nextpnr-ice40
@@ -69,6 +70,7 @@ has() {
   for thing in "${things[@]}"; do
     case $thing in
       libfuzzer) compgen -G "$(clang++-14 -print-runtime-dir 2>/dev/null)/*fuzzer*" >/dev/null && return ;;
+      read_slang) [[ $(yosys -p 'help read_slang' 2>/dev/null) == *--no-implicit-memories* ]] && return ;;
       '<'*) has_header "$thing" && return ;;
       python:*) python3 -c "import ${thing#python:}" 2>/dev/null && return ;;
       *) has_program "$thing" && return ;;

@@ -1,4 +1,4 @@
-"""Makes the private environment of a pinned runtime: environment.py REQUIREMENTS FOLDER. Needs no package."""
+"""Makes a private environment of pinned packages: environment.py REQUIREMENTS FOLDER WHAT BY_HAND. Needs no package."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def runs(*command: str) -> bool:
         return False
 
 
-def find_python(by_hand: str) -> str:
+def find_python(what: str, by_hand: str) -> str:
     for version in PYTHON_VERSIONS:
         own = version == f"{sys.version_info.major}.{sys.version_info.minor}"
         python = sys.executable if own else shutil.which(f"python{version}")
@@ -27,22 +27,21 @@ def find_python(by_hand: str) -> str:
             return python
     raise CaptureError(
         "bitexact",
-        "the model's runtime is missing, and installing it takes Python 3.10 to 3.14 with its venv module",
+        f"{what} is missing, and installing it takes Python 3.10 to 3.14 with its venv module",
         f"install one (Debian: apt install python3-venv), or {by_hand}",
     )
 
 
-def install(requirements: str, folder: str) -> None:
-    by_hand = f"set BITEXACT_PYTHON to a Python that has the packages in {requirements}"
+def install(requirements: str, folder: str, what: str, by_hand: str) -> None:
     pip = ["-I", "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", "--retries=2"]
     for command in (
-        [find_python(by_hand), "-I", "-m", "venv", "--clear", folder],
+        [find_python(what, by_hand), "-I", "-m", "venv", "--clear", folder],
         [f"{folder}/bin/python", *pip, "--only-binary=:all:", "--requirement", requirements],
     ):
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if done.returncode != 0:
             last_line = (done.stdout + done.stderr).strip().rpartition("\n")[2].removeprefix("ERROR: ")
-            cause = f"the model's runtime is missing and could not be installed: {last_line}"
+            cause = f"{what} is missing and could not be installed: {last_line}"
             raise CaptureError("bitexact", cause, f"check that pip can reach PyPI, or {by_hand}")
 
 

@@ -1,5 +1,7 @@
 #include "tb/formal/cells.hpp"
 
+#include <span>
+
 namespace bitexact::formal {
 namespace {
 
@@ -57,9 +59,52 @@ std::optional<Word> shift_cell(Logic& logic, std::string_view type, const Operan
   return result;
 }
 
+// Any value of that many bits where `undefined` holds.
+Word or_anything(Logic& logic, const Word& word, Bit undefined, std::size_t width) {
+  if (undefined == no) return word;
+  return choose(logic, undefined, new_unsigned(logic, static_cast<int>(width)), word);
+}
+
+// Long division of the magnitudes. The quotient is rounded toward zero, and the remainder has the sign of `a`.
+Word divide(Logic& logic, const Word& a, const Word& b, bool wants_remainder, std::size_t width) {
+  const Word dividend = unsigned_of(resized(negated_if(logic, sign_of(a), a), a.size()));
+  const Word divisor = unsigned_of(resized(negated_if(logic, sign_of(b), b), b.size()));
+  Word quotient(dividend.size(), no), remainder{no};
+  for (std::size_t i = a.size(); i-- > 0;) {
+    remainder.insert(remainder.begin(), dividend[i]);
+    quotient[i] = inverse(less(logic, remainder, divisor));
+    const Word rest = choose(logic, quotient[i], subtract(logic, remainder, divisor), remainder);
+    remainder = unsigned_of(resized(rest, std::min(remainder.size() - 1, b.size())));
+  }
+  const Word result = wants_remainder ? negated_if(logic, sign_of(a), remainder)
+                                      : negated_if(logic, logic.differ(sign_of(a), sign_of(b)), quotient);
+  return or_anything(logic, result, inverse(any(logic, b)), width);
+}
+
+// By squaring. The squares of a constant are constants, so a power of two becomes a shifter. With a negative exponent,
+// only the powers of 1 and -1 are not 0, and those of 0 are x.
+Word power(Logic& logic, const Word& base, const Word& exponent, std::size_t width) {
+  Word result = constant(1), square = resized(base, width);
+  for (std::size_t i = 0; i + 1 < exponent.size(); ++i) {
+    if (exponent[i] != no) {
+      const bool in_gates = std::ranges::all_of(square, is_constant) || std::ranges::all_of(result, is_constant);
+      const Word product = in_gates ? multiply_in_gates(logic, result, square) : multiply(logic, result, square);
+      result = resized(choose(logic, exponent[i], product, result), width);
+    }
+    if (std::ranges::all_of(std::span(exponent).subspan(i + 1), [](Bit bit) { return bit == no; })) break;
+    square = resized(multiply(logic, square, square), width);
+  }
+  const Bit is_unit = logic.either(equal(logic, base, constant(1)), equal(logic, base, constant(-1)));
+  const Word reciprocal = choose(logic, is_unit, choose(logic, exponent.front(), base, constant(1)), constant(0));
+  return or_anything(logic, choose(logic, sign_of(exponent), reciprocal, result),
+                     logic.both(sign_of(exponent), inverse(any(logic, base))), width);
+}
+
 std::optional<Word> number_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right,
                                 std::size_t width) {
   if (const auto flag = flag_cell(logic, type, left, right)) return Word{*flag, no};
+  if (type == "$div" || type == "$mod") return divide(logic, number_of(left), number_of(right), type == "$mod", width);
+  if (type == "$pow") return power(logic, number_of(left), number_of(right), width);
   const Word a = resized(number_of(left), width), b = resized(number_of(right), width);
   if (type == "$neg") return negated_if(logic, yes, a);
   if (type == "$add") return add(logic, a, b);
@@ -74,7 +119,7 @@ std::optional<Bit> bitwise_cell(Logic& logic, std::string_view type, const std::
   const auto is = [&](std::string_view word, std::string_view gate) { return type == word || type == gate; };
   if (is("$pos", "$buf") || type == "$_BUF_") return operand("A");
   if (is("$not", "$_NOT_")) return inverse(operand("A"));
-  if (is("$mux", "$_MUX_")) {
+  if (is("$mux", "$_MUX_") || type == "$bwmux") {
     const Bit select = operand("S"), then = select == no ? no : operand("B");
     return logic.choose(select, then, select == yes ? no : operand("A"));
   }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tb/formal/cells.hpp"
+#include "tb/formal/sat.hpp"
 #include "tb/formal/yosys.hpp"
 
 namespace bitexact::formal {
@@ -150,6 +151,7 @@ class CircuitReader {
     const auto& type = cell.at("type").get_ref<const std::string&>();
     const Json& ports = cell.at("connections");
     if (type == "$dff") return add_register(cell, index);
+    if (type == "$pmux") return selected(cell, index);
     if (type.find("latch") != std::string::npos) refuse(cell, "a latch");
     const auto bit = bitwise_cell(logic_, type, [&](const std::string& port) {
       const Json& nets = ports.at(port);
@@ -169,6 +171,31 @@ class CircuitReader {
       words_[&cell] = *word;
     }
     return words_.at(&cell).at(index);
+  }
+
+  // One bit of a case whose items exclude each other, or are said to. If several match all the same, it is x.
+  Bit selected(const Json& cell, std::size_t index) {
+    const Json& ports = cell.at("connections");
+    Bit bit = value(ports.at("A")[index]);
+    for (std::size_t item = 0; item < ports.at("S").size(); ++item) {
+      const Bit select = value(ports.at("S")[item]);
+      if (select != no) bit = logic_.choose(select, value(ports.at("B")[item * ports.at("A").size() + index]), bit);
+    }
+    const Bit several = overlap_of(cell);
+    return several == no ? bit : logic_.choose(several, logic_.new_variable(), bit);
+  }
+
+  Bit overlap_of(const Json& cell) {
+    if (!cell.at("attributes").contains("parallel_case")) return no;
+    if (const auto known = overlaps_.find(&cell); known != overlaps_.end()) return known->second;
+    Bit one = no, several = no;
+    for (const Json& net : cell.at("connections").at("S")) {
+      several = logic_.either(several, logic_.both(one, value(net)));
+      one = logic_.either(one, value(net));
+    }
+    // Items seldom can overlap, and an x that is never chosen would still slow the proof down.
+    const bool never = all_values(logic_, {several}, 2, Deadline(1)) == std::vector<std::vector<bool>>{{false}};
+    return overlaps_[&cell] = never ? no : several;
   }
 
   Bit add_register(const Json& cell, std::size_t index) {
@@ -193,6 +220,7 @@ class CircuitReader {
   std::unordered_map<int, Bit> values_;
   std::unordered_map<int, bool> initial_;
   std::unordered_map<const Json*, Word> words_;
+  std::unordered_map<const Json*, Bit> overlaps_;
   std::vector<const Json*> register_inputs_, contested_;
 };
 

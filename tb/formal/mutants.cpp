@@ -1,6 +1,8 @@
 #include "tb/formal/mutants.hpp"
 
+#include <fstream>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "tb/dut/elaborate.hpp"
@@ -13,12 +15,14 @@ namespace {
 // Unused bits go first, since a fault in one says nothing. The cells get names that are safe in a script.
 constexpr const char* list_script = R"(
 setundef -undriven -zero
+pmuxtree
 opt -nodffe -nosdff
 wreduce
 opt_clean
 rename -hide c:*
 rename -enumerate -pattern bx_cell% c:*
 write_rtlil plain.il
+write_json plain.json
 mutate -list {} -seed {} -o mutants.txt
 )";
 
@@ -26,15 +30,11 @@ struct Cell {
   std::string type, src;
 };
 
-std::map<std::string, Cell> cells_in(const std::string& rtlil) {
+std::map<std::string, Cell> cells_in(const fs::path& file) {
+  const nlohmann::json netlist = nlohmann::json::parse(std::ifstream(file));
   std::map<std::string, Cell> cells;
-  std::string src;
-  for (const std::string& line : split(rtlil, "\n")) {
-    const std::vector<std::string> words = split(line);
-    if (words.size() == 3 && words[0] == "cell") cells[words[2].substr(1)] = {words[1], src};
-    if (words.size() > 2 && words[1] == "\\src") src = line;
-    if (!words.empty() && words[0] != "attribute") src.clear();
-  }
+  for (const auto& [name, cell] : netlist.at("modules").at(flat_module).at("cells").items())
+    cells[name] = {.type = cell.at("type"), .src = cell.at("attributes").value("src", "")};
   return cells;
 }
 
@@ -44,9 +44,10 @@ std::string part_of(const std::string& type, const std::string& port) {
       {"$or", "|"},        {"$xor", "^"},       {"$not", "~"},         {"$shl", "<<"},       {"$shr", ">>"},
       {"$sshl", "<<<"},    {"$sshr", ">>>"},    {"$eq", "=="},         {"$ne", "!="},        {"$lt", "<"},
       {"$le", "<="},       {"$gt", ">"},        {"$ge", ">="},         {"$logic_and", "&&"}, {"$logic_or", "||"},
-      {"$logic_not", "!"}, {"$reduce_or", "|"}, {"$reduce_bool", "|"}, {"$reduce_and", "&"}, {"$shiftx", "[]"}};
+      {"$logic_not", "!"}, {"$reduce_or", "|"}, {"$reduce_bool", "|"}, {"$reduce_and", "&"}, {"$shiftx", "[]"},
+      {"$div", "/"},       {"$mod", "%"},       {"$pow", "**"}};
   if (type == "$dff") return port == "D" ? "a register's input" : "a register";
-  if (type == "$mux") {
+  if (type == "$mux" || type == "$bwmux") {
     return port == "S"   ? "a condition"
            : port == "Y" ? "the result of a choice"
                          : fmt::format("the {} branch of a choice", port == "B" ? "true" : "false");
@@ -97,7 +98,7 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
     : json(flat.folder() / "mutants.json"), design_(design) {
   // Some of the list are faults of a clock, or repeat another.
   flat.run(fmt::format(list_script, count + count / 4 + 16, seed % INT32_MAX));
-  const std::map<std::string, Cell> cells = cells_in(read_file(flat.folder() / "plain.il"));
+  const std::map<std::string, Cell> cells = cells_in(flat.folder() / "plain.json");
   const int select_bits = bit_length(std::int64_t{count});
   std::string script = "design -reset\nread_rtlil plain.il\n";
   std::set<std::string> seen;

@@ -77,7 +77,7 @@ Proof prove(const Design& design, Circuit& circuit, Deadline deadline) {
   Environment environment(design, circuit);
   ControlGraph graph(environment, most_states, deadline);
   const std::optional<int> hang = graph.find_hang();
-  if (hang) graph.faults.push_back({*hang, "a case can wait for ever although nothing is withheld"});
+  if (hang) graph.faults.push_back({*hang, "a case can wait for ever"});
   Proof proof{trace_back(environment, graph,
                          {Comparison(environment), usual_depth, deepest, most_conditions, true, false, deadline}),
               graph.states.size()};
@@ -117,6 +117,7 @@ std::vector<std::string> claims_of(const Design& design) {
                    (withheld.empty() ? "" : fmt::format(", under any pattern of {}", listed(withheld))));
   if (std::ranges::any_of(binding.outputs, [](const Channel& output) { return output.valid.has_value(); }))
     claims.emplace_back("each case gives its results once and in order, they hold until taken, and nothing hangs");
+  if (possible_waits(binding) != 0) claims.emplace_back("results also come to a receiver that waits for valid");
   return claims;
 }
 
@@ -133,6 +134,10 @@ std::vector<std::string> assumptions_of(const Design& design) {
         fmt::format("{} idle cycles follow power-up; a register without a declared initial value starts at any value",
                     binding.reset_cycles));
   }
+  if (binding.reset && any_input([](const Channel& input) { return input.valid.has_value(); }))
+    all.emplace_back("no input is valid until one enabled cycle has passed after reset");
+  if (std::ranges::any_of(binding.outputs, &Channel::waits_for_ready))
+    all.emplace_back("with waits_for_ready, the receiver raises ready without waiting for valid");
   if (any_input([](const Channel& input) { return input.ready.has_value(); }))
     all.emplace_back("an offered beat is held until it is taken");
   if (any_input([](const Channel& input) { return input.configuration; }) && binding.clock)

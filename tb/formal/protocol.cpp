@@ -125,6 +125,7 @@ std::vector<Cycle> Protocol::choices(const State& state) const {
   for (std::size_t i = 0; i < binding_.inputs.size(); ++i) {
     branch([&](const Cycle& cycle, std::vector<Cycle>& more) {
       for (const Move& move : moves(state, i, (cycle.stalls & stall::enable) == 0)) {
+        if (state.follows_reset && move.valid && binding_.inputs[i].valid) continue;
         more.emplace_back(cycle).inputs.push_back(move);
         if (!move.valid && !binding_.inputs[i].configuration) more.back().stalls |= stall::valid(i);
       }
@@ -141,10 +142,12 @@ Protocol::Step Protocol::step(const State& state, Cycle& cycle, const Replies& r
   }
   Step step{state};
   if ((cycle.stalls & stall::enable) != 0) return step;
+  step.next.follows_reset = false;
   const bool took = take_inputs(cycle, replies, step), gave = take_outputs(cycle, replies, step);
   for (int& age : step.next.ages) age = std::min(age + 1, longest_latency_);
 
-  step.stuck = !took && !gave && cycle.started > 0 && cycle.stalls < stall::ready(0);
+  step.stuck =
+      !took && !gave && cycle.started > 0 && (cycle.stalls & stall::outputs & ~waiting_receivers(replies)) == 0;
   for (std::size_t i = 0; i < state.inputs.size(); ++i) {
     const bool is_due = state.inputs[i].beat / input_beats_[i] < cycle.started && may_offer(state, i);
     step.stuck &= !is_due || (cycle.stalls & stall::valid(i)) == 0;
@@ -152,6 +155,15 @@ Protocol::Step Protocol::step(const State& state, Cycle& cycle, const Replies& r
   if (cycle.started > most_in_flight) step.fault = fmt::format("more than {} cases are in flight", most_in_flight);
   forget_finished(cycle, step.next);
   return step;
+}
+
+// A receiver may keep ready low for as long as it sees no valid.
+std::uint32_t Protocol::waiting_receivers(const Replies& replies) const {
+  std::uint32_t waiting = possible_waits(binding_);
+  for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {
+    if (replies.valid[i]) waiting &= ~outputs_sharing_ready(binding_, i);
+  }
+  return waiting;
 }
 
 bool Protocol::take_inputs(Cycle& cycle, const Replies& replies, Step& step) const {
@@ -208,6 +220,7 @@ void Protocol::forget_finished(Cycle& cycle, State& state) const {
 Protocol::Step Protocol::uncounted_step(const State& state, Cycle& cycle, const Replies& replies) const {
   Step step{state};
   if ((cycle.stalls & stall::enable) != 0) return step;
+  step.next.follows_reset = false;
   const int age = state.ages.empty() ? 0 : state.ages.front();
   step.next.ages = {std::min(age + 1, longest_latency_)};
   for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {

@@ -46,14 +46,15 @@ class Protocol {
   };
   struct State {
     std::vector<Place> inputs, outputs;
-    std::vector<int> ages;  // Enabled cycles since each case was taken, up to the longest latency.
+    std::vector<int> ages;      // Enabled cycles since each case was taken, up to the longest latency.
+    bool follows_reset = true;  // Until the first enabled cycle has passed, no valid may be high.
 
     friend auto operator<=>(const State&, const State&) = default;
   };
   struct Step {
     State next;
     std::string fault;   // How the design broke the rules, if it did.
-    bool stuck = false;  // Work is waiting and nothing is withheld, yet no beat moves.
+    bool stuck = false;  // Work is waiting and no beat moves, though the neighbours may go on like this for ever.
   };
 
   // The design must outlive it. The cases of a design that multiplies are not counted: it may be given any beats in
@@ -75,6 +76,7 @@ class Protocol {
   [[nodiscard]] std::vector<Move> moves(const State& state, std::size_t input, bool enabled) const;
   [[nodiscard]] std::vector<Move> uncounted_moves(std::size_t input, bool enabled) const;
   [[nodiscard]] Step uncounted_step(const State& state, Cycle& cycle, const Replies& replies) const;
+  [[nodiscard]] std::uint32_t waiting_receivers(const Replies& replies) const;
   bool take_inputs(Cycle& cycle, const Replies& replies, Step& step) const;
   bool take_outputs(Cycle& cycle, const Replies& replies, Step& step) const;
   void forget_finished(Cycle& cycle, State& state) const;

@@ -27,7 +27,11 @@ std::vector<Scenario> scenarios_of(Environment& environment, const Trail& trail,
       if (tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col)) tile = followed;
     }
   }
-  return {{1, {{{followed}}}}, {1, {whole}}};
+  std::vector<Scenario> scenarios{{.segments = {{.cases = {followed}}}}, {.segments = {whole}}};
+  // No list of stalls can show that valid waits for ready, since the list ends.
+  whole.timing.waits_for_valid = possible_waits(design.binding);
+  if (whole.timing.waits_for_valid != 0) scenarios.push_back({.segments = {whole}});
+  return scenarios;
 }
 
 }  // namespace bitexact::formal

@@ -16,7 +16,7 @@ struct Trail {
   std::optional<int> followed;  // Which of the cases since the reset. If none is named, the last.
 };
 
-// The followed case alone, and then all the cases under the trail's stalls.
+// The followed case alone; all the cases under the trail's stalls; and those again, for receivers that wait for valid.
 [[nodiscard]] std::vector<Scenario> scenarios_of(Environment& environment, const Trail& trail,
                                                  const Assignment& witness);
 

@@ -5,32 +5,42 @@
 #include <sstream>
 
 #include "tb/dut/verilator.hpp"
-#include "tb/formal/lowering.hpp"
+#include "tb/formal/respell.hpp"
+#include "tb/formal/yosys_program.hpp"
 
 namespace bitexact::formal {
 namespace {
 
 constexpr std::string_view source_name = "design.sv";
 
-// No step may choose a value for an x, since a proof must hold for both.
+// Arrays are read as vectors, for which an index out of range gives x. WebAssembly has no threads.
+constexpr const char* read_command =
+    "read_slang --threads 1 --compat all --no-proc --no-implicit-memories --ignore-assertions --ignore-timing "
+    "--unroll-limit {} --top bitexact_flat design.sv flat.sv";
+// A loop whose end depends on data is unrolled up to the limit, so the high one is tried second, and not for long.
+constexpr int usual_unroll_limit = 4000, high_unroll_limit = 300000;
+constexpr double seconds_to_unroll = 120;
+
+// No step may choose a value for an x, since a proof must hold for both. That rules out `opt`, `pmuxtree`, `proc_rom`,
+// `memory_map` and the `techmap` of a division. `check` comes before `opt_clean`, which joins two drivers of one net.
 constexpr const char* flatten_script = R"(
+proc_clean
+proc_rmdead
+proc_prune
+proc_mux
+proc_clean
 hierarchy -check -top bitexact_flat
-proc
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
-setattr -unset src t:* t:$* %d t:$paramod*
 flatten
-delete t:$assert t:$assume t:$cover t:$check t:$print t:$scopeinfo
+check
+delete t:$scopeinfo
 opt_clean
-memory_collect
-memory_map
 async2sync t:* t:$*latch* %d
 dffunmap
+bmuxmap
+demuxmap
 opt_expr -keepdc
-opt_clean
-pmuxtree
-techmap t:$div t:$mod t:$divfloor t:$modfloor t:$pow t:$bmux t:$demux t:$bwmux
-opt_merge -keepdc
 opt_clean
 write_rtlil flat.il
 )";
@@ -65,8 +75,7 @@ class FlatWrapper {
     });
   }
 
-  // Yosys's own reader has no paths into an instance, but joins a wire of such a name when it flattens.
-  [[nodiscard]] std::string text(bool has_paths) const {
+  [[nodiscard]] std::string text() const {
     std::vector<std::string> ports, parameters, connections;
     std::map<std::string, std::string> nets;
     std::string body;
@@ -77,18 +86,16 @@ class FlatWrapper {
       for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element])
         dimensions += fmt::format("[{}:{}]", type->left, type->right);
       const std::string& net = nets[port.name] = fmt::format("bx_net{}", connections.size());
-      body += fmt::format("  wire {}[{}:0] {}{};\n", type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
+      // Arrays can be connected only if their elements are of one type.
+      body += fmt::format("  {} {}[{}:0] {}{};\n", type->two_state && !dimensions.empty() ? "bit" : "wire",
+                          type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
       connections.push_back(fmt::format(".\\{} ({})", port.name, net));
     }
     for (const Piece& piece : elements_) {
       const std::string port = fmt::format("bx_flat{}", ports.size());
       const bool is_input = piece.direction == Direction::input, inside = piece.direction == Direction::internal;
       ports.push_back(fmt::format("{} wire [{}:0] {}", is_input ? "input" : "output", piece.element_bits - 1, port));
-      std::string element = (inside ? "bx_design." + piece.signal : nets.at(piece.signal)) + piece.index;
-      if (inside && !has_paths) {
-        element = fmt::format("\\{} ", element);
-        body += fmt::format("  (* hierconn *) wire [{}:0] {};\n", piece.element_bits - 1, element);
-      }
+      const std::string element = (inside ? "bx_design." + piece.signal : nets.at(piece.signal)) + piece.index;
       body += fmt::format("  assign {} = {};\n", is_input ? element : port, is_input ? port : element);
     }
     for (const ParameterValue& parameter : design_.sources.parameters)
@@ -103,61 +110,82 @@ class FlatWrapper {
   std::vector<Piece> elements_;
 };
 
-Finished run_yosys(const fs::path& folder, const std::string& script) {
-  write_file(folder / "script.ys", script);
-  return run_command({{need_program("yosys"), "-q", "-s", "script.ys"}, folder});
+// What stands between `before` and `after`, in each line of the log that has both.
+std::vector<std::string> all_between(const Finished& run, std::string_view before, std::string_view after) {
+  std::vector<std::string> found;
+  for (const std::string& line : split(run.output, "\n")) {
+    const std::size_t start = line.find(before), end = line.rfind(after);
+    if (start != std::string::npos && end != std::string::npos && end >= start + before.size())
+      found.push_back(line.substr(start + before.size(), end - start - before.size()));
+  }
+  return found;
 }
 
-std::string first_error(const Finished& run) {
+struct Message {
+  std::string place, text;
+};
+
+// The first that has a place, since "ERROR: elaboration failed" may come before the reason.
+Message first_error(const Finished& run) {
+  std::vector<Message> errors;
   for (const std::string& line : split(run.output, "\n")) {
-    if (line.find("ERROR:") != std::string::npos || line.find("error:") != std::string::npos) return line;
+    constexpr std::string_view mark = "error: ";
+    const std::size_t at = lower_case(line).find(mark);
+    const bool has_place = line.starts_with(source_name) || line.starts_with("flat.sv");
+    if (at == 0 || (at != std::string::npos && has_place))
+      errors.push_back({.place = line.substr(0, at), .text = line.substr(at + mark.size())});
   }
-  return fmt::format("it ended with status {}", run.status);
+  if (errors.empty()) return {.text = fmt::format("it ended with status {}", run.status)};
+  const auto placed = std::ranges::find_if(errors, [](const Message& one) { return !one.place.empty(); });
+  return placed == errors.end() ? errors.front() : *placed;
+}
+
+// Copies the files that $readmemh did not find to where Yosys looked. False if there was nothing to copy.
+bool supply_memory_files(const Finished& run, const Sources& sources, const fs::path& folder) {
+  bool copied = false;
+  for (const std::string& name : all_between(run, fmt::format("failed to open file '{}", memory_file_prefix), "'")) {
+    const fs::path asked = std::string(memory_file_prefix) + name, original = sources.folder / name;
+    if (*asked.lexically_normal().begin() != *asked.begin() || !fs::is_regular_file(original)) continue;
+    make_folder(folder / memory_file_prefix);
+    make_folder((folder / asked).parent_path());
+    copied |= fs::copy_file(original, folder / asked, fs::copy_options::skip_existing);
+  }
+  return copied;
 }
 
 }  // namespace
 
-FlatDesign::FlatDesign(const Design& design) : binding(design.binding) {
-  const std::vector<std::string> version = split(run_command({{need_program("yosys"), "-V"}}).output);
-  reader = version.size() > 1 ? "Yosys " + version[1] : "Yosys";
-  const FlatWrapper wrapper(design, binding);
-  write_file(folder() / source_name, preprocessed(design));
-
-  write_file(folder() / "flat.sv", wrapper.text(false));
-  std::string error = read("read_verilog -sv -defer design.sv flat.sv");
-  if (error.empty()) return;
-  write_file(folder() / "flat.sv", wrapper.text(true));
-  const bool has_slang = run_command({{"yosys", "-p", "help"}}).output.find("read_slang") != std::string::npos;
-  if (has_slang) {
-    const std::string second =
-        read("read_slang --ignore-assertions --ignore-timing --top bitexact_flat design.sv flat.sv");
-    // Where slang gives up inside itself, the first reader's message at least has the line.
-    if (second.empty() || place_of(second).line > 0 || place_of(error).line == 0) error = second;
-  } else if (const auto lowered_error = read_lowered()) {
-    error = *lowered_error;
-    reader += " (through Verilator)";
+FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(yosys().name) {
+  write_file(folder() / "flat.sv", FlatWrapper(design, binding).text());
+  write_file(folder() / source_name, respelled(preprocessed(design)));
+  const Finished run = read(design.sources);
+  if (run.status != 0) {
+    const Message error = first_error(run);
+    throw Unsupported(place_of(error.place),
+                      fmt::format("{} cannot read '{}': {}", reader, design.netlist.top,
+                                  replace_all(error.text, memory_file_prefix, "")),
+                      "`prove` and `mutate` read what is synthesized, with SYNTHESIS defined and VERILATOR not; "
+                      "`check` needs less");
   }
-  if (error.empty()) return;
-  const std::size_t cause = std::min(error.find("ERROR: "), error.find("error: "));
-  throw Unsupported(place_of(error),
-                    fmt::format("{} cannot read '{}': {}", reader, design.netlist.top,
-                                cause == std::string::npos ? error : error.substr(cause + 7)),
-                    has_slang ? "`prove` and `mutate` need RTL that Yosys can synthesize; `check` does not"
-                              : "a Yosys that has read_slang, such as conda-forge's, reads more of SystemVerilog");
+  const std::vector<std::string> contested = all_between(run, "multiple conflicting drivers for ", ":");
+  if (!contested.empty()) {
+    std::string name = contested.front().substr(contested.front().find('\\') + 1);
+    throw Unsupported(fmt::format("{} has two drivers", replace_all(std::move(name), "bx_design.", "")),
+                      "drive each bit from one place");
+  }
 }
 
-std::optional<std::string> FlatDesign::read_lowered() {
-  const Sources sources{.folder = folder(), .files = {folder() / source_name, folder() / "flat.sv"}};
-  if (run_verilator(sources, folder(), {"--xml-only", "--no-assert", "--top-module", flat_module}).status != 0)
-    return std::nullopt;
-  const Lowered lowered = lower(folder() / "Vmodel.xml", source_name);
-  std::vector<Place> places;
-  for (const int line : lowered.lines) places.push_back(place_of(fmt::format("{}:{}", source_name, line)));
-  lines_ = places;
-  if (!lowered.obstacle.empty())
-    return fmt::format("{}:{}: error: it has {}", source_name, lines_.size(), lowered.obstacle);
-  write_file(folder() / source_name, lowered.text);
-  return read("read_verilog -sv design.sv");
+Finished FlatDesign::read(const Sources& sources) const {
+  const auto attempt = [&](int unroll_limit, double seconds) {
+    const std::string script = fmt::format(read_command, unroll_limit) + flatten_script;
+    Finished run = yosys().run(folder(), script, seconds);
+    while (run.status != 0 && supply_memory_files(run, sources, folder())) run = yosys().run(folder(), script, seconds);
+    return run;
+  };
+  const Finished usual = attempt(usual_unroll_limit, 0);
+  if (usual.status == 0 || first_error(usual).text.find("unroll limit") == std::string::npos) return usual;
+  const Finished longer = attempt(high_unroll_limit, seconds_to_unroll);
+  return longer.status == 0 ? longer : usual;
 }
 
 // Verilator finds the includes and expands the macros, so Yosys sees the same files as a simulation does.
@@ -190,19 +218,9 @@ std::string FlatDesign::preprocessed(const Design& design) {
   return text;
 }
 
-std::string FlatDesign::read(const std::string& command) const {
-  const Finished run = run_yosys(folder(), command + flatten_script);
-  if (run.status != 0) return first_error(run);
-  // This is how a name that Yosys does not understand, such as an imported one, would become a wire without a driver.
-  for (const std::string& line : split(run.output, "\n")) {
-    if (line.find("is implicitly declared") != std::string::npos) return line;
-  }
-  return {};
-}
-
 void FlatDesign::run(const std::string& script) const {
-  const Finished run = run_yosys(folder(), "read_rtlil flat.il\n" + script);
-  if (run.status != 0) throw Unsupported(fmt::format("{} failed: {}", reader, first_error(run)));
+  const Finished run = yosys().run(folder(), "read_rtlil flat.il\n" + script);
+  if (run.status != 0) throw Unsupported(fmt::format("{} failed: {}", reader, first_error(run).text));
 }
 
 Place FlatDesign::place_of(const std::string& src) const {

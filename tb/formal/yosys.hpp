@@ -6,6 +6,7 @@
 
 #include "tb/design/design.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/process.hpp"
 
 namespace bitexact::formal {
 
@@ -28,13 +29,12 @@ class FlatDesign {
   [[nodiscard]] Place place_of(const std::string& src) const;
 
   Binding binding;     // The design's, on the ports of flat_module.
-  std::string reader;  // Such as "Yosys 0.23".
+  std::string reader;  // Such as "Yosys 0.71".
 
  private:
   [[nodiscard]] std::string preprocessed(const Design& design);
-  // These give the first error, which is empty if there was none. Lowering gives nothing if Verilator has no XML dump.
-  [[nodiscard]] std::string read(const std::string& command) const;
-  [[nodiscard]] std::optional<std::string> read_lowered();
+  // Leaves the flat design in folder(), and gives Yosys's log.
+  [[nodiscard]] Finished read(const Sources& sources) const;
 
   ScratchFolder folder_;
   std::vector<Place> lines_;  // Of the text that Yosys read.

@@ -3,34 +3,13 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
-#include "tb/support/process.hpp"
+#include "tb/support/python.hpp"
 
 namespace bitexact {
 namespace {
 
 fs::path capture_script(const std::string& name) { return resource_folder() / "scripts" / "capture" / name; }
-
-// The scripts end with exit code 2 and "PLACE: error: CAUSE\n  help: MEND". Anything else is a crash.
-void run_script(const Command& command, const InputError& on_crash) {
-  const Finished finished = run_command(command);
-  if (finished.status == 0) return;
-  constexpr std::string_view error_mark = ": error: ", help_mark = "\n  help: ";
-  const std::string_view text = trim(finished.output);
-  const std::size_t error = text.find(error_mark), help = text.rfind(help_mark);
-  if (finished.status == exit_bad_input && help != std::string_view::npos && error < help) {
-    const std::size_t cause = error + error_mark.size();
-    const std::string place(text.substr(0, error).substr(text.rfind('\n', error) + 1));
-    throw InputError({place == "bitexact" ? "" : place}, std::string(text.substr(cause, help - cause)),
-                     std::string(text.substr(help + help_mark.size())));
-  }
-  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
-  throw InputError(
-      on_crash.place(),
-      fmt::format("{} (status {}){}{}", on_crash.what(), finished.status, text.empty() ? "" : ": ", last_line),
-      on_crash.mend());
-}
 
 // The start of a command that runs a script with the runtime for this format at hand.
 std::vector<std::string> runtime_python(const std::string& format) {
@@ -42,19 +21,9 @@ std::vector<std::string> runtime_python(const std::string& format) {
                      fmt::format("the model's runtime is missing: there is no program '{}'", chosen),
                      "unset it to have the runtime installed, or " + by_hand);
   }
-  const fs::path home = cache_folder() / "python" / (format + "-" + digest_of_file(requirements).substr(0, 12));
-  const fs::path python = home / "bin" / "python", ready = home / "ready";
-  make_folder(home.parent_path());
-  const FileLock lock(home.string() + ".lock");
-  if (!fs::exists(ready) || !fs::exists(python)) {
-    const std::string mend = "install Python 3.10 to 3.14 (Debian: apt install python3-venv), or " + by_hand;
-    if (!find_program("python3")) throw InputError("the model's runtime is missing, and so is python3", mend);
-    fmt::print(stderr, "First use: installing the .{} runtime from PyPI into {}\n", format, shown(home));
-    run_script({{"python3", "-E", "-B", capture_script("environment.py"), requirements, home}},
-               InputError("the model's runtime is missing, and python3 failed to install it", mend));
-    write_file(ready, "");
-  }
-  return {python, "-E", "-B"};
+  const PythonEnvironment environment{
+      .name = format, .requirements = requirements, .what = "the model's runtime", .by_hand = by_hand};
+  return {environment.python(), "-E", "-B"};
 }
 
 }  // namespace

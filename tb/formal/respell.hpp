@@ -1,0 +1,16 @@
+// Spells in another way what Yosys's slang front end refuses, or reads without the x that synthesis may make of it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bitexact::formal {
+
+// This is put in front of the name of each file that $readmemh and $readmemb read, since Yosys may see only its own
+// folder. It is deep, so that a name can start with many "..".
+inline constexpr std::string_view memory_file_prefix = "tables/d/d/d/d/d/d/d/d/d/d/d/d/d/d/d/d/";
+
+// The text is preprocessed. Everything stays on its line.
+[[nodiscard]] std::string respelled(std::string_view text);
+
+}  // namespace bitexact::formal
