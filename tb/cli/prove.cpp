@@ -38,7 +38,7 @@ class Prove : public Subcommand {
     RunResult result = simulate(design, proof);
     const bool proved = proof.wrong == formal::Answer::impossible;
     result.record.goals.clear();  // The verdict rests on the proof, not on coverage.
-    if (!proved) result.known_doubt = "nothing is proved: " + doubt(proof);
+    if (!proved) result.known_doubt = "nothing is proved: " + doubt(design, proof);
     Value value = result_value(result);
     Value& details = value.set("proof", Value::table({{"reader", flat.reader}, {"seconds", seconds}}));
     std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
@@ -47,7 +47,7 @@ class Prove : public Subcommand {
       text += summary_line("found by", confirmed_ ? "the proof, and confirmed in simulation"
                                        : proved ? "simulation alone: the proof passed, so an assertion fired, or Yosys "
                                                   "and Verilator read the RTL differently"
-                                                : "simulation, after the proof had ended: " + doubt(proof));
+                                                : "simulation, after the proof had ended: " + doubt(design, proof));
     } else if (proved) {
       text += report(design, proof, details);
       text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` agree");
@@ -76,7 +76,9 @@ class Prove : public Subcommand {
     return result;
   }
 
-  static std::string doubt(const formal::Proof& proof) {
+  static std::string doubt(const Design& design, const formal::Proof& proof) {
+    if (proof.wrong == formal::Answer::possible && !design.sources.c_files.empty())
+      return fmt::format("a result can be wrong if the C code may give any value; {}", formal::dpi_is_not_proved);
     if (proof.wrong == formal::Answer::possible) {
       return fmt::format(
           "in the netlist {}, but simulation does not show it; look for an x, a register without a reset, "

@@ -15,7 +15,7 @@ constexpr std::string_view source_name = "design.sv";
 
 // Arrays are read as vectors, for which an index out of range gives x. WebAssembly has no threads.
 constexpr const char* read_command =
-    "read_slang --threads 1 --compat all --no-proc --no-implicit-memories --ignore-assertions --ignore-timing "
+    "read_slang --threads 1 --compat vcs --no-proc --no-implicit-memories --ignore-assertions --ignore-timing "
     "--unroll-limit {} --top bitexact_flat design.sv flat.sv";
 // A loop whose end depends on data is unrolled up to the limit, so the high one is tried second, and not for long.
 constexpr int usual_unroll_limit = 4000, high_unroll_limit = 300000;
@@ -110,6 +110,9 @@ class FlatWrapper {
   std::vector<Piece> elements_;
 };
 
+constexpr const char* needs_synthesis =
+    "`prove` and `mutate` read what is synthesized, with SYNTHESIS defined and VERILATOR not; `check` needs less";
+
 // What stands between `before` and `after`, in each line of the log that has both.
 std::vector<std::string> all_between(const Finished& run, std::string_view before, std::string_view after) {
   std::vector<std::string> found;
@@ -129,6 +132,9 @@ struct Message {
 Message first_error(const Finished& run) {
   std::vector<Message> errors;
   for (const std::string& line : split(run.output, "\n")) {
+    // This comes with an error that names only the front end's own source.
+    if (line.starts_with("Source line "))
+      errors.push_back({.place = line, .text = "it cannot synthesize what is in this line"});
     constexpr std::string_view mark = "error: ";
     const std::size_t at = lower_case(line).find(mark);
     const bool has_place = line.starts_with(source_name) || line.starts_with("flat.sv");
@@ -164,8 +170,7 @@ FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(y
     throw Unsupported(place_of(error.place),
                       fmt::format("{} cannot read '{}': {}", reader, design.netlist.top,
                                   replace_all(error.text, memory_file_prefix, "")),
-                      "`prove` and `mutate` read what is synthesized, with SYNTHESIS defined and VERILATOR not; "
-                      "`check` needs less");
+                      design.sources.c_files.empty() ? needs_synthesis : dpi_is_not_proved);
   }
   const std::vector<std::string> contested = all_between(run, "multiple conflicting drivers for ", ":");
   if (!contested.empty()) {

@@ -11,6 +11,8 @@
 namespace bitexact::formal {
 
 inline constexpr const char* flat_module = "bitexact_flat";
+inline constexpr const char* dpi_is_not_proved =
+    "C code behind a DPI import cannot be proved or mutated: keep its calls under `ifndef SYNTHESIS, or use `check`";
 
 // Thrown for a design that is sound, but that Yosys or the prover cannot take.
 class Unsupported : public InputError {
