@@ -1,7 +1,5 @@
 #include "tb/design/sources.hpp"
 
-#include <glob.h>
-
 #include <cctype>
 #include <set>
 
@@ -28,20 +26,6 @@ bool is_there(const fs::path& path) {
 
 bool has_extension(const fs::path& path, std::string_view extensions) {
   return std::ranges::count(split(extensions), lower_case(path.extension().string())) > 0;
-}
-
-std::vector<fs::path> matches(const std::string& pattern, const fs::path& base) {
-  if (is_file(base / pattern)) return {base / pattern};
-  std::string escaped;
-  for (const char letter : base.string())
-    escaped += std::string(std::string_view("*?[\\").find(letter) != std::string::npos ? 1 : 0, '\\') + letter;
-  glob_t found{};
-  glob((fs::path(escaped) / pattern).c_str(), GLOB_NOSORT, nullptr, &found);
-  std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  std::erase_if(paths, [](const fs::path& path) { return !is_file(path); });
-  std::ranges::sort(paths);
-  return paths;
 }
 
 // A C++ bench includes the header of a model that only the user's own build makes, or has a main() and nothing to
@@ -105,7 +89,7 @@ class Collector {
 
   void add_source(const ListWord& pattern, const Bases& bases, int depth) {
     for (const fs::path& base : bases) {
-      const std::vector<fs::path> paths = matches(pattern.text, base);
+      const std::vector<fs::path> paths = matching_files(pattern.text, base);
       for (const fs::path& path : paths) add_file(normal_path(path), pattern.place, depth);
       if (!paths.empty()) return;
     }
@@ -121,7 +105,7 @@ class Collector {
       const auto is_found = [&](const Argument& argument) {
         const bool names_file = argument.option == "-f" || argument.option == "-F" || argument.option == "-v";
         if (!names_file && !argument.option.empty()) return false;
-        return !matches(with_variables(names_file ? argument.values.front() : argument.word), base).empty();
+        return !matching_files(with_variables(names_file ? argument.values.front() : argument.word), base).empty();
       };
       if (!base.empty()) found_from.emplace_back(std::ranges::count_if(arguments, is_found), base);
     }
