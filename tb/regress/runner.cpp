@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tb/regress/checked_files.hpp"
 #include "tb/regress/judge.hpp"
 #include "tb/support/digest.hpp"
 
@@ -38,6 +39,7 @@ SuiteResult run_suite(const Suite& suite, const SuiteOptions& options, ResultsFo
     result.plan.push_back(run.name);
   }
   result.digest = digest_of(suite.digest + options.version + join(result.plan, "\n"));
+  if (options.shard.count > 1) result.sources = digests_of_checked_files(suite);
   write_suite_result(folder, result);
   folder.remove_stale();
 

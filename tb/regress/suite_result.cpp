@@ -39,6 +39,40 @@ JudgedRun restored_run(const Value& run) {
           .result = run.at("result")};
 }
 
+// Holds each shard's sources against those of the shards before it.
+class SourceComparison {
+ public:
+  void add(const SuiteResult& part, const fs::path& path) {
+    for (std::size_t i = 0; i < std::min(part.sources.size(), part.plan.size()); ++i)
+      compare(planned_, part.plan[i], {part.sources[i], path});
+    // What Verilator really read can be compared between runs that differ in their stimulus alone.
+    for (const JudgedRun& run : part.runs) {
+      std::vector<std::string> labels = split(run.name, " ");
+      std::erase_if(labels,
+                    [](std::string_view label) { return label.starts_with("seed=") || label.starts_with("stalls="); });
+      compare(built_, join(labels, " "), {text_at(run.result, "/sources"), path});
+    }
+  }
+
+ private:
+  struct Seen {
+    std::string digest;
+    fs::path shard;
+  };
+
+  static void compare(std::map<std::string, Seen>& earlier, const std::string& run, const Seen& seen) {
+    if (seen.digest.empty()) return;
+    const Seen& first = earlier.emplace(run, seen).first->second;
+    if (first.digest == seen.digest) return;
+    throw InputError({seen.shard},
+                     fmt::format("this shard had other sources for '{}' than '{}' had", run, shown(first.shard)),
+                     "check out the same commit on every machine, and run the shards again");
+  }
+
+  std::map<std::string, Seen> planned_;
+  std::map<std::string, Seen> built_;
+};
+
 }  // namespace
 
 Shard Shard::parse(const std::string& text) {
@@ -66,6 +100,7 @@ void write_suite_result(ResultsFolder& folder, const SuiteResult& result) {
                                      {"digest", result.digest},
                                      {"shard", shard},
                                      {"plan", Value::list_of(result.plan)},
+                                     {"sources", Value::list_of(result.sources)},
                                      {"runs", runs}});
   write_results(folder, to_json(stored) + "\n",
                 result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name, result.runs);
@@ -82,6 +117,7 @@ SuiteResult read_suite_result(const fs::path& path) {
   SuiteResult result{stored.at("name").text(), stored.at("digest").text(), Shard::parse(stored.at("shard").text())};
   for (const Value& name : stored.at("plan").items()) result.plan.push_back(name.text());
   for (const Value& run : stored.at("runs").items()) result.runs.push_back(restored_run(run));
+  for (const Value& digest : items_at(stored, "/sources")) result.sources.push_back(digest.text());
   if (result.plan.empty()) stored.refuse("the plan has no runs");
   return result;
 }
@@ -91,6 +127,7 @@ SuiteResult merge_shards(const std::vector<fs::path>& paths) {
   std::size_t count = 0;
   std::map<std::size_t, fs::path> found;
   std::map<std::string, JudgedRun> finished;
+  SourceComparison sources;
   for (const fs::path& path : paths) {
     SuiteResult part = read_suite_result(path);
     if (found.empty()) {
@@ -105,6 +142,7 @@ SuiteResult merge_shards(const std::vector<fs::path>& paths) {
                        fmt::format("shard {}/{} is also in '{}'", part.shard.number, count, shown(earlier->second)),
                        "name each shard once");
     }
+    sources.add(part, path);
     for (JudgedRun& run : part.runs) finished[run.name] = std::move(run);
   }
   for (std::size_t index = 0; index < whole.plan.size(); ++index) {

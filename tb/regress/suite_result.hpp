@@ -24,6 +24,8 @@ struct SuiteResult {
   Shard shard;
   std::vector<std::string> plan;  // The name of every run, in all shards.
   std::vector<JudgedRun> runs;    // This shard's, in the order of the plan.
+  // For each run of the plan, digests_of_checked_files() on this shard's machine. Older results have none.
+  std::vector<std::string> sources;
 
   // A shard that was dealt no run has nothing against it. The merge answers for the whole.
   [[nodiscard]] ExitCode exit_code() const { return runs.empty() ? exit_pass : exit_code_of(overall(runs)); }
@@ -34,7 +36,8 @@ void write_suite_result(ResultsFolder& folder, const SuiteResult& result);
 // `path` is a result.json or its folder.
 [[nodiscard]] SuiteResult read_suite_result(const fs::path& path);
 
-// The runs of a missing shard are `not_run`. Throws if the shards are not of one suite, or one is there twice.
+// The runs of a missing shard are `not_run`. Throws if the shards are not of one suite and the same sources, or one is
+// there twice.
 [[nodiscard]] SuiteResult merge_shards(const std::vector<fs::path>& paths);
 
 // One line for each run that did not pass, and the tally.
