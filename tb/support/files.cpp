@@ -10,6 +10,8 @@
 #include <fstream>
 #include <utility>
 
+#include "tb/support/digest.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -31,6 +33,18 @@ fs::path build_tree() {
     if (fs::exists(candidate / "cmake_install.cmake") && fs::exists(candidate / "share/bitexact")) return candidate;
   }
   return {};
+}
+
+// Machines may share a folder on a file system whose locks hold only within each, and their process numbers collide.
+const std::string& machine_tag() {
+  static const std::string tag = [] {
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    std::string boot;
+    std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+    return digest_of(host.data() + boot).substr(0, 12);
+  }();
+  return tag;
 }
 
 }  // namespace
@@ -67,7 +81,8 @@ std::string read_text(const fs::path& path, std::size_t limit, const Place& aske
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  const fs::path draft = path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), getpid());
+  const fs::path draft =
+      path.parent_path() / fmt::format(".{}.{}-{}.part", path.filename().string(), machine_tag(), getpid());
   std::ofstream file(draft, std::ios::binary);
   file.write(text.data(), static_cast<std::streamsize>(text.size()));
   file.close();
@@ -92,7 +107,7 @@ FileLock::~FileLock() { close(descriptor_); }
 ScratchFolder::ScratchFolder() {
   make_folder(cache_folder() / "scratch");
   for (int number = 0; lock_ < 0; ++number) {
-    path_ = cache_folder() / "scratch" / std::to_string(number);
+    path_ = cache_folder() / "scratch" / fmt::format("{}-{}", machine_tag(), number);
     lock_ = open((path_.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) == 0) break;
     if (errno != EWOULDBLOCK) cannot_write(path_, std::strerror(errno));
