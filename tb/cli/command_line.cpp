@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tb/cli/commands.hpp"
+#include "tb/cli/earlier_results.hpp"
 
 namespace bitexact {
 namespace {
@@ -105,6 +106,15 @@ void Options::value(const std::string& name, const std::string& placeholder,
   app_.add_option_function<std::string>(name, parse, help)->type_name(placeholder)->take_last();
 }
 
+std::string Options::command() const { return app_.get_name(); }
+
+std::string Options::subject() const {
+  for (const CLI::Option* option : app_.get_options()) {
+    if (option->get_positional() && option->count() > 0) return option->results().back();
+  }
+  return {};
+}
+
 int run_program(int count, char** arguments) {
   try {
     const int code = parse_and_run(count, arguments);
@@ -116,6 +126,7 @@ int run_program(int count, char** arguments) {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
   }
+  withdraw_earlier_results({arguments + 1, arguments + count});
   return exit_bad_input;
 }
 

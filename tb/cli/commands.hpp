@@ -39,6 +39,10 @@ class Options {
         name, placeholder, [&target, min, max](const Value& given) { target = given.integer(min, max); }, help);
   }
 
+  [[nodiscard]] std::string command() const;
+  // Once the line is parsed: the first positional argument, or nothing.
+  [[nodiscard]] std::string subject() const;
+
  private:
   CLI::App& app_;
 };
@@ -54,6 +58,7 @@ class Subcommand {
 // One file each.
 std::unique_ptr<Subcommand> check_command();
 std::unique_ptr<Subcommand> replay_command();
+std::unique_ptr<Subcommand> export_command();
 std::unique_ptr<Subcommand> wave_command();
 std::unique_ptr<Subcommand> identify_command();
 std::unique_ptr<Subcommand> init_command();

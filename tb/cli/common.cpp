@@ -1,5 +1,6 @@
 #include "tb/cli/common.hpp"
 
+#include "tb/cli/earlier_results.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/support/process.hpp"
@@ -55,6 +56,7 @@ void declare_run_options(Options& options, RunOptions& run) {
 }
 
 void Output::declare(Options& options) {
+  options_.emplace(options);
   options.text("--out", "DIR", path_, "Where results go (default out/NAME)");
   options.flag("--json", json, "Print result.json instead of the summary");
   options.flag("--no-wave", no_wave, "Write no waveform of a failure, which saves building a traced model");
@@ -64,6 +66,7 @@ ResultsFolder& Output::open(const std::string& name) {
   if (!folder_) {
     folder_.emplace(path_.empty() ? default_folder(name) : fs::path(path_));
     remove_results(*folder_);
+    if (path_.empty() && options_) note_origin(*folder_, options_->command(), options_->subject());
   }
   return *folder_;
 }
@@ -89,10 +92,6 @@ void Output::finish(const Value& result, const std::string& summary) {
 Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
   output.open_if_known();
   const fs::path design_path = path.empty() ? built_in_engine() : fs::path(path);
-  if (std::error_code absent; fs::is_regular_file(design_path, absent)) {  // A pipe can be read only once.
-    const std::string top = text_at(read_toml(design_path), "/rtl/top");
-    if (is_identifier(top)) output.open_if_known(top + suffix);
-  }
   DesignFile file = read_design_file(design_path, overrides);
   output.open(file.sources.top + suffix);
   Netlist netlist = elaborate(file.sources);

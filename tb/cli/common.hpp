@@ -29,6 +29,7 @@ class Output {
   bool json = false, no_wave = false;
 
  private:
+  std::optional<Options> options_;
   std::string path_;
   std::optional<ResultsFolder> folder_;
 };

@@ -74,6 +74,82 @@ TEST_CASE("wrong input takes the last pass out of the default folder") {
   CHECK(work.run({"merge", "out/suite-1-of-2"}).status == 2);
 }
 
+TEST_CASE("no kind of error leaves an earlier pass") {
+  const Workspace work;
+  const Words check{"check", "halver/design.toml", "--cases", "10"};
+  const auto with = [](Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  };
+  const auto pass = [&](const Words& words) {
+    write_halver(work, "halver", "a >>> 1");
+    REQUIRE(work.run(words).status == exit_pass);
+  };
+  const auto has_verdict = [&](const fs::path& folder) {
+    return std::ranges::any_of(Words{"result.json", "junit.xml", "report.html"},
+                               [&](const std::string& name) { return fs::exists(work.path() / folder / name); });
+  };
+  for (const Words& wrong : {Words{"--sed", "3"}, {"--seed", "x"}, {"--seed"}, {"-P", "Nothing=1"}}) {
+    INFO(join(wrong));
+    for (const Words& out : {Words{}, {"--out", "mine"}}) {
+      pass(with(check, out));
+      CHECK(work.run(with(with(check, out), wrong)).status == exit_bad_input);
+      CHECK_FALSE(has_verdict(out.empty() ? "out/halver" : "mine"));
+    }
+  }
+  for (const char* broken : {"[rtl", "", "[rtl]\ntop = 'other'"}) {
+    INFO(broken);
+    pass(check);
+    work.write("halver/design.toml", broken);
+    CHECK(work.run(check).status == exit_bad_input);
+    CHECK_FALSE(has_verdict("out/halver"));
+  }
+  for (const char* full : {R"(trap "" XFSZ; ulimit -f 0; exec "$@")", R"(exec "$@" >/dev/full)"}) {
+    INFO(full);
+    pass(check);
+    CHECK(run_command({with({"sh", "-c", full, "sh", program()}, check), work.path()}).status == exit_bad_input);
+    CHECK_FALSE(has_verdict("out/halver"));
+  }
+
+  pass(check);
+  CHECK(work.run({"check", "another.toml"}).status == exit_bad_input);
+  CHECK(work.run({"prove", "halver/design.toml", "--sed"}).status == exit_bad_input);
+  CHECK(has_verdict("out/halver"));
+
+  work.write("suite.toml", "[[check]]\ndesign = 'halver/design.toml'\ncases = 10");
+  pass({"regress", "suite.toml"});
+  pass({"merge", "out/suite"});
+  CHECK(work.run({"merge", "out/suite", "--jsno"}).status == exit_bad_input);
+  CHECK_FALSE(has_verdict("out/merged"));
+  CHECK(work.run({"merge", "out/suite", "--out", "out/suite"}).status == exit_bad_input);
+  CHECK(has_verdict("out/suite"));
+  CHECK(work.run({"regress", "suite.toml", "--jobs", "0"}).status == exit_bad_input);
+  CHECK_FALSE(has_verdict("out/suite"));
+  CHECK_FALSE(has_verdict(fs::directory_iterator(work.path() / "out/suite/runs")->path()));
+}
+
+TEST_CASE("shards merge only if their checkouts have the same content") {
+  const Workspace work;
+  for (const std::string checkout : {"one", "two"}) {
+    write_halver(work, checkout + "/halver", "a >>> \n`include \"shift.vh\"\n");
+    work.write(checkout + "/halver/shift.vh", "1\n");
+    work.write(checkout + "/suite.toml", "[[check]]\ndesign = 'halver/design.toml'\ncases = 10");
+  }
+  REQUIRE(work.run({"regress", "one/suite.toml", "--shard", "1/2", "--out", "1"}).status == exit_pass);
+  const auto merge_with_second = [&] {
+    REQUIRE(work.run({"regress", "two/suite.toml", "--shard", "2/2", "--out", "2"}).status == exit_pass);
+    return work.run({"merge", "1", "2"});
+  };
+  CHECK(merge_with_second().status == exit_pass);
+  work.write("two/halver/shift.vh", "2\n");
+  const Run mixed = merge_with_second();
+  CHECK(mixed.status == exit_bad_input);
+  CHECK_THAT(mixed.output, ContainsSubstring("other sources for 'check halver'"));
+
+  work.write("2/result.json", replace_all(read_file(work.path() / "2/result.json"), "\"sources\"", "\"unknown\""));
+  CHECK(work.run({"merge", "1", "2"}).status == exit_pass);  // As a result from before that key.
+}
+
 TEST_CASE("a report that bitexact did not write is left as it is") {
   const Workspace work;
   work.write("suite.toml", "[[check]]");

@@ -7,8 +7,10 @@
 
 namespace bitexact {
 
+[[nodiscard]] inline std::vector<std::string> verdict_files() { return {"result.json", "junit.xml", "report.html"}; }
+
 inline void remove_results(ResultsFolder& folder) {
-  for (const char* name : {"result.json", "junit.xml", "report.html"}) folder.remove(name);
+  for (const std::string& name : verdict_files()) folder.remove(name);
 }
 
 inline void write_results(ResultsFolder& folder, std::string_view json, std::string_view title,

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tb/support/files.hpp"
 
@@ -31,17 +32,23 @@ class ResultsFolder {
   // Removes every such file that this run has not written again, but for the one named.
   void remove_stale(const std::string& spared = {});
 
+  // Removes such files from a folder without writing to it. False if no run has used the folder, or one is using it.
+  static bool withdraw(const fs::path& path, const std::vector<std::string>& names);
+
  private:
   struct Entry {
     std::string digest;  // Of the content; empty while it is being written.
     bool fresh = false;
   };
-  [[nodiscard]] bool is_ours(const std::string& name) const;
+  using Entries = std::map<std::string, Entry>;
+
+  [[nodiscard]] static Entries read_list(const fs::path& path);
+  [[nodiscard]] static bool is_ours(const Entries& written, const fs::path& file);
   void save_list() const;
 
   fs::path path_;
   FileLock lock_;
-  std::map<std::string, Entry> written_;
+  Entries written_;
 };
 
 }  // namespace bitexact
