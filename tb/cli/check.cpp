@@ -1,6 +1,7 @@
 // bitexact check
 #include "tb/cli/common.hpp"
 #include "tb/dut/lcov.hpp"
+#include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
 #include "tb/explain/waveform.hpp"
 
@@ -26,16 +27,18 @@ class Check : public Subcommand {
     const Design design = open_design(path_, overrides_, output_);
     ResultsFolder& folder = output_.open("");
     if (!vectors_.empty()) run_.vectors = read_vectors(vectors_);
-    const ModelLibrary library = build_model(design, coverage_ ? Build::coverage : Build::fast);
     std::optional<ScratchFolder> counts;
     if (coverage_) run_.coverage_folder = counts.emplace().path();
 
-    RunResult result{design, run_stimulus(design, library, run_), run_.seed, run_.jobs};
+    const Builds builds{.first = coverage_ ? Build::coverage : Build::fast,
+                        .second = output_.no_wave ? Build::conservative : Build::traced};
+    Confirmed run = confirmed_check(design, run_, builds);
+    RunResult result{*run.design, std::move(run.record), run_.seed, run_.jobs};
     result.allow_skipped_vectors = allow_skipped_;
     if (counts) result.lcov_file = shown(folder.write("coverage.info", lcov_text(design.sources, counts->path())));
     if (result.record.finding) {
-      result.failure =
-          investigate(design, library, *result.record.finding, folder, {.wave = !output_.no_wave, .seed = run_.seed});
+      result.failure = investigate(*run.design, run.library, *result.record.finding, folder,
+                                   {.wave = !output_.no_wave, .seed = run_.seed});
     } else if (wave_) {
       Plan plan(design, run_);
       const Segment segment = plan.segment({.count = cases_in_wave});

@@ -1,5 +1,6 @@
 // bitexact replay
 #include "tb/cli/common.hpp"
+#include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
 #include "tb/explain/waveform.hpp"
 #include "tb/run/case_file.hpp"
@@ -30,12 +31,13 @@ class Replay : public Subcommand {
         open_design(design_path_.empty() ? file.design.string() : design_path_, file.overrides, output_, "-replay");
     const Scenario scenario = read_scenario(file.document, design.contract);
     ResultsFolder& folder = output_.open("");
-    const ModelLibrary library = build_model(design);
 
-    RunResult result{design, replay(design, library, scenario)};
+    const auto trial = [&](const Design& text, const ModelLibrary& library) { return replay(text, library, scenario); };
+    Confirmed run = confirmed_run(design, trial, {.second = output_.no_wave ? Build::conservative : Build::traced});
+    RunResult result{*run.design, std::move(run.record)};
     if (result.record.finding) {
-      result.failure =
-          investigate(design, library, *result.record.finding, folder, {.shrink = false, .wave = !output_.no_wave});
+      result.failure = investigate(*run.design, run.library, *result.record.finding, folder,
+                                   {.shrink = false, .wave = !output_.no_wave});
     } else if (!output_.no_wave) {
       result.wave_file = write_waveform(design, scenario, false, folder, "case").file;
     }

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
@@ -14,7 +15,7 @@ using Words = std::vector<std::string>;
 // Past this much C++, optimising fully takes longer than any run gains.
 constexpr std::uintmax_t most_bytes_fully_optimised = 6 * mebibyte;
 constexpr std::uintmax_t bytes_per_unit = mebibyte;
-constexpr const char* flags_revision = "2";  // Raise it with any change to the flags in this file.
+constexpr const char* flags_revision = "3";  // Raise it with any change to the flags in this file.
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -57,8 +58,12 @@ Words listed(const std::string& makefile, const Words& names) {
 void run_all(const std::vector<Command>& commands) {
   run_commands(commands, processor_count(), [](std::size_t, const Finished& run) {
     if (run.status == 0) return;
-    throw InputError(fmt::format("the C++ compiler failed on Verilator's output:\n{}", run.output.substr(0, 4000)),
-                     "`bitexact doctor` checks the tools; CXX chooses the compiler");
+    const bool lacks_function = run.output.find("undefined reference") != std::string::npos;
+    throw InputError(
+        fmt::format("the C++ compiler failed on Verilator's output:\n{}", run.output.substr(0, most_compiler_output)),
+        lacks_function
+            ? "if the RTL imports that function, add its C or C++ file to `sources`; in C++ it must be extern \"C\""
+            : "`bitexact doctor` checks the tools; CXX chooses the compiler");
   });
 }
 
@@ -67,7 +72,7 @@ class Builder {
   explicit Builder(const CompileJob& job)
       : job_(job),
         makefile_(read_file(job.folder / "Vmodel_classes.mk")),
-        include_(fs::path(trim(run_command({{verilator().program, "--getenv", "VERILATOR_ROOT"}}).output)) / "include"),
+        include_(verilator_root() / "include"),
         runtime_(cache_folder() / "runtime" / compiler_digest()) {
     // A conda environment keeps the libraries that traces need beside its Verilator.
     const fs::path prefix = verilator().program.parent_path().parent_path();
@@ -90,22 +95,22 @@ class Builder {
     std::uintmax_t size = 0;
     for (const std::string& name : fast) size += fs::file_size(job_.folder / (name + ".cpp"));
     build_runtime();
-    if (job_.optimised) {
+    if (job_.tuned) {
       add_units(
           fast, job_.glue,
           optimised(size > most_bytes_fully_optimised ? "-O1" : "-O3") + Words{"-include", runtime_ / "fast.hpp"});
       add_units(slow, "", {"-O0", "-include", runtime_ / "slow.hpp"});
     } else {
-      add_units(fast + slow, job_.glue, {"-O0", "-include", runtime_ / "slow.hpp"});
+      add_units(fast + slow, job_.glue, {"-O0", "-include", runtime_ / "stock.hpp"});
     }
     run_all(units_);
     Words link = compiler() + Words{"-shared", "-s", "-Wl,--no-undefined", "-o", job_.library} + objects_ +
-                 library_path_ + Words{"-pthread", "-latomic"};
+                 job_.link_words + library_path_ + Words{"-pthread", "-latomic"};
     if (std::ranges::count(listed(makefile_, {"VM_GLOBAL_FAST"}), "verilated_fst_c") > 0) {
       link.emplace_back("-lz");
       if (fs::exists(include_ / "fstcpp")) link.emplace_back("-llz4");
     }
-    run_all({{link}});
+    run_all({{link, job_.link_folder}});
   }
 
  private:
@@ -115,7 +120,7 @@ class Builder {
     std::vector<Command> commands;
     std::vector<fs::path> made;
     const auto make = [&](const fs::path& product, const Words& words) {
-      if (fs::exists(product)) return;
+      if (is_sealed(product)) return;
       commands.push_back({common_ + words + Words{"-o", product.string() + ".part"}});
       made.push_back(product);
     };
@@ -124,12 +129,18 @@ class Builder {
       make(objects_.back(), {name == "verilated" ? "-O1" : "-O0", "-DBITEXACT_RUNTIME", "-include",
                              glue_folder() / "prefix.hpp", "-c", include_ / (name + ".cpp")});
     }
-    for (const auto& [name, flags] : {std::pair("fast.hpp", optimised("-O3")), std::pair("slow.hpp", Words{"-O0"})}) {
-      if (!fs::exists(runtime_ / name)) write_file(runtime_ / name, read_file(glue_folder() / "prefix.hpp"));
-      make(runtime_ / (std::string(name) + ".gch"), flags + Words{"-x", "c++-header", runtime_ / name});
-    }
+    const auto precompile = [&](const std::string& name, const Words& flags) {
+      const std::string text = fmt::format("{}#include \"prefix.hpp\"\n", job_.tuned ? "#define BITEXACT_TUNED\n" : "");
+      if (digest_of_file(runtime_ / name) != digest_of(text)) write_file(runtime_ / name, text);
+      make(runtime_ / (name + ".gch"), flags + Words{"-x", "c++-header", runtime_ / name});
+    };
+    if (job_.tuned) precompile("fast.hpp", optimised("-O3"));
+    precompile(job_.tuned ? "slow.hpp" : "stock.hpp", {"-O0"});
     run_all(commands);
-    for (const fs::path& product : made) fs::rename(product.string() + ".part", product);
+    for (const fs::path& product : made) {
+      fs::rename(product.string() + ".part", product);
+      seal(product);
+    }
   }
 
   // Verilator's many small files compile faster together.

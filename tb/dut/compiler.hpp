@@ -8,11 +8,15 @@
 
 namespace bitexact {
 
+inline constexpr std::size_t most_compiler_output = 4000;  // Letters of it in a message.
+
 struct CompileJob {
-  fs::path folder;                   // Has what Verilator wrote.
-  std::vector<std::string> defines;  // For the model and the glue, as -DNAME=VALUE.
-  std::string glue;                  // The text of the file that includes glue.inc.
-  bool optimised = true;
+  fs::path folder;                      // Has what Verilator wrote.
+  std::vector<std::string> defines;     // For the model and the glue, as -DNAME=VALUE.
+  std::string glue;                     // The text of the file that includes glue.inc.
+  bool tuned = true;                    // Optimised, and with our changes to Verilator's headers.
+  std::vector<std::string> link_words;  // The user's objects and libraries,
+  fs::path link_folder;                 // whose paths count from here.
   fs::path library;
 };
 

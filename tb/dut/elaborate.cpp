@@ -1,8 +1,10 @@
 #include "tb/dut/elaborate.hpp"
 
+#include <regex>
 #include <set>
 
-#include "tb/dut/syntax_tree.hpp"
+#include "tb/dut/meaning/hazards.hpp"
+#include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
@@ -10,8 +12,11 @@
 namespace bitexact {
 namespace {
 
+using Words = std::vector<std::string>;
+
 constexpr int first_with_json = 5022;
 constexpr const char* verilog_2005 = "+1364-2005ext+v";
+constexpr const char* future_code = "-Wfuture-";
 
 // The files that Verilator read, and every path where a new file would be found instead of one of them.
 std::set<fs::path> watched_paths(const Sources& sources, const fs::path& folder) {
@@ -70,32 +75,76 @@ void refuse_unknown_parameters(const Sources& sources) {
                    fmt::format("their top module seems to be '{}'", elaborate(plain).top));
 }
 
-// Leaves the dump, the warnings and the manifest in `folder`. False if a file changed meanwhile.
+// Runs Verilator. Where it fails, tries what would let it read the sources, and leaves what helped in `repairs`.
+Finished run_with_repairs(const Sources& sources, const fs::path& folder, const Words& plain, Words& repairs) {
+  const auto run_with = [&](const Words& more) {
+    Words options = plain;
+    options.insert(options.end(), more.begin(), more.end());
+    return run_verilator(sources, folder, options);
+  };
+  static const std::regex unknown_code(R"(Unknown verilator lint(?:_off)? message code: '(\w+)')", std::regex::icase);
+  Finished run = run_with(repairs);
+  for (std::size_t known = 0; run.status != 0; known = repairs.size()) {
+    for (std::sregex_iterator code(run.output.begin(), run.output.end(), unknown_code), end; code != end; ++code) {
+      const std::string option = future_code + code->str(1);
+      if (std::ranges::count(repairs, option) == 0) repairs.push_back(option);
+    }
+    if (repairs.size() == known) break;
+    run = run_with(repairs);
+  }
+  if (run.status == 0 ||
+      std::ranges::none_of(sources.files, [](const fs::path& file) { return file.extension() == ".v"; }))
+    return run;
+  // Older Verilog may use a word such as `bit` or `final` as a name.
+  repairs.emplace_back(verilog_2005);
+  const Finished retry = run_with(repairs);
+  return retry.status == 0 ? retry : run;
+}
+
+// Verilator would warn, and take the first.
+void refuse_second_definition(const std::string& warnings) {
+  static const std::regex twice(R"(^%Warning-MODDUP: (.*):(\d+):\d+: Duplicate declaration of (.*)$)");
+  static const std::regex first(R"(^\s*(.*:\d+):\d+: \.\.\. Location of original)");
+  std::optional<std::pair<Place, std::string>> found;
+  for (const std::string& line : split(warnings, "\n")) {
+    std::smatch match;
+    if (!found && line.starts_with("%Warning-MODDUP") && std::regex_search(line, match, twice)) {
+      found = {{match.str(1), std::stoi(match[2])}, replace_all(match.str(3), ":", "")};
+    } else if (found && line.find("Location of original") != std::string::npos &&
+               std::regex_search(line, match, first)) {
+      throw InputError(found->first, fmt::format("{} is defined twice: here, and at {}", found->second, match.str(1)),
+                       "leave one of the two out of `sources`");
+    }
+  }
+}
+
+// The files that a dump leaves in its folder. The manifest comes last.
+Words products() {
+  Words names =
+      verilator().number >= first_with_json ? Words{"Vmodel.tree.json", "Vmodel.tree.meta.json"} : Words{"Vmodel.xml"};
+  names.insert(names.end(), {"warnings", "repairs", "manifest"});
+  return names;
+}
+
+// False if a file changed meanwhile.
 bool dump(const Sources& sources, const fs::path& folder) {
   // Without -O0, signals that a design file may want to watch are optimised out of the dump.
-  std::vector<std::string> options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0",
-                                   "--skip-identical"};
+  Words options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0", "--skip-identical"};
   if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
   for (const ParameterValue& parameter : sources.parameters)
     options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));
-  for (const char* stale : {"manifest", "Vmodel__verFiles.dat", "verilog-2005"}) fs::remove(folder / stale);
+  for (const char* stale : {"manifest", "Vmodel__verFiles.dat"}) fs::remove(folder / stale);
   write_file(folder / "warnings", "");
   const auto started = fs::last_write_time(folder / "warnings");
 
-  Finished run = run_verilator(sources, folder, options);
+  Words repairs;
+  const Finished run = run_with_repairs(sources, folder, options, repairs);
   if (run.output.find("from the command line were not found") != std::string::npos) refuse_unknown_parameters(sources);
   if (run.output.find("Specified --top-module") != std::string::npos) refuse_unknown_top(sources);
-  if (run.status != 0 &&
-      std::ranges::any_of(sources.files, [](const fs::path& file) { return file.extension() == ".v"; })) {
-    // Older Verilog may use a word such as `bit` or `final` as a name.
-    options.emplace_back(verilog_2005);
-    if (Finished retry = run_verilator(sources, folder, options); retry.status == 0) {
-      run = std::move(retry);
-      write_file(folder / "verilog-2005", "");
-    }
-  }
+  refuse_second_definition(run.output);
   expect_success(run, sources);
   write_file(folder / "warnings", run.output);
+  write_file(folder / "repairs", join(repairs, "\n"));
 
   std::string manifest;
   for (const fs::path& path : watched_paths(sources, folder)) {
@@ -109,34 +158,75 @@ bool dump(const Sources& sources, const fs::path& folder) {
   return true;
 }
 
-}  // namespace
-
-Netlist elaborate(Sources& sources) {
-  Sources asked = sources;
-  std::erase(asked.verilator_args, verilog_2005);
-  std::string key = describe(asked);
+// The same whether or not the repairs have been added.
+std::string key_of(Sources sources) {
+  std::erase_if(sources.verilator_args,
+                [](const std::string& word) { return word == verilog_2005 || word.starts_with(future_code); });
+  std::string key = describe(sources);
   for (const ParameterValue& parameter : sources.parameters)
     key += fmt::format("{}={}\n", parameter.name, parameter.literal);
-  const fs::path folder = cache_folder() / "netlists" / digest_of(key);
+  return key;
+}
+
+fs::path folder_of(const Sources& sources) { return cache_folder() / "netlists" / digest_of(key_of(sources)); }
+
+struct Dump {
+  SyntaxTree tree;
+  std::string warnings, manifest;
+};
+
+Dump current_dump(Sources& sources) {
+  const fs::path folder = folder_of(sources);
   make_folder(folder);
   const FileLock lock(folder / "lock");
-  if (!fs::exists(folder / "manifest") || !is_current(read_file(folder / "manifest"))) {
-    for (int attempt = 0; !dump(sources, folder); ++attempt) {
-      if (attempt == 3)
-        throw InputError("the sources keep changing while Verilator reads them", "run again when they are saved");
-    }
+  const bool is_kept =
+      std::ranges::all_of(products(), [&](const std::string& name) { return is_sealed(folder / name); }) &&
+      is_current(read_file(folder / "manifest"));
+  if (!is_kept) fs::remove(folder / "manifest.seal");
+  for (int attempt = 0; !is_kept && !dump(sources, folder); ++attempt) {
+    if (attempt == 3)
+      throw InputError("the sources keep changing while Verilator reads them", "run again when they are saved");
   }
-  if (fs::exists(folder / "verilog-2005") && asked.verilator_args == sources.verilator_args)
-    sources.verilator_args.emplace_back(verilog_2005);
-
+  for (const std::string& repair : split(read_file(folder / "repairs"))) {
+    if (std::ranges::count(sources.verilator_args, repair) == 0) sources.verilator_args.push_back(repair);
+  }
   SyntaxTree tree = verilator().number >= first_with_json
                         ? read_json_tree(folder / "Vmodel.tree.json", folder / "Vmodel.tree.meta.json")
                         : read_xml_tree(folder / "Vmodel.xml");
   for (auto& [id, file] : tree.files) file = unaliased(sources, file);
-  Netlist netlist = netlist_of(tree);
-  netlist.warnings = read_file(folder / "warnings");
-  netlist.digest = digest_of(key + read_file(folder / "manifest"));
+  // Verilator does not notice a full disk, so its dump counts as whole only now that it has been read.
+  for (const std::string& name : is_kept ? Words{} : products()) seal(folder / name);
+  return {std::move(tree), read_file(folder / "warnings"), read_file(folder / "manifest")};
+}
+
+// The contents alone, in an order that does not depend on where the files lie.
+std::string content_digest(const std::string& manifest) {
+  std::set<std::string> contents;
+  for (const std::string& line : split(manifest, "\n")) contents.insert(line.substr(0, line.find(' ')));
+  contents.erase("absent");
+  return digest_of(join(contents));
+}
+
+}  // namespace
+
+Netlist elaborate(Sources& sources) {
+  const Dump dump = current_dump(sources);
+  Netlist netlist = netlist_of(dump.tree);
+  netlist.warnings = dump.warnings;
+  netlist.digest = digest_of(key_of(sources) + dump.manifest);
+  netlist.content_digest = content_digest(dump.manifest);
+  find_hazards(dump.tree, netlist);
   return netlist;
+}
+
+SyntaxTree syntax_tree_of(Sources& sources) { return std::move(current_dump(sources).tree); }
+
+void expect_unchanged(const Sources& sources, const Netlist& netlist) {
+  const fs::path folder = folder_of(sources);
+  const FileLock lock(folder / "lock");
+  const std::string manifest = fs::exists(folder / "manifest") ? read_file(folder / "manifest") : "";
+  if (digest_of(key_of(sources) + manifest) != netlist.digest || !is_current(manifest))
+    throw InputError("the sources changed during the build", "run again");
 }
 
 Design load_design(const fs::path& path, const Overrides& overrides) {

@@ -2,8 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <regex>
+
 #include "tb/dut/compiler.hpp"
+#include "tb/dut/dpi.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/dut/meaning/faithful_text.hpp"
+#include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/digest.hpp"
@@ -12,19 +17,33 @@
 namespace bitexact {
 namespace {
 
-constexpr int first_with_change_detection = 5050;
+using Words = std::vector<std::string>;
 
-// These go before the user's arguments, since -O3 turns every optimisation on again. With more statements to a gate,
-// fewer values are stored between two uses.
-const std::vector<std::string> speed_options{"-O3", "--gate-stmts", "400"};
+constexpr int first_with_change_detection = 5050, first_with_sound_gates = 5052;
+constexpr const char* edits_revision = "1";  // Raise it with any change to the edits that make a text faithful.
 
-std::vector<std::string> options_for(Build build) {
-  std::vector<std::string> options{"--cc", "--top-module", wrapper_module, "--no-skip-identical"};
+bool is_conservative(Build build) { return build == Build::conservative || build == Build::traced; }
+
+// These go before the user's arguments, since -O3 turns every optimisation on again.
+Words optimisations_for(Build build) {
+  // With more statements to a gate, fewer values are stored between two uses.
+  if (!is_conservative(build)) return {"-O3", "--gate-stmts", "400"};
+  // -O0 would be safer still, but a large array then takes minutes and gigabytes.
+  return {"-fno-gate", "-fno-dfg",   "-fno-life",   "-fno-life-post", "-fno-subst",     "-fno-table",
+          "-fno-case", "-fno-split", "-fno-expand", "-fno-reorder",   "-fno-merge-cond"};
+}
+
+Words options_for(const Design& design, Build build) {
+  Words options{"--cc", "--top-module", wrapper_module, "--no-skip-identical"};
   options.insert(options.end(), {"--x-initial", "unique", "--x-assign", "unique"});
   // The design's own warnings came out when it was elaborated; the wrapper's are of no interest.
   options.insert(options.end(), {"-Wno-lint", "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"});
   // In 5.006 this optimisation gets logic such as ~a[1] ^ a[1] ^ b wrong, and it gains nothing on arithmetic.
   options.emplace_back("-fno-const-bit-op-tree");
+  if (verilator().number < first_with_sound_gates) {
+    options.emplace_back("-fno-dfg");  // It miscompiles some netlists, and nothing tells which.
+    if (design.netlist.hazards->confuses_gate_optimiser) options.emplace_back("-fno-gate");
+  }
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
   if (build == Build::traced)
     options.insert(options.end(),
@@ -33,51 +52,94 @@ std::vector<std::string> options_for(Build build) {
   return options;
 }
 
-}  // namespace
+// Takes back the edits on the lines that Verilator refuses. False if its errors have nothing to do with them.
+bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
+  static const std::regex error(R"(^%Error[-\w]*: (?:Internal Error: )?(.*?):(\d+):)");
+  bool has_changed = false;
+  for (const std::string& line : split(output, "\n")) {
+    std::smatch match;
+    if (!line.starts_with("%Error") || !std::regex_search(line, match, error)) continue;
+    if (!text.unwrap(match[1], std::stoi(match[2]))) continue;
+    notes.push_back(fmt::format("An x that arises at {}:{} is not simulated: Verilator cannot build the test for it.",
+                                match.str(1), match.str(2)));
+    has_changed = true;
+  }
+  return has_changed;
+}
 
-ModelLibrary build_model(const Design& design, Build build) {
-  const bool traced = build == Build::traced;
-  const std::string wrapper = wrapper_source(design, traced, traced);
-  std::vector<std::string> options = options_for(build);
-  const fs::path folder =
-      cache_folder() / "models" /
-      digest_of(design.netlist.digest + compiler_digest() + join(speed_options) + join(options) + wrapper);
-  ModelLibrary library{folder / "model.so", build, true};
-  if (fs::exists(library.path)) return library;
-  make_folder(folder);
-  const FileLock lock(folder / "lock");
-  if (fs::exists(library.path)) return library;
-
-  const fs::path work = folder / "work";
-  fs::remove_all(work);
-  make_folder(work);
+// Leaves Verilator's C++ in `work`, and gives the model's notes.
+Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work) {
   write_file(work / "bitexact.sv", wrapper);
-  Sources sources = design.sources;
-  sources.files.push_back(work / "bitexact.sv");
-  sources.verilator_args.insert(sources.verilator_args.begin(), speed_options.begin(), speed_options.end());
-  expect_success(run_verilator(sources, work, options), sources);
-  // The library is filed under the sources as they were elaborated, so those must be what Verilator just read.
-  sources = design.sources;
-  if (elaborate(sources).digest != design.netlist.digest)
-    throw InputError("the sources changed during the build", "run again");
+  SourceText text(design.sources, design.netlist.hazards->module_files, false);
+  Words notes = make_faithful(text, *design.netlist.hazards);
+  const Words optimisations = optimisations_for(build);
+  while (true) {
+    Sources sources = text.is_edited() ? text.save(work / "design.sv") : design.sources;
+    sources.files.push_back(work / "bitexact.sv");
+    sources.verilator_args.insert(sources.verilator_args.begin(), optimisations.begin(), optimisations.end());
+    const Finished run = run_verilator(sources, work, options_for(design, build));
+    if (run.status != 0 && unwrap_refused(text, run.output, notes)) continue;
+    expect_success(run, sources);
+    // The library is filed under the sources as they were elaborated, so those must be what Verilator just read.
+    expect_unchanged(design.sources, design.netlist);
+    return notes;
+  }
+}
 
-  std::vector<std::string> addresses;
+void compile(const Design& design, Build build, bool two_phases, const fs::path& work) {
+  const bool traced = build == Build::traced;
+  Words addresses;
   for (const WrapperPort& port : port_list(design.binding, traced)) addresses.push_back("&model->" + port.name);
   const std::string model_class = read_file(work / "Vmodel.cpp");
   const auto calls = [&](const char* function) { return model_class.find(function) != std::string::npos; };
   compile_model(
       {.folder = work,
        .defines = {fmt::format("-DVM_TRACE={:d}", traced), fmt::format("-DVM_TRACE_FST={:d}", traced),
-                   fmt::format("-DBITEXACT_TWO_PHASES={:d}", traced),
                    fmt::format("-DVM_COVERAGE={:d}", build == Build::coverage),
+                   fmt::format("-DBITEXACT_TWO_PHASES={:d}", two_phases),
                    fmt::format("-DBITEXACT_HAS_EVAL={:d}", calls("root___eval(")),
                    fmt::format("-DBITEXACT_HAS_REGIONS={:d}", calls("m_evalLoop") && calls("root___eval_react("))},
        .glue = fmt::format("#define BITEXACT_PORTS {}\n#include \"glue.inc\"\n", join(addresses)),
-       .optimised = !traced,
+       .tuned = !is_conservative(build),
+       .link_words = compile_dpi(design.sources, work),
+       .link_folder = design.sources.folder,
        .library = work / "model.so"});
-  fs::rename(work / "model.so", library.path);
-  if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);
-  library.was_cached = false;
+}
+
+}  // namespace
+
+bool needs_two_phases(const Design& design) {
+  const std::optional<Control>& clock = design.binding.clock;
+  const Netlist& netlist = design.netlist;
+  return clock && !(clock->inverted ? netlist.falling_edge_only : netlist.rising_edge_only).contains(clock->bit.signal);
+}
+
+ModelLibrary build_model(const Design& design, Build build) {
+  const bool two_phases = is_conservative(build) || needs_two_phases(design);
+  const std::string wrapper = wrapper_source(design, build == Build::traced, two_phases);
+  const fs::path folder =
+      cache_folder() / "models" /
+      digest_of(design.netlist.digest + dpi_digest(design.sources) + compiler_digest() + edits_revision +
+                join(optimisations_for(build)) + join(options_for(design, build)) + wrapper);
+  ModelLibrary library{.path = folder / "model.so", .build = build, .was_cached = true};
+  const auto is_whole = [&] { return is_sealed(library.path) && is_sealed(folder / "notes"); };
+  if (!is_whole()) {
+    make_folder(folder);
+    const FileLock lock(folder / "lock");
+    library.was_cached = is_whole();
+    if (!library.was_cached) {
+      const fs::path work = folder / "work";
+      fs::remove_all(work);
+      make_folder(work);
+      write_file(folder / "notes", join(verilate(design, build, wrapper, work), "\n"));
+      seal(folder / "notes");
+      compile(design, build, two_phases, work);
+      fs::rename(work / "model.so", library.path);
+      seal(library.path);
+      if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);
+    }
+  }
+  library.notes = split(read_file(folder / "notes"), "\n");
   return library;
 }
 

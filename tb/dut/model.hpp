@@ -8,18 +8,25 @@ namespace bitexact {
 
 enum class Build {
   fast,
-  traced,    // Writes waveforms. Quick to build and slow to run.
-  coverage,  // Counts lines and toggles.
+  // Verilator's headers as they come, its risky optimisations off and the clock in two phases: the second opinion.
+  // Quick to build and slow to run.
+  conservative,
+  traced,    // As conservative, and it writes waveforms.
+  coverage,  // As fast, and it counts lines and toggles.
 };
 
 struct ModelLibrary {
   fs::path path;
   Build build = Build::fast;
   bool was_cached = false;
+  std::vector<std::string> notes;  // Sentences on what of the RTL the model leaves out.
 };
 
 // One library serves every contract, latency and tie that leaves the ports and their lanes as they are.
 [[nodiscard]] ModelLibrary build_model(const Design& design, Build build = Build::fast);
+
+// Whether the design uses its clock as more than one edge: as a level, in a gate, or on both edges.
+[[nodiscard]] bool needs_two_phases(const Design& design);
 
 // From here on the user's code runs in this process, so call it in a child. It changes to the design's folder and
 // sends stdout to nowhere.

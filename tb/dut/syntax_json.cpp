@@ -10,11 +10,15 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string kind_of(const Json& object) {
+  static const std::map<std::string, std::string> in_xml{
+      {"cell", "instance"}, {"genblock", "begin"}, {"pin", "port"}, {"assignw", "contassign"}};
   const std::string type = lower_case(object.value("type", ""));
-  return type == "cell" ? "instance" : type == "genblock" ? "begin" : type;
+  const auto renamed = in_xml.find(type);
+  return renamed == in_xml.end() ? type : renamed->second;
 }
 
-SyntaxNode node_of(const Json& object) {
+// The node's children are the last of those `finished`, and are taken from there.
+SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
   const auto text = [&](const char* name) { return object.value(name, ""); };
   SyntaxNode node{.kind = kind_of(object),
                   .name = text("name"),
@@ -22,38 +26,54 @@ SyntaxNode node_of(const Json& object) {
                   .type = text("dtypep"),
                   .inner_type = text(text("type") == "PARAMTYPEDTYPE" ? "dtypep" : "refDTypep"),
                   .module = text("modp"),
-                  .direction = lower_case(text("direction")),
+                  .direction = text("direction") == "NONE" ? "" : lower_case(text("direction")),
                   .range = text("range"),
+                  .edge = text("edgeType"),
+                  .detail = text("dotted") + text("kwd") + text("varType"),
                   .is_signed = object.value("signed", false),
                   .is_parameter = object.value("isParam", false),
                   .is_local = text("varType") == "LPARAM"};
-  if (const auto place = split(text("loc"), ",:"); place.size() > 1) {
+  if (const auto place = split(text("loc"), ",:"); place.size() > 2) {
     node.file = place[0];
     node.line = std::stoi(place[1]);
+    node.column = std::stoi(place[2]);
   }
-  for (const Json& member : object) {
+  std::size_t first_child = finished.size();
+  for (const auto& [role, member] : object.items()) {
     if (!member.is_array()) continue;
-    for (const Json& child : member) {
-      if (child.is_object()) node.children.push_back(node_of(child));
+    for (const Json& index : member) {
+      if (!index.is_number()) continue;
+      first_child = std::min(first_child, index.get<std::size_t>());
+      node.children.push_back(std::move(finished.at(index.get<std::size_t>())));
+      if (role == "elsesp") node.children.back().detail += "else";
     }
   }
+  finished.resize(first_child);
   return node;
 }
 
 }  // namespace
 
 SyntaxTree read_json_tree(const fs::path& file, const fs::path& meta_file) {
-  // Dropping the logic as it is read keeps a large design's dump out of memory.
-  const auto keep = [](int depth, Json::parse_event_t event, Json& parsed) {
-    return event != Json::parse_event_t::object_end || depth == 0 || is_declaration(kind_of(parsed));
+  // Each object becomes a node as soon as it ends, and leaves only its index behind, so that a large design's dump is
+  // never in memory.
+  std::vector<SyntaxNode> finished;
+  const auto convert = [&](int, Json::parse_event_t event, Json& parsed) {
+    if (event != Json::parse_event_t::object_end) return true;
+    SyntaxNode node = node_of(parsed, finished);
+    parsed = finished.size();
+    finished.push_back(std::move(node));
+    return true;
   };
   try {
-    SyntaxTree tree{node_of(Json::parse(std::ifstream(file), keep))};
+    const Json root = Json::parse(std::ifstream(file), convert);
+    std::map<std::string, std::string> files;
     const Json meta = Json::parse(std::ifstream(meta_file));
-    for (const auto& [id, entry] : meta.at("files").items()) tree.files[id] = entry.value("filename", "");
-    return tree;
+    for (const auto& [id, entry] : meta.at("files").items()) files[id] = entry.value("filename", "");
+    return {std::move(finished.at(root.get<std::size_t>())), std::move(files)};
   } catch (const Json::exception& error) {
-    throw InputError({file}, fmt::format("cannot read Verilator's dump: {}", error.what()), "delete the build cache");
+    throw InputError({file}, fmt::format("cannot read Verilator's dump: {}", error.what()),
+                     "check that the cache's disk has space, and run again");
   }
 }
 

@@ -1,98 +1,34 @@
 #include "tb/dut/syntax_tree.hpp"
 
-#include <array>
-
 #include "golden/format.hpp"
 
 namespace bitexact {
 namespace {
 
 using Kind = DataType::Kind;
+using Nodes = std::map<std::string, const SyntaxNode*>;
 
 constexpr std::int64_t most_bits = 1 << 26;
 
-class NetlistBuilder {
+class TypeReader {
  public:
-  explicit NetlistBuilder(const SyntaxTree& tree) : tree_(tree) { index(tree.root); }
+  TypeReader(const Nodes& by_id, std::vector<DataType>& types, std::map<std::string, int>& indices)
+      : by_id_(by_id), types_(types), indices_(indices) {}
 
-  Netlist build() {
-    for (const SyntaxNode& node : tree_.root.children) {
-      if (node.kind != "module" && node.kind != "iface") continue;
-      if (netlist_.top.empty()) netlist_.top = node.name;  // Verilator lists modules from the top down.
-      collect(node, "", netlist_.modules[node.name]);
-    }
-    if (netlist_.top.empty()) throw InputError("the sources have no module", "check the list of sources");
-    return std::move(netlist_);
+  int type_index(const std::string& id) {
+    if (const auto known = indices_.find(id); known != indices_.end()) return known->second;
+    indices_[id] = 0;  // A class may refer to itself.
+    DataType type = by_id_.contains(id) ? data_type(*by_id_.at(id)) : DataType{};
+    types_.push_back(std::move(type));
+    return indices_[id] = static_cast<int>(types_.size()) - 1;
   }
 
  private:
-  void index(const SyntaxNode& node) {
-    if (!node.id.empty()) by_id_[node.id] = &node;
-    for (const SyntaxNode& child : node.children) index(child);
-  }
-
-  void collect(const SyntaxNode& scope, const std::string& prefix, Module& module) {
-    for (const SyntaxNode& node : scope.children) {
-      if (node.kind == "begin") {
-        collect(node, node.name.empty() ? prefix : prefix + node.name + ".", module);
-      } else if (node.kind == "instance") {
-        const std::string target = by_id_.contains(node.module) ? by_id_[node.module]->name : node.module;
-        const auto [left, right] = range_in(node).value_or(std::pair(0, 0));
-        for (int i = std::min(left, right); i <= std::max(left, right); ++i) {
-          module.instances[prefix + node.name + (range_in(node) ? fmt::format("[{}]", i) : "")] = target;
-        }
-      } else if (node.kind == "var" && node.is_parameter) {
-        const int type = type_index(node.type);
-        const auto value =
-            node.children.empty() ? std::nullopt : constant(node.children.back(), netlist_.types[type].is_signed);
-        if (prefix.empty()) module.parameters.push_back({node.name, value, node.is_local});
-      } else if (node.kind == "var") {
-        const Direction direction = node.direction == "input"    ? Direction::input
-                                    : node.direction == "output" ? Direction::output
-                                    : node.direction == "inout"  ? Direction::inout
-                                                                 : Direction::internal;
-        const auto file = tree_.files.find(node.file);
-        module.signals.push_back({prefix + node.name,
-                                  direction,
-                                  type_index(node.type),
-                                  {file == tree_.files.end() ? "" : file->second, node.line}});
-      }
-    }
-  }
-
-  // A constant's name is a literal such as 32'sh1f or 1'b1.
-  static std::optional<Wide> constant(const SyntaxNode& node, bool is_signed) {
-    const std::size_t tick = node.name.find('\''), base = node.name.find_first_of("hb");
-    if (node.kind != "const" || tick == std::string::npos || base == std::string::npos) return std::nullopt;
-    const auto width = Wide::parse(replace_all(node.name.substr(0, tick), "?", ""));
-    const auto bits = Wide::parse("0x" + node.name.substr(base + 1));
-    if (!width || !bits || *width < 1 || (node.name[base] == 'b' && *bits > 1)) return std::nullopt;
-    return Format{static_cast<int>(*width), is_signed}.wrap(*bits);
-  }
-
-  static std::optional<std::pair<int, int>> range_in(const SyntaxNode& node) {
-    const auto range = std::ranges::find(node.children, "range", &SyntaxNode::kind);
-    if (range == node.children.end() || range->children.size() != 2) return std::nullopt;
-    const auto end = [&](int which) {
-      const SyntaxNode& literal = range->children[which];
-      return static_cast<int>(constant(literal, literal.name.find("'s") != std::string::npos).value_or(0));
-    };
-    return std::pair(end(0), end(1));
-  }
-
-  int type_index(const std::string& id) {
-    if (const auto known = type_indices_.find(id); known != type_indices_.end()) return known->second;
-    type_indices_[id] = 0;  // A class may refer to itself.
-    DataType type = by_id_.contains(id) ? data_type(*by_id_[id]) : DataType{};
-    netlist_.types.push_back(std::move(type));
-    return type_indices_[id] = static_cast<int>(netlist_.types.size()) - 1;
-  }
-
   DataType data_type(const SyntaxNode& node) {
     if (node.kind == "basicdtype") return vector_type(node);
     if (node.kind == "structdtype" || node.kind == "uniondtype") return struct_type(node);
     const int inner = type_index(node.inner_type);
-    DataType element = netlist_.types[inner];
+    DataType element = types_[inner];
     if (node.kind == "refdtype" || node.kind == "enumdtype" || node.kind == "paramtypedtype" ||
         node.kind == "constdtype")
       return element;
@@ -123,7 +59,7 @@ class NetlistBuilder {
     DataType record{.kind = Kind::packed_struct, .is_signed = node.is_signed, .two_state = true};
     for (auto member = node.children.rbegin(); member != node.children.rend(); ++member) {
       const int type = type_index(member->inner_type);
-      const DataType& inner = netlist_.types[type];
+      const DataType& inner = types_[type];
       if (inner.kind == Kind::unsupported || inner.kind == Kind::unpacked_array) return {};
       const int low = node.kind == "uniondtype" ? 0 : record.bits;
       record.two_state &= inner.two_state;
@@ -134,20 +70,165 @@ class NetlistBuilder {
     return record;
   }
 
-  const SyntaxTree& tree_;
-  std::map<std::string, const SyntaxNode*> by_id_;
-  std::map<std::string, int> type_indices_;
-  Netlist netlist_{.types = {DataType{}}};
+  const Nodes& by_id_;
+  std::vector<DataType>& types_;
+  std::map<std::string, int>& indices_;
 };
+
+// The XML dump names the variable of a reference and no more, so it is looked up from the innermost scope outwards.
+class Linker {
+ public:
+  explicit Linker(Nodes modules) : modules_(std::move(modules)) {}
+
+  void link(SyntaxNode& node) {
+    Nodes declared;
+    for (const SyntaxNode& child : node.children) {
+      if (child.is("var")) declared[child.name] = &child;
+    }
+    const bool is_scope = !declared.empty();
+    if (is_scope) scopes_.push_back(std::move(declared));
+    if (node.is("varref")) node.target = variable_named(node.name);
+    if (node.is("instance")) link_ports(node);
+    for (SyntaxNode& child : node.children) link(child);
+    if (is_scope) scopes_.pop_back();
+  }
+
+ private:
+  [[nodiscard]] const SyntaxNode* variable_named(const std::string& name) const {
+    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+      if (const auto found = scope->find(name); found != scope->end()) return found->second;
+    }
+    return nullptr;
+  }
+
+  void link_ports(SyntaxNode& instance) {
+    const auto module = modules_.find(instance.module);
+    if (module == modules_.end()) return;
+    instance.target = module->second;
+    const auto [ports, is_new] = ports_.try_emplace(instance.target);
+    if (is_new) {
+      for (const SyntaxNode& child : instance.target->children) {
+        if (child.is("var")) ports->second[child.name] = &child;
+      }
+    }
+    for (SyntaxNode& port : instance.children) {
+      const auto variable = ports->second.find(port.name);
+      if (!port.is("port") || variable == ports->second.end()) continue;
+      port.target = variable->second;
+      port.direction = port.target->direction;
+    }
+  }
+
+  Nodes modules_;  // By name and by id.
+  std::vector<Nodes> scopes_;
+  std::map<const SyntaxNode*, Nodes> ports_;
+};
+
+void collect(const SyntaxTree& tree, const SyntaxNode& scope, const std::string& prefix, Module& module) {
+  for (const SyntaxNode& node : scope.children) {
+    if (node.is("begin")) {
+      collect(tree, node, node.name.empty() ? prefix : prefix + node.name + ".", module);
+    } else if (node.is("instance")) {
+      const std::string target = node.target != nullptr ? node.target->name : node.module;
+      const auto [left, right] = range_in(node).value_or(std::pair(0, 0));
+      for (int i = std::min(left, right); i <= std::max(left, right); ++i) {
+        module.instances[prefix + node.name + (range_in(node) ? fmt::format("[{}]", i) : "")] = target;
+      }
+    } else if (node.is("var") && node.is_parameter) {
+      const auto value =
+          node.children.empty() ? std::nullopt : constant_of(node.children.back(), tree.type_of(node).is_signed);
+      if (prefix.empty()) module.parameters.push_back({node.name, value, node.is_local});
+    } else if (node.is("var")) {
+      const Direction direction = node.direction == "input"    ? Direction::input
+                                  : node.direction == "output" ? Direction::output
+                                  : node.direction == "inout"  ? Direction::inout
+                                                               : Direction::internal;
+      module.signals.push_back({prefix + node.name, direction, tree.type_index(node), tree.place_of(node)});
+    }
+  }
+}
 
 }  // namespace
 
-bool is_declaration(std::string_view kind) {
-  constexpr std::array<std::string_view, 8> kinds{"module", "iface", "var",   "instance",
-                                                  "begin",  "const", "range", "typetable"};
-  return kind.ends_with("dtype") || std::ranges::count(kinds, kind) > 0;
+SyntaxTree::SyntaxTree(SyntaxNode root_node, std::map<std::string, std::string> file_names)
+    : root(std::move(root_node)), files(std::move(file_names)), types{DataType{}} {
+  Nodes by_id;
+  root.for_each([&](const SyntaxNode& node) {
+    if (!node.id.empty() && node.kind.ends_with("dtype")) by_id[node.id] = &node;
+  });
+  TypeReader reader(by_id, types, type_indices_);
+  for (const auto& [id, node] : by_id) reader.type_index(id);
+
+  Nodes named_modules;
+  for (const SyntaxNode* module : modules()) named_modules[module->id.empty() ? module->name : module->id] = module;
+  Linker(std::move(named_modules)).link(root);
 }
 
-Netlist netlist_of(const SyntaxTree& tree) { return NetlistBuilder(tree).build(); }
+std::vector<const SyntaxNode*> SyntaxTree::modules() const {
+  std::vector<const SyntaxNode*> found;
+  for (const SyntaxNode& node : root.children) {
+    if (node.is("module", "iface")) found.push_back(&node);
+  }
+  return found;
+}
+
+int SyntaxTree::type_index(const SyntaxNode& node) const {
+  const auto found = type_indices_.find(node.type);
+  return found == type_indices_.end() ? 0 : found->second;
+}
+
+Spot SyntaxTree::spot_of(const SyntaxNode& node) const {
+  const auto file = files.find(node.file);
+  return {file == files.end() ? "" : file->second, node.line, node.column};
+}
+
+// A constant's name is a literal such as 32'sh1f or 1'b1.
+std::optional<Wide> constant_of(const SyntaxNode& node, bool is_signed) {
+  const std::size_t tick = node.name.find('\''), base = node.name.find_first_of("hb");
+  if (!node.is("const") || tick == std::string::npos || base == std::string::npos) return std::nullopt;
+  const auto width = Wide::parse(replace_all(node.name.substr(0, tick), "?", ""));
+  const auto bits = Wide::parse("0x" + node.name.substr(base + 1));
+  if (!width || !bits || *width < 1 || (node.name[base] == 'b' && *bits > 1)) return std::nullopt;
+  return Format{static_cast<int>(*width), is_signed}.wrap(*bits);
+}
+
+std::optional<Wide> constant_of(const SyntaxNode& node) {
+  return constant_of(node, node.name.find("'s") != std::string::npos);
+}
+
+bool has_digit(const SyntaxNode& node, char digit) {
+  return node.is("const") && !node.name.starts_with('"') &&
+         node.name.find(digit, node.name.find('\'')) != std::string::npos;
+}
+
+std::optional<std::pair<int, int>> range_in(const SyntaxNode& node) {
+  const auto range = std::ranges::find(node.children, "range", &SyntaxNode::kind);
+  if (range == node.children.end() || range->children.size() != 2) return std::nullopt;
+  const auto end = [&](int which) { return static_cast<int>(constant_of(range->children[which]).value_or(0)); };
+  return std::pair(end(0), end(1));
+}
+
+const SyntaxNode& base_of(const SyntaxNode& node) {
+  const bool is_part = node.is("sel", "arraysel", "slicesel", "structsel", "membersel") && !node.children.empty();
+  return is_part ? base_of(node.children.front()) : node;
+}
+
+std::vector<const SyntaxNode*> parts_of(const SyntaxNode& target) {
+  if (base_of(target).is_reference()) return {&target};
+  std::vector<const SyntaxNode*> parts;
+  for (const SyntaxNode& child : base_of(target).children) {
+    const std::vector<const SyntaxNode*> inner = parts_of(child);
+    parts.insert(parts.end(), inner.begin(), inner.end());
+  }
+  return parts;
+}
+
+Netlist netlist_of(const SyntaxTree& tree) {
+  const std::vector<const SyntaxNode*> modules = tree.modules();
+  if (modules.empty()) throw InputError("the sources have no module", "check the list of sources");
+  Netlist netlist{.top = modules.front()->name, .types = tree.types};
+  for (const SyntaxNode* module : modules) collect(tree, *module, "", netlist.modules[module->name]);
+  return netlist;
+}
 
 }  // namespace bitexact

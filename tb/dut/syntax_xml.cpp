@@ -16,16 +16,17 @@ SyntaxNode node_of(const pugi::xml_node& element) {
                   .module = text("defName"),
                   .direction = text("dir"),
                   .range = text("left").empty() ? "" : text("left") + ":" + text("right"),
+                  .edge = text("edgeType"),
+                  .detail = text("dotted"),
                   .is_signed = text("signed") == "true",
                   .is_parameter = text("param") == "true" || text("localparam") == "true",
                   .is_local = text("localparam") == "true"};
-  if (const auto place = split(text("loc"), ","); place.size() > 1) {
+  if (const auto place = split(text("loc"), ","); place.size() > 2) {
     node.file = place[0];
     node.line = std::stoi(place[1]);
+    node.column = std::stoi(place[2]);
   }
-  for (const pugi::xml_node& child : element.children()) {
-    if (is_declaration(child.name())) node.children.push_back(node_of(child));
-  }
+  for (const pugi::xml_node& child : element.children()) node.children.push_back(node_of(child));
   return node;
 }
 
@@ -35,14 +36,14 @@ SyntaxTree read_xml_tree(const fs::path& file) {
   pugi::xml_document document;
   if (const auto parsed = document.load_file(file.c_str()); !parsed) {
     throw InputError({file}, fmt::format("cannot read Verilator's dump: {}", parsed.description()),
-                     "delete the build cache");
+                     "check that the cache's disk has space, and run again");
   }
   const pugi::xml_node top = document.child("verilator_xml");
-  SyntaxTree tree{node_of(top.child("netlist"))};
+  std::map<std::string, std::string> files;
   for (const pugi::xml_node& entry : top.child("files").children()) {
-    tree.files[entry.attribute("id").value()] = entry.attribute("filename").value();
+    files[entry.attribute("id").value()] = entry.attribute("filename").value();
   }
-  return tree;
+  return {node_of(top.child("netlist")), std::move(files)};
 }
 
 }  // namespace bitexact

@@ -9,7 +9,8 @@
 namespace bitexact {
 namespace {
 
-constexpr int oldest_version = 5006;
+constexpr int oldest_version = 5006, first_with_no_std = 5008;
+constexpr std::size_t most_text_bytes = 2048 * mebibyte;
 constexpr std::size_t most_message_lines = 60;
 
 Verilator find_verilator() {
@@ -57,6 +58,11 @@ const Verilator& verilator() {
   return found;
 }
 
+const fs::path& verilator_root() {
+  static const fs::path root(trim(run_command({{verilator().program, "--getenv", "VERILATOR_ROOT"}}).output));
+  return root;
+}
+
 Command verilator_command(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
   std::vector<std::string> words{verilator().program, "--Mdir",   alias_of(folder),     "--prefix", "Vmodel",
                                  "-Wno-fatal",        "--assert", "--relative-includes"};
@@ -78,6 +84,40 @@ Finished run_verilator(const Sources& sources, const fs::path& folder, const std
   return run;
 }
 
+std::string preprocessed(const Sources& sources, bool keep_comments) {
+  const ScratchFolder scratch;
+  const fs::path file = scratch.path() / "text";
+  std::vector<std::string> options{"-E"};
+  if (keep_comments) options.emplace_back("--pp-comments");
+  if (verilator().number >= first_with_no_std) options.emplace_back("--no-std");
+  // The text goes to a file, apart from the warnings.
+  Command command = verilator_command(sources, scratch.path(), options);
+  command.words.insert(command.words.begin(), {"sh", "-c", R"(exec "$@" > "$0")", file});
+  Finished run = run_command(command);
+  run.output = unaliased(sources, run.output);
+  expect_success(run, sources);
+  return read_file(file, most_text_bytes);
+}
+
+bool is_older_verilog(const Sources& sources, const fs::path& file) {
+  bool by_default = false;
+  std::optional<bool> by_extension;
+  const std::string* before = nullptr;
+  // A header is read as the file that includes it is.
+  const std::string extension = file.extension() == ".vh"    ? ".v"
+                                : file.extension() == ".svh" ? ".sv"
+                                                             : file.extension();
+  for (const std::string& argument : sources.verilator_args) {
+    if (before != nullptr && before->ends_with("-language")) by_default = argument.starts_with("1364");
+    const std::size_t mark = argument.find("ext+");
+    if (argument.starts_with('+') && !argument.starts_with("+libext") && mark != std::string::npos &&
+        "." + replace_all(argument.substr(mark + 4), ".", "") == extension)
+      by_extension = argument.starts_with("+1364") || argument.starts_with("+verilog");
+    before = &argument;
+  }
+  return by_extension.value_or(by_default);
+}
+
 void expect_success(const Finished& run, const Sources& sources) {
   if (run.status == 0) return;
   std::vector<std::string> errors;
@@ -86,7 +126,7 @@ void expect_success(const Finished& run, const Sources& sources) {
     if (line.starts_with('%')) in_warning = line.starts_with("%Warning");
     if (!in_warning && errors.size() < most_message_lines) errors.push_back(line);
   }
-  throw InputError(
+  throw BuildError(
       fmt::format("Verilator cannot build {}:\n{}", sources.top.empty() ? "the sources" : "'" + sources.top + "'",
                   errors.empty() ? fmt::format("it ended with status {}", run.status) : join(errors, "\n")));
 }

@@ -15,8 +15,15 @@ struct Verilator {
   int number = 0;       // 5006 for 5.006.
 };
 
+// Verilator refuses the sources.
+struct BuildError : InputError {
+  using InputError::InputError;
+};
+
 // The one on PATH. Throws InputError if there is none, or it is too old.
 [[nodiscard]] const Verilator& verilator();
+// The folder that has its include/.
+[[nodiscard]] const fs::path& verilator_root();
 
 // Runs Verilator on the sources, with its output in `folder`. Parameters and the top module are left to `options`.
 // The output has the user's own paths and none of Verilator's advice and statistics.
@@ -25,8 +32,12 @@ struct Verilator {
 // The command behind that, for a caller that needs its output as it is.
 [[nodiscard]] Command verilator_command(const Sources& sources, const fs::path& folder,
                                         const std::vector<std::string>& options);
-// Throws InputError with the errors of a run that failed.
+// The text after the preprocessor, with `line directives. Throws BuildError.
+[[nodiscard]] std::string preprocessed(const Sources& sources, bool keep_comments);
+// Throws BuildError with the errors of a run that failed.
 void expect_success(const Finished& run, const Sources& sources);
+// Whether the arguments have that file read as Verilog, not as SystemVerilog.
+[[nodiscard]] bool is_older_verilog(const Sources& sources, const fs::path& file);
 // A path that run_verilator gave to Verilator, as the user knows it.
 [[nodiscard]] std::string unaliased(const Sources& sources, std::string text);
 // Everything about the sources, other than the files' contents and the parameters, that can change a model.

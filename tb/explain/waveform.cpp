@@ -47,7 +47,11 @@ class Recorder : public Watcher {
     }
   }
 
-  void tick() override { model_.set_clock(true); }
+  // What the design does at the falling edge must be done before the bench looks, which is just before the next rise.
+  void tick() override {
+    model_.set_clock(true);
+    if (two_phases_) end_high_phase();
+  }
 
   void cycle(std::span<const std::int64_t> beats, std::uint32_t taken) override {
     bool mismatch = false;
@@ -59,12 +63,9 @@ class Recorder : public Watcher {
     }
     *port("bx_mismatch") = mismatch ? 1 : 0;
     if (mismatch && !first_mismatch) first_mismatch = now;
-    if (now == from) model_.open_trace(file.c_str());
-    const bool recorded = now >= from && now <= until;
-    if (recorded) model_.record(now * cycle_ns);
-    model_.set_clock(false);
-    if (recorded) model_.record(now * cycle_ns + cycle_ns / 2);
-    if (now == until && recorded) model_.record((now + 1) * cycle_ns);
+    if (!two_phases_) end_high_phase();
+    if (is_recorded()) model_.record(now * cycle_ns + cycle_ns / 2);
+    if (now == until && is_recorded()) model_.record((now + 1) * cycle_ns);
     if (now >= diagram_from && now < diagram_from + diagram_cycles) {
       for (std::size_t i = 0; i < traces_.size(); ++i) values_[i].push_back(text_of(traces_[i]));
     }
@@ -84,6 +85,14 @@ class Recorder : public Watcher {
   }
 
  private:
+  [[nodiscard]] bool is_recorded() const { return now >= from && now <= until; }
+
+  void end_high_phase() {
+    if (now == from) model_.open_trace(file.c_str());
+    if (is_recorded()) model_.record(now * cycle_ns);
+    model_.set_clock(false);
+  }
+
   [[nodiscard]] unsigned char* port(const std::string& name) const {
     return static_cast<unsigned char*>(bench_.ports()[port_index_.at(name)]);
   }
@@ -125,6 +134,7 @@ class Recorder : public Watcher {
   const Design& design_;
   const ModelInterface& model_;
   const Bench& bench_;
+  const bool two_phases_ = needs_two_phases(design_);
   std::vector<Trace> traces_;
   std::vector<std::vector<std::string>> values_;
   std::map<std::string, std::size_t> port_index_;
@@ -211,7 +221,7 @@ Waveform write_waveform(const Design& design, const Scenario& scenario, bool exp
   const fs::path file = fs::absolute(folder.path() / (name + ".fst"));
   const Isolated traced = run_isolated(
       [&] { return Tracer(design, load_model(design, library), scenario).trace(expect_failure, draft, file); });
-  if (traced.death) return {};
+  if (traced.death || !fs::exists(draft)) return {};  // A design may stop before its first cycle.
   folder.write(name + ".fst", read_file(draft));
   folder.write(name + ".gtkw", traced.result.at("layout").text());
   return {shown(file), traced.result.at("timing")};

@@ -40,7 +40,10 @@ VerilatedContext* context;
 Vmodel* model;
 ModelEvent* event;
 unsigned ticks;
+int power_up_seed;
+uint64_t random_state;
 char printed[sizeof event->text];  // The last thing that the design printed.
+uint64_t printed_at;
 #if VM_TRACE
 VerilatedFstC* trace;
 #endif
@@ -48,10 +51,13 @@ VerilatedFstC* trace;
 void report(ModelEvent::Kind kind, const char* file, int line, const char* what) {
   if (event->kind >= kind) return;
   event->kind = kind;
-  if (kind == ModelEvent::assertion && (std::strstr(printed, "%Error") || std::strstr(printed, "%Fatal"))) {
-    std::snprintf(event->text, sizeof event->text, "%s", printed);
+  // A plain $stop or $finish has mostly been explained by a $display just before it.
+  const char* own_text = printed_at == context->time() && kind != ModelEvent::fatal ? printed : "";
+  if (std::strstr(own_text, "%Error") || std::strstr(own_text, "%Fatal")) {
+    std::snprintf(event->text, sizeof event->text, "%s", own_text);
   } else {
-    std::snprintf(event->text, sizeof event->text, "%s:%d: %s", file ? file : "", line, what);
+    std::snprintf(event->text, sizeof event->text, "%s:%d: %s%s%s", file ? file : "", line, what,
+                  *own_text ? ", after it printed: " : "", own_text);
   }
   printed[0] = '\0';
 }
@@ -77,12 +83,16 @@ void power_down(const char* coverage_file) {
   Verilated::threadContextp(context);  // 5.006 hangs if this points at a context that is gone.
   delete model;
   delete context;
+  context = nullptr;
   model = nullptr;
 }
 
 void power_up(int seed, void** ports, ModelEvent* events) {
   power_down(nullptr);
   event = events;
+  printed[0] = '\0';
+  power_up_seed = seed;
+  random_state = seed;
   context = new VerilatedContext;
   context->threads(1);
   context->traceEverOn(VM_TRACE);
@@ -115,7 +125,7 @@ void set_clock(bool high) {
   guarded([] { model->eval(); });
 }
 
-#if BITEXACT_HAS_REGIONS && BITEXACT_KNOWN_VERILATOR
+#if BITEXACT_HAS_REGIONS && BITEXACT_USES_INTERNALS
 // The scheduling regions of one time step, nested as in VerilatedEvalLoop, but without its virtual calls.
 inline void step() {
   Vmodel___024root* const root = model->rootp;
@@ -133,7 +143,7 @@ inline void step() {
   });
   Vmodel___024root___eval_postponed(root);
 }
-#elif BITEXACT_HAS_EVAL && BITEXACT_KNOWN_VERILATOR
+#elif BITEXACT_HAS_EVAL && BITEXACT_USES_INTERNALS
 inline void step() { Vmodel___024root___eval(model->rootp); }
 #else
 inline void step() { model->eval(); }
@@ -173,11 +183,21 @@ void record([[maybe_unused]] unsigned long time) {
 
 }  // namespace
 
+// SplitMix64.
+QData bitexact_first_value(int bits) {
+  uint64_t value = random_state += 0x9e3779b97f4a7c15;
+  value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
+  value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+  value ^= value >> 31;
+  return (power_up_seed > 0 ? value : power_up_seed < 0 ? ~uint64_t{0} : 0) >> (64 - bits);
+}
+
 int bitexact_printf(const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
   const int length = std::vsnprintf(printed, sizeof printed, format, arguments);
   va_end(arguments);
+  if (context != nullptr) printed_at = context->time();
   return length;
 }
 

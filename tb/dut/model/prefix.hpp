@@ -10,11 +10,16 @@
 #define VL_PRINTF bitexact_printf
 int bitexact_printf(const char* format, ...);
 
-// What follows rests on Verilator's headers, so a version newer than those it was checked against goes without.
+// What follows rests on Verilator's headers, so a version newer than those it was checked against goes without, and
+// so does the conservative build.
 #include "verilated_config.h"
-#define BITEXACT_KNOWN_VERILATOR (VERILATOR_VERSION_INTEGER <= 5052000)
+#if defined(BITEXACT_TUNED) && VERILATOR_VERSION_INTEGER <= 5052000
+#define BITEXACT_USES_INTERNALS 1
+#else
+#define BITEXACT_USES_INTERNALS 0
+#endif
 
-#if BITEXACT_KNOWN_VERILATOR
+#if BITEXACT_USES_INTERNALS
 #include <cstddef>
 
 // Wide values and arrays start on a vector's boundary, where that leaves their size as it is. A store across two
@@ -31,9 +36,24 @@ struct __attribute__((aligned(bitexact_alignment(sizeof(Element) * depth, aligno
 
 #ifndef BITEXACT_RUNTIME
 #include "verilated.h"
-#if BITEXACT_KNOWN_VERILATOR
+#if BITEXACT_USES_INTERNALS
 #include "signed.hpp"
 #endif
+
+// From 5.038 on a variable's first value follows from its name, so all the words of a memory get the same one, and up
+// to 5.044 all variables get the same bit 0. Models take their first values from glue.inc instead.
+QData bitexact_first_value(int bits);
+template <class Words>
+void bitexact_first_words(int bits, Words&& words) {
+  for (int word = 0; word * 32 < bits; ++word)
+    words[word] = bitexact_first_value(bits - word * 32 < 32 ? bits - word * 32 : 32);
+}
+#define VL_SCOPED_RAND_RESET_I(bits, ...) static_cast<IData>(bitexact_first_value(bits))
+#define VL_SCOPED_RAND_RESET_Q(bits, ...) bitexact_first_value(bits)
+#define VL_SCOPED_RAND_RESET_W(bits, words, ...) bitexact_first_words(bits, words)
+#define VL_SCOPED_RAND_RESET_ASSIGN_I VL_SCOPED_RAND_RESET_I
+#define VL_SCOPED_RAND_RESET_ASSIGN_Q VL_SCOPED_RAND_RESET_Q
+#define VL_SCOPED_RAND_RESET_ASSIGN_W VL_SCOPED_RAND_RESET_W
 #endif
 
 #endif

@@ -1,0 +1,195 @@
+// Looks at what drives each signal. Verilator lets the last of two drivers win, where the standard gives an x or a
+// race.
+#include "tb/dut/meaning/hazards.hpp"
+#include "tb/dut/meaning/live_logic.hpp"
+
+namespace bitexact {
+namespace {
+
+using Variable = const SyntaxNode*;
+
+struct Driver {
+  enum class Kind { continuous, blocking, nonblocking };
+  Kind kind = Kind::continuous;
+  const SyntaxNode* process = nullptr;    // An always block, a continuous assignment or an instance's port.
+  const SyntaxNode* statement = nullptr;  // The assignment, or that port.
+  bool is_fixed = true;                   // If not, it drives some of these bits, by an index that varies.
+  std::int64_t low = 0, end = 0;
+};
+
+bool may_float(const SyntaxNode& node) {
+  return has_digit(node, 'z') || node.is("bufif1", "pull", "strengthspec") || node.detail.starts_with("TRI");
+}
+
+// `always @(reset)` beside a clocked block is how cell libraries model a global reset.
+bool has_list_of_levels(const SyntaxNode& process) {
+  const auto is_level = [](const SyntaxNode& node) {
+    return node.is("senitem") && node.edge != "POS" && node.edge != "NEG" &&
+           node.contains([](const SyntaxNode& part) { return part.is_reference(); });
+  };
+  return process.is("always") && process.contains(is_level);
+}
+
+bool is_clocked(const SyntaxNode& process) {
+  return process.contains([](const SyntaxNode& node) { return node.edge == "POS" || node.edge == "NEG"; });
+}
+
+bool reads(const SyntaxNode& node, Variable variable) {
+  if (node.is_assignment() && node.children[1].is("varref")) return reads(node.children[0], variable);
+  return node.target == variable ||
+         std::ranges::any_of(node.children, [&](const SyntaxNode& child) { return reads(child, variable); });
+}
+
+class DriverChecker {
+ public:
+  explicit DriverChecker(const SyntaxTree& tree) : tree_(tree), has_tristates_(tree.root.contains(may_float)) {
+    collect(tree.root, nullptr);
+  }
+
+  void check(Hazards& hazards) {
+    for (const Variable variable : driven_in_order_) refuse_two_drivers(variable, drivers_.at(variable));
+    for (const SyntaxNode* assignment : initialisers_) refuse_initialiser(*assignment);
+    for (const SyntaxNode* assignment : initial_assignments_)
+      hazards.confuses_gate_optimiser |= signal_read_by(*assignment) != nullptr;
+    for (const auto& [name, kinds] : kinds_by_name_)
+      hazards.confuses_gate_optimiser |= kinds.size() > 1 && kinds.contains(Driver::Kind::nonblocking);
+  }
+
+ private:
+  void collect(const SyntaxNode& node, const SyntaxNode* process) {
+    if (node.is("func", "task", "final")) return;
+    if (node.is("case") && node.children.at(0).is("const")) return;  // A parameter chooses, and that is not folded yet.
+    if (node.is("always", "initial", "initialstatic", "contassign")) process = &node;
+    if (const SyntaxNode* step = step_of_loop(node)) counters_.insert(step->children[1].target);
+    if (node.is("port") && node.direction == "output" && !node.children.empty())
+      add(node.children[0], {.process = &node, .statement = &node});
+    if (node.is_assignment() && process != nullptr) {
+      const Driver::Kind kind = node.is("contassign")  ? Driver::Kind::continuous
+                                : node.is("assigndly") ? Driver::Kind::nonblocking
+                                                       : Driver::Kind::blocking;
+      if (process->is("initialstatic")) initialisers_.push_back(&node);
+      if (process->is("initial", "initialstatic")) {
+        initial_assignments_.push_back(&node);
+      } else {
+        add(node.children[1], {.kind = kind, .process = process, .statement = &node});
+      }
+    }
+    for (const SyntaxNode& child : node.children) collect(child, process);
+  }
+
+  void add(const SyntaxNode& target, Driver driver) {
+    for (const SyntaxNode* part : parts_of(target)) {
+      const SyntaxNode& base = base_of(*part);
+      kinds_by_name_[{base.target, base.target == nullptr ? base.name : ""}].insert(driver.kind);
+      if (base.target == nullptr) continue;
+      if (!drivers_.contains(base.target)) driven_in_order_.push_back(base.target);
+      set_bits(*part, driver);
+      drivers_[base.target].push_back(driver);
+    }
+  }
+
+  // Counts the bits of an array as if all its elements were packed.
+  void set_bits(const SyntaxNode& part, Driver& driver) const {
+    const std::int64_t bits = tree_.type_of(part).bits;
+    if (part.is_reference()) {
+      driver.is_fixed = bits > 0;
+      driver.low = 0;
+      driver.end = bits;
+      return;
+    }
+    set_bits(part.children.front(), driver);
+    const std::optional<Wide> index = part.is_select() ? constant_of(part.children[1], false) : std::nullopt;
+    driver.is_fixed &= index.has_value();
+    if (!index || !driver.is_fixed) return;
+    driver.low += static_cast<std::int64_t>(*index) * (part.is("arraysel") ? bits : 1);
+    driver.end = driver.low + bits;
+  }
+
+  // A z may come from far away, through any number of wires and ports.
+  [[nodiscard]] bool may_let_go(const Driver& driver) const {
+    if (!has_tristates_ || driver.kind != Driver::Kind::continuous) return false;
+    return driver.statement->is("port") || driver.statement->contains(may_float) ||
+           base_of(driver.statement->children[0]).is("varref", "varxref", "cond", "concat", "replicate", "extend");
+  }
+
+  [[nodiscard]] bool conflict(Variable variable, const Driver& one, const Driver& other) {
+    const auto covers = [](const Driver& whole, const Driver& part) {
+      return whole.is_fixed && whole.low <= part.low && part.end <= whole.end;
+    };
+    if (!(one.is_fixed && other.is_fixed) && !covers(one, other) && !covers(other, one)) return false;
+    const auto is_temporary = [&](const Driver& driver) {
+      return driver.kind == Driver::Kind::blocking && reads(*driver.process, variable);
+    };
+    if (is_temporary(one) && is_temporary(other)) return false;
+    if ((has_list_of_levels(*one.process) && is_clocked(*other.process)) ||
+        (has_list_of_levels(*other.process) && is_clocked(*one.process)))
+      return false;
+    const bool is_repeated =
+        one.statement->is("contassign") && live().digest(*one.statement) == live().digest(*other.statement);
+    return !is_repeated && live().is_live(variable->name);
+  }
+
+  // A sweep from the lowest bit up. Of each process, only the driver that reaches furthest stays open.
+  void refuse_two_drivers(Variable variable, std::vector<Driver>& drivers) {
+    if (counters_.contains(variable) || may_float(*variable)) return;
+    std::erase_if(drivers, [&](const Driver& driver) { return may_let_go(driver); });
+    std::ranges::stable_sort(drivers, {}, &Driver::low);
+    std::vector<const Driver*> open;
+    for (const Driver& driver : drivers) {
+      std::erase_if(open, [&](const Driver* earlier) { return earlier->end <= driver.low; });
+      bool is_covered = false;
+      for (const Driver* earlier : open) {
+        if (earlier->process == driver.process) {
+          is_covered |= earlier->end >= driver.end && earlier->is_fixed >= driver.is_fixed;
+        } else if (conflict(variable, *earlier, driver)) {
+          const Place first = tree_.place_of(*earlier->statement);
+          throw InputError(
+              tree_.place_of(*driver.statement),
+              fmt::format("'{}' has two drivers: this one, and the one at {}:{}", variable->name, shown(first.file),
+                          first.line),
+              "that is an x or a race in simulation, and a short circuit in hardware; drive it from one place");
+        }
+      }
+      if (!is_covered) open.push_back(&driver);
+    }
+  }
+
+  [[nodiscard]] Variable signal_read_by(const SyntaxNode& assignment) const {
+    Variable signal = nullptr;
+    assignment.children[0].for_each([&](const SyntaxNode& node) {
+      if (!node.is("varref") || node.target == nullptr || counters_.contains(node.target)) return;
+      if (node.target->direction == "input" || drivers_.contains(node.target)) signal = node.target;
+    });
+    return signal;
+  }
+
+  void refuse_initialiser(const SyntaxNode& assignment) {
+    const Variable variable = assignment.children[1].target, signal = signal_read_by(assignment);
+    if (variable == nullptr || signal == nullptr || drivers_.contains(variable) || !live().is_live(variable->name))
+      return;
+    throw InputError(
+        tree_.place_of(assignment),
+        fmt::format("'{}' takes the value of '{}' once, at time 0, and never follows it", variable->name, signal->name),
+        "`=` in a variable's declaration is an initial value; declare a `wire`, or use `assign`");
+  }
+
+  const LiveLogic& live() {
+    if (!live_) live_.emplace(tree_);
+    return *live_;
+  }
+
+  const SyntaxTree& tree_;
+  bool has_tristates_;
+  std::optional<LiveLogic> live_;
+  std::map<Variable, std::vector<Driver>> drivers_;
+  std::vector<Variable> driven_in_order_;
+  std::map<std::pair<Variable, std::string>, std::set<Driver::Kind>> kinds_by_name_;  // The name, of one from afar.
+  std::set<Variable> counters_;
+  std::vector<const SyntaxNode*> initialisers_, initial_assignments_;
+};
+
+}  // namespace
+
+void check_drivers(const SyntaxTree& tree, Hazards& hazards) { DriverChecker(tree).check(hazards); }
+
+}  // namespace bitexact

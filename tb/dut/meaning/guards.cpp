@@ -1,0 +1,203 @@
+// One text may be elaborated with many parameters, so a guard holds no numbers: it asks for the range with $low and
+// $high, which Verilator folds.
+#include "tb/dut/meaning/guards.hpp"
+
+namespace bitexact {
+namespace {
+
+using Kind = Token::Kind;
+
+// As wide as the expression. It is signed so that the expression alone decides the sign of a choice between the two.
+std::string unknown_like(const std::string& expression) {
+  return fmt::format("$signed({{$bits({}){{1'bx}}}})", expression);
+}
+
+// A guard evaluates its operands once more.
+bool has_side_effect(const SourceText& text, int first, int last) {
+  for (int index = first; index <= last; ++index) {
+    if (text[index].is("++", "--", "=", "+=", "-=", "$random", "$urandom", "$urandom_range")) return true;
+  }
+  return false;
+}
+
+// The first token from `first` on, outside any brackets, that passes the test. Else the bracket that closes the list.
+template <class Test>
+int find_on_level(const SourceText& text, int first, Test test) {
+  int index = first;
+  while (index < text.size() && !text[index].closes() && !test(text[index])) index = text.partner(index) + 1;
+  return index;
+}
+
+// One pair of brackets: `array[INDEX]`, `array[INDEX +: COUNT]`, `array[INDEX -: COUNT]` or `array[LEFT:RIGHT]`.
+class Select {
+ public:
+  Select(const SourceText& text, int head, int bracket) : array_(text.between(head, bracket - 1)) {
+    const int close = text.partner(bracket);
+    int choices = 0;
+    const int split = find_on_level(text, bracket + 1, [&](const Token& token) {
+      choices += token.is("?") ? 1 : 0;
+      return token.is("+:", "-:") || (token.is(":") && choices-- == 0);
+    });
+    // The inner cast keeps the index to its own width, as the brackets do.
+    const auto integer = [&](int first, int last) {
+      return fmt::format("int'(($bits({0}))'({0}))", text.between(first, last));
+    };
+    first_ = integer(bracket + 1, split - 1);
+    if (split == close) return;
+    const std::string second = integer(split + 1, close - 1);
+    has_fixed_ends_ = text[split].is(":");
+    count_ = has_fixed_ends_ ? fmt::format("({0} < {1} ? {1} - {0} + 1 : {0} - {1} + 1)", first_, second) : second;
+    if (has_fixed_ends_) first_ = fmt::format("({0} < {1} ? {0} : {1})", first_, second);
+    if (text[split].is("-:")) first_ = fmt::format("({} - {} + 1)", first_, count_);
+  }
+
+  [[nodiscard]] bool is_part() const { return !count_.empty(); }
+
+  [[nodiscard]] std::string is_outside() const {
+    return fmt::format("{0} < $low({1}){2} || {0} > $high({1})", first_, array_,
+                       is_part() ? fmt::format(" - {} + 1", count_) : "");
+  }
+
+  [[nodiscard]] std::string overhangs() const {
+    return fmt::format("{0} < $low({1}) || {0} > $high({1}) - {2} + 1", first_, array_, count_);
+  }
+
+  // The value of a part that hangs over an end of the array. A window of the array at that end gets an x as wide as
+  // the part on either side, and the part is shifted out of the three.
+  [[nodiscard]] std::string overhanging(const std::string& part) const {
+    const std::string low = fmt::format("$low({})", array_), high = fmt::format("$high({})", array_);
+    const std::string start =
+        has_fixed_ends_ ? low : fmt::format("({0} < {1} ? {1} : {2} - {3} + 1)", first_, low, high, count_);
+    const std::string window = has_fixed_ends_ ? array_ : fmt::format("{}[{} +: {}]", array_, start, count_);
+    const std::string end = has_fixed_ends_ ? high : fmt::format("({} + {} - 1)", start, count_);
+    const std::string elements =
+        fmt::format("($increment({0}) > 0 ? {1} - {2} + {3} : {4} - {1} + 1)", array_, first_, start, count_, end);
+    return fmt::format("($bits({0}))'({{{1}, {2}, {1}}} >> ({3} * ($bits({4}) / $size({4}))))", part,
+                       unknown_like(part), window, elements, array_);
+  }
+
+ private:
+  std::string array_, first_, count_;  // `first_` is the lowest index that is selected.
+  bool has_fixed_ends_ = false;
+};
+
+// A name with all that follows it, such as `pkg::table[i].member[j +: 4]`.
+struct Chain {
+  int head = 0, last = 0;
+  std::vector<int> links;  // Its names and its opening brackets.
+};
+
+Chain chain_at(const SourceText& text, int head) {
+  Chain chain{.head = head, .last = head, .links = {head}};
+  while (true) {
+    const int next = chain.last + 1;
+    const bool has_name = text[next].is(".", "::") && text[next + 1].kind == Kind::name;
+    if (!has_name && !text[next].is("[")) return chain;
+    chain.links.push_back(has_name ? next + 1 : next);
+    chain.last = has_name ? next + 1 : text.partner(next);
+  }
+}
+
+// Those from the first marked token on. Before it there may be brackets that pick an instance.
+std::vector<Select> selects_to_guard(const SourceText& text, const Chain& chain, const std::set<Spot>& marks,
+                                     const std::set<Spot>& fitting) {
+  std::vector<Select> selects;
+  bool is_marked = false, all_fit = true;
+  for (const int link : chain.links) {
+    const Spot spot = text.spot_of(link);
+    const bool has_mark = marks.contains(spot);
+    is_marked |= has_mark;
+    all_fit &= !has_mark || fitting.contains(spot);
+    if (!is_marked || !text[link].is("[")) continue;
+    selects.emplace_back(text, chain.head, link);
+    const bool is_alone = text.partner(link) == link + 2;
+    all_fit &= is_alone && (has_mark || text[link + 1].kind == Kind::number);
+  }
+  if (all_fit || has_side_effect(text, chain.head, chain.last)) selects.clear();
+  return selects;
+}
+
+std::string any_is_outside(const std::vector<Select>& selects) {
+  std::vector<std::string> conditions;
+  conditions.reserve(selects.size());
+  for (const Select& select : selects) conditions.push_back(select.is_outside());
+  return join(conditions, " || ");
+}
+
+void guard_read(SourceText& text, const Chain& chain, const std::vector<Select>& selects) {
+  if (text[chain.last + 1].is("(")) return;  // A method's call.
+  const std::string whole = text.between(chain.head, chain.last);
+  std::string before = fmt::format("({} ? {} : ", any_is_outside(selects), unknown_like(whole));
+  if (selects.back().is_part())
+    before += fmt::format("{} ? {} : ", selects.back().overhangs(), selects.back().overhanging(whole));
+  text.wrap(chain.head, chain.last, before, " )");
+}
+
+void guard_write(SourceText& text, const Chain& chain, const std::vector<Select>& selects) {
+  const int end = find_on_level(text, chain.head, [](const Token& token) { return token.is(";"); });
+  if (!text[end].is(";") || text[chain.head - 1].is("(", ",", "++", "--", "assign", "force")) return;
+  text.wrap(chain.head, end, fmt::format("begin if (!({})) ", any_is_outside(selects)), " end");
+}
+
+bool is_operand(const Token& token) {
+  return (token.kind != Kind::symbol && !token.is("return", "inside", "begin", "end", "else", "default")) ||
+         token.is("'", ".", "::");
+}
+
+bool is_unary(const Token& token) { return token.is("+", "-", "!", "~", "&", "|", "^", "~&", "~|", "~^", "^~"); }
+
+// The left operand reaches back over all that binds at least as tightly as a division does.
+int start_of_dividend(const SourceText& text, int slash) {
+  int first = slash;
+  while (true) {
+    const Token& before = text[first - 1];
+    const bool has_no_left = !is_operand(text[first - 2]) && !text[first - 2].closes();
+    if (!is_operand(before) && !before.closes() && !before.is("*", "/", "%", "**") &&
+        !(is_unary(before) && has_no_left))
+      return first;
+    first = text.partner(first - 1);
+  }
+}
+
+int end_of_divisor(const SourceText& text, int slash) {
+  int last = slash;
+  while (true) {
+    const Token& next = text[last + 1];
+    const bool starts_operand = !is_operand(text[last]) && !text[last].closes();
+    if (!is_operand(next) && !next.opens() && !next.is("**") && !(is_unary(next) && starts_operand)) return last;
+    last = text.partner(last + 1);
+  }
+}
+
+}  // namespace
+
+void guard_selects(SourceText& text, const Hazards& hazards) {
+  for (int index = 0; index < text.size(); ++index) {
+    if (text[index].kind != Kind::name || text[index - 1].is(".", "::")) continue;
+    const Chain chain = chain_at(text, index);
+    if (chain.links.size() == 1) continue;
+    if (const auto written = selects_to_guard(text, chain, hazards.written_selects, hazards.fitting_selects);
+        !written.empty()) {
+      guard_write(text, chain, written);
+    } else if (const auto read = selects_to_guard(text, chain, hazards.read_selects, hazards.fitting_selects);
+               !read.empty()) {
+      guard_read(text, chain, read);
+    }
+  }
+}
+
+void guard_divisions(SourceText& text, const Hazards& hazards) {
+  for (int slash = 0; slash < text.size(); ++slash) {
+    if (!text[slash].is("/", "%")) continue;
+    const auto division = hazards.divisions.find(text.spot_of(slash));
+    if (division == hazards.divisions.end()) continue;
+    const int first = start_of_dividend(text, slash), last = end_of_divisor(text, slash);
+    if (has_side_effect(text, first, last)) continue;
+    text.wrap(first, last,
+              fmt::format("({}'({}) == 0 ? {} : ", division->second, text.between(slash + 1, last),
+                          unknown_like(text.between(first, last))),
+              " )");
+  }
+}
+
+}  // namespace bitexact

@@ -1,0 +1,50 @@
+#include "tb/dut/meaning/hazards.hpp"
+
+namespace bitexact {
+namespace {
+
+bool is_stop(const SyntaxNode& node) { return node.is("stop", "finish"); }
+
+bool always_stops(const SyntaxNode& node) {
+  return is_stop(node) || (node.is("initial", "begin") && std::ranges::any_of(node.children, always_stops));
+}
+
+// It may count in a loop, or work in variables of its own.
+bool changes_nothing(const SyntaxNode& block) {
+  std::set<const SyntaxNode*> own;
+  block.for_each([&](const SyntaxNode& node) {
+    if (node.is("var")) own.insert(&node);
+    if (const SyntaxNode* step = step_of_loop(node)) own.insert(step->children[1].target);
+  });
+  return !block.contains([&](const SyntaxNode& node) {
+    return node.is("readmem", "taskref") || (node.is_assignment() && !own.contains(base_of(node.children[1]).target));
+  });
+}
+
+void find_initial_checks(const SyntaxTree& tree, Hazards& hazards) {
+  tree.root.for_each([&](const SyntaxNode& node) {
+    if (!node.is("initial") || !node.contains(is_stop) || !changes_nothing(node)) return;
+    (always_stops(node) ? hazards.initial_stops : hazards.initial_checks).insert(tree.spot_of(node));
+  });
+}
+
+}  // namespace
+
+const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
+  if (!loop.is("while", "loop")) return nullptr;
+  const SyntaxNode* last = &loop;
+  while (last->is("while", "loop", "begin") && !last->children.empty()) last = &last->children.back();
+  return last->is("assign") && last->is_assignment() && last->children[1].target != nullptr ? last : nullptr;
+}
+
+void find_hazards(const SyntaxTree& tree, Netlist& netlist) {
+  Hazards hazards;
+  check_drivers(tree, hazards);
+  find_unknowns(tree, netlist, hazards);
+  find_edges(tree, netlist, hazards);
+  find_initial_checks(tree, hazards);
+  for (const SyntaxNode* module : tree.modules()) hazards.module_files.insert(tree.place_of(*module).file);
+  netlist.hazards = std::make_shared<const Hazards>(std::move(hazards));
+}
+
+}  // namespace bitexact

@@ -1,0 +1,36 @@
+// Where a two-state simulator without time would not do what the RTL means, as found in the elaborated design.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "tb/dut/syntax_tree.hpp"
+
+namespace bitexact {
+
+struct Hazards {
+  // Tokens of the selects whose index may leave its range. Those that are also in `fitting_selects` cannot, if each
+  // index is one name and no more.
+  std::set<Spot> read_selects, written_selects, fitting_selects;
+  std::map<Spot, int> divisions;  // By what may be 0, each with the width that it is done in.
+  std::set<Spot> derived_resets;  // The edges of asynchronous resets that are made inside the design.
+  // Initial blocks that only check something, and those that end the simulation whatever the design does.
+  std::set<Spot> initial_checks, initial_stops;
+  bool confuses_gate_optimiser = false;
+  std::set<fs::path> module_files;
+};
+
+// Selects and divisions that may yield an x. Sets `netlist.has_unknowns`.
+void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
+// How the top's inputs are used as clocks, and the asynchronous resets that do not come from them.
+void find_edges(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
+// Throws InputError for a signal with two drivers, or with an initial value that was meant to be an assignment.
+void check_drivers(const SyntaxTree& tree, Hazards& hazards);
+
+// The assignment that ends each round of a loop. Null if the node is no such loop.
+[[nodiscard]] const SyntaxNode* step_of_loop(const SyntaxNode& loop);
+
+// Looks for every kind of hazard, and leaves what it finds in the netlist.
+void find_hazards(const SyntaxTree& tree, Netlist& netlist);
+
+}  // namespace bitexact
