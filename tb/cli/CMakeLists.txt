@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-bitexact_part(cli USES bitexact::explain bitexact::formal bitexact::network_run bitexact::regress PRIVATE CLI11::CLI11)
+bitexact_part(cli USES bitexact::explain bitexact::export bitexact::formal bitexact::network_run bitexact::regress
+              PRIVATE CLI11::CLI11)
 target_compile_definitions(bitexact_cli PRIVATE BITEXACT_VERSION="${PROJECT_VERSION}")
 
 add_executable(bitexact main.cpp)

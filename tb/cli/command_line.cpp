@@ -17,6 +17,7 @@ const std::vector<Entry> commands{
     {"check", check_command, "Drive a design beside the golden reference, and compare raw sums and outputs"},
     {"replay", replay_command, "Run one saved case again and write its waveform"},
     {"wave", wave_command, "Open the last run's waveform in GTKWave"},
+    {"export", export_command, "Write a self-checking Verilog bench with its vectors, for any simulator"},
     {"identify", identify_command, "Find out what arithmetic the RTL really does, and print it as a contract"},
     {"init", init_command, "Print a draft design file for your RTL"},
     {"model", model_command, "Run a real network's MAC layers through the RTL, beside its own runtime"},

@@ -20,6 +20,15 @@ void show_warnings(const std::string& warnings) {
     fmt::print(stderr, "... and {} more; `verilator --lint-only` shows them all\n", count - most_warnings);
 }
 
+void declare_seed(Options& options, RunOptions& run) {
+  options.integer("--seed", "N", run.seed, 0, INT64_MAX, "Seed of the stimulus (default 1)");
+}
+
+void declare_jobs(Options& options, RunOptions& run) {
+  run.jobs = processor_count();
+  options.integer("--jobs", "N", run.jobs, 1, most_jobs, "Worker processes (default: one for each processor)");
+}
+
 }  // namespace
 
 void declare_overrides(Options& options, Overrides& overrides) {
@@ -29,21 +38,13 @@ void declare_overrides(Options& options, Overrides& overrides) {
 }
 
 void declare_seed_and_jobs(Options& options, RunOptions& run) {
-  run.jobs = processor_count();
-  options.integer("--seed", "N", run.seed, 0, INT64_MAX, "Seed of the stimulus (default 1)");
-  options.integer("--jobs", "N", run.jobs, 1, most_jobs, "Worker processes (default: one for each processor)");
+  declare_seed(options, run);
+  declare_jobs(options, run);
 }
 
-void declare_run_options(Options& options, RunOptions& run) {
-  declare_seed_and_jobs(options, run);
+void declare_stimulus(Options& options, RunOptions& run) {
+  declare_seed(options, run);
   options.integer("--cases", "N", run.cases, 0, std::int64_t{1} << 50, "Random cases after the directed ones");
-  options.value(
-      "--seconds", "S",
-      [&run](const Value& given) {
-        run.seconds = given.real();
-        if (!(run.seconds > 0 && run.seconds <= 1e9)) given.refuse("the time must be above 0 seconds");
-      },
-      "Go on with random cases until the run has taken this long");
   options.integer("--stalls", "PERCENT", run.stalls, 0, 99,
                   "How often valid, ready and enable are withheld (default: full rate and bursts in turn)");
   options.value(
@@ -53,6 +54,18 @@ void declare_run_options(Options& options, RunOptions& run) {
         if (!run.uniform && given.text() != "solved") given.refuse("the stimulus is 'solved' or 'uniform'");
       },
       "uniform: only plain random cases, for comparison");
+}
+
+void declare_run_options(Options& options, RunOptions& run) {
+  declare_stimulus(options, run);
+  options.value(
+      "--seconds", "S",
+      [&run](const Value& given) {
+        run.seconds = given.real();
+        if (!(run.seconds > 0 && run.seconds <= 1e9)) given.refuse("the time must be above 0 seconds");
+      },
+      "Go on with random cases until the run has taken this long");
+  declare_jobs(options, run);
 }
 
 void Output::declare(Options& options) {
@@ -98,6 +111,19 @@ Design open_design(const std::string& path, const Overrides& overrides, Output& 
   Design design = bind(std::move(file), std::move(netlist));
   show_warnings(design.netlist.warnings);
   return design;
+}
+
+CaseFile open_case(const std::string& path, const std::string& design, const Overrides& more,
+                   const std::string& how_to_name) {
+  CaseFile file = read_case_file(path);
+  for (const auto list : {&Overrides::parameters, &Overrides::contract, &Overrides::ties})
+    (file.overrides.*list).insert((file.overrides.*list).end(), (more.*list).begin(), (more.*list).end());
+  if (!design.empty()) {
+    file.design = design;
+  } else if (!fs::exists(file.design)) {
+    throw InputError({path}, fmt::format("its design file '{}' is not there", shown(file.design)), how_to_name);
+  }
+  return file;
 }
 
 int finish_run(const RunResult& result, Output& output) {

@@ -3,6 +3,7 @@
 
 #include "tb/cli/commands.hpp"
 #include "tb/report/run_result.hpp"
+#include "tb/run/case_file.hpp"
 #include "tb/support/results_folder.hpp"
 
 namespace bitexact {
@@ -11,7 +12,9 @@ namespace bitexact {
 void declare_overrides(Options& options, Overrides& overrides);
 // --seed and --jobs, which is one for each processor unless given.
 void declare_seed_and_jobs(Options& options, RunOptions& run);
-// Those, and --cases, --seconds, --stalls and --stimulus.
+// --seed, --cases, --stalls and --stimulus.
+void declare_stimulus(Options& options, RunOptions& run);
+// All of those, and --seconds.
 void declare_run_options(Options& options, RunOptions& run);
 
 // --out, --json and --no-wave, and the results folder.
@@ -38,6 +41,11 @@ class Output {
 // engine. Lint warnings go to stderr.
 [[nodiscard]] Design open_design(const std::string& path, const Overrides& overrides, Output& output,
                                  const std::string& suffix = {});
+
+// A saved case, with `more` after its own overrides. `design`, unless it is empty, replaces its design file, and
+// `how_to_name` tells the user how to give that.
+[[nodiscard]] CaseFile open_case(const std::string& path, const std::string& design, const Overrides& more,
+                                 const std::string& how_to_name);
 
 // Prints the summary and gives the exit code.
 int finish_run(const RunResult& result, Output& output);

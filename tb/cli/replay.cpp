@@ -19,16 +19,8 @@ class Replay : public Subcommand {
 
   int run() override {
     output_.open_if_known();
-    CaseFile file = read_case_file(path_);
-    for (const auto list : {&Overrides::parameters, &Overrides::contract, &Overrides::ties}) {
-      (file.overrides.*list).insert((file.overrides.*list).end(), (more_.*list).begin(), (more_.*list).end());
-    }
-    if (design_path_.empty() && !fs::exists(file.design)) {
-      throw InputError({path_}, fmt::format("its design file '{}' is not there", shown(file.design)),
-                       "name the design file with --design");
-    }
-    const Design design =
-        open_design(design_path_.empty() ? file.design.string() : design_path_, file.overrides, output_, "-replay");
+    const CaseFile file = open_case(path_, design_path_, more_, "name the design file with --design");
+    const Design design = open_design(file.design, file.overrides, output_, "-replay");
     const Scenario scenario = read_scenario(file.document, design.contract);
     ResultsFolder& folder = output_.open("");
 

@@ -1,12 +1,12 @@
 #include "tb/dut/wrapper.hpp"
 
 #include <bit>
-#include <map>
+
+#include "tb/dut/port_nets.hpp"
 
 namespace bitexact {
 namespace {
 
-std::string escaped(const std::string& name) { return is_identifier(name) ? name : "\\" + name + " "; }
 std::string part(const std::string& name, std::size_t low, int width) {
   return fmt::format("{}[{}+:{}]", name, low, width);
 }
@@ -18,7 +18,10 @@ std::string expected_port(const Field& field) { return "bx_expected_" + field.na
 class WrapperWriter {
  public:
   WrapperWriter(const Design& design, bool traced, bool two_phases)
-      : design_(design), binding_(design.binding), traced_(traced), two_phases_(two_phases) {}
+      : binding_(design.binding),
+        traced_(traced),
+        two_phases_(two_phases),
+        nets_(design, {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk"}) {}
 
   std::string write() {
     std::vector<std::string> ports{"input logic bx_tick"};
@@ -32,69 +35,15 @@ class WrapperWriter {
                                     : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n"
                                       "  always @(posedge bx_clk) bx_tock <= bx_tick;\n";
     clock += fmt::format("  logic {0} = 0;\n  always @(posedge bx_clk) {0} <= 1;\n", powered_flag);
-    const std::string instance = instantiate(), inputs = register_inputs(), outputs = gather_outputs();
+    const std::string inputs = register_inputs(), outputs = gather_outputs();
     const std::string traces = traced_ ? name_traces() : "";
     return fmt::format(
         "// verilator lint_off WIDTH\n// verilator coverage_off\n// verilator tracing_off\nmodule {} (\n  "
         "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n",
-        wrapper_module, join(ports, ",\n  "), clock, declarations_, inputs, outputs, instance, traces);
+        wrapper_module, join(ports, ",\n  "), clock, nets_.declarations(), inputs, outputs, nets_.instance(), traces);
   }
 
  private:
-  std::string instantiate() {
-    std::vector<std::string> parameters, connections;
-    for (const ParameterValue& parameter : design_.sources.parameters)
-      parameters.push_back(fmt::format(".{}({})", parameter.name, parameter.literal));
-    for (const Signal& port : design_.netlist.top_module().signals) {
-      const DataType* type = &design_.netlist.type_of(port);
-      if (port.direction == Direction::internal || type->kind == DataType::Kind::unsupported) continue;
-      std::string dimensions;
-      for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element]) {
-        dimensions += fmt::format("[{}:{}]", type->left, type->right);
-      }
-      const std::string net = fmt::format("bx_port{}", nets_.size());
-      nets_[port.name] = net;
-      const bool is_clock = binding_.clock && binding_.clock->bit.signal == port.name;
-      if (is_clock && design_.netlist.type_of(port).bits != 1) {
-        design_.document.at("rtl").at("clock").refuse("the clock must be a port of its own",
-                                                      "split it off in a small SystemVerilog wrapper");
-      }
-      // Unpacked arrays connect only if their elements agree in having two states or four.
-      const char* variable = type->two_state && !dimensions.empty() ? "bit" : "logic";
-      declarations_ += fmt::format("  {} {}[{}:0] {}{};\n", port.direction == Direction::inout ? "wire" : variable,
-                                   type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
-      connections.push_back(fmt::format(".{}({})", escaped(port.name),
-                                        is_clock ? (binding_.clock->inverted ? "!bx_clk" : "bx_clk") : net));
-    }
-    // The instance has its module's name, so that a path from the top inside the design still resolves.
-    return fmt::format("  {0} {1} {0} (\n    {2}\n  );\n", design_.netlist.top,
-                       parameters.empty() ? "" : "#(" + join(parameters) + ")", join(connections, ",\n    "));
-  }
-
-  std::string expression(const Piece& piece) {
-    std::string element = piece.signal + piece.index;
-    if (piece.direction != Direction::internal) {
-      element = nets_.at(piece.signal) + piece.index;
-    } else if (const auto [tap, is_new] = taps_.try_emplace(element, fmt::format("bx_tap{}", taps_.size())); is_new) {
-      declarations_ +=
-          fmt::format("  wire [{}:0] {} = {}.{};\n", piece.element_bits - 1, tap->second, design_.netlist.top, element);
-      element = tap->second;
-    } else {
-      element = tap->second;
-    }
-    return piece.width == piece.element_bits ? element : part(element, piece.low, piece.width);
-  }
-
-  std::string expression(const Bits& bits) {
-    std::vector<std::string> parts;
-    for (const Piece& piece : bits.pieces) parts.insert(parts.begin(), expression(piece));
-    return "{" + join(parts) + "}";
-  }
-
-  std::string expression(const std::optional<Control>& signal) {
-    return !signal ? "1'b1" : (signal->inverted ? "!" : "") + expression(signal->bit);
-  }
-
   // Calls copy(bits of the design, bits of the harness's port) for as few pieces as possible.
   template <class Copy>
   void for_each_piece(const std::string& port, const std::vector<Bits>& lanes, Copy copy) {
@@ -106,7 +55,7 @@ class WrapperWriter {
     for (std::size_t run = 0; run < runs.size(); ++run) {
       std::size_t low = run * slot;
       for (const Piece& piece : runs[run].pieces) {
-        copy(expression(piece), part(port, low, piece.width));
+        copy(nets_.expression(piece), part(port, low, piece.width));
         low += piece.width;
       }
     }
@@ -116,9 +65,9 @@ class WrapperWriter {
     std::string always, on_refresh, initial;
     const auto drive = [&](const std::optional<Control>& signal, std::uint64_t mask) {
       if (!signal || !signal->driven) return;
-      always += fmt::format("    {} <= {}{};\n", expression(signal->bit), signal->inverted ? "!" : "",
+      always += fmt::format("    {} <= {}{};\n", nets_.expression(signal->bit), signal->inverted ? "!" : "",
                             bit("bx_control", mask));
-      initial += fmt::format("    {} = 1'b{:d};\n", expression(signal->bit), signal->inverted);
+      initial += fmt::format("    {} = 1'b{:d};\n", nets_.expression(signal->bit), signal->inverted);
     };
     const auto load = [&](std::string& block, const std::string& port, const std::vector<Bits>& lanes) {
       for_each_piece(port, lanes, [&](const std::string& target, const std::string& source) {
@@ -150,7 +99,7 @@ class WrapperWriter {
   std::string gather_outputs() {
     std::vector<std::string> bits(64, "1'b0");
     const auto watch = [&](std::uint64_t mask, const std::optional<Control>& signal) {
-      bits[63 - std::countr_zero(mask)] = expression(signal);
+      bits[63 - std::countr_zero(mask)] = nets_.expression(signal);
     };
     for (std::size_t i = 0; i < binding_.inputs.size(); ++i) watch(status::input_ready(i), binding_.inputs[i].ready);
     std::string text;
@@ -163,7 +112,7 @@ class WrapperWriter {
       for (const Field& field : output.fields) {
         // Nothing reads a result without its valid, so it is not copied then.
         text += fmt::format("  always @* if ({}) begin\n",
-                            expression(field.longest_delay() > 0 ? std::nullopt : output.valid));
+                            nets_.expression(field.longest_delay() > 0 ? std::nullopt : output.valid));
         for_each_piece(field_port(field), field.lanes, [&](const std::string& source, const std::string& target) {
           text += fmt::format("    {} = {};\n", target, source);
         });
@@ -176,7 +125,7 @@ class WrapperWriter {
   std::string name_traces() {
     std::string text = "  wire clock = bx_clk;\n  wire mismatch = bx_mismatch[0];\n";
     const auto name = [&](const std::string& label, const std::optional<Control>& signal) {
-      if (signal) text += fmt::format("  wire {} = {};\n", label, expression(signal));
+      if (signal) text += fmt::format("  wire {} = {};\n", label, nets_.expression(signal));
     };
     name("reset", binding_.reset);
     name("enable", binding_.enable);
@@ -193,7 +142,7 @@ class WrapperWriter {
             const auto show = [&](const char* prefix, int width, const std::string& value) {
               text += fmt::format("  wire [{}:0] {}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
             };
-            show("", field.width, expression(field.lanes[lane]));
+            show("", field.width, nets_.expression(field.lanes[lane]));
             if (!input) show("expected_", wider, part(expected_port(field), lane * slot_bytes(wider) * 8, wider));
           }
         }
@@ -202,11 +151,9 @@ class WrapperWriter {
     return text;
   }
 
-  const Design& design_;
   const Binding& binding_;
   bool traced_, two_phases_;
-  std::string declarations_;
-  std::map<std::string, std::string> nets_, taps_;
+  PortNets nets_;
 };
 
 }  // namespace

@@ -1,0 +1,84 @@
+#include "tb/export/stimulus.hpp"
+
+#include "tb/stimulus/coverage.hpp"
+
+namespace bitexact {
+namespace {
+
+// Such simulators run some ten thousand cycles, or a million products, in a second.
+constexpr std::uint64_t random_cycles = 10'000, random_products = 500'000, longest_sweep = 65'536;
+
+// How many cases of the greatest length fit in so many cycles and products.
+std::uint64_t cases_within(const Design& design, std::uint64_t cycles, std::uint64_t products) {
+  const std::uint64_t products_each = static_cast<std::uint64_t>(design.contract.max_terms()) * design.contract.lanes();
+  std::uint64_t beats = 1;
+  for (const Channel& input : design.binding.inputs)
+    beats = std::max<std::uint64_t>(beats, beats_per_case(design.contract, input, design.contract.max_terms()));
+  return std::min(cycles / beats, products / products_each);
+}
+
+class PlanExport {
+ public:
+  PlanExport(Vectors& vectors, const Design& design, const RunOptions& options)
+      : vectors_(vectors),
+        design_(design),
+        options_(options),
+        plan_(design, options),
+        open_(value_goals(design.contract)) {
+    std::erase_if(open_, [&](const Goal& goal) { return options.uniform || !goal.proof.empty(); });
+  }
+
+  void add() {
+    add_phase(Phase::directed);
+    Random random(options_.seed);
+    for (const Goal& goal : std::exchange(open_, {})) {
+      if (auto witness = find_witness(goal, design_.contract, plan_.solver(), random))
+        plan_.closing_cases.push_back(std::move(*witness));
+    }
+    add_phase(Phase::closing);
+    add_phase(Phase::random);
+  }
+
+ private:
+  void add_phase(Phase phase) {
+    const bool sweeps = plan_.sweep().cases() <= cases_within(design_, longest_sweep, random_products);
+    for (std::size_t index = 0;; ++index) {
+      const std::vector<Part> parts = plan_.episode(phase, index).parts;
+      if (parts.empty()) return;
+      if (parts.front().source == Part::Source::sweep && !sweeps) continue;
+      for (const Part& part : parts) {
+        const Batch& batch = plan_.draw(part);
+        if (batch.size() == 0) continue;
+        const Column& sums = vectors_.add(batch, plan_.timing(part), &part == &parts.front(), &part == &parts.back());
+        std::vector<std::size_t> hit = goals_hit(open_, batch, sums);
+        std::ranges::sort(hit, std::greater());
+        for (const std::size_t goal : hit) open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(goal));
+      }
+    }
+  }
+
+  Vectors& vectors_;
+  const Design& design_;
+  const RunOptions& options_;
+  Plan plan_;
+  std::vector<Goal> open_;
+};
+
+}  // namespace
+
+void add_scenario(Vectors& vectors, const Design& design, const Scenario& scenario) {
+  vectors.valid_follows_reset = scenario.valid_follows_reset;
+  Batch batch(design.contract, host_for(design));
+  for (const Segment& segment : scenario.segments) {
+    batch.clear();
+    for (const Case& tile : segment.cases) batch.push_back(tile);
+    if (batch.size() > 0) vectors.add(batch, segment.timing, false, &segment == &scenario.segments.back());
+  }
+}
+
+void add_plan(Vectors& vectors, const Design& design, RunOptions options) {
+  if (!options.cases) options.cases = std::max<std::uint64_t>(8, cases_within(design, random_cycles, random_products));
+  PlanExport(vectors, design, options).add();
+}
+
+}  // namespace bitexact

@@ -1,0 +1,174 @@
+#include "tb/export/vectors.hpp"
+
+#include "tb/dut/wrapper.hpp"
+#include "tb/support/files.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::size_t most_bytes = 512 * mebibyte;
+
+// Lane 0 is the lowest, and so the last of a line.
+void add_beat(HexFile& file, const Field& field, const unsigned char* beat) {
+  std::vector<Wide> lanes;
+  for (std::size_t lane = field.lanes.size(); lane-- > 0;) lanes.push_back(carried_value(field, beat, lane));
+  file.add_line(lanes);
+}
+
+HexFile field_file(const Field& field, const std::string& suffix, std::string_view line, int width) {
+  return {
+      field.name + suffix + ".hex",
+      fmt::format("{}: {}. {} of {} bits, lane 0 last.", field.name, line, counted(field.lanes.size(), "lane"), width),
+      std::vector<int>(field.lanes.size(), width)};
+}
+
+// What no lane can show: the lowest value of a width that has two bits more than the lane.
+Wide beyond_lane(int expected_width) { return -power_of_two(expected_width - 1); }
+
+}  // namespace
+
+Vectors::Vectors(const Design& design)
+    : segments("segments.hex",
+               "first_case, cases, laps, first_stall, stall_count, first_pause, pause_count, waits_for_valid, "
+               "reset_after, resets_first, repeats_stalls, idles_long",
+               {32, 32, 32, 32, 32, 32, 32, 32, 32, 4, 4, 4}),
+      stalls("stalls.hex", "What is withheld in a cycle: bit 0 is the enable, and STALL in bench.sv names the others.",
+             {32}),
+      pauses("pauses.hex",
+             "signals, cases, beats, cycles: withheld from that beat on, until nothing has moved for so long",
+             {32, 32, 32, 32}),
+      configurations("configurations.hex", "For each case, a number that changes with the configuration.", {32}),
+      design_(design) {
+  const Binding& binding = design.binding;
+  for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
+    const Channel& channel = binding.inputs[i];
+    InputVectors& input = inputs.emplace_back(InputVectors{
+        .starts = {
+            control_name(true, i, "starts.hex"), "For each case, the line of its first beat; then the end.", {32}}});
+    input.starts.add_line({0});
+    for (const Field& field : channel.fields) {
+      input.fields.push_back(
+          {.packer = {design.contract, channel, field, true},
+           .beats =
+               field_file(field, "", moves(field) ? "a line for each beat" : "a line for each case", field.width)});
+      if (!channel.valid && (field.key == Key::x || field.key == Key::w))
+        input.fields.back().zeros =
+            field_file(field, "_idle", "for each case, a beat whose products are zero", field.width);
+    }
+  }
+  for (const Channel& channel : binding.outputs) {
+    std::vector<OutputFieldVectors>& fields = outputs.emplace_back();
+    for (const Field& field : channel.fields) {
+      const int width = (std::max(as_expected(field).width, field.width + 2) + 3) / 4 * 4;
+      fields.push_back({.positions = Packer(design.contract, channel, field, false).positions(1),
+                        .expected_width = width,
+                        .beats = field_file(field, "", "the expected values, a line for each beat", width)});
+    }
+  }
+}
+
+const Column& Vectors::add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up) {
+  const Binding& binding = design_.binding;
+  const bool resets = segments.lines() == 0 || binding.free_running() || (follows_power_up && binding.reset);
+  add_timing(batch.size(), timing, resets, is_last_of_power_up);
+  add_inputs(batch);
+  add_outputs(batch, timing.laps);
+  cases += batch.size() * timing.laps;
+  longest_run = std::max(longest_run, batch.size() * timing.laps);
+
+  std::size_t bytes = 0;
+  for (const HexFile* file : files()) bytes += file->text().size();
+  if (bytes > most_bytes) {
+    throw InputError(fmt::format("the vectors would be larger than the limit of {} MiB", most_bytes / mebibyte),
+                     "ask for fewer with --cases, or shorter sums with --set terms=N");
+  }
+  return checker_.expected()[Result::raw];
+}
+
+void Vectors::add_timing(std::size_t count, const Timing& timing, bool resets, bool idles_long) {
+  const Binding& binding = design_.binding;
+  const std::uint32_t possible = possible_stalls(binding);
+  const std::size_t first_pause = pauses.lines();
+  for (const Pause& pause : timing.pauses) {
+    if ((pause.signals & possible) != 0)
+      pauses.add_line({pause.signals & possible, pause.cases, pause.beats, pause.cycles});
+  }
+  segments.add_line({configurations.lines(), count, timing.laps, stalls.lines(), timing.stalls.size(), first_pause,
+                     pauses.lines() - first_pause, timing.waits_for_valid & possible_waits(binding),
+                     binding.reset ? timing.reset_after : 0, resets ? 1 : 0,
+                     timing.repeat && !timing.stalls.empty() ? 1 : 0, idles_long ? 1 : 0});
+  for (const std::uint32_t mask : timing.stalls) stalls.add_line({mask & possible});
+}
+
+void Vectors::add_inputs(const Batch& batch) {
+  std::vector<Bytes> configuration(batch.size());
+  Bytes beats;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Channel& channel = design_.binding.inputs[i];
+    InputVectors& input = inputs[i];
+    const std::size_t beats_before = input.beats;
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      input.beats += beats_per_case(design_.contract, channel, batch.terms(index));
+      input.starts.add_line({input.beats});
+    }
+    for (std::size_t f = 0; f < channel.fields.size(); ++f) {
+      const Field& field = channel.fields[f];
+      InputFieldVectors& vectors = input.fields[f];
+      const std::size_t size = beat_bytes(field);
+      vectors.packer.pack(batch, beats);
+      for (std::size_t line = 0; line < (moves(field) ? input.beats - beats_before : batch.size()); ++line) {
+        const unsigned char* beat = &beats.at(beats.size() == size ? 0 : line * size);  // A constant is packed once.
+        add_beat(vectors.beats, field, beat);
+        if (channel.configuration) configuration.at(line).insert(configuration[line].end(), beat, beat + size);
+      }
+      if (!vectors.zeros) continue;
+      vectors.packer.pack_zeros(batch, beats);
+      for (std::size_t index = 0; index < batch.size(); ++index) add_beat(*vectors.zeros, field, &beats[index * size]);
+    }
+  }
+  for (const Bytes& bytes : configuration)
+    configurations.add_line({configuration_numbers_.emplace(bytes, configuration_numbers_.size()).first->second});
+}
+
+void Vectors::add_outputs(const Batch& batch, std::size_t laps) {
+  Results nothing;
+  nothing.clear(batch.host());
+  Tally ignored;
+  checker_.compare(batch, nothing, ignored);
+  checker_.expect_saturated();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (std::size_t f = 0; f < outputs[i].size(); ++f) {
+      const Field& field = design_.binding.outputs[i].fields[f];
+      OutputFieldVectors& vectors = outputs[i][f];
+      const Column& expected = checker_.expected()[field.result];
+      std::vector<Wide> lanes(field.lanes.size());
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        for (std::size_t at = 0; at < vectors.positions.size(); ++at) {
+          const int position = vectors.positions[at];
+          Wide& lane = lanes[lanes.size() - 1 - at % lanes.size()];
+          lane = position < 0 ? Wide() : field.carried(expected[index * design_.contract.lanes() + position]);
+          if (signed_bits(lane) > vectors.expected_width) lane = beyond_lane(vectors.expected_width);
+          values += position < 0 ? 0 : laps;
+          if ((at + 1) % lanes.size() == 0) vectors.beats.add_line(lanes);
+        }
+      }
+    }
+  }
+}
+
+std::vector<const HexFile*> Vectors::files() const {
+  std::vector<const HexFile*> all{&segments, &stalls, &pauses, &configurations};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!design_.binding.inputs[i].configuration) all.push_back(&inputs[i].starts);
+    for (const InputFieldVectors& field : inputs[i].fields) {
+      all.push_back(&field.beats);
+      if (field.zeros) all.push_back(&*field.zeros);
+    }
+  }
+  for (const std::vector<OutputFieldVectors>& fields : outputs) {
+    for (const OutputFieldVectors& field : fields) all.push_back(&field.beats);
+  }
+  return all;
+}
+
+}  // namespace bitexact
