@@ -151,6 +151,8 @@ class CircuitReader {
     const auto& type = cell.at("type").get_ref<const std::string&>();
     const Json& ports = cell.at("connections");
     if (type == "$dff") return add_register(cell, index);
+    if (type == "$tribuf")
+      return logic_.choose(value(ports.at("EN")[0]), value(ports.at("A")[index]), logic_.new_variable());
     if (type == "$pmux") return selected(cell, index);
     if (type.find("latch") != std::string::npos) refuse(cell, "a latch");
     const auto bit = bitwise_cell(logic_, type, [&](const std::string& port) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tb/formal/tokens.hpp"
+#include "tb/formal/promised_choices.hpp"
 #include "tb/support/text.hpp"
 
 namespace bitexact::formal {
@@ -20,11 +20,7 @@ bool only_simulates(std::string_view task) {
 // Synthesis skips such a call.
 void drop_task(Tokens& tokens, std::size_t task) {
   const std::size_t end = tokens.is(task + 1, {"("}) ? tokens.after_item(task + 1) : task + 1;
-  if (!tokens.is(end, {";"})) return;
-  for (std::size_t index = task; index < end; ++index) {
-    // A string may go on over several lines.
-    tokens.replace(index, std::string(std::ranges::count(tokens[index], '\n'), '\n'));
-  }
+  if (tokens.is(end, {";"})) tokens.replace(task, end, "");
 }
 
 void prefix_memory_file(Tokens& tokens, std::size_t task) {
@@ -58,40 +54,6 @@ void supply_as_wire(Tokens& tokens, std::size_t supply) {
   }
 }
 
-// Where no condition holds, or several do, synthesis may give anything. The front end knows that only of a `case`.
-void checked_if_as_case(Tokens& tokens, std::size_t first_if) {
-  tokens.replace(first_if, "case (1'b1) |");
-  std::size_t next = first_if;
-  while (true) {
-    const std::size_t body = tokens.after_item(next + 1);
-    tokens.append(body - 1, ":");
-    next = tokens.after_statement(body);
-    if (!tokens.is(next, {"else"}) || !tokens.is(next + 1, {"if"})) break;
-    tokens.replace(next, "");
-    tokens.replace(++next, "|");
-  }
-  if (tokens.is(next, {"else"})) {
-    tokens.replace(next, "default:");
-    next = tokens.after_statement(next + 1);
-  }
-  tokens.append(next - 1, " endcase ");
-}
-
-// `// synopsys full_case parallel_case` after the head of a case, or the attributes of those names in front of it.
-void case_directives_as_keyword(Tokens& tokens, std::size_t head) {
-  std::vector<std::string> words = split(tokens.gap_before(tokens.after_item(head + 1)), " \t\r\n/*,");
-  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-  if (!has("synopsys") && !has("synthesis") && !has("pragma") && !has("cadence")) words.clear();
-  if (tokens.is(head - 1, {")"}) && tokens.is(head - 2, {"*"})) {
-    for (std::size_t index = head - 2; index > 0 && !tokens.is(index, {"("}); --index) {
-      if (!tokens.is(index + 1, {"="}) || !tokens.is(index + 2, {"0"})) words.emplace_back(tokens[index]);
-    }
-  }
-  const bool full = has("full_case"), parallel = has("parallel_case");
-  if ((!full && !parallel) || tokens.is(head - 1, {"unique", "unique0", "priority"})) return;
-  tokens.replace(head, fmt::format("{} {}", !parallel ? "priority" : full ? "unique" : "unique0", tokens[head]));
-}
-
 // Any of these attributes makes an array a memory, which cuts an address that is out of range instead of giving x.
 bool is_memory_attribute(const Tokens& tokens, std::size_t index) {
   return tokens.is(index, {"ram_block", "rom_block", "ram_style", "rom_style", "ramstyle", "romstyle", "syn_ramstyle",
@@ -115,9 +77,7 @@ std::string respelled(std::string_view text) {
     if (tokens.is(index, {"initial"})) block_initial_assignments(tokens, index);
     if (tokens.is(index, {"repeat"})) repeat_as_for(tokens, index);
     if (tokens.is(index, {"supply0", "supply1"})) supply_as_wire(tokens, index);
-    if (tokens.is(index, {"unique", "unique0", "priority"}) && tokens.is(index + 1, {"if"}))
-      checked_if_as_case(tokens, index + 1);
-    if (tokens.is(index, {"case", "casez", "casex"})) case_directives_as_keyword(tokens, index);
+    if (tokens.is(index, {"if", "case", "casez", "casex"})) free_broken_promise(tokens, index);
     if (tokens.is(index, {"("}) && tokens.is(index + 1, {"*"})) rename_memory_attributes(tokens, index);
   }
   return tokens.text();

@@ -61,6 +61,13 @@ bool Tokens::is(std::size_t index, std::initializer_list<std::string_view> words
 
 std::string_view Tokens::gap_before(std::size_t index) const { return index < size() ? tokens_[index].gap : ""; }
 
+std::string Tokens::copy(std::size_t from, std::size_t to) const {
+  std::string text;
+  for (std::size_t index = from; index < to; ++index)
+    text.append(gap_before(index).empty() ? "" : " ").append((*this)[index]);
+  return text + " ";
+}
+
 std::size_t Tokens::after_block(std::size_t index, std::initializer_list<std::string_view> openers,
                                 std::initializer_list<std::string_view> closers) const {
   for (int depth = 0; index < size(); ++index) {
@@ -98,8 +105,15 @@ void Tokens::replace(std::size_t index, std::string text) {
   if (index < size()) tokens_[index].written = std::move(text);
 }
 
+void Tokens::replace(std::size_t from, std::size_t to, std::string_view text) {
+  // A string may go on over several lines.
+  for (std::size_t index = from; index < to; ++index)
+    replace(index, std::string(std::ranges::count((*this)[index], '\n'), '\n'));
+  if (from < size()) tokens_[from].written.insert(0, text);
+}
+
 void Tokens::append(std::size_t index, std::string_view text) {
-  if (index < size()) tokens_[index].appended += text;
+  if (index < size()) tokens_[index].appended.insert(0, text);
 }
 
 std::string Tokens::text() const {

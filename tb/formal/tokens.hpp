@@ -18,6 +18,8 @@ class Tokens {
   [[nodiscard]] bool is(std::size_t index, std::initializer_list<std::string_view> words) const;
   // The blanks and comments in front of a token.
   [[nodiscard]] std::string_view gap_before(std::size_t index) const;
+  // The tokens of a range as they were read, on one line.
+  [[nodiscard]] std::string copy(std::size_t from, std::size_t to) const;
 
   // Each of these gives the index that follows: one token, or a bracket with all that is in it; a statement.
   [[nodiscard]] std::size_t after_item(std::size_t index) const;
@@ -25,6 +27,8 @@ class Tokens {
 
   // Gaps are never edited, so every token stays on its line.
   void replace(std::size_t index, std::string text);
+  void replace(std::size_t from, std::size_t to, std::string_view text);
+  // What is appended later comes first, as the end of an inner statement must.
   void append(std::size_t index, std::string_view text);
   [[nodiscard]] std::string text() const;
 

@@ -33,15 +33,13 @@ hierarchy -check -top bitexact_flat
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
 flatten
+bmuxmap
+demuxmap
 check
 delete t:$scopeinfo
 opt_clean
 async2sync t:* t:$*latch* %d
 dffunmap
-bmuxmap
-demuxmap
-opt_expr -keepdc
-opt_clean
 write_rtlil flat.il
 )";
 
@@ -141,6 +139,8 @@ Message first_error(const Finished& run) {
     if (at == 0 || (at != std::string::npos && has_place))
       errors.push_back({.place = line.substr(0, at), .text = line.substr(at + mark.size())});
   }
+  if (errors.empty() && run.output.find("call stack exhausted") != std::string::npos)
+    return {.text = "its logic is nested too deeply, as when a loop ends on a test of its data"};
   if (errors.empty()) return {.text = fmt::format("it ended with status {}", run.status)};
   const auto placed = std::ranges::find_if(errors, [](const Message& one) { return !one.place.empty(); });
   return placed == errors.end() ? errors.front() : *placed;
