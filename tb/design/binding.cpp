@@ -17,6 +17,13 @@ const Field* find_in(const std::vector<Channel>& channels, Role Field::*member, 
 const Field* Binding::find(Key key) const { return find_in(inputs, &Field::key, key); }
 const Field* Binding::find(Result result) const { return find_in(outputs, &Field::result, result); }
 
+bool can_be_short(const Field& field, const Contract& contract) {
+  const Range& terms = contract[Key::terms].range;
+  return std::ranges::any_of(field.lane_axes, [&](const LaneAxis& lane) {
+    return lane.axis == Axis::k && lane.count > 1 && (!terms.constant() || terms.max % lane.count != 0);
+  });
+}
+
 bool Binding::free_running() const {
   return std::ranges::none_of(inputs, [](const Channel& input) { return input.valid || input.first || input.last; }) &&
          std::ranges::any_of(outputs, [](const Channel& output) { return output.valid.has_value(); });

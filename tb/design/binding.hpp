@@ -105,6 +105,9 @@ struct Binding {
   [[nodiscard]] bool free_running() const;
 };
 
+// Whether the last beat of a sum can leave some of the field's lanes over.
+[[nodiscard]] bool can_be_short(const Field& field, const Contract& contract);
+
 // The length of an axis in a case of `terms` terms.
 [[nodiscard]] inline int extent(const Contract& contract, Axis axis, int terms) {
   return axis == Axis::row ? contract.rows : axis == Axis::col ? contract.cols : terms;

@@ -239,13 +239,10 @@ class BindingReader {
     for (const Channel& input : binding_.inputs) {
       for (const Field& field : input.fields) {
         if (field.key != Key::x && field.key != Key::w) continue;
-        const bool pads = std::ranges::any_of(field.lane_axes, [&](const LaneAxis& lane) {
-          const Range& terms = context_.contract[Key::terms].range;
-          return lane.axis == Axis::k && lane.count > 1 && (!terms.constant() || terms.max % lane.count != 0);
-        });
+        const bool pads = input.pad == Pad::zero && can_be_short(field, context_.contract);
         const Range& zero = context_.contract[field.key == Key::x ? Key::x_zero : Key::w_zero].range;
         const Range port = Format{field.width, field.is_signed}.range();
-        if (((pads && input.pad == Pad::zero) || !input.valid) &&
+        if ((pads || !input.valid) &&
             !(port.contains(field.carried(zero.min)) && port.contains(field.carried(zero.max)))) {
           throw InputError(field.place,
                            fmt::format("'{}' cannot carry {}_zero = {}, which pads its idle lanes and beats",

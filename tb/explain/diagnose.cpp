@@ -3,6 +3,7 @@
 #include "tb/explain/identify.hpp"
 #include "tb/explain/pattern.hpp"
 #include "tb/explain/shrink.hpp"
+#include "tb/explain/timing_faults.hpp"
 #include "tb/explain/worked_example.hpp"
 
 namespace bitexact {
@@ -33,8 +34,11 @@ class Diagnoser {
         design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->result == Result::raw});
     // Before shrinking, which could leave a case so small that it passes by luck.
     bool needs_power_up = passing_power_up().has_value();
-    const bool needs_stalls = passes_with([](Timing& timing) { timing.stalls.clear(); });
-    const bool needs_reset = passes_with([](Timing& timing) { timing.reset_after = 0; });
+    const Scenario unshrunk = scenario_;
+    const bool needs_stalls = any_timing([](const Timing& timing) { return !timing.is_full_rate(); }) &&
+                              passes_with([](Timing& timing) { timing.remove_stalls(); });
+    const bool needs_reset = any_timing([](const Timing& timing) { return timing.reset_after > 0; }) &&
+                             passes_with([](Timing& timing) { timing.reset_after = 0; });
     if (shrinks) {
       Scenario whole = std::exchange(scenario_, shrink(player_, scenario_, outcome_));
       // A long scenario gets few tries above, so the short one suggests a power-up for it.
@@ -51,13 +55,20 @@ class Diagnoser {
       failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
     failure_.text = example_;
 
-    if (needs_power_up) {
+    const bool keeps_state = needs_power_up || (needs_reset && !(needs_stalls && fails_with_stalls_alone()));
+    if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk) : ""; !hint.empty()) {
+      conclude("uninitialised", hint);
+    } else if (needs_power_up) {
       conclude("uninitialised", "The outcome depends on what the registers hold at power-up: some state is not reset.");
-    } else if (needs_reset && !(needs_stalls && fails_with_stalls_alone())) {
+    } else if (keeps_state) {
       conclude("uninitialised", "This happens only after a reset with work in flight: some state survives the reset.");
-    } else if (!explain_latency()) {
+    } else if (!explain_latency() && !explain_padding()) {
+      const std::string length = long_run_sentence(design_, model_, scenario_);
       if (needs_stalls) {
-        explain_stalls();
+        conclude(outcome_.mismatch ? "handshake" : failure_.kind,
+                 sentences({stalls_sentence(design_, model_, scenario_), length}));
+      } else if (!length.empty()) {
+        conclude(failure_.kind, length);
       } else if (outcome_.mismatch) {
         explain_values();
       }
@@ -81,15 +92,24 @@ class Diagnoser {
     const int failing = scenario_.power_up;
     const std::uint64_t most_cycles = player_.bench.activity.cycles + 100'000;
     std::optional<int> passes;
-    for (scenario_.power_up = 0;
+    for (scenario_.power_up = power_up_zeros;
          scenario_.power_up < power_ups_tried && !passes && player_.bench.activity.cycles < most_cycles;
          ++scenario_.power_up) {
       const Outcome other = player_.play(scenario_);
       if (!other.failed()) passes = scenario_.power_up;
       varies_with_power_up_ |= other.mismatch && outcome_.mismatch && other.mismatch->got != outcome_.mismatch->got;
     }
+    if (!passes && player_.bench.activity.cycles < most_cycles) {
+      scenario_.power_up = power_up_ones;
+      if (!player_.play(scenario_).failed()) passes = power_up_ones;
+    }
     scenario_.power_up = failing;
     return passes;
+  }
+
+  template <class Test>
+  [[nodiscard]] bool any_timing(Test test) const {
+    return std::ranges::any_of(scenario_.segments, test, &Segment::timing);
   }
 
   template <class Change>
@@ -134,22 +154,10 @@ class Diagnoser {
     return true;
   }
 
-  void explain_stalls() {
-    std::uint32_t signals = 0;
-    for (const Segment& segment : scenario_.segments) {
-      for (const std::uint32_t mask : segment.timing.stalls) signals |= mask;
-    }
-    std::vector<std::string> stalled;
-    if ((signals & stall::enable) != 0) stalled.emplace_back("enable is low");
-    for (std::size_t i = 0; i < design_.binding.inputs.size(); ++i) {
-      if ((signals & stall::valid(i)) != 0) stalled.push_back(design_.binding.inputs[i].name + " has a gap");
-    }
-    for (std::size_t i = 0; i < design_.binding.outputs.size(); ++i) {
-      if ((signals & stall::ready(i)) != 0) stalled.push_back(design_.binding.outputs[i].name + " is not ready");
-    }
-    conclude(outcome_.mismatch ? "handshake" : failure_.kind,
-             fmt::format("At full rate these cases pass; they fail {}.",
-                         stalled.empty() ? "under stalls" : "when " + join(stalled, " and ")));
+  bool explain_padding() {
+    const std::string says = padding_sentence(design_, model_, scenario_);
+    if (!says.empty()) conclude("padding", says);
+    return !says.empty();
   }
 
   void explain_values() {
@@ -179,16 +187,19 @@ class Diagnoser {
       const Identity identity =
           found ? confirm(*found) : fit_contract(design_, model_, suspects, seed_, most_contract_changes);
       if (identity.passes && !identity.keys.entries().empty()) failure_.behaves_as = identity.keys;
-      if (identity.passes && !found && !identity.kinds.empty())
-        found = {identity.kinds.front()}, says = join(identity.sentences, ". ") + ".";
+      if (identity.passes && !found && !identity.kinds.empty()) {
+        found = {identity.kinds.front()};
+        says = join(identity.sentences, ". ") + ".";
+      }
     }
     if (!found) {
       const Pattern pattern = pattern_of(*evidence, scope, raw || evidence->tally.out.mismatches == 0);
       found = {pattern.kind};
       says = history_note(pattern.text);
-      if (varies_with_power_up_)
-        found->kind = "uninitialised",
+      if (varies_with_power_up_) {
+        found->kind = "uninitialised";
         says = "The wrong values depend on what the registers hold at power-up: some state is not reset.";
+      }
     }
     conclude(found->kind, sentences({sums_right ? "Sums are right." : "", says}));
     failure_.text = sentences({failure_.text, scope.sentence()});

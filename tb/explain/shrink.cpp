@@ -4,7 +4,9 @@ namespace bitexact {
 namespace {
 
 constexpr std::int64_t work_budget = 60'000'000;  // Cycles, each weighted by the size of the tile.
+constexpr std::int64_t least_long_trials = 8;     // A scenario that uses that up at once gets this many tries.
 constexpr int most_trials = 4000;
+constexpr std::size_t most_cases_unrolled = 200;
 constexpr std::size_t most_cases_simplified = 6;
 
 class Shrinker {
@@ -17,6 +19,7 @@ class Shrinker {
     remove_chunks([&] { return best_.segments.size(); },
                   [](Scenario& trial, std::size_t from, std::size_t to) { return erase(trial.segments, from, to); });
     for (int pass = 0; pass < 2; ++pass) {
+      cut_after_failure();
       for (std::size_t segment = best_.segments.size(); segment-- > 0;) shrink_history(segment);
       std::vector<Case>& cases = best_.segments.back().cases;
       for (std::size_t index = 0; index < cases.size() && cases.size() <= most_cases_simplified; ++index)
@@ -37,13 +40,16 @@ class Shrinker {
   // Keeps the change if the design still fails alike. `change` gives false if it has nothing to do.
   template <class Change>
   bool attempt(Change change) {
-    if (work_ > work_budget || ++trials_ > most_trials) return false;
+    if (work_ > std::max(work_budget, least_long_trials * longest_trial_) || ++trials_ > most_trials) return false;
     Scenario trial = best_;
     if (!change(trial)) return false;
     const std::uint64_t before = player_.bench.activity.cycles;
     const Outcome outcome = player_.play(trial);
 
-    work_ += static_cast<std::int64_t>(player_.bench.activity.cycles - before) * (8 + contract_.lanes() / 4);
+    const std::int64_t work =
+        static_cast<std::int64_t>(player_.bench.activity.cycles - before) * (8 + contract_.lanes() / 4);
+    work_ += work;
+    longest_trial_ = std::max(longest_trial_, work);
     for (const Segment& segment : trial.segments) work_ += std::ssize(segment.cases) * 200;
     if (!fail_alike(outcome, outcome_) || outcome.segment + 1 != trial.segments.size()) return false;
     // Element by element, so that references to the segments stay good.
@@ -67,13 +73,112 @@ class Shrinker {
     }
   }
 
+  template <class Change>
+  bool attempt_on_timing(std::size_t index, Change change) {
+    return attempt([&](Scenario& trial) {
+      change(trial.segments[index].timing);
+      return true;
+    });
+  }
+
+  // Finds the least count from `least` on with which the design still fails, if it fails with every greater one. Small
+  // counts are cheap and limits are mostly powers of two, so it doubles before it bisects. fails() must keep a success.
+  template <class Fails>
+  static void lower(std::size_t count, std::size_t least, Fails fails) {
+    for (std::size_t trial = least; trial < count; trial = std::bit_ceil(trial + 1)) {
+      if (fails(trial)) {
+        count = trial;
+      } else {
+        least = trial + 1;
+      }
+    }
+    if (least + 1 < count && !fails(count - 1)) return;
+    while (least < count) {
+      const std::size_t middle = (least + count) / 2;
+      if (fails(middle)) {
+        count = middle;
+      } else {
+        least = middle + 1;
+      }
+    }
+  }
+
+  void cut_after_failure() {
+    const Segment& last = best_.segments.back();
+    const std::size_t lap = outcome_.fault ? outcome_.fault->cases_started / last.cases.size() : outcome_.lap;
+    if (lap + 2 < last.timing.laps)
+      attempt_on_timing(best_.segments.size() - 1, [&](Timing& timing) { timing.laps = lap + 2; });
+  }
+
+  // A run that has to be long is left with few cases and many laps, and any other with one lap.
+  void shrink_laps(std::size_t index) {
+    const Segment& segment = best_.segments[index];
+    if (segment.timing.laps == 1 || attempt_on_timing(index, [](Timing& timing) { timing.laps = 1; })) return;
+    for (const std::size_t count : {1, 3}) {
+      if (segment.length() <= most_cases_unrolled || segment.cases.size() <= count) break;
+      attempt([&](Scenario& trial) {
+        trial.segments[index].timing.laps = (segment.length() + count - 1) / count;
+        trial.segments[index].cases.resize(count);
+        return true;
+      });
+    }
+    lower(segment.timing.laps, 1,
+          [&](std::size_t laps) { return attempt_on_timing(index, [&](Timing& timing) { timing.laps = laps; }); });
+    if (segment.timing.laps == 1 || segment.length() > most_cases_unrolled) return;
+    attempt([&](Scenario& trial) {
+      auto& [cases, timing] = trial.segments[index];
+      for (; timing.laps > 1; --timing.laps) cases.insert(cases.end(), segment.cases.begin(), segment.cases.end());
+      return true;
+    });
+  }
+
+  // Leaves the fewest pauses, each as early and as short as it can be.
+  void shrink_pauses(std::size_t index) {
+    const std::vector<Pause>& pauses = best_.segments[index].timing.pauses;
+    const auto attempt_on_pause = [&](std::size_t number, auto change) {
+      return attempt_on_timing(index, [&](Timing& timing) { change(timing.pauses[number]); });
+    };
+    for (std::size_t half = std::bit_ceil(pauses.size()) / 2; half > 0; half /= 2) {
+      if (half >= pauses.size()) continue;
+      const auto keep = [&](std::size_t from, std::size_t to) {
+        return attempt_on_timing(index, [&](Timing& timing) {
+          timing.pauses.assign(pauses.begin() + static_cast<std::ptrdiff_t>(from),
+                               pauses.begin() + static_cast<std::ptrdiff_t>(to));
+        });
+      };
+      if (!keep(0, half)) keep(half, pauses.size());
+    }
+    // Moved to the start, a pause no longer needs the cases before it.
+    for (std::size_t number = 0; number < pauses.size() && pauses.size() <= most_cases_simplified; ++number) {
+      for (std::size_t cases = 0; cases < std::min<std::size_t>(pauses[number].cases, 3); ++cases)
+        attempt_on_pause(number, [&](Pause& pause) { pause.cases = cases; });
+      for (std::size_t beats = 0; beats < std::min<std::size_t>(pauses[number].beats, 2); ++beats)
+        attempt_on_pause(number, [&](Pause& pause) { pause.beats = beats; });
+    }
+    shrink_laps(index);
+    for (std::size_t number = 0; number < pauses.size() && pauses.size() <= most_cases_simplified; ++number) {
+      for (std::uint32_t left = pauses[number].signals; left != 0; left &= left - 1) {
+        if (!std::has_single_bit(pauses[number].signals))
+          attempt_on_pause(number, [&](Pause& pause) { pause.signals &= ~(left & (0 - left)); });
+      }
+      lower(pauses[number].cycles, 1, [&](std::size_t cycles) {
+        return attempt_on_pause(number, [&](Pause& pause) { pause.cycles = static_cast<int>(cycles); });
+      });
+    }
+  }
+
   void shrink_history(std::size_t index) {
     const Segment& segment = best_.segments[index];
-    const auto on_timing = [&](auto change) {
-      return attempt([&](Scenario& trial) { return change(trial.segments[index].timing), true; });
-    };
+    const auto on_timing = [&](auto change) { return attempt_on_timing(index, change); };
     if (segment.timing.reset_after > 0) on_timing([](Timing& timing) { timing.reset_after = 0; });
     if (!segment.timing.stalls.empty()) on_timing([](Timing& timing) { timing.stalls.clear(); });
+    if (!segment.timing.pauses.empty()) on_timing([](Timing& timing) { timing.pauses.clear(); });
+    if (segment.timing.waits_for_valid != 0) on_timing([](Timing& timing) { timing.waits_for_valid = 0; });
+    for (std::uint32_t left = segment.timing.waits_for_valid; left != 0; left &= left - 1) {
+      if (!std::has_single_bit(segment.timing.waits_for_valid))
+        on_timing([&](Timing& timing) { timing.waits_for_valid &= ~(left & (0 - left)); });
+    }
+    shrink_pauses(index);
     std::uint32_t signals = 0;
     for (const std::uint32_t mask : segment.timing.stalls) signals |= mask;
     for (; signals != 0; signals &= signals - 1) {
@@ -82,12 +187,13 @@ class Shrinker {
       });
     }
     const auto remove_cases = [&] {
+      if (segment.timing.laps > 1) return;
       remove_chunks([&] { return segment.cases.size(); },
                     [&](Scenario& trial, std::size_t from, std::size_t to) {
                       return erase(trial.segments[index].cases, from, to);
                     });
     };
-    if (!segment.timing.stalls.empty()) try_short_stalled_runs(index);
+    if (!segment.timing.stalls.empty() && segment.timing.laps == 1) try_short_stalled_runs(index);
     remove_cases();
     for (int cycles = 1; cycles < segment.timing.reset_after; cycles += 1 + cycles / 4)
       on_timing([&](Timing& timing) { timing.reset_after = cycles; });
@@ -164,7 +270,8 @@ class Shrinker {
       if (attempt_on(index, [&](Case& tile) { tile.fill(key, plain); })) continue;
       const std::size_t kept = key == Key::acc ? row * contract_.cols + col : contract_[key].per_column ? col : 0;
       attempt_on(index, [&](Case& tile) {
-        tile.values[key] = blank.values[key], tile.values[key][kept] = best_case(index).values[key][kept];
+        tile.values[key] = blank.values[key];
+        tile.values[key][kept] = best_case(index).values[key][kept];
       });
       if (!is_choice(key)) shrink_number(index, plain, [&](Case& tile) -> Wide& { return tile.values[key][kept]; });
     }
@@ -250,7 +357,7 @@ class Shrinker {
   const Contract& contract_;
   Scenario best_;
   Outcome outcome_;
-  std::int64_t work_ = 0;
+  std::int64_t work_ = 0, longest_trial_ = 0;
   int trials_ = 0;
 };
 

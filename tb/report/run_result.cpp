@@ -124,6 +124,7 @@ Value result_value(const RunResult& result) {
       {"stimulus", Value::table({{"directed", record.directed_cases},
                                  {"random", record.random_cases},
                                  {"swept", record.sweep},
+                                 {"long_run", record.long_run},
                                  {"power_ups", record.activity.power_ups},
                                  {"resets_in_flight", record.activity.resets_in_flight}})},
       {"reference", Value::table({{"sums", contract.multiplies ? sum_integer(contract, host) : name_of(host)},

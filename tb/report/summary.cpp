@@ -128,6 +128,8 @@ std::string summary(const RunResult& result) {
                              result.design.binding.reset
                                  ? ", " + counted(record.activity.resets_in_flight, "reset") + " in mid-run"
                                  : ""));
+    if (record.long_run > 0)
+      text += summary_line("long run", grouped(record.long_run) + " of the shortest cases with no reset");
     if (!record.sweep.empty()) text += summary_line("swept", record.sweep);
     text += coverage_lines(*coverage, result.verdict() == Verdict::fail);
   }

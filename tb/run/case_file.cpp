@@ -6,8 +6,8 @@ namespace bitexact {
 namespace {
 
 constexpr const char* format_name = "bitexact case";
-constexpr int format_version = 1;
-constexpr int most_stall_cycles = 1 << 24;
+constexpr int format_version = 2;
+constexpr std::int64_t most_results_in_laps = 1 << 23;
 
 // The signals that can stall, by their names in the file.
 std::vector<std::pair<std::string, std::uint32_t>> stall_signals() {
@@ -16,6 +16,44 @@ std::vector<std::pair<std::string, std::uint32_t>> stall_signals() {
   for (std::size_t i = 0; i < most_channels; ++i)
     signals.emplace_back(fmt::format("output {}", i + 1), stall::ready(i));
   return signals;
+}
+
+std::uint32_t stall_signal(const std::string& name, const Value& at) {
+  const auto signals = stall_signals();
+  const auto signal = std::ranges::find(signals, name, &decltype(signals)::value_type::first);
+  if (signal == signals.end())
+    at.refuse(fmt::format("'{}' cannot stall", name), R"(name "enable", "input N" or "output N")");
+  return signal->second;
+}
+
+Value signals_value(std::uint32_t mask) {
+  Value names = Value::list();
+  for (const auto& [name, bit] : stall_signals()) {
+    if ((mask & bit) != 0) names.push_back(name);
+  }
+  return names;
+}
+
+std::uint32_t read_signals(const Value& names) {
+  std::uint32_t mask = 0;
+  for (const Value& name : names.items()) mask |= stall_signal(name.text(), name);
+  if ((mask & stall::enable) != 0) names.refuse("only a channel can pause or wait", R"(remove "enable")");
+  return mask;
+}
+
+Value pause_value(const Pause& pause) {
+  return Value::table({{"signals", signals_value(pause.signals)},
+                       {"cases", pause.cases},
+                       {"beats", pause.beats},
+                       {"cycles", pause.cycles}});
+}
+
+Pause read_pause(const Value& value) {
+  value.allow_only({"signals", "cases", "beats", "cycles"});
+  return {.signals = read_signals(value.at("signals")),
+          .cases = static_cast<std::size_t>(value.at("cases").integer(0, INT32_MAX)),
+          .beats = static_cast<std::size_t>(value.at("beats").integer(0, INT32_MAX)),
+          .cycles = static_cast<int>(value.at("cycles").integer(1, most_stall_cycles))};
 }
 
 Value case_value(const Contract& contract, const Case& tile) {
@@ -71,14 +109,21 @@ Value segment_value(const Contract& contract, const Segment& segment) {
     }
     if (!cycles.items().empty()) stalls.set(name, cycles);
   }
-  return Value::table({{"stalls", stalls},
-                       {"stalls_repeat_after", segment.timing.repeat ? segment.timing.stalls.size() : 0},
-                       {"reset_after", segment.timing.reset_after},
-                       {"cases", cases}});
+  const Timing& timing = segment.timing;
+  Value value = Value::table({{"stalls", stalls},
+                              {"stalls_repeat_after", timing.repeat ? timing.stalls.size() : 0},
+                              {"reset_after", timing.reset_after}});
+  Value pauses = Value::list();
+  for (const Pause& pause : timing.pauses) pauses.push_back(pause_value(pause));
+  if (!timing.pauses.empty()) value.set("pauses", pauses);
+  if (timing.waits_for_valid != 0) value.set("waits_for_valid", signals_value(timing.waits_for_valid));
+  if (timing.laps > 1) value.set("laps", timing.laps);
+  value.set("cases", cases);
+  return value;
 }
 
 Segment read_segment(const Value& value, const Contract& contract) {
-  value.allow_only({"stalls", "stalls_repeat_after", "reset_after", "cases"});
+  value.allow_only({"stalls", "stalls_repeat_after", "reset_after", "pauses", "waits_for_valid", "laps", "cases"});
   Segment segment;
   for (const Value& tile : value.at("cases").items()) segment.cases.push_back(read_case(tile, contract));
   if (segment.cases.empty()) value.refuse("a segment has no cases", "remove it");
@@ -86,16 +131,18 @@ Segment read_segment(const Value& value, const Contract& contract) {
   timing.reset_after = static_cast<int>(value.at("reset_after").integer(0, most_stall_cycles));
   timing.stalls.resize(value.at("stalls_repeat_after").integer(0, most_stall_cycles));
   timing.repeat = !timing.stalls.empty();
-  const auto signals = stall_signals();
+  if (const Value* pauses = value.find("pauses"))
+    std::ranges::transform(pauses->items(), std::back_inserter(timing.pauses), read_pause);
+  if (const Value* outputs = value.find("waits_for_valid")) timing.waits_for_valid = read_signals(*outputs);
+  if (const Value* laps = value.find("laps"))
+    timing.laps = laps->integer(1, 1 + most_results_in_laps / contract.lanes() / std::ssize(segment.cases));
   for (const Value& entry : value.at("stalls").entries()) {
-    const auto signal = std::ranges::find(signals, entry.key, &decltype(signals)::value_type::first);
-    if (signal == signals.end())
-      entry.refuse(fmt::format("'{}' cannot stall", entry.key), R"(name "enable", "input N" or "output N")");
+    const std::uint32_t signal = stall_signal(entry.key, entry);
     for (const Value& item : entry.items()) {
       const auto cycle =
           static_cast<std::size_t>(item.integer(0, timing.repeat ? std::ssize(timing.stalls) - 1 : most_stall_cycles));
       timing.stalls.resize(std::max(timing.stalls.size(), cycle + 1));
-      timing.stalls[cycle] |= signal->second;
+      timing.stalls[cycle] |= signal;
     }
   }
   if (timing.repeat && std::ranges::count(timing.stalls, 0) == 0)
@@ -108,11 +155,17 @@ Segment read_segment(const Value& value, const Contract& contract) {
 Value scenario_value(const Contract& contract, const Scenario& scenario) {
   Value segments = Value::list();
   for (const Segment& segment : scenario.segments) segments.push_back(segment_value(contract, segment));
-  return Value::table({{"power_up", scenario.power_up}, {"segments", segments}});
+  Value value = Value::table({{"power_up", scenario.power_up}});
+  if (scenario.valid_follows_reset) value.set("valid_follows_reset", true);
+  value.set("segments", segments);
+  return value;
 }
 
 Scenario read_scenario(const Value& document, const Contract& contract) {
-  Scenario scenario{static_cast<int>(document.at("power_up").integer(0, INT32_MAX))};
+  Scenario scenario{static_cast<int>(document.at("power_up").integer(power_up_ones, INT32_MAX))};
+  const Value *version = document.find("version"), *follows = document.find("valid_follows_reset");
+  scenario.valid_follows_reset =
+      follows != nullptr ? follows->boolean() : version != nullptr && version->integer() == 1;
   for (const Value& segment : document.at("segments").items())
     scenario.segments.push_back(read_segment(segment, contract));
   if (scenario.segments.empty()) document.refuse("there are no cases in it", "check that it is the right file");
@@ -140,8 +193,8 @@ CaseFile read_case_file(const fs::path& path) {
   const Value* format = document.is(Value::Kind::table) ? document.find("format") : nullptr;
   if (format == nullptr || format->text() != format_name)
     document.refuse("this is not a saved case", "give the case.json of a failed run");
-  if (document.at("version").integer() != format_version) {
-    document.refuse(fmt::format("this case has format version {}, and this program reads version {}",
+  if (!Range{1, format_version}.contains(document.at("version").integer())) {
+    document.refuse(fmt::format("this case has format version {}, and this program reads versions 1 to {}",
                                 document.at("version").integer(), format_version),
                     "use a newer bitexact");
   }

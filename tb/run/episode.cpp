@@ -6,14 +6,12 @@
 namespace bitexact {
 
 Value EpisodeReport::to_value() const {
-  Value value =
-      Value::table({{"tally", tally.to_value()},
-                    {"activity", Value::list({activity.cycles, activity.power_ups, activity.resets_in_flight,
-                                              activity.stalls, activity.back_to_back, activity.working_cycles})},
-                    {"profile", Value::list({profile.stimulus, profile.packing, profile.driving, profile.model,
-                                             profile.reference, profile.comparing})},
-                    {"goals", Value::list_of(goals_hit)},
-                    {"wrong_vectors", wrong_vectors}});
+  Value value = Value::table({{"tally", tally.to_value()},
+                              {"activity", activity.to_value()},
+                              {"profile", Value::list({profile.stimulus, profile.packing, profile.driving,
+                                                       profile.model, profile.reference, profile.comparing})},
+                              {"goals", Value::list_of(goals_hit)},
+                              {"wrong_vectors", wrong_vectors}});
   if (failure)
     value.set("failure", Value::list({failure->part, failure->index, failure->wrong_raw, failure->wrong_vector}));
   if (failure && failure->fault)
@@ -23,14 +21,12 @@ Value EpisodeReport::to_value() const {
 
 EpisodeReport EpisodeReport::from_value(const Value& value) {
   const auto count = [](const Value& number) { return static_cast<std::uint64_t>(number.integer()); };
-  const std::vector<Value>&activity = value.at("activity").items(), &profile = value.at("profile").items();
-  EpisodeReport report{
-      .tally = Tally::from_value(value.at("tally")),
-      .activity = {count(activity[0]), count(activity[1]), count(activity[2]),
-                   static_cast<std::uint32_t>(count(activity[3])), activity[4].boolean(), count(activity[5])},
-      .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(), profile[4].real(),
-                  profile[5].real()},
-      .wrong_vectors = count(value.at("wrong_vectors"))};
+  const std::vector<Value>& profile = value.at("profile").items();
+  EpisodeReport report{.tally = Tally::from_value(value.at("tally")),
+                       .activity = Activity::from_value(value.at("activity")),
+                       .profile = {profile[0].real(), profile[1].real(), profile[2].real(), profile[3].real(),
+                                   profile[4].real(), profile[5].real()},
+                       .wrong_vectors = count(value.at("wrong_vectors"))};
   for (const Value& goal : value.at("goals").items()) report.goals_hit.insert(count(goal));
   const Value *failure = value.find("failure"), *fault = value.find("fault");
   if (failure == nullptr) return report;
@@ -47,12 +43,18 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
   bench_.activity = {};
 
   double clock = seconds_now();
-  const auto charge = [&](double& seconds) { seconds -= std::exchange(clock, seconds_now()), seconds += clock; };
+  const auto charge = [&](double& seconds) {
+    const double start = std::exchange(clock, seconds_now());
+    seconds += clock - start;
+  };
   pulse->part = 0;
+  bench_.scrutiny = Scrutiny::results;
   bench_.power_up(script.power_up);
+  std::size_t parts_run = 0;
   charge(report.profile.driving);
   for (std::size_t part = 0; part < script.parts && !(report.failure && script.stop_at_failure); ++part) {
     pulse->part = part;
+    ++parts_run;
     const Batch& batch = script.batch(part);
     const Timing timing = script.timing(part);
     charge(report.profile.stimulus);
@@ -62,14 +64,23 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
       if (!report.failure || script.fault_comes_first) report.failure = EpisodeReport::Failure::of(part, *fault);
       break;
     }
-    auto mismatch = checker_.compare(batch, observed_, report.tally);
+    const Outcome outcome = compare_laps(bench_, checker_, batch, observed_, report.tally);
+    std::optional<Mismatch> mismatch = outcome.mismatch;
     const bool wrong_raw = mismatch && mismatch->result == Result::raw;
     if (report.failure && (!wrong_raw || report.failure->wrong_raw)) mismatch.reset();
-    if (mismatch) report.failure = {part, mismatch->index, {}, wrong_raw};
+    if (mismatch)
+      report.failure = {.part = part, .index = outcome.lap * batch.size() + mismatch->index, .wrong_raw = wrong_raw};
     if (part == 0) checker_.sample(report.tally);
     script.compared(part, batch, mismatch, report);
     charge(report.profile.comparing);
   }
+  const auto recheck = bench_.recheck_assertions(parts_run, [&](std::size_t part, Results& results) {
+    pulse->part = part;
+    return bench_.run(script.batch(part), script.timing(part), part + 1 == script.parts, results);
+  });
+  if (recheck && (!report.failure || recheck->part <= report.failure->part || script.fault_comes_first))
+    report.failure = EpisodeReport::Failure::of(recheck->part, recheck->fault);
+  charge(report.profile.driving);
   report.activity = bench_.activity;
   report.profile.split_off(bench_, checker_);
   return report;

@@ -14,7 +14,6 @@ constexpr std::size_t bytes_per_batch = 768 << 10;  // So that a batch stays in 
 constexpr std::size_t parts_per_episode = 16;
 // A long run goes on in longer episodes, since each costs a power-up and a report.
 constexpr std::size_t early_episodes = 32, parts_per_late_episode = 96;
-constexpr std::size_t parts_of_long_episode = 40;  // Takes a scalar design past 65,536 cases without a reset.
 
 std::uint64_t usual_terms(const Contract& contract) {
   return static_cast<std::uint64_t>(contract[Key::terms].range.min + contract[Key::terms].range.max + 1) / 2;
@@ -66,13 +65,66 @@ Plan::Plan(const Design& design, const RunOptions& options)
       5 * usual_terms(contract) * (contract.rows + contract.cols) + std::size_t{64} * contract.lanes();
   batch_size_ = std::clamp<std::size_t>(bytes_per_batch / bytes_per_case, 2, 2048);
   if (!options.uniform) aims_ = directed_aims(contract);
+  set_pace(likely_pace(design));
   if (!options.vectors || design.binding.find(Result::out) == nullptr) return;
   for (const VectorRow& row : *options.vectors) {
     if (case_for(row, contract)) vector_rows.push_back(&row);
   }
 }
 
+void Plan::set_pace(const Pace& pace) {
+  pace_ = pace;
+  if (!has_drills(design_, options_)) return;
+  const bool may_stall = options_.stalls != 0;
+  measuring_ = measuring_drills(design_);
+  // Those who ask for more random cases than usual get longer runs, and those who ask for far fewer get fewer drills.
+  const std::uint64_t usual = default_random_cases(design_);
+  long_runs_ = long_runs(design_, pace, random_cases_ > usual ? std::min(random_cases_, 64 * usual) : 0, may_stall);
+  Random random(options_.seed, UINT64_MAX / 2);
+  pacing_ = pacing_drills(design_, pace, {.may_stall = may_stall, .brief = random_cases_ < usual / 8}, random);
+}
+
 Episode Plan::episode(Phase phase, std::size_t index) const {
+  // Each x takes one value for a whole power-up, and may take the right one by luck. Under both of these it cannot.
+  constexpr std::array fixed_power_ups{power_up_zeros, power_up_ones};
+  const bool solved = phase == Phase::directed || phase == Phase::closing;
+  const std::size_t turns = solved && design_.netlist.has_unknowns ? 1 + fixed_power_ups.size() : 1;
+  Episode episode;
+  switch (phase) {
+    case Phase::directed:
+    case Phase::closing: episode = directed_episode(phase, index / turns); break;
+    case Phase::measuring: episode = drill_episode(Source::measuring, 1, index); break;
+    case Phase::long_runs: episode = drill_episode(Source::long_run, 1, index); break;
+    case Phase::pacing: episode = drill_episode(Source::pacing, parts_per_episode, index); break;
+    case Phase::random: episode = random_episode(index); break;
+  }
+  if (episode.parts.empty()) return episode;
+  episode.is_repeat = index % turns != 0;
+  episode.power_up = episode.is_repeat ? fixed_power_ups.at(index % turns - 1)
+                                       : random_for(episode.parts.front(), 0).between(1, INT32_MAX - 1);
+  return episode;
+}
+
+const std::vector<Drill>* Plan::drills_of(Source source) const {
+  if (source == Source::measuring) return &measuring_;
+  if (source == Source::long_run) return &long_runs_;
+  return source == Source::pacing ? &pacing_ : nullptr;
+}
+
+Episode Plan::drill_episode(Source source, std::size_t size, std::size_t index) const {
+  const std::vector<Drill>& drills = *drills_of(source);
+  Episode episode;
+  for (std::size_t number = index * size; number < std::min(drills.size(), (index + 1) * size); ++number)
+    episode.parts.push_back({.source = source, .first = number, .count = drills[number].cases});
+  return episode;
+}
+
+std::uint64_t Plan::length(const Part& part) const {
+  const auto* drills = drills_of(part.source);
+  return drills != nullptr ? drills->at(part.first).length() : part.count;
+}
+
+Episode Plan::directed_episode(Phase phase, std::size_t index) const {
   Episode episode;
   if (phase == Phase::directed) {
     const std::size_t size =
@@ -80,14 +132,11 @@ Episode Plan::episode(Phase phase, std::size_t index) const {
     const std::uint64_t directed = groups_of(aims_.size(), 2 * size);
     episode.parts = index < directed ? parts_of(Source::directed, aims_.size(), size, 2 * index, 2)
                                      : parts_of(Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
-  } else if (phase == Phase::closing) {
+  } else {
     // Each has a configuration of its own, which a free-running design can only take with a reset.
     episode.parts =
         parts_of(Source::closing, closing_cases.size(), design_.binding.free_running() ? 1 : batch_size_, index, 1);
-  } else {
-    episode = random_episode(index);
   }
-  if (!episode.parts.empty()) episode.power_up = random_for(episode.parts.front(), 0).between(1, INT32_MAX - 1);
   return episode;
 }
 
@@ -102,8 +151,7 @@ Episode Plan::random_episode(std::size_t index) const {
   if (index < swept)
     return {.parts =
                 parts_of(Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode, parts_per_episode)};
-  if (index == swept) return {.parts = parts_of(Source::random, random_cases_, batch_size_, 0, parts_of_long_episode)};
-  return later_episode(batch_size_, parts_of_long_episode, index - swept - 1);
+  return later_episode(batch_size_, 0, index - swept);
 }
 
 Episode Plan::later_episode(std::size_t batch_size, std::uint64_t parts_before, std::size_t index) const {
@@ -120,6 +168,11 @@ Random Plan::random_for(const Part& part, int purpose) const {
 const Batch& Plan::draw(const Part& part) {
   Random random = random_for(part, 1);
   const bool one_configuration = design_.binding.free_running();
+  if (const auto* drills = drills_of(part.source)) {
+    // A change of configuration would empty the design.
+    draw_random_cases(batch_, part.count, Spread::telling, true, random, drills->at(part.first).terms);
+    return batch_;
+  }
   if (part.source == Source::sweep) {
     draw_random_cases(sweep_batch_, part.count, Spread::telling, one_configuration, random);
     sweep_.apply(sweep_batch_, part.first);
@@ -143,6 +196,7 @@ const Batch& Plan::draw(const Part& part) {
 }
 
 Timing Plan::timing(const Part& part) const {
+  if (const auto* drills = drills_of(part.source)) return drills->at(part.first).timing;
   Random random = random_for(part, 2);
   // Directed parts take the kinds of stall in turn, so that a run of any length has them all.
   const bool directed = part.source == Source::directed || options_.uniform;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tb/design/design.hpp"
-#include "tb/sim/scenario.hpp"
+#include "tb/run/pacing.hpp"
 #include "tb/stimulus/directed.hpp"
 #include "tb/stimulus/sweep.hpp"
 #include "tb/stimulus/vectors.hpp"
@@ -28,23 +28,32 @@ struct RunOptions {
 
 // Each phase starts when the one before it has ended.
 enum class Phase {
-  directed,  // And the vectors.
-  closing,   // For the goals that those left open.
-  random,    // After the sweep.
+  directed,   // And the vectors.
+  closing,    // For the goals that those left open.
+  measuring,  // Finds the design's latency and period, one episode for each.
+  long_runs,  // Finds its capacity too.
+  pacing,     // The other directed timings.
+  random,     // After the sweep.
 };
+
+// Whether a run has the three phases of directed timings.
+[[nodiscard]] inline bool has_drills(const Design& design, const RunOptions& options) {
+  return design.binding.clock && !options.uniform;
+}
 
 // The cases of one segment.
 struct Part {
-  enum class Source { directed, vectors, closing, sweep, random };
+  enum class Source { directed, vectors, closing, sweep, random, measuring, long_run, pacing };
   Source source = Source::random;
-  std::uint64_t first = 0;
-  std::size_t count = 0;
+  std::uint64_t first = 0;  // Or the number of a drill.
+  std::size_t count = 0;    // In one lap.
 };
 
 // What follows one power-up.
 struct Episode {
   int power_up = 1;
   std::vector<Part> parts;
+  bool is_repeat = false;  // Of the episode before it, from another power-up.
 };
 
 // The design and the options must outlive it.
@@ -59,6 +68,13 @@ class Plan {
   [[nodiscard]] Timing timing(const Part& part) const;
   [[nodiscard]] Segment segment(const Part& part);
 
+  // Cases through all laps.
+  [[nodiscard]] std::uint64_t length(const Part& part) const;
+
+  // Sizes the long runs and the pacing phase. Until then they follow likely_pace().
+  void set_pace(const Pace& pace);
+  [[nodiscard]] const Pace& pace() const { return pace_; }
+
   [[nodiscard]] const CaseSolver& solver() const { return solver_; }
   [[nodiscard]] const Sweep& sweep() const { return sweep_; }
 
@@ -67,6 +83,9 @@ class Plan {
 
  private:
   [[nodiscard]] Random random_for(const Part& part, int purpose) const;
+  [[nodiscard]] Episode directed_episode(Phase phase, std::size_t index) const;
+  [[nodiscard]] Episode drill_episode(Part::Source source, std::size_t size, std::size_t index) const;
+  [[nodiscard]] const std::vector<Drill>* drills_of(Part::Source source) const;
   [[nodiscard]] Episode random_episode(std::size_t index) const;
   [[nodiscard]] Episode later_episode(std::size_t batch_size, std::uint64_t parts_before, std::size_t index) const;
 
@@ -78,6 +97,8 @@ class Plan {
   Batch batch_, sweep_batch_;
   std::size_t batch_size_ = 0;
   std::uint64_t random_cases_ = 0;
+  Pace pace_;
+  std::vector<Drill> measuring_, long_runs_, pacing_;
 };
 
 }  // namespace bitexact

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "tb/run/episode.hpp"
+#include "tb/run/timing_goals.hpp"
 #include "tb/sim/workers.hpp"
 #include "tb/stimulus/coverage.hpp"
 
@@ -30,15 +31,30 @@ class Runner {
       plan_->closing_cases = witnesses();
       run_phase(Phase::closing);
     }
+    if (!record_.finding && has_drills(design_, options_)) run_drills();
     if (!record_.finding) run_phase(Phase::random);
     if (!record_.finding && options_.uniform) std::ignore = witnesses();
     if (swept_ > 0 && swept_ == plan_->sweep().cases()) record_.sweep = plan_->sweep().description();
-    add_timing_goals();
+    std::ranges::move(timing_goals(design_, options_, record_.activity), std::back_inserter(record_.goals));
     record_.seconds = seconds_now() - start_;
     return std::move(record_);
   }
 
  private:
+  // Each phase is sized by what those before it have measured.
+  void run_drills() {
+    run_phase(Phase::measuring);
+    if (record_.finding) return;
+    const std::uint64_t one = measured_cycles_.at(0), further = std::max(measured_cycles_.at(1), one + 1) - one;
+    Pace pace{.latency = one, .period = (further + measured_cases - 2) / (measured_cases - 1)};
+    plan_->set_pace(pace);
+    run_phase(Phase::long_runs);
+    if (record_.finding) return;
+    pace.capacity = record_.activity.capacity;
+    plan_->set_pace(pace);
+    run_phase(Phase::pacing);
+  }
+
   // A case for each goal that is still open. A goal that the solver finds none for is unreachable.
   std::vector<Case> witnesses() {
     std::vector<Case> cases;
@@ -60,10 +76,12 @@ class Runner {
     std::vector<Goal> open_goals;
     std::vector<std::size_t> open_indices;
     for (std::size_t index = 0; index < goals_.size(); ++index) {
-      if (record_.goals[index].status == Status::missed)
-        open_goals.push_back(goals_[index]), open_indices.push_back(index);
+      if (record_.goals[index].status == Status::missed) {
+        open_goals.push_back(goals_[index]);
+        open_indices.push_back(index);
+      }
     }
-    const bool stop_at_mismatch = options_.stop_at_first || phase == Phase::random;
+    const bool stop_at_mismatch = options_.stop_at_first || (phase != Phase::directed && phase != Phase::closing);
     const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
       const ModelInterface& model = load_model(design_, library_);
       return [&, runner = std::make_shared<EpisodeRunner>(design_, model)](std::size_t index) {
@@ -95,10 +113,15 @@ class Runner {
         (!record_.finding || (report.failure->wrong_raw && !record_.finding->wrong_raw && !record_.finding->fault))) {
       record_.finding = finding_of(episode, *report.failure);
     }
+    // What a repeat finds right is not counted twice.
+    if (episode.is_repeat && !report.failure) return record_.add({}, report.activity, report.profile);
     record_.add(report.tally, report.activity, report.profile);
     const Part::Source source = episode.parts.front().source;
+    if (source == Part::Source::measuring) measured_cycles_.push_back(report.activity.working_cycles);
+    if (source == Part::Source::long_run && !report.failure)
+      record_.long_run = std::max(record_.long_run, plan_->length(episode.parts.front()));
     if (source == Part::Source::vectors && record_.vectors) {
-      record_.vectors->driven += report.tally.cases;
+      record_.vectors->driven += episode.is_repeat ? 0 : report.tally.cases;
       record_.vectors->mismatches += report.wrong_vectors;
     } else {
       (source == Part::Source::random  ? record_.random_cases
@@ -126,33 +149,6 @@ class Runner {
     return finding;
   }
 
-  void add_timing_goals() {
-    const Binding& binding = design_.binding;
-    const Activity& activity = record_.activity;
-    const auto add_goal = [&](std::string name, bool hit, std::string unreachable, std::string hint = {}) {
-      const Status status = hit ? Status::hit : unreachable.empty() ? Status::missed : Status::unreachable;
-      record_.goals.push_back({std::move(name), status,
-                               hit                   ? ""
-                               : unreachable.empty() ? std::move(hint)
-                                                     : std::move(unreachable)});
-    };
-    const auto add_stall = [&](std::uint32_t bit, std::string name, std::string hint = {}) {
-      if ((possible_stalls(binding) & bit) != 0)
-        add_goal(std::move(name), (activity.stalls & bit) != 0, options_.stalls == 0 ? "--stalls is 0" : "",
-                 std::move(hint));
-    };
-    add_stall(stall::enable, "enable low between cycles of work");
-    for (std::size_t i = 0; i < binding.inputs.size(); ++i)
-      add_stall(stall::valid(i), "a gap in " + binding.inputs[i].name);
-    for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
-      add_stall(stall::ready(i), "a result that waits on " + binding.outputs[i].name,
-                "valid was never high while ready was low; it must not wait for ready");
-    }
-    if (binding.reset) add_goal("a reset with work in flight", activity.resets_in_flight > 0, "");
-    const bool one_at_a_time = std::ranges::any_of(binding.inputs, [](const Channel& input) { return !input.overlap; });
-    add_goal("cases back to back", activity.back_to_back, one_at_a_time ? "overlap is false" : "");
-  }
-
   const double start_ = seconds_now();
   const Design& design_;
   const ModelLibrary& library_;
@@ -161,12 +157,18 @@ class Runner {
   std::vector<Goal> goals_;
   RunRecord record_;
   std::uint64_t swept_ = 0;
+  std::vector<std::uint64_t> measured_cycles_;
 };
 
 }  // namespace
 
 void RunRecord::add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile) {
   tally.add(more_tally);
+  if (more_activity.excused_assertions && !activity.excused_assertions) {
+    notes.emplace_back(
+        "The design's own checks fire on the junk of idle cycles, or on registers that no work has reached. They are "
+        "quiet on real data, and do not count.");
+  }
   activity.add(more_activity);
   for (const auto part : {&Profile::stimulus, &Profile::packing, &Profile::driving, &Profile::model,
                           &Profile::reference, &Profile::comparing}) {

@@ -48,7 +48,8 @@ struct RunRecord {
   Tally tally;
   Activity activity;
   std::uint64_t directed_cases = 0, random_cases = 0;
-  std::string sweep;  // What was gone through in full.
+  std::uint64_t long_run = 0;  // The most cases that followed each other with no reset in a long run.
+  std::string sweep;           // What was gone through in full.
   std::vector<GoalResult> goals;
   std::optional<VectorCounts> vectors;
   Profile profile;

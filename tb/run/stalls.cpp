@@ -1,10 +1,11 @@
 #include "tb/run/stalls.hpp"
 
+#include <numeric>
+
 namespace bitexact {
 namespace {
 
 constexpr int period = 1021;  // A prime, so that the pattern drifts against any length of case.
-constexpr std::uint32_t all_outputs = ~(stall::ready(0) - 1), all_inputs = ~all_outputs & ~stall::enable;
 
 // Calls pattern(bit, stalls) for each signal among `wanted` that the design has.
 template <class Pattern>
@@ -38,11 +39,27 @@ Timing steady_stalls(const Binding& binding, int percent, Random& random) {
 Timing mixed_stalls(const Binding& binding, std::uint64_t turn, Random& random) {
   switch (turn % 8) {
     case 1: return steady_stalls(binding, random.pick({15, 30, 50}), random);
-    case 3: return bursts(binding, all_outputs, 300, random.pick({2, 12, 60}), random);
+    case 3: return bursts(binding, stall::outputs, 300, random.pick({2, 12, 60}), random);
     case 5: return bursts(binding, ~0U, 40, 24, random);
-    case 6: return bursts(binding, all_inputs, 80, random.pick({3, 30}), random);
+    case 6: return bursts(binding, stall::inputs, 80, random.pick({3, 30}), random);
+    case 7: {
+      Timing timing = bursts(binding, random.one_in(2) ? ~stall::outputs : 0, 12, 12, random);
+      timing.waits_for_valid = possible_waits(binding);
+      return timing.waits_for_valid != 0 ? timing : Timing{};
+    }
     default: return {};
   }
+}
+
+Timing at_rates(const std::vector<std::pair<std::uint32_t, Rate>>& rates) {
+  int cycles = 1;
+  for (const auto& [signals, rate] : rates) cycles = std::lcm(cycles, rate.cycles);
+  Timing timing{.stalls = std::vector<std::uint32_t>(cycles), .repeat = true};
+  for (const auto& [signals, rate] : rates) {
+    for (int cycle = 0; cycle < cycles; ++cycle)
+      timing.stalls[cycle] |= cycle % rate.cycles * rate.beats % rate.cycles < rate.beats ? 0 : signals;
+  }
+  return timing;
 }
 
 }  // namespace bitexact

@@ -9,8 +9,7 @@ namespace {
 
 using Kind = ProtocolFault::Kind;
 
-constexpr int timed_every = 251;  // A prime, so that every beat of a case gets its turn.
-constexpr int short_idle = 2, long_idle = 64;
+constexpr std::size_t warm_up_cases = 4200, warm_up_terms = 300000;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 
 std::uint64_t patience_for(const Design& design) {
@@ -31,28 +30,29 @@ std::string tidied(const char* message) {
                      " ");
 }
 
-// Of a plain design there is one of each, and a loop over it is no loop.
-template <bool plain, class Item>
-auto each(std::vector<Item>& items) {
-  return std::span(items.data(), plain ? 1 : items.size());
+// By the words in which Verilator's versions report one.
+bool is_unique_check(std::string_view message) {
+  return std::ranges::any_of(std::array{", but non-match found", ", but none matched", ", but multiple matches found",
+                                        "'unique if' statement violated"},
+                             [&](const char* words) { return message.find(words) != std::string_view::npos; });
+}
+
+bool differ(const Results& a, const Results& b) {
+  return std::ranges::any_of(all_results, [&](Result result) {
+    return a.has(result) && with_host(a[result].host(), [&]<class T>() {
+             return a[result].template as<T>() != b[result].template as<T>();
+           });
+  });
 }
 
 }  // namespace
-
-void Activity::add(const Activity& other) {
-  cycles += other.cycles;
-  power_ups += other.power_ups;
-  resets_in_flight += other.resets_in_flight;
-  stalls |= other.stalls;
-  back_to_back |= other.back_to_back;
-  working_cycles += other.working_cycles;
-}
 
 Bench::Bench(const Design& design, const ModelInterface& model)
     : design_(design),
       model_(model),
       possible_stalls_(possible_stalls(design.binding)),
       free_running_(design.binding.free_running()),
+      patience_(patience_for(design)),
       ports_(port_list(design.binding, true).size()) {
   const Binding& binding = design.binding;
   sources_.reserve(binding.inputs.size());
@@ -64,6 +64,7 @@ Bench::Bench(const Design& design, const ModelInterface& model)
   for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
     sinks_.emplace_back(design.contract, binding.outputs[i], i);
     all_ready_ |= control::ready(i);
+    if (binding.outputs[i].waits_for_ready) awaited_ready_ |= outputs_sharing_ready(binding, i);
   }
   const auto is_prompt = [](const Channel& channel) {
     return std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
@@ -95,49 +96,109 @@ void Bench::power_up(int seed) {
   for (Sink& sink : sinks_) sink.connect(port);
   model_.start();
   age_ = 0;
+  seed_ = seed;
   needs_reset_ = true;
+  noted_assertion_ = noted_unique_check_ = false;
   ++activity.power_ups;
 }
 
 std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing, bool is_last, Results& results) {
-  double packing_start = seconds_now();
-  batch_size_ = batch.size();
   fault_.reset();
+  odd_lap_.reset();
   started_ = 0;
-  taken_at_.resize(batch.size());
-  for (auto* group : {&sources_, &configurations_}) {
-    for (Source& source : *group) source.load(batch);
+  judge_event(Moment::power_up);
+  if (scrutiny == Scrutiny::unique_checks && age_ == 0) warm_up(batch);
+  if (!fault_) drive_laps(batch, timing, is_last);
+  if (is_last && !fault_) run_final_blocks();
+
+  const double unpacking_start = seconds_now();
+  results.clear(batch.host());
+  unpack(0, results);
+  for (std::size_t lap = 1; lap < timing.laps && !fault_ && !odd_lap_; ++lap) {
+    if (std::ranges::all_of(sinks_, [&](const Sink& sink) { return sink.repeats_first_lap(lap); })) continue;
+    // The bits may differ only in lanes that carry nothing.
+    odd_results_.clear(batch.host());
+    unpack(lap, odd_results_);
+    if (!fault_ && differ(results, odd_results_)) odd_lap_ = lap;
   }
-  for (Sink& sink : sinks_) sink.load(batch);
+  packing_seconds += seconds_now() - unpacking_start;
+  return fault_;
+}
+
+std::optional<std::size_t> Bench::take_odd_lap(Results& results) {
+  if (odd_lap_) std::swap(results, odd_results_);
+  return std::exchange(odd_lap_, std::nullopt);
+}
+
+// Sends enough work through the design to overwrite what its stages and queues held at power-up.
+void Bench::warm_up(const Batch& batch) {
+  const std::size_t laps = std::min(warm_up_cases / batch.size(), warm_up_terms / batch.first_term.back()) + 1;
+  warming_up_ = true;
+  drive_laps(batch, {.laps = laps}, false);
+  warming_up_ = false;
+}
+
+void Bench::drive_laps(const Batch& batch, const Timing& timing, bool is_last) {
+  const double packing_start = seconds_now();
+  batch_size_ = batch.size();
+  run_size_ = batch.size() * timing.laps;
+  taken_at_.resize(run_size_);
+  for (auto* group : {&sources_, &configurations_}) {
+    for (Source& source : *group) {
+      source.load(batch);
+      activity.junk_padding |= source.padded_with_junk();
+    }
+  }
+  for (Sink& sink : sinks_) sink.load(batch, timing.laps);
   packing_seconds += seconds_now() - packing_start;
 
-  judge_event(false);
   const auto start_at = [&](std::size_t index) {
     if (std::exchange(needs_reset_, false) || free_running_) return reset(index);
     rewind(index);
   };
-  if (timing.reset_after > 0 && design_.binding.reset && !fault_) {
-    start_at(batch.size() / 2);
-    drive(timing, timing.reset_after, false);
+  if (timing.reset_after > 0 && design_.binding.reset) {
+    start_at(run_size_ / 2);
+    drive(timing, Ending::reset);
     activity.resets_in_flight += started_ > first_case_ ? 1 : 0;
     needs_reset_ = true;
   }
   if (!fault_) start_at(0);
-  drive(timing, UINT64_MAX, is_last);
-  if (is_last && !fault_) run_final_blocks();
+  drive(timing, is_last ? Ending::long_idle : Ending::short_idle);
+  gave_result_ = true;
+}
 
-  packing_start = seconds_now();
-  results.clear(batch.host());
+void Bench::unpack(std::size_t lap, Results& results) {
   for (Sink& sink : sinks_) {
     if (fault_) break;
-    if (const auto index = sink.unpack(batch.size(), results)) {
-      started_ = *index + 1;
+    if (const auto index = sink.unpack(lap, results)) {
+      started_ = lap * batch_size_ + *index + 1;
       fail(Kind::handshake,
            fmt::format("A value that {} repeats over the beats of a case changed between them.", sink.channel.name));
     }
   }
-  packing_seconds += seconds_now() - packing_start;
-  return fault_;
+}
+
+std::optional<Bench::Recheck> Bench::recheck_assertions(
+    std::size_t parts, const std::function<std::optional<ProtocolFault>(std::size_t part, Results&)>& run_part) {
+  std::vector<Scrutiny> passes;
+  if (noted_assertion_) passes.push_back(Scrutiny::assertions);
+  if (noted_unique_check_) passes.push_back(Scrutiny::unique_checks);
+  if (passes.empty()) return std::nullopt;
+  Activity before = activity;
+  std::optional<Recheck> found;
+  Results ignored;
+  for (auto pass = passes.begin(); pass != passes.end() && !found; ++pass) {
+    scrutiny = *pass;
+    power_up(seed_);
+    for (std::size_t part = 0; part < parts && !found; ++part) {
+      if (auto fault = run_part(part, ignored)) found = {.part = part, .fault = std::move(*fault)};
+    }
+  }
+  if (!found) scrutiny = Scrutiny::results;
+  before.cycles = activity.cycles;
+  before.excused_assertions |= !found;
+  activity = before;
+  return found;
 }
 
 void Bench::run_final_blocks() {
@@ -146,279 +207,34 @@ void Bench::run_final_blocks() {
     model_.finish();
   }
   if (event_.kind == ModelEvent::finish) event_.kind = ModelEvent::none;  // The run has ended anyway.
-  judge_event(false);
+  judge_event(Moment::work);
 }
 
-void Bench::rewind(std::size_t index) {
-  first_case_ = started_ = taken_ = finished_ = configured_ = index;
-  for (auto* group : {&sources_, &configurations_}) {
-    for (Source& source : *group) source.rewind(index);
-  }
-  for (Sink& sink : sinks_) sink.rewind(index);
-  reconfigure();
-}
-
-// Applies the configuration of the next case, and finds how many cases share it.
-void Bench::reconfigure() {
-  const std::size_t from = configured_;
-  configured_ = batch_size_;
-  for (Source& configuration : configurations_) {
-    configuration.rewind(from);
-    refresh_ |= configuration.present_beat() & control::refresh;
-    configured_ = configuration.next_change(from, configured_);
-    settled_at_ = now_ + settle_cycles;
-  }
-}
-
-void Bench::timed_tick() {
-  until_timed_ = timed_every;
-  const double before = seconds_now(), start = seconds_now();
-  model_.tick();
-  model_seconds += (seconds_now() - start - (start - before)) * timed_every;
-}
-
-template <bool plain>
-[[gnu::always_inline]] inline void Bench::tick(std::uint64_t control_bits) {
-  *control_ = control_bits | std::exchange(refresh_, 0);
-  const InModel in_model(started_);
-  if (!plain && watcher != nullptr) [[unlikely]] {
-    watcher->tick();
-  } else if (--until_timed_ == 0) [[unlikely]] {
-    timed_tick();
-  } else {
-    model_.tick();
-  }
-  ++activity.cycles;
-  ++age_;
-}
-
-void Bench::reset(std::size_t first_case) {
-  rewind(first_case);
-  // Reset must not depend on ready. A design without one gets these cycles to empty itself.
-  const std::uint64_t ready = design_.binding.reset && age_ % 2 == 0 ? 0 : all_ready_;
-  for (int cycle = 0; cycle < design_.binding.reset_cycles && !fault_; ++cycle) {
-    std::uint64_t bits = control::reset | control::enable | control::refresh | ready;
-    for (Source& source : sources_) {
-      bits |= source.channel.valid ? source.present_junk(junk()) : source.present_idle(first_case);
-      source.idle_beats = 0;
-    }
-    for (auto* group : {&sources_, &configurations_}) {
-      for (Source& source : *group) source.fill_delays(), source.advance_delays();
-    }
-    tick(bits);
-    judge_event(true);
-    if (watcher != nullptr) show_watcher(0, false, true);
-  }
-  leaving_reset_ = true;
-  settled_at_ = 0;
-}
-
-// In most cycles of a long sum, a beat from its middle is taken and nothing comes out. Runs on from one such cycle
-// through those that follow, and gives their count. The cycle that it ends in is judged like any other.
-[[gnu::always_inline]] inline std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles) {
-  Source& source = sources_.front();
-  const Sink& sink = sinks_.front();
-  if (sink.channel.latency ? sink.next_case < taken_ : sink.waiting) return 0;
-  const std::uint64_t most = std::min<std::uint64_t>(source.middle_beats_ahead(), most_cycles);
-  const std::uint64_t watched = source.ready_bit | (sink.channel.latency ? 0 : sink.valid_bit);
-  std::uint64_t cycles = 0;
-  for (; cycles < most && (*status_ & watched) == source.ready_bit && event_.kind == ModelEvent::none; ++cycles) {
-    source.present_next_middle_beat();
-    tick<true>(control_bits);
-  }
-  now_ += cycles;
-  if (cycles > 0) progress_at_ = now_;
-  return cycles;
-}
-
-[[gnu::always_inline]] inline bool Bench::may_start_case(const Source& source) const {
-  const Channel& input = source.channel;
-  if (source.next_case >= configured_ || now_ < settled_at_) return false;
-  if (input.after)
-    return by_input_[*input.after]->next_case > source.next_case && (input.overlap || finished_ >= source.next_case);
-  if (!input.overlap) return finished_ >= source.next_case;
-  // A design that only counts beats takes idle ones for cases, so those must come whole.
-  return source.idle_beats == 0 || input.first || input.last ||
-         source.idle_beats % source.beats_of(source.next_case) == 0;
-}
-
-template <bool plain>
-[[gnu::always_inline]] inline std::uint64_t Bench::present(Source& source, std::uint32_t stalls) {
-  if ((stalls & stall::enable) != 0) [[unlikely]] {
-    source.disturb_delays(junk());
-    return source.present_junk(junk()) | (source.offering ? source.valid_bit : 0);
-  }
-  if (!source.offering && (!source.at_case_start() || may_start_case(source))) {
-    source.offering = (stalls & source.stall_bit) == 0;
-    if (!source.offering) withheld_at_ = now_;
-    if (!source.offering && started_ > 0) activity.stalls |= source.stall_bit;
-    if (source.offering && source.at_case_start()) {
-      activity.back_to_back |= source.next_case > first_case_ && progress_at_ == now_;
-      started_ = std::max(started_, source.next_case + 1);
-      source.idle_beats = 0;
-    }
-  }
-  std::uint64_t bits = 0;
-  if (source.offering) [[likely]] {
-    bits = source.present_beat() | source.valid_bit;
-  } else if (!source.channel.overlap && source.at_case_start() && source.next_case > finished_) {
-    bits = source.present_last_beat_again();
-  } else if (source.channel.valid) {
-    bits = source.present_junk(junk());
-  } else {
-    bits = source.present_idle(std::min(source.next_case, configured_ - 1));
-  }
-  if (!plain && source.has_delays()) source.advance_delays();
-  return bits;
-}
-
-template <bool plain>
-[[gnu::always_inline]] inline void Bench::take_inputs(std::uint64_t status_bits) {
-  std::size_t taken = batch_size_;
-  for (Source& source : each<plain>(sources_)) {
-    if ((status_bits & source.ready_bit) != 0) {
-      if (source.offering) {
-        source.advance();
-        progress_at_ = now_ + 1;
-      } else if (!source.channel.valid) {
-        ++source.idle_beats;
-      }
-    }
-    taken = std::min(taken, source.next_case);
-  }
-  while (taken_ < taken) taken_at_[taken_++] = now_;
-}
-
-// Whether a beat was taken.
-[[gnu::always_inline]] inline bool Bench::take_output(Sink& sink, std::uint64_t status_bits) {
-  const Channel& output = sink.channel;
-  if (output.latency) {
-    if (sink.next_case >= taken_ || now_ < taken_at_[sink.next_case] + *output.latency) return false;
-  } else if ((status_bits & sink.valid_bit) == 0) {
-    if (sink.waiting) [[unlikely]]
-      fail(Kind::handshake, fmt::format("A result on {} was withdrawn before ready took it.", output.name));
-    return false;
-  } else if (sink.next_case >= started_) [[unlikely]] {
-    if (!free_running_)
-      fail(Kind::handshake,
-           fmt::format("There is an extra result on {}: valid is high with no case in flight.", output.name));
-    return false;
-  }
-  const auto check_mark = [&](const std::optional<Control>& mark, std::uint64_t bit, bool expected, const char* role) {
-    if (!mark || ((status_bits & bit) != 0) == expected) [[likely]]
-      return;
-    fail(Kind::handshake, fmt::format("On {}, {} ('{}') is {} in beat {} of {}.", output.name, role, mark->bit.signal,
-                                      expected ? "not set" : "set", sink.beat_in_case + 1, sink.beats_per_case));
-  };
-  check_mark(output.first, sink.first_bit, sink.beat_in_case == 0, "first");
-  check_mark(output.last, sink.last_bit, sink.beat_in_case + 1 == sink.beats_per_case, "last");
-  if (!sink.waiting) {
-    sink.sample();
-  } else if (const Field* field = sink.changed()) {
-    fail(Kind::handshake,
-         fmt::format("On {}, {} ('{}') changed while it waited for ready.", output.name, field->name, field->port));
-  }
-  sink.waiting = !output.latency && (status_bits & sink.ready_bit) == 0;
-  if (sink.waiting) {
-    activity.stalls |= sink.stall_bit;
-    if (output.ready->driven) withheld_at_ = now_;
-    return false;
-  }
-  sink.advance();
-  progress_at_ = now_ + 1;
-  return true;
-}
-
-template <bool plain>
-void Bench::drive_cycles(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
-  const std::uint64_t patience = patience_for(design_);
-  const std::size_t size = batch_size_, stall_count = timing.stalls.size();
-  const std::uint64_t coasting_bits =
-      plain && stall_count == 0 ? control::enable | all_ready_ | sources_.front().valid_bit : UINT64_MAX;
-  std::uint64_t idle_until = UINT64_MAX;
-  std::size_t stall_index = 0;
-  progress_at_ = now_;
-  for (std::uint64_t cycle = 0; cycle < most_cycles && now_ < idle_until && !fault_; ++cycle) {
-    const std::uint32_t stalls = stall_index < stall_count ? timing.stalls[stall_index] & possible_stalls_ : 0;
-    if (++stall_index == stall_count && timing.repeat) stall_index = 0;
-    const bool enabled = (stalls & stall::enable) == 0;
-    if (finished_ == configured_ && taken_ == configured_ && configured_ < size) [[unlikely]]
-      reconfigure();
-
-    std::uint64_t bits =
-        (enabled ? control::enable : 0) | (all_ready_ & ~(std::uint64_t{stalls / stall::ready(0)} * control::ready(0)));
-    for (Source& source : each<plain>(sources_)) bits |= present<plain>(source, stalls);
-    for (Source& configuration : configurations_) {
-      if (!plain && enabled && configuration.has_delays()) configuration.advance_delays();
-    }
-    tick<plain>(bits);
-    if (bits == coasting_bits && !leaving_reset_) cycle += coast(bits, most_cycles - cycle - 1);
-    // This edge closed the cycle before, which may have been the last of a reset.
-    if (event_.kind != ModelEvent::none) [[unlikely]]
-      judge_event(leaving_reset_);
-    leaving_reset_ = false;
-
-    const std::uint64_t status_bits = *status_;
-    if (enabled) take_inputs<plain>(status_bits);
-    if (!plain && watcher != nullptr) [[unlikely]]
-      show_watcher(status_bits, true, enabled);
-    if (!enabled) {
-      if (started_ > 0) activity.stalls |= stall::enable;
-      continue;
-    }
-    finished_ = size;
-    for (Sink& sink : each<plain>(sinks_)) {
-      const bool beat_taken = take_output(sink, status_bits);
-      if (!plain && sink.longest_delay > 0) sink.collect_delayed(beat_taken);
-      finished_ = std::min(finished_, sink.cases_out);
-    }
-    ++now_;
-    if (finished_ < size || taken_ < size) [[likely]] {
-      if (now_ - progress_at_ > patience && now_ - withheld_at_ > patience) [[unlikely]]
-        hang();
-    } else if (idle_until == UINT64_MAX) {
-      activity.working_cycles += cycle + 1;
-      idle_until = now_ + (idle_long ? long_idle + 2 * (now_ - taken_at_.back()) : short_idle);
-    }
-  }
-}
-
-void Bench::drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long) {
-  if (is_plain_ && watcher == nullptr) return drive_cycles<true>(timing, most_cycles, idle_long);
-  drive_cycles<false>(timing, most_cycles, idle_long);
-}
-
-void Bench::show_watcher(std::uint64_t status_bits, bool judged, bool enabled) {
-  std::vector<std::int64_t> beats;
-  std::uint32_t taken = enabled ? stall::enable : 0;
-  for (const Sink& sink : sinks_) {
-    const std::optional<int>& latency = sink.channel.latency;
-    const bool shown = judged && (latency ? sink.next_case < taken_ && now_ >= taken_at_[sink.next_case] + *latency
-                                          : sink.next_case < started_ && (status_bits & sink.valid_bit) != 0);
-    beats.push_back(shown ? static_cast<std::int64_t>(sink.beat) : -1);
-    if (shown && enabled && (latency || (status_bits & sink.ready_bit) != 0)) taken |= sink.stall_bit;
-  }
-  if (progress_at_ >= now_) progress_cycle_ = activity.cycles;
-  watcher->cycle(beats, taken);
-}
-
-void Bench::judge_event(bool in_reset) {
+void Bench::judge_event(Moment moment) {
   const ModelEvent::Kind kind = event_.kind;
   if (kind == ModelEvent::none) return;
   if (kind == ModelEvent::missing_file) {
     throw InputError(fmt::format("the design reads '{}' with $readmem, and there is no such file", event_.text),
                      fmt::format("its path counts from the design file's folder, {}", design_.sources.folder.string()));
   }
-  const std::string text = tidied(event_.text);
   if (kind == ModelEvent::fatal) {
+    const std::string text = tidied(event_.text);
     if (text.find("converge") == std::string::npos)
       return fail(Kind::crash, fmt::format("The model stopped with an error: {}", text));
     return fail(Kind::loop, "The logic never settles: the design has a combinational loop that oscillates.");
   }
   event_.kind = ModelEvent::none;
-  if (kind == ModelEvent::finish) fail(Kind::assertion, fmt::format("The design ended the simulation: {}", text));
-  if (kind == ModelEvent::assertion && !in_reset)
-    fail(Kind::assertion, fmt::format("The design's own check failed: {}", text));
+  if (kind == ModelEvent::finish)
+    return fail(Kind::assertion, fmt::format("The design ended the simulation: {}", tidied(event_.text)));
+  if (moment == Moment::reset) return;
+  if (moment == Moment::work) {
+    const bool unique_check = is_unique_check(event_.text);
+    (unique_check ? noted_unique_check_ : noted_assertion_) = true;
+    const bool work_came_through = !warming_up_ && (gave_result_ || finished_ > first_case_);
+    if (unique_check ? scrutiny != Scrutiny::unique_checks || !work_came_through : scrutiny == Scrutiny::results)
+      return;
+  }
+  fail(Kind::assertion, fmt::format("The design's own check failed: {}", tidied(event_.text)));
 }
 
 void Bench::hang() {
@@ -435,7 +251,7 @@ void Bench::hang() {
   const bool inputs_flow =
       std::ranges::all_of(sources_, [](const Source& source) { return !source.offering && source.channel.overlap; });
   fail(inputs_flow && finished_ > first_case_ ? Kind::missing : Kind::hang,
-       fmt::format("Nothing moved for {}: {}.", counted(patience_for(design_), "cycle"), join(waits, ", and ")));
+       fmt::format("Nothing moved for {}: {}.", counted(patience_, "cycle"), join(waits, ", and ")));
 }
 
 void Bench::fail(ProtocolFault::Kind kind, std::string text) {

@@ -1,29 +1,26 @@
-// The clock loop: drives a batch through a model under a timing, and watches the protocol.
+// Drives a batch through a model under a timing, and watches the protocol.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "tb/dut/model.hpp"
+#include "tb/sim/activity.hpp"
 #include "tb/sim/fault.hpp"
-#include "tb/sim/scenario.hpp"
-#include "tb/sim/sink.hpp"
-#include "tb/sim/source.hpp"
+#include "tb/sim/pacer.hpp"
 
 namespace bitexact {
 
 // From a change of configuration to the next beat, for designs that register it.
 inline constexpr int settle_cycles = 2;
 
-// What the design was really put through.
-struct Activity {
-  std::uint64_t cycles = 0, power_ups = 0, resets_in_flight = 0;
-  // As a stall mask: an enable that was low after work began, a valid that was low between beats, a result that
-  // waited.
-  std::uint32_t stalls = 0;
-  bool back_to_back = false;         // A case was offered as early as the channels allow.
-  std::uint64_t working_cycles = 0;  // From each batch's first cycle to its last result.
-
-  void add(const Activity& other);
+// What a bench holds against a design. An assertion may fire on the junk of an idle cycle, and a `unique` or `priority`
+// check on a register that no work has reached yet, though nothing depends on either. So they are first only noted, and
+// count if they fire again where neither can be the cause.
+enum class Scrutiny {
+  results,        // Idle cycles carry junk. Assertions are noted.
+  assertions,     // Idle cycles carry the next beat. Assertions count, but for unique and priority checks.
+  unique_checks,  // These count too, once a warm-up has filled the registers, and from each reset's first result on.
 };
 
 // Sees every cycle, and moves the clock in the bench's place.
@@ -31,8 +28,8 @@ class Watcher {
  public:
   virtual ~Watcher() = default;
   virtual void tick() = 0;
-  // `beats` has, for each output, the beat of the batch that it shows in this cycle, or -1. `taken` is a stall mask
-  // with `enable` and with the ready of each output whose beat is taken.
+  // `beats` has, for each output, the beat of the batch (in any lap) that it shows in this cycle, or -1. `taken` is a
+  // stall mask with `enable` and with the ready of each output whose beat is taken.
   virtual void cycle(std::span<const std::int64_t> beats, std::uint32_t taken) = 0;
 };
 
@@ -45,10 +42,22 @@ class Bench {
 
   // The reset that follows is part of the next run().
   void power_up(int seed);
-  // Drives every case and fills in `results`, unless there is a fault. After a fault, power up again.
-  // The last batch of a power-up is followed by many idle cycles, the others by a few.
+  // Drives every case and fills in `results` from the first lap, unless there is a fault. After a fault, power up
+  // again. The last batch of a power-up is followed by many idle cycles, the others by a few.
   [[nodiscard]] std::optional<ProtocolFault> run(const Batch& batch, const Timing& timing, bool is_last,
                                                  Results& results);
+
+  // If a later lap of that run gave other results than the first: puts them in `results`, and gives its number.
+  [[nodiscard]] std::optional<std::size_t> take_odd_lap(Results& results);
+
+  struct Recheck {
+    std::size_t part = 0;
+    ProtocolFault fault;
+  };
+  // Settles the assertions that were noted since the last power-up, which `parts` runs have followed. run_part() must
+  // repeat one of those. If it gives a fault, `scrutiny` stays as it was when that showed.
+  [[nodiscard]] std::optional<Recheck> recheck_assertions(
+      std::size_t parts, const std::function<std::optional<ProtocolFault>(std::size_t part, Results&)>& run_part);
 
   // The address of each port in port_list().
   [[nodiscard]] const std::vector<void*>& ports() const { return ports_; }
@@ -57,18 +66,34 @@ class Bench {
   [[nodiscard]] std::uint64_t cycles_without_progress() const { return activity.cycles - progress_cycle_; }
 
   Activity activity;
+  Scrutiny scrutiny = Scrutiny::results;
+  bool valid_follows_reset = false;  // As in a Scenario.
   Watcher* watcher = nullptr;
   double packing_seconds = 0;
   double model_seconds = 0;  // Estimated from a sample of the cycles.
 
  private:
+  enum class Moment { power_up, reset, work };
+  // How a pass ends: by a reset, or after its last result and a few or many idle cycles.
+  enum class Ending { reset, short_idle, long_idle };
+
+  void warm_up(const Batch& batch);
+  void drive_laps(const Batch& batch, const Timing& timing, bool is_last);
+  void unpack(std::size_t lap, Results& results);
   void run_final_blocks();
+  void judge_event(Moment moment);
+  void hang();
+  void fail(ProtocolFault::Kind kind, std::string text);
+
+  // The rest is in clock_loop.cpp.
   void rewind(std::size_t index);
   void reset(std::size_t first_case);
-  void drive(const Timing& timing, std::uint64_t most_cycles, bool idle_long);
-  // The loop is compiled twice. `plain` promises `is_plain_` and no watcher, and then what cannot happen is left out.
+  void drive(const Timing& timing, Ending ending);
+  // The loop is compiled twice. `plain` promises `is_plain_`, idle junk and no watcher, and then what cannot happen is
+  // left out.
   template <bool plain>
-  void drive_cycles(const Timing& timing, std::uint64_t most_cycles, bool idle_long);
+  void drive_cycles(const Timing& timing, Ending ending);
+  [[nodiscard]] bool follow(Pacer& pacer, std::uint64_t status_bits, Ending ending);
 
   void reconfigure();
   [[nodiscard]] bool may_start_case(const Source& source) const;
@@ -82,15 +107,14 @@ class Bench {
   void take_inputs(std::uint64_t status_bits);
   [[nodiscard]] bool take_output(Sink& sink, std::uint64_t status_bits);
   void show_watcher(std::uint64_t status_bits, bool judged, bool enabled);
-  void judge_event(bool in_reset);
-  void hang();
-  void fail(ProtocolFault::Kind kind, std::string text);
   [[nodiscard]] const unsigned char* junk() const { return &junk_[(age_ * 0x9e3779b97f4a7c15) >> 54]; }
 
   const Design& design_;
   const ModelInterface& model_;
   const std::uint32_t possible_stalls_;
   const bool free_running_;
+  const std::uint64_t patience_;     // Cycles without progress that are no hang yet.
+  std::uint32_t awaited_ready_ = 0;  // The outputs that may wait for ready, as a stall mask.
   std::vector<Source> sources_, configurations_;
   std::vector<const Source*> by_input_;  // Null for configuration.
   std::vector<Sink> sinks_;
@@ -103,16 +127,21 @@ class Bench {
   ModelEvent event_;
   Bytes junk_;
   std::uint64_t age_ = 0;  // Cycles since power-up.
+  int seed_ = 0;
   bool needs_reset_ = true, leaving_reset_ = false;
+  bool warming_up_ = false, gave_result_ = false;  // The second: in an earlier run since the last reset.
+  bool noted_assertion_ = false, noted_unique_check_ = false;
 
-  // Of the batch that is being driven. Each count is of cases from the batch's start.
-  std::size_t batch_size_ = 0, first_case_ = 0, started_ = 0, taken_ = 0, finished_ = 0;
+  // Of the run that is being driven. Each count is of cases from its start, through all laps.
+  std::size_t batch_size_ = 0, run_size_ = 0, first_case_ = 0, started_ = 0, taken_ = 0, finished_ = 0;
   std::size_t configured_ = 0;  // Cases before this one can run under the configuration that is applied.
   std::uint64_t now_ = 0;       // Enabled cycles.
   std::uint64_t settled_at_ = 0, progress_at_ = 0, progress_cycle_ = 0;
   std::uint64_t withheld_at_ = 0;  // The harness's own stalls do not count towards a hang.
   std::vector<std::uint64_t> taken_at_;
   std::optional<ProtocolFault> fault_;
+  std::optional<std::size_t> odd_lap_;
+  Results odd_results_;
 };
 
 }  // namespace bitexact

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "tb/dut/wrapper.hpp"
+#include "tb/support/random.hpp"
 
 namespace bitexact {
 namespace {
@@ -252,14 +253,25 @@ void Packer::pack_operands(const Batch& batch, Bytes& beats) {
   if (in_order_ && (mask == -1 || field_.width <= 32 || contract_[field_.key].format.bits < 32))
     return encode_all(field_, stored, beats);
   const std::size_t lanes = field_.key == Key::x ? contract_.rows : contract_.cols;
+  const auto min = static_cast<std::int64_t>(contract_[field_.key].range.min);
+  const auto max = static_cast<std::int64_t>(contract_[field_.key].range.max);
   operands_.clear();
+  padded_with_junk_ = false;
   with_host(batch.host(), [&]<class T>() {
     const KeyView<T> zero = batch.view<T>(zero_of(field_.key));
     for (std::size_t index = 0; index < batch.size(); ++index) {
       const std::int32_t* values = &stored[batch.first_term[index] * lanes];
-      for (const int at : positions(batch.terms(index))) {
-        operands_.push_back(at >= 0 ? values[at] & mask : static_cast<std::int64_t>(zero(index, -1 - at)));
-      }
+      // Junk follows from the case alone, so that a case fails in any company as it did in its batch.
+      Random junk(values[0], static_cast<int>(field_.key) + all_keys.size() * batch.terms(index));
+      const auto padding = [&](int col) {
+        const auto zero_point = static_cast<std::int64_t>(zero(index, col));
+        if (channel_.pad == Pad::zero) return zero_point;
+        padded_with_junk_ = true;
+        const std::int64_t value = junk.between(min, max);
+        return value != zero_point ? value : value == max ? min : max;
+      };
+      for (const int at : positions(batch.terms(index)))
+        operands_.push_back(at >= 0 ? values[at] & mask : padding(-1 - at));
     }
   });
   encode_all(field_, operands_, beats);
@@ -280,7 +292,7 @@ void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
   encode_all(field_, operands_, beats);
 }
 
-std::optional<std::size_t> Packer::unpack(const Bytes& beats, std::size_t cases, Column& values) {
+std::optional<std::size_t> Packer::unpack(std::span<const unsigned char> beats, std::size_t cases, Column& values) {
   const std::size_t lanes = contract_.lanes(), carried = positions(1).size();
   values.resize(cases * lanes);
   if (scratch_.host() != values.host()) scratch_ = Column(values.host());

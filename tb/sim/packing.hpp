@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "golden/batch.hpp"
@@ -26,13 +27,15 @@ class Packer {
 
   // Of an input: every beat if the field moves; if not, one beat a case, or a single one for a constant.
   void pack(const Batch& batch, Bytes& beats);
+  // Whether some lane of those beats lies past `terms`, and holds junk.
+  [[nodiscard]] bool padded_with_junk() const { return padded_with_junk_; }
   // Of x or w: one beat a case, whose products are zero.
   void pack_zeros(const Batch& batch, Bytes& beats);
 
   // Of an output. `values` is [case][row][col].
   void pack(const Column& values, Bytes& beats);
   // Returns the first case in which a value that the channel repeats is not the same each time.
-  std::optional<std::size_t> unpack(const Bytes& beats, std::size_t cases, Column& values);
+  std::optional<std::size_t> unpack(std::span<const unsigned char> beats, std::size_t cases, Column& values);
 
   // For each lane of each beat of one case, where its value is among the case's. Padding in column c is -1 - c.
   [[nodiscard]] const std::vector<int>& positions(int terms);
@@ -48,6 +51,7 @@ class Packer {
   const Field& field_;
   bool is_input_;
   bool in_order_ = true;  // The lanes of the beats are the values of the batch, in the same order.
+  bool padded_with_junk_ = false;
   int positions_for_ = 0;
   std::vector<int> positions_;
   std::vector<std::int64_t> operands_;

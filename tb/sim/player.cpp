@@ -2,22 +2,39 @@
 
 namespace bitexact {
 
+Outcome compare_laps(Bench& bench, Checker& checker, const Batch& batch, Results& observed, Tally& tally) {
+  if (auto mismatch = checker.compare(batch, observed, tally)) return {.mismatch = std::move(mismatch)};
+  const auto lap = bench.take_odd_lap(observed);
+  return lap ? Outcome{.mismatch = checker.compare(batch, observed, tally), .lap = *lap} : Outcome{};
+}
+
 Outcome Player::play(const Scenario& scenario) {
+  bench.scrutiny = Scrutiny::results;
+  bench.valid_follows_reset = scenario.valid_follows_reset;
   bench.power_up(scenario.power_up);
   Outcome outcome;
   for (std::size_t index = 0; index < scenario.segments.size() && !outcome.failed(); ++index) {
     outcome = play(scenario.segments[index], index + 1 == scenario.segments.size());
     outcome.segment = index;
   }
-  return outcome;
+  const auto recheck = bench.recheck_assertions(outcome.segment + 1, [&](std::size_t index, Results& results) {
+    load(scenario.segments[index]);
+    return bench.run(batch, scenario.segments[index].timing, index + 1 == scenario.segments.size(), results);
+  });
+  if (!recheck) return outcome;
+  observed.clear(batch.host());
+  return {.segment = recheck->part, .fault = recheck->fault};
 }
 
 Outcome Player::play(const Segment& segment, bool is_last) {
+  load(segment);
+  if (auto fault = bench.run(batch, segment.timing, is_last, observed)) return {.fault = std::move(fault)};
+  return compare_laps(bench, checker, batch, observed, tally);
+}
+
+void Player::load(const Segment& segment) {
   batch.clear();
   for (const Case& tile : segment.cases) batch.push_back(tile);
-  Outcome outcome{.fault = bench.run(batch, segment.timing, is_last, observed)};
-  if (!outcome.fault) outcome.mismatch = checker.compare(batch, observed, tally);
-  return outcome;
 }
 
 Outcome play_until_it_fails(Player& player, Scenario& scenario) {
@@ -25,7 +42,7 @@ Outcome play_until_it_fails(Player& player, Scenario& scenario) {
   constexpr std::uint64_t most_cycles = 200000;
   const int first_seed = scenario.power_up;
   std::uint64_t cycles = 0;
-  for (int seed = 1;; ++seed) {
+  for (int seed = power_up_ones;; ++seed) {
     player.tally = {};
     player.bench.activity = {};
     Outcome outcome = player.play(scenario);

@@ -11,9 +11,14 @@ struct Outcome {
   std::size_t segment = 0;
   std::optional<ProtocolFault> fault;
   std::optional<Mismatch> mismatch;
+  std::size_t lap = 0;  // Of the mismatch.
 
   [[nodiscard]] bool failed() const { return fault || mismatch; }
 };
+
+// Compares the first lap of the bench's last run and, if that is right, a later one that differs from it. `observed`
+// holds the first, and is left with the last that was compared.
+[[nodiscard]] Outcome compare_laps(Bench& bench, Checker& checker, const Batch& batch, Results& observed, Tally& tally);
 
 // The design and the model must outlive it.
 class Player {
@@ -21,8 +26,9 @@ class Player {
   Player(const Design& design, const ModelInterface& model)
       : bench(design, model), batch(design.contract, host_for(design)) {}
 
+  // Leaves the bench set as it was when the failure showed.
   Outcome play(const Scenario& scenario);
-  // One segment after a power-up, or after another.
+  // One segment after a power-up, or after another, under the bench's scrutiny.
   Outcome play(const Segment& segment, bool is_last);
 
   Bench bench;
@@ -31,6 +37,9 @@ class Player {
   Batch batch;
   Results observed;
   Checker checker;
+
+ private:
+  void load(const Segment& segment);
 };
 
 // Plays the scenario and, while it passes, plays it again from other power-ups: the same seed gives other registers in

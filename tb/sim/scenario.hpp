@@ -56,12 +56,18 @@ struct Timing {
   int reset_after = 0;
 
   [[nodiscard]] bool is_full_rate() const { return stalls.empty() && pauses.empty() && waits_for_valid == 0; }
+  void remove_stalls() { *this = {.laps = laps, .reset_after = reset_after}; }
 };
+
+// The longest pause, list of masks or wait for a reset. As reset_after, it leaves the moment to a pause.
+inline constexpr int most_stall_cycles = 1 << 24;
 
 // Cases that are driven back to back. The design is empty between segments.
 struct Segment {
   std::vector<Case> cases;
   Timing timing;
+
+  [[nodiscard]] std::size_t length() const { return cases.size() * timing.laps; }
 };
 
 inline constexpr int power_up_zeros = 0, power_up_ones = -1;

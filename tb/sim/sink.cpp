@@ -25,11 +25,13 @@ void Sink::connect(void* const*& ports) {
   for (std::size_t i = 0; i < channel.fields.size(); ++i) ports_.push_back(static_cast<const unsigned char*>(*ports++));
 }
 
-void Sink::load(const Batch& batch) {
-  prompt_.clear(), delayed_.clear();
+void Sink::load(const Batch& batch, std::size_t laps) {
+  batch_size_ = batch.size();
+  prompt_.clear();
+  delayed_.clear();
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
     const Field& field = channel.fields[i];
-    beats_[i].resize(batch.size() * beats_per_case * beat_bytes(field));
+    beats_[i].resize(laps * batch.size() * beats_per_case * beat_bytes(field));
     (field.longest_delay() == 0 ? prompt_ : delayed_)
         .push_back({ports_[i], beats_[i].data(), beat_bytes(field), &field});
   }
@@ -66,9 +68,22 @@ void Sink::collect_delayed(bool beat_taken) {
   if (const std::size_t complete = taken_before(longest_delay); complete != 0) cases_out = complete / beats_per_case;
 }
 
-std::optional<std::size_t> Sink::unpack(std::size_t cases, Results& results) {
+std::span<const unsigned char> Sink::beats_in_lap(std::size_t field, std::size_t lap) const {
+  const std::size_t size = batch_size_ * beats_per_case * beat_bytes(channel.fields[field]);
+  return std::span(beats_[field]).subspan(lap * size, size);
+}
+
+bool Sink::repeats_first_lap(std::size_t lap) const {
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
-    if (const auto index = packers_[i].unpack(beats_[i], cases, results.observe(channel.fields[i].result)))
+    if (!std::ranges::equal(beats_in_lap(i, lap), beats_in_lap(i, 0))) return false;
+  }
+  return true;
+}
+
+std::optional<std::size_t> Sink::unpack(std::size_t lap, Results& results) {
+  for (std::size_t i = 0; i < channel.fields.size(); ++i) {
+    if (const auto index =
+            packers_[i].unpack(beats_in_lap(i, lap), batch_size_, results.observe(channel.fields[i].result)))
       return index;
   }
   return std::nullopt;

@@ -12,7 +12,7 @@ class Sink {
 
   // Takes one address for each field.
   void connect(void* const*& ports);
-  void load(const Batch& batch);
+  void load(const Batch& batch, std::size_t laps);
   // Makes case `index` the next to come.
   void rewind(std::size_t index);
 
@@ -33,8 +33,10 @@ class Sink {
   }
   // Once in each enabled cycle, if there are delayed lanes: keeps those that are due.
   void collect_delayed(bool beat_taken);
-  // Returns the first case in which a repeated value changed.
-  std::optional<std::size_t> unpack(std::size_t cases, Results& results);
+  // Returns the first case of the lap in which a repeated value changed.
+  std::optional<std::size_t> unpack(std::size_t lap, Results& results);
+  // Whether the ports showed the same bits in this lap as in the first.
+  [[nodiscard]] bool repeats_first_lap(std::size_t lap) const;
 
   const Channel& channel;
   const std::uint64_t valid_bit, ready_bit, first_bit, last_bit;  // Of status.
@@ -53,6 +55,9 @@ class Sink {
     const Field* field = nullptr;
   };
 
+  [[nodiscard]] std::span<const unsigned char> beats_in_lap(std::size_t field, std::size_t lap) const;
+
+  std::size_t batch_size_ = 0;
   std::vector<Tap> prompt_, delayed_;
   std::vector<const unsigned char*> ports_;
   std::vector<Packer> packers_;

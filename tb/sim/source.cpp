@@ -35,7 +35,8 @@ void Source::connect(void* const*& ports) {
 
 void Source::load(const Batch& batch) {
   batch_ = &batch;
-  moving_.clear(), held_.clear(), constant_.clear();
+  batch_size_ = batch.size();
+  for (auto* feeds : {&moving_, &held_, &constant_}) feeds->clear();
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
     const Field& field = channel.fields[i];
     const bool operand = field.key == Key::x || field.key == Key::w;
@@ -51,21 +52,24 @@ void Source::load(const Batch& batch) {
 }
 
 void Source::rewind(std::size_t index) {
-  next_case = k_step_ == 0 ? index : 0;
-  beat_ = next_case * fixed_beats_;
-  for (; next_case < index; ++next_case) beat_ += beats_of(next_case);
+  next_case = index;
+  slot_ = index % batch_size_;
+  beat_ = k_step_ == 0 ? slot_ * fixed_beats_ : 0;
+  for (std::size_t before = 0; k_step_ != 0 && before < slot_; ++before) beat_ += beats_of(before);
   begin_case();
   offering = false;
   settings_shown_ = nothing;
 }
 
 std::uint64_t Source::present_last_beat_again() {
-  present_moving(beat_ - 1);
-  const std::uint64_t marks = last_bit_ | (beats_of(next_case - 1) == 1 ? first_bit_ : 0);
-  return present_settings(next_case - 1) | (channel.valid ? marks : 0);
+  const std::size_t last_slot = (slot_ == 0 ? batch_size_ : slot_) - 1;
+  present_moving(last_case_end_ - 1);
+  const std::uint64_t marks = last_bit_ | (beats_of(last_slot) == 1 ? first_bit_ : 0);
+  return present_settings(last_slot) | (channel.valid ? marks : 0);
 }
 
 std::uint64_t Source::present_idle(std::size_t index) {
+  index %= batch_size_;
   present_settings(index);
   for (const Feed& feed : moving_) copy_beat(feed.target, feed.beats, feed.size);  // Any legal value will do.
   for (std::size_t i = 0; i < zeros_.size(); ++i) {
@@ -112,6 +116,13 @@ void Source::fill_delays() {
 }
 
 std::size_t Source::next_change(std::size_t from, std::size_t end) const {
+  const std::size_t lap_start = from - from % batch_size_;
+  const std::size_t change = lap_start + next_change_in_batch(from - lap_start, std::min(end - lap_start, batch_size_));
+  const bool ends_lap = change == lap_start + batch_size_ && change < end;
+  return ends_lap && next_change_in_batch(0, batch_size_) == batch_size_ ? end : change;
+}
+
+std::size_t Source::next_change_in_batch(std::size_t from, std::size_t end) const {
   for (const auto* feeds : {&held_, &moving_}) {
     for (const Feed& feed : *feeds) {
       // Each byte against the same one of the case before, eight at a time while that is possible.

@@ -30,25 +30,19 @@ class Source {
   // Takes one address for each field.
   void connect(void* const*& ports);
   void load(const Batch& batch);
-  // Makes case `index` the next to be sent.
+  // Makes case `index` the next to be sent. Past the end of the batch, its cases come round again.
   void rewind(std::size_t index);
 
   // Each of these writes the ports for the coming cycle, and gives the control bits that go with that.
   [[gnu::always_inline]] std::uint64_t present_beat() {
+    return present_data() | (beat_ == case_begin_ ? first_bit_ : 0) | (beat_ + 1 == case_end_ ? last_bit_ : 0);
+  }
+  // The next beat, without first and last.
+  [[gnu::always_inline]] std::uint64_t present_data() {
     present_moving(beat_);
-    return present_settings(next_case) | (beat_ == case_begin_ ? first_bit_ : 0) |
-           (beat_ + 1 == case_end_ ? last_bit_ : 0);
+    return present_settings(slot_);
   }
   std::uint64_t present_last_beat_again();
-  [[gnu::always_inline]] std::uint64_t present_settings(std::size_t index) {
-    if (settings_shown_ == index) return 0;
-    if (settings_shown_ >= junk_shown) [[unlikely]] {
-      for (const Feed& feed : constant_) copy_beat(feed.target, feed.beats, feed.size);
-    }
-    for (const Feed& feed : held_) copy_beat(feed.target, feed.beats + index * feed.step, feed.size);
-    settings_shown_ = index;
-    return control::refresh;
-  }
   std::uint64_t present_idle(std::size_t index);  // Zero products, under the settings of that case.
   std::uint64_t present_junk(const unsigned char* junk);
   // Moves the delayed lanes on by one enabled cycle, or gives them junk for one that is not.
@@ -65,17 +59,17 @@ class Source {
     offering = false;
     if (++beat_ != case_end_) return;
     ++next_case;
+    last_case_end_ = case_end_;
+    if (++slot_ == batch_size_) slot_ = beat_ = 0;
     begin_case();
   }
 
   [[nodiscard]] bool at_case_start() const { return beat_ == case_begin_; }
-  [[nodiscard]] std::size_t beats_of(std::size_t index) const {
-    if (k_step_ == 0) return fixed_beats_;
-    const std::size_t terms = batch_->terms(index);
-    return fixed_beats_ * (k_step_ == 1 ? terms : (terms + k_step_ - 1) / k_step_);
-  }
+  [[nodiscard]] std::size_t beat_in_case() const { return beat_ - case_begin_; }
+  [[nodiscard]] std::size_t beats_in_case() const { return case_end_ - case_begin_; }
   // Of configuration: the first case after `from` that has another, or `end`.
   [[nodiscard]] std::size_t next_change(std::size_t from, std::size_t end) const;
+  [[nodiscard]] bool padded_with_junk() const { return std::ranges::any_of(packers_, &Packer::padded_with_junk); }
   [[nodiscard]] bool has_delays() const { return !delays_.empty(); }
 
   const Channel& channel;
@@ -100,9 +94,24 @@ class Source {
   };
   static constexpr std::size_t nothing = -1, junk_shown = -2;
 
+  [[nodiscard]] std::size_t beats_of(std::size_t index) const {
+    if (k_step_ == 0) return fixed_beats_;
+    const std::size_t terms = batch_->terms(index);
+    return fixed_beats_ * (k_step_ == 1 ? terms : (terms + k_step_ - 1) / k_step_);
+  }
+  [[nodiscard]] std::size_t next_change_in_batch(std::size_t from, std::size_t end) const;
+  [[gnu::always_inline]] std::uint64_t present_settings(std::size_t index) {
+    if (settings_shown_ == index) return 0;
+    if (settings_shown_ >= junk_shown) [[unlikely]] {
+      for (const Feed& feed : constant_) copy_beat(feed.target, feed.beats, feed.size);
+    }
+    for (const Feed& feed : held_) copy_beat(feed.target, feed.beats + index * feed.step, feed.size);
+    settings_shown_ = index;
+    return control::refresh;
+  }
   void begin_case() {
     case_begin_ = beat_;
-    case_end_ = beat_ + (next_case < batch_->size() ? beats_of(next_case) : 1);
+    case_end_ = beat_ + beats_of(slot_);
   }
   [[gnu::always_inline]] void present_moving(std::size_t beat) {
     for (const Feed& feed : moving_) copy_beat(feed.target, feed.beats + beat * feed.step, feed.size);
@@ -111,7 +120,8 @@ class Source {
   const Batch* batch_ = nullptr;
   const std::uint64_t first_bit_, last_bit_;
   std::size_t fixed_beats_ = 1, k_step_ = 0;
-  std::size_t beat_ = 0, case_begin_ = 0, case_end_ = 0;
+  std::size_t batch_size_ = 0, slot_ = 0;  // The next case is this one of the batch.
+  std::size_t beat_ = 0, case_begin_ = 0, case_end_ = 0, last_case_end_ = 0;
   std::size_t settings_shown_ = nothing;  // The case whose held fields are on the ports.
   std::vector<Feed> moving_, held_, constant_;
   std::vector<Packer> packers_;

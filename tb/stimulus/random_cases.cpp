@@ -45,7 +45,7 @@ BITEXACT_VECTORISED void fill_operands(std::int32_t* __restrict values, std::uin
 template <class T>
 class Drawer {
  public:
-  Drawer(Batch& batch, std::size_t count, const Random& random)
+  Drawer(Batch& batch, std::size_t count, const Range& terms, const Random& random)
       : batch_(batch), contract_(batch.contract()), count_(count), random_(random) {
     batch.first_term.resize(count + 1);
     for (const Key key : all_keys) {
@@ -60,6 +60,8 @@ class Drawer {
       (is_choice(key) ? choices_ : numbers_).push_back(key);
       all_held_ &= slot.held || is_choice(key);
     }
+    slots_[Key::terms].min = static_cast<T>(terms.min);
+    slots_[Key::terms].max = static_cast<T>(terms.max);
     out_bits_ = contract_.out ? contract_.out->bits : 0;
   }
 
@@ -276,8 +278,11 @@ class Drawer {
 
 }  // namespace
 
-void draw_random_cases(Batch& batch, std::size_t count, Spread spread, bool one_configuration, Random& random) {
-  with_host(batch.host(), [&]<class T>() { random = Drawer<T>(batch, count, random).draw(spread, one_configuration); });
+void draw_random_cases(Batch& batch, std::size_t count, Spread spread, bool one_configuration, Random& random,
+                       const std::optional<Range>& terms) {
+  const Range lengths = terms.value_or(batch.contract()[Key::terms].range);
+  with_host(batch.host(),
+            [&]<class T>() { random = Drawer<T>(batch, count, lengths, random).draw(spread, one_configuration); });
 }
 
 }  // namespace bitexact

@@ -14,6 +14,8 @@ enum class Spread {
 };
 
 // Replaces the batch's cases. Configuration lasts for a random number of cases, or for all if `one_configuration`.
-void draw_random_cases(Batch& batch, std::size_t count, Spread spread, bool one_configuration, Random& random);
+// `terms` narrows the lengths that the contract allows.
+void draw_random_cases(Batch& batch, std::size_t count, Spread spread, bool one_configuration, Random& random,
+                       const std::optional<Range>& terms = {});
 
 }  // namespace bitexact
