@@ -64,6 +64,7 @@ struct Netlist {
   std::string digest;          // Of every file and option that went into it.
   std::string content_digest;  // Of what those files hold, wherever they lie.
   bool has_unknowns = false;   // Some inputs may make the RTL yield an x, which is random for each power-up.
+  std::set<std::pair<std::string, int>> unknowns;             // The file and line of each place where an x may arise.
   std::set<std::string> rising_edge_only, falling_edge_only;  // Inputs of the top that are used in no other way.
   std::shared_ptr<const Hazards> hazards;
 

@@ -98,6 +98,24 @@ echo ran >> )sh" +
   CHECK(runs_after("new") > first);
 }
 
+TEST_CASE("a file in the cache that was cut off is made again") {
+  const Adder adder;
+  const Design design = load_design(adder.design());
+  const fs::path library = build_model(design).path;
+  const auto size = fs::file_size(library);
+  fs::resize_file(library, size / 2);
+  CHECK_FALSE(build_model(design).was_cached);
+  CHECK(fs::file_size(library) == size);
+
+  const Words own_cache{"BITEXACT_CACHE=" + (adder.path() / "cache").string()};
+  const auto draft = [&] { return adder.run({"init", "adder.sv", "-I", "second"}, own_cache).output; };
+  const std::string whole = draft();
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(adder.path() / "cache/netlists")) {
+    if (entry.is_regular_file()) fs::resize_file(entry.path(), entry.file_size() / 2);
+  }
+  CHECK(draft() == whole);
+}
+
 TEST_CASE("a design that no longer builds does not pass on its old model") {
   const Adder adder;
   std::ignore = adder.digest();

@@ -25,6 +25,20 @@ TEST_CASE("logic that Verilator 5.006 optimises wrongly passes") {
   CHECK(run.status == exit_pass);
 }
 
+TEST_CASE("a failure that only the optimised model shows is the simulator's, and a true one stands") {
+  const Workspace workspace;
+  const fs::path design = cancelling_design(workspace);
+  // It miscompiles wherever it optimises, by reading another source.
+  workspace.write("wrong.sv", "module cancel (input byte d, output byte q); assign q = d + 1; endmodule\n");
+  const std::string path =
+      workspace.intercept_verilator(R"(case "$*" in *" -O3 "*) exec "$REAL" wrong.sv "$@";; esac)");
+  const Run run = workspace.run({"check", design, "--no-wave", "--cases", "100"}, {path});
+  INFO(run.output);
+  CHECK(run.status == exit_pass);
+  CHECK(run.output.find("the conservative one made this run") != std::string::npos);
+  CHECK(workspace.run({"check", design, "--no-wave", "--set", "zero_point=1"}, {path}).status == exit_wrong_design);
+}
+
 TEST_CASE("an optimisation that the user turns off stays off") {
   const Workspace workspace;
   const fs::path log = workspace.path() / "arguments";

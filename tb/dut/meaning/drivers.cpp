@@ -47,6 +47,7 @@ class DriverChecker {
   }
 
   void check(Hazards& hazards) {
+    if (has_tristates_ && !shares_a_net()) find_lone_floats(hazards);
     for (const Variable variable : driven_in_order_) refuse_two_drivers(variable, drivers_.at(variable));
     for (const SyntaxNode* assignment : initialisers_) refuse_initialiser(*assignment);
     for (const SyntaxNode* assignment : initial_assignments_)
@@ -103,6 +104,32 @@ class DriverChecker {
     if (!index || !driver.is_fixed) return;
     driver.low += static_cast<std::int64_t>(*index) * (part.is("arraysel") ? bits : 1);
     driver.end = driver.low + bits;
+  }
+
+  [[nodiscard]] bool shares_a_net() const {
+    const auto overlaps = [](const auto& entry) {
+      std::vector<Driver> drivers = entry.second;
+      std::ranges::sort(drivers, {}, &Driver::low);
+      const auto collide = [](const Driver& one, const Driver& next) {
+        return one.process != next.process && next.low < one.end;
+      };
+      return std::ranges::adjacent_find(drivers, collide) != drivers.end();
+    };
+    return std::ranges::any_of(drivers_, overlaps) || tree_.root.contains([](const SyntaxNode& node) {
+      return node.direction == "inout" || (may_float(node) && !node.is("const")) ||
+             (node.is_assignment() && base_of(node.children[1]).is("varxref"));
+    });
+  }
+
+  // Verilator reads a floating net as 0.
+  void find_lone_floats(Hazards& hazards) const {
+    for (const auto& [variable, drivers] : drivers_) {
+      for (const Driver& driver : drivers) {
+        driver.statement->for_each([&](const SyntaxNode& node) {
+          if (has_digit(node, 'z')) hazards.lone_floats.insert(tree_.spot_of(node));
+        });
+      }
+    }
   }
 
   // A z may come from far away, through any number of wires and ports.

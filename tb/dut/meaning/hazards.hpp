@@ -13,6 +13,7 @@ struct Hazards {
   // index is one name and no more.
   std::set<Spot> read_selects, written_selects, fitting_selects;
   std::map<Spot, int> divisions;  // By what may be 0, each with the width that it is done in.
+  std::set<Spot> lone_floats;     // Constants with a z that no other driver can override.
   std::set<Spot> derived_resets;  // The edges of asynchronous resets that are made inside the design.
   // Initial blocks that only check something, and those that end the simulation whatever the design does.
   std::set<Spot> initial_checks, initial_stops;
@@ -20,7 +21,7 @@ struct Hazards {
   std::set<fs::path> module_files;
 };
 
-// Selects and divisions that may yield an x. Sets `netlist.has_unknowns`.
+// Selects and divisions that may yield an x. Adds them to `netlist.unknowns`.
 void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 // How the top's inputs are used as clocks, and the asynchronous resets that do not come from them.
 void find_edges(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);

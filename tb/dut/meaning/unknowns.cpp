@@ -61,7 +61,9 @@ class UnknownFinder {
 
   void visit(const SyntaxNode& node) {
     if (node.is_assignment()) {
-      netlist_.has_unknowns |= node.children[0].contains([](const SyntaxNode& part) { return has_digit(part, 'x'); });
+      if (node.children[0].contains(
+              [](const SyntaxNode& part) { return has_digit(part, 'x') || has_digit(part, 'z'); }))
+        note_unknown(node);
       visit(node.children[0]);
       const SyntaxNode& target = node.children[1];
       if (target.is_select() && !node.is("contassign")) return visit_select(target, &hazards_.written_selects);
@@ -105,7 +107,7 @@ class UnknownFinder {
       risks.push_back(tree_.spot_of(*select));
       const bool fits = !overruns && stays_inside(*select, bounds_of_signal(index));
       all_fit &= fits;
-      netlist_.has_unknowns |= !fits && marks == &hazards_.read_selects && reads_a_signal(index);
+      if (!fits && marks == &hazards_.read_selects) note_unknown(*select, reads_a_signal(index));
     }
     visit(*select);
     if (risks.empty() || marks == nullptr) return;
@@ -124,7 +126,13 @@ class UnknownFinder {
       return;
     int& width = hazards_.divisions[tree_.spot_of(node)];
     width = std::max(width, tree_.type_of(node).bits);
-    netlist_.has_unknowns = true;
+    note_unknown(node);
+  }
+
+  // An x that does not wait for some input shows in nearly every case, and needs no further stimulus.
+  void note_unknown(const SyntaxNode& node, bool depends_on_inputs = true) {
+    netlist_.has_unknowns |= depends_on_inputs;
+    netlist_.unknowns.emplace(tree_.place_of(node).file, node.line);
   }
 
   [[nodiscard]] bool stays_inside(const SyntaxNode& select, const Bounds& index) const {

@@ -1,0 +1,135 @@
+// Passes a byte through, and XORs it with a probe that a two-state simulator left to itself takes for 0.
+// Under each fault the standard makes the probe an x for some input.
+// verilator lint_off WIDTH
+// verilator lint_off SELRANGE
+// verilator lint_off UNUSED
+// verilator lint_off UNDRIVEN
+// verilator lint_off LITENDIAN
+// verilator lint_off PINCONNECTEMPTY
+// verilator lint_off DECLFILENAME
+module unknowns (
+  input  logic [7:0] fault,
+  input  logic [7:0] d,
+  output logic [7:0] q
+);
+  typedef enum int {
+    BitBelow = 1,
+    BitAbove = 2,
+    PartOverTheTop = 3,
+    PartBelowTheBottom = 4,
+    AscendingPart = 5,
+    ArrayWord = 6,
+    PackedWord = 7,
+    PastTheMember = 8,
+    LoopOneTooFar = 9,
+    ConstantBit = 10,
+    ConstantPart = 11,
+    InFunction = 12,
+    TableEntry = 13,
+    IndexIsUnknown = 14,
+    Quotient = 15,
+    Remainder = 16,
+    Default = 17,
+    Floats = 18,
+    Undriven = 19,
+    OpenInput = 20,
+    WriteDoesNotWrap = 21,
+    // The rest are right.
+    InsideOfPart = 32,
+    InsideOfAscendingPart = 33,
+    InsideOfPackedPart = 34,
+    NarrowIndexWraps = 35,
+    KeepsSign = 36,
+    GuardedQuotient = 37,
+    WriteIsDropped = 38
+  } fault_e;
+
+  typedef struct packed {
+    logic [1:0] above;
+    logic [5:0] member;
+  } pair_t;
+  localparam logic [7:0] Zeros[4] = '{default: 0};
+
+  // Zeros that no optimiser sees through.
+  logic [7:0] zero;
+  assign zero = fault == 255 ? d : 0;
+
+  logic        [0:7]      rising_zero, rising_d;
+  logic        [3:0][1:0] packed_zero, packed_d;
+  logic        [7:0]      words[4];
+  logic signed [3:0]      halves[2];
+  logic        [3:0]      written, overwritten;
+  logic        [7:0]      undriven, floating, from_open, probe;
+  logic        [3:0]      part;
+  pair_t                  pair;
+  int                     low;  // -2 to 5
+
+  assign {rising_zero, packed_zero, pair} = {3{zero}};
+  assign {rising_d, packed_d} = {2{d}};
+  assign words = '{default: zero};
+  assign halves = '{d[3:0], d[7:4]};
+  assign low = int'(d[2:0]) - 2;
+  assign floating = d[0] ? zero : 'z;
+  unknowns_copy u_copy (.a(), .y(from_open));
+
+  function automatic logic bit_of(input logic [7:0] value, input int index);
+    return value[index];
+  endfunction
+
+  always_comb begin
+    written = 0;
+    written[d[1:0]+1] = 1;  // 1 to 4.
+    overwritten = 0;
+    overwritten[d[2:0]] = 1;
+    part = 0;
+    probe = 0;
+    case (fault)
+      BitBelow: probe = zero[d[2:0]-1];
+      BitAbove: probe = zero[d[3:0]];
+      PartOverTheTop: probe = zero[d[2:0]+:2];
+      PartBelowTheBottom: probe = zero[d[2:0]-:2];
+      AscendingPart: probe = rising_zero[d[2:0]+:2];
+      ArrayWord: probe = words[d[2:0]];
+      PackedWord: probe = packed_zero[d[2:0]][d[3]];
+      PastTheMember: probe = pair.member[d[2:0]];
+      LoopOneTooFar: for (int i = 0; i < 8; i++) probe[i] = zero[i+1];
+      ConstantBit: probe = zero[8];
+      ConstantPart: probe = zero[8:1];
+      InFunction: probe = bit_of(zero, low);
+      TableEntry: probe = Zeros[d[2:0]];
+      IndexIsUnknown: probe = packed_d[zero[d[3:0]]] ^ packed_d[0];
+      Quotient: probe = zero / d;
+      Remainder: probe = -zero * 3 % (d - 8'd7) + zero;
+      Default: probe = d == 8'h5a ? 8'b0000_x000 : zero;
+      Floats: probe = floating;
+      Undriven: probe = undriven;
+      OpenInput: probe = from_open;
+      WriteDoesNotWrap: probe = written != 4'b1 << 2'(d[1:0] + 1);
+      InsideOfPart: begin
+        part = d[low+:4];
+        for (int i = 0; i < 4; i++) probe[i] = low + i >= 0 && low + i < 8 && part[i] != 1'(d >> (low + i));
+      end
+      InsideOfAscendingPart: begin
+        part = rising_d[low+:4];
+        for (int i = 0; i < 4; i++) probe[i] = low + i >= 0 && low + i < 8 && part[3-i] != 1'(d >> (7 - low - i));
+      end
+      InsideOfPackedPart: begin
+        part  = packed_d[d[1:0]+:2];
+        probe = part[1:0] ^ 2'(d >> 2 * d[1:0]);
+      end
+      NarrowIndexWraps: probe = zero[d[2:0]+1'b1];
+      KeepsSign: probe = (halves[d[0]+0] < 0) != (d[0] ? d[7] : d[3]);
+      GuardedQuotient: probe = d == 0 ? 0 : -$signed({1'b0, d}) / $signed({1'b0, d}) != -1;
+      WriteIsDropped: probe = overwritten != 4'(8'b1 << d[2:0]);
+      default: ;
+    endcase
+  end
+  assign q = d ^ probe;
+endmodule
+
+module unknowns_copy (
+  input  logic [7:0] a,
+  output logic [7:0] y
+);
+  assign y = a;
+endmodule
