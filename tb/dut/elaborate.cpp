@@ -215,7 +215,7 @@ Netlist elaborate(Sources& sources) {
   netlist.warnings = dump.warnings;
   netlist.digest = digest_of(key_of(sources) + dump.manifest);
   netlist.content_digest = content_digest(dump.manifest);
-  find_hazards(dump.tree, netlist);
+  find_hazards(sources, dump.tree, netlist);
   return netlist;
 }
 

@@ -25,7 +25,7 @@ SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
                   .id = text("addr"),
                   .type = text("dtypep"),
                   .inner_type = text(text("type") == "PARAMTYPEDTYPE" ? "dtypep" : "refDTypep"),
-                  .module = text("modp"),
+                  .module = text("modp") + text("modVarp"),
                   .direction = text("direction") == "NONE" ? "" : lower_case(text("direction")),
                   .range = text("range"),
                   .edge = text("edgeType"),

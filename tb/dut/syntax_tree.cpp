@@ -108,11 +108,13 @@ class Linker {
     const auto [ports, is_new] = ports_.try_emplace(instance.target);
     if (is_new) {
       for (const SyntaxNode& child : instance.target->children) {
-        if (child.is("var")) ports->second[child.name] = &child;
+        if (!child.is("var")) continue;
+        ports->second[child.name] = &child;
+        ports->second[child.id] = &child;
       }
     }
     for (SyntaxNode& port : instance.children) {
-      const auto variable = ports->second.find(port.name);
+      const auto variable = ports->second.find(ports->second.contains(port.name) ? port.name : port.module);
       if (!port.is("port") || variable == ports->second.end()) continue;
       port.target = variable->second;
       port.direction = port.target->direction;

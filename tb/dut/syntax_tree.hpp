@@ -17,7 +17,7 @@ namespace bitexact {
 struct SyntaxNode {
   std::string kind, name;
   std::string id, type, inner_type;  // A type's own id, the id of a value's type, and that of a type's element.
-  std::string module;                // Of an instance.
+  std::string module;                // Of an instance. Of a port that is connected by position, the id of its variable.
   std::string direction;             // Of a variable or an instance's port: "input", "output", "inout" or "ref".
   std::string range;                 // Of a vector, as "7:0".
   std::string edge;                  // Of a sensitivity: "POS", "NEG" or another.

@@ -10,10 +10,10 @@ SyntaxNode node_of(const pugi::xml_node& element) {
   const auto text = [&](const char* name) -> std::string { return element.attribute(name).value(); };
   SyntaxNode node{.kind = element.name(),
                   .name = text("name"),
-                  .id = text("id"),
+                  .id = text("id") + text("pinIndex"),
                   .type = text("dtype_id"),
                   .inner_type = text("sub_dtype_id"),
-                  .module = text("defName"),
+                  .module = text("defName") + text("portIndex"),
                   .direction = text("dir"),
                   .range = text("left").empty() ? "" : text("left") + ":" + text("right"),
                   .edge = text("edgeType"),

@@ -54,6 +54,7 @@ TEST_CASE("an x never becomes a lucky constant") {
 TEST_CASE("an index that cannot leave its range costs nothing") {
   const auto has_unknowns = [](const std::string& body) { return Snippet(body).design().netlist.has_unknowns; };
   CHECK_FALSE(has_unknowns("wire [2:0] i = d[2:0]; always_comb for (int k = 0; k < 8; k++) q[k] = d[i] ^ d[7-k] / 2;"));
+  CHECK(Snippet("assign q = d[8];").design().netlist.unknowns.size() == 1);
   CHECK(has_unknowns("wire [3:0] i = d[3:0]; assign q = d[i];"));
 }
 
@@ -87,7 +88,7 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
   const Row row = GENERATE(values<Row>({
       {"assign q = d; assign q[3] = d[0];", "'q' has two drivers"},
       {"assign q = d; copy u (d, q);", "'q' has two drivers"},
-      {"always @* q = d; always @* q[7:6] = 0;", "'q' has two drivers"},
+      {"always @* q = d; always @* q[7:6] = d[1:0];", "'q' has two drivers"},
       {"always @(posedge clk) q[d[2:0]] <= 1; always @(posedge clk) if (d == 0) q <= 0;", "'q' has two drivers"},
       {"for (genvar g = 0; g < 2; g++) assign q[3*g+:5] = d[4:0];", "'q' has two drivers"},
       {"logic [7:0] v = d; assign q = v;", "'v' takes the value of 'd' once"},

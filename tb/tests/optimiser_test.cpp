@@ -35,7 +35,7 @@ TEST_CASE("a failure that only the optimised model shows is the simulator's, and
   const Run run = workspace.run({"check", design, "--no-wave", "--cases", "100"}, {path});
   INFO(run.output);
   CHECK(run.status == exit_pass);
-  CHECK(run.output.find("the conservative one made this run") != std::string::npos);
+  CHECK(run.output.find("The optimised model showed a failure") != std::string::npos);
   CHECK(workspace.run({"check", design, "--no-wave", "--set", "zero_point=1"}, {path}).status == exit_wrong_design);
 }
 

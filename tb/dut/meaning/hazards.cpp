@@ -1,5 +1,7 @@
 #include "tb/dut/meaning/hazards.hpp"
 
+#include "tb/support/files.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -28,6 +30,22 @@ void find_initial_checks(const SyntaxTree& tree, Hazards& hazards) {
   });
 }
 
+// A waiver in a module's file holds for that file. One in an option, a header or a .vlt file may hold anywhere.
+void find_waivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazards) {
+  const auto waives = [](const std::string& text) { return text.find("SELRANGE") != std::string::npos; };
+  bool everywhere = std::ranges::any_of(sources.verilator_args, waives);
+  std::set<fs::path> files(sources.files.begin(), sources.files.end());
+  for (const auto& [id, file] : tree.files) files.insert(file);
+  for (const fs::path& file : files) {
+    const bool is_read =
+        fs::is_regular_file(sources.folder / file) && !file.filename().string().starts_with("verilated_");
+    if (!is_read || !waives(read_file(sources.folder / file, 4096 * mebibyte))) continue;
+    hazards.waivers_of_overruns.insert(file);
+    everywhere |= !hazards.module_files.contains(file);
+  }
+  if (everywhere) hazards.waivers_of_overruns = files;
+}
+
 }  // namespace
 
 const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
@@ -37,13 +55,14 @@ const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
   return last->is("assign") && last->is_assignment() && last->children[1].target != nullptr ? last : nullptr;
 }
 
-void find_hazards(const SyntaxTree& tree, Netlist& netlist) {
+void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist) {
   Hazards hazards;
+  for (const SyntaxNode* module : tree.modules()) hazards.module_files.insert(tree.place_of(*module).file);
+  find_waivers(sources, tree, hazards);
   check_drivers(tree, hazards);
   find_unknowns(tree, netlist, hazards);
   find_edges(tree, netlist, hazards);
   find_initial_checks(tree, hazards);
-  for (const SyntaxNode* module : tree.modules()) hazards.module_files.insert(tree.place_of(*module).file);
   netlist.hazards = std::make_shared<const Hazards>(std::move(hazards));
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "tb/design/sources.hpp"
 #include "tb/dut/syntax_tree.hpp"
 
 namespace bitexact {
@@ -19,6 +20,8 @@ struct Hazards {
   std::set<Spot> initial_checks, initial_stops;
   bool confuses_gate_optimiser = false;
   std::set<fs::path> module_files;
+  // Only a warning tells of a constant index outside its range. In these files that warning is waived.
+  std::set<fs::path> waivers_of_overruns;
 };
 
 // Selects and divisions that may yield an x. Adds them to `netlist.unknowns`.
@@ -32,6 +35,6 @@ void check_drivers(const SyntaxTree& tree, Hazards& hazards);
 [[nodiscard]] const SyntaxNode* step_of_loop(const SyntaxNode& loop);
 
 // Looks for every kind of hazard, and leaves what it finds in the netlist.
-void find_hazards(const SyntaxTree& tree, Netlist& netlist);
+void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist);
 
 }  // namespace bitexact

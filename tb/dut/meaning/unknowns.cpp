@@ -103,11 +103,12 @@ class UnknownFinder {
       const SyntaxNode& index = select->children[1];
       visit(index);
       const bool overruns = overruns_.contains({select->line, select->column});
-      if (!overruns && (index.is("const") || stays_inside(*select, bounds_of(index)))) continue;
+      if (index.is("const") ? !overruns && !hides_overruns(*select) : stays_inside(*select, bounds_of(index))) continue;
       risks.push_back(tree_.spot_of(*select));
-      const bool fits = !overruns && stays_inside(*select, bounds_of_signal(index));
+      const bool fits = stays_inside(*select, bounds_of_signal(index));
       all_fit &= fits;
-      if (!fits && marks == &hazards_.read_selects) note_unknown(*select, reads_a_signal(index));
+      if (!fits && marks == &hazards_.read_selects && (overruns || !index.is("const")))
+        note_unknown(*select, reads_a_signal(index));
     }
     visit(*select);
     if (risks.empty() || marks == nullptr) return;
@@ -133,6 +134,10 @@ class UnknownFinder {
   void note_unknown(const SyntaxNode& node, bool depends_on_inputs = true) {
     netlist_.has_unknowns |= depends_on_inputs;
     netlist_.unknowns.emplace(tree_.place_of(node).file, node.line);
+  }
+
+  [[nodiscard]] bool hides_overruns(const SyntaxNode& select) const {
+    return hazards_.waivers_of_overruns.contains(tree_.place_of(select).file);
   }
 
   [[nodiscard]] bool stays_inside(const SyntaxNode& select, const Bounds& index) const {

@@ -52,7 +52,7 @@ module unknowns (
 
   // Zeros that no optimiser sees through.
   logic [7:0] zero;
-  assign zero = fault == 255 ? d : 0;
+  assign zero = d & {8{fault == 255}};
 
   logic        [0:7]      rising_zero, rising_d;
   logic        [3:0][1:0] packed_zero, packed_d;
@@ -64,8 +64,11 @@ module unknowns (
   pair_t                  pair;
   int                     low;  // -2 to 5
 
-  assign {rising_zero, packed_zero, pair} = {3{zero}};
-  assign {rising_d, packed_d} = {2{d}};
+  assign rising_zero = zero;
+  assign packed_zero = zero;
+  assign pair = zero;
+  assign rising_d = d;
+  assign packed_d = d;
   assign words = '{default: zero};
   assign halves = '{d[3:0], d[7:4]};
   assign low = int'(d[2:0]) - 2;
