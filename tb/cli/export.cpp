@@ -26,6 +26,7 @@ class Export : public Subcommand {
     options.text("--out", "DIR", out_, "Where the bench goes", true);
     options.text("--case", "CASE.json", case_path_, "Play this saved failure, and no other stimulus");
     options.flag("--gates", gates_, "For a synthesized netlist: set no parameter, and watch no internal signal");
+    options.flag("--short", short_, "Leave out the sweep, the long runs and the directed timings");
     declare_overrides(options, overrides_);
     declare_stimulus(options, run_);
   }
@@ -43,7 +44,7 @@ class Export : public Subcommand {
     if (saved) {
       add_scenario(vectors, design, read_scenario(saved->document, design.contract));
     } else {
-      add_plan(vectors, design, run_);
+      add_plan(vectors, design, run_, short_ ? Extent::brief : Extent::whole);
     }
     if (vectors.values == 0) throw InputError("there are no cases to export", "ask for some with --cases");
     write(design, vectors);
@@ -71,7 +72,7 @@ class Export : public Subcommand {
   std::string path_, out_, case_path_;
   Overrides overrides_;
   RunOptions run_;
-  bool gates_ = false;
+  bool gates_ = false, short_ = false;
 };
 
 }  // namespace

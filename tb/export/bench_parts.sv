@@ -33,17 +33,19 @@ endmodule
 // Plays the segments one after another. A segment is a run of cases under one pattern of stalls, after which the
 // design is empty.
 module bench_run #(
-  parameter        PERIOD       = 100,
-  parameter        SEGMENTS     = 1,
-  parameter        LONGEST_RUN  = 1,
-  parameter [63:0] VALUES       = 0,  // How many must have been compared in the end.
-  parameter        HAS_RESET    = 0,
-  parameter        RESET_CYCLES = 4,
-  parameter        IDLE_AFTER_RESET = 1,  // No valid in the first enabled cycle.
-  parameter        SETTLE_CYCLES = 0,     // From a change of configuration to the next beat.
-  parameter        PATIENCE     = 10000,  // Cycles without progress that count as a hang.
-  parameter [31:0] INPUTS       = 0,      // The bits of a stall mask that are valids,
-  parameter [31:0] OUTPUTS      = 0       // and those that are readies. Bit 0 is the enable.
+  parameter        PERIOD           = 100,
+  parameter        SEGMENTS         = 1,
+  parameter        LONGEST_RUN      = 1,
+  parameter [63:0] VALUES           = 0,      // How many must have been compared in the end.
+  parameter        HAS_RESET        = 0,
+  parameter        RESET_CYCLES     = 4,
+  parameter        IDLE_AFTER_RESET = 1,      // No valid in the first enabled cycle.
+  parameter        SETTLE_CYCLES    = 0,      // From a change of configuration to the next beat.
+  parameter        FREE_RUNNING     = 0,      // The design takes idle cycles for cases, and gives results for them.
+  parameter        PATIENCE         = 10000,  // Cycles without progress that count as a hang.
+  parameter [31:0] INPUTS           = 0,      // The bits of a stall mask that are valids,
+  parameter [31:0] OUTPUTS          = 0,      // those that are readies,
+  parameter [31:0] AWAITED          = 0       // and the readies that the design may wait for.
 ) (
   output reg clock, reset, enable
 );
@@ -130,7 +132,7 @@ module bench_run #(
         end
         reset = 0;
         leaving_reset = HAS_RESET && IDLE_AFTER_RESET;
-        settled_at = 0;
+        settled_at = FREE_RUNNING ? now : now + SETTLE_CYCLES - RESET_CYCLES;
       end
     end
   endtask
@@ -165,7 +167,9 @@ module bench_run #(
           finished = all_finished;
           now = now + 1;
 
-          if (paused) withheld_at = now;
+          // Time stands still for a design that waits for a ready which is withheld.
+          if (stalls & AWAITED) withheld_at = (withheld_at > progress_at ? withheld_at : progress_at) + 1;
+          if (paused || withheld_at > now) withheld_at = now;
           rested = paused && progress_at != now ? rested + 1 : 0;
           if (paused && rested >= pause_cycles) begin
             pause = pause + 1;
@@ -400,7 +404,6 @@ module bench_output #(
   parameter        DRIVES_READY = 1,
   parameter        HAS_FIRST    = 0,
   parameter        HAS_LAST     = 0,
-  parameter        FREE_RUNNING = 0,   // The design gives results for idle cycles too.
   parameter        BEATS        = 1,   // Of a case.
   parameter        LATENCY      = -1,  // Of an output without valid.
   parameter        LONGEST      = 0    // The delay of its last lane.
@@ -447,7 +450,7 @@ module bench_output #(
       waited = (bench.u_run.waiting & STALL) != 0;
       if (LATENCY >= 0) begin
         shown = next_case < bench.u_run.taken && bench.u_run.now >= bench.u_run.taken_at[next_case] + LATENCY;
-      end else if (FREE_RUNNING && next_case >= bench.u_run.started) begin
+      end else if (bench.u_run.FREE_RUNNING && next_case >= bench.u_run.started) begin
         shown = 0;
       end else begin
         if (^valid === 1'bx) refuse("valid is X or Z");
@@ -480,8 +483,7 @@ module bench_output #(
   endtask
 endmodule
 
-// A field of an output. Its expected values are signed and wider than its lanes, since the true value may be one that
-// the design's port cannot hold.
+// A field of an output. A line of its file starts with a digit that is 1 if a true value is one that no lane can hold.
 module bench_output_field #(
   parameter        NAME     = "",
   parameter        LANES    = 1,
@@ -491,7 +493,6 @@ module bench_output_field #(
   parameter        SKEW     = 0,
   parameter        BEATS    = 1,
   parameter [BEATS*LANES-1:0] UNUSED = 0,  // The lanes of a case's beats that carry no value.
-  parameter        EXPECTED_WIDTH = 4,
   parameter        FILE     = "",
   parameter        DEPTH    = 1,
   parameter [31:0] SUM      = 0
@@ -500,24 +501,33 @@ module bench_output_field #(
 );
   localparam LONGEST = DELAY + (SKEW > 0 ? (LANES - 1) * SKEW : 0);
 
-  bench_file #(FILE, LANES * EXPECTED_WIDTH, DEPTH, SUM) u_file ();
+  bench_file #(FILE, 4 + LANES * WIDTH, DEPTH, SUM) u_file ();
 
-  reg [LANES*WIDTH-1:0]           held;
-  reg signed [EXPECTED_WIDTH-1:0] got, expected;
-  integer                         taken [0:LONGEST];  // The line of the beat that was taken in each recent cycle.
-  integer                         lane, due;
+  reg [LANES*WIDTH-1:0] held;
+  integer               taken [0:LONGEST];  // The line of the beat that was taken in each recent cycle.
+  integer               lane, due;
+
+  function signed [WIDTH:0] number(input [WIDTH-1:0] bits);
+    number = {SIGNED != 0 && bits[WIDTH-1], bits};
+  endfunction
 
   task rewind;
     for (due = 0; due <= LONGEST; due = due + 1) taken[due] = -1;
   endtask
 
   task compare(input integer line);
+    reg [WIDTH-1:0] got, expected;
     if (line >= 0 && !UNUSED[line % BEATS * LANES + lane]) begin
-      got = {{EXPECTED_WIDTH - WIDTH{SIGNED != 0 && lanes[lane*WIDTH + WIDTH - 1]}}, lanes[lane*WIDTH +: WIDTH]};
-      expected = u_file.word[line][lane*EXPECTED_WIDTH +: EXPECTED_WIDTH];
+      got = lanes[lane*WIDTH +: WIDTH];
+      expected = u_file.word[line][lane*WIDTH +: WIDTH];
+      if (u_file.word[line][LANES*WIDTH] !== 0) begin
+        $display("%0s is wrong (case %0d, beat %0d): the true value does not fit in its %0d bits.", NAME,
+                 line / BEATS + 1, line % BEATS + 1, WIDTH);
+        bench.u_run.fail;
+      end
       if (got !== expected) begin
         $display("%0s is wrong in lane %0d (case %0d, beat %0d): expected %0d, got %0d ('b%b).", NAME, lane,
-                 line / BEATS + 1, line % BEATS + 1, expected, got, lanes[lane*WIDTH +: WIDTH]);
+                 line / BEATS + 1, line % BEATS + 1, number(expected), number(got), got);
         bench.u_run.fail;
       end
       bench.u_run.compared = bench.u_run.compared + 1;
@@ -532,7 +542,10 @@ module bench_output_field #(
           bench.u_run.fail;
         end
         held = lanes;
-        if (bench.u_run.compares && line >= 0) for (lane = 0; lane < LANES; lane = lane + 1) compare(line);
+        if (bench.u_run.compares && line >= 0) begin
+          if (UNUSED == 0 && {4'd0, lanes} === u_file.word[line]) bench.u_run.compared = bench.u_run.compared + LANES;
+          else for (lane = 0; lane < LANES; lane = lane + 1) compare(line);
+        end
       end else if (bench.u_run.compares) begin
         due = bench.u_run.now % (LONGEST + 1);
         taken[due] = line;

@@ -39,14 +39,6 @@ std::string channel_name(bool input, std::size_t index) {
   return "u_" + name.substr(0, name.size() - 1);
 }
 
-std::uint64_t patience_for(const Design& design) {
-  if (design.binding.timeout) return *design.binding.timeout;
-  const std::uint64_t products = static_cast<std::uint64_t>(design.contract.lanes()) * design.contract.max_terms();
-  std::uint64_t cycles = 10000 + std::min<std::uint64_t>(4 * products, 100000);
-  for (const Channel& output : design.binding.outputs) cycles += output.latency.value_or(0);
-  return cycles;
-}
-
 class TopWriter {
  public:
   TopWriter(const Design& design, const Vectors& vectors)
@@ -72,7 +64,7 @@ class TopWriter {
             task("watch_outputs", watch_outputs_);
     // `final` is SystemVerilog, which a design in plain Verilog should not force on its simulator.
     if (std::ranges::any_of(design_.sources.files, [](const fs::path& file) { return file.extension() == ".sv"; }))
-      text += "\n  final if (u_run.ended !== 1) $display(\"The design ended the simulation.\\nFAIL\");\n";
+      text += "\n  final if (u_run.ended !== 1) $display(\"The simulation was ended before its last case.\\nFAIL\");\n";
     return text + "endmodule\n";
   }
 
@@ -94,6 +86,9 @@ class TopWriter {
 
   void add_run() {
     const std::uint32_t possible = possible_stalls(binding_);
+    std::uint32_t awaited = 0;
+    for (std::size_t i = 0; i < binding_.outputs.size(); ++i)
+      awaited |= binding_.outputs[i].waits_for_ready ? outputs_sharing_ready(binding_, i) : 0;
     const bool configured = std::ranges::any_of(binding_.inputs, &Channel::configuration);
     body_ +=
         "\n" + instance("bench_run", "u_run",
@@ -101,9 +96,10 @@ class TopWriter {
                                      vectors_.segments.lines(), vectors_.longest_run, vectors_.values),
                          fmt::format(".HAS_RESET({:d}), .RESET_CYCLES({}), .IDLE_AFTER_RESET({:d})",
                                      binding_.reset.has_value(), binding_.reset_cycles, !vectors_.valid_follows_reset),
-                         fmt::format(".SETTLE_CYCLES({}), .PATIENCE({}), .INPUTS({}), .OUTPUTS({})",
-                                     configured ? settle_cycles : 0, patience_for(design_),
-                                     mask_of(possible & stall::inputs), mask_of(stall::outputs))},
+                         fmt::format(".SETTLE_CYCLES({}), .FREE_RUNNING({:d}), .PATIENCE({})",
+                                     configured ? settle_cycles : 0, binding_.free_running(), patience_for(design_)),
+                         fmt::format(".INPUTS({}), .OUTPUTS({}), .AWAITED({})", mask_of(possible & stall::inputs),
+                                     mask_of(stall::outputs), mask_of(awaited))},
                         {".clock(bench_clock)", ".reset(bench_reset)", ".enable(bench_enable)"});
     add_file("u_segments", vectors_.segments);
     add_file("u_stalls", vectors_.stalls);
@@ -169,17 +165,17 @@ class TopWriter {
     int longest_delay = 0;
     for (const Field& field : output.fields) longest_delay = std::max(longest_delay, field.longest_delay());
     body_ += fmt::format("  wire {};\n", accept);
-    body_ += instance(
-        "bench_output", name,
-        {fmt::format(".NAME(\"{}\"), .STALL({}), .SHARING({}), .DRIVES_READY({:d})", harmless(output.name),
-                     mask_of(stall::ready(index)), mask_of(outputs_sharing_ready(binding_, index)),
-                     output.ready && output.ready->driven),
-         fmt::format(".HAS_FIRST({:d}), .HAS_LAST({:d}), .FREE_RUNNING({:d}), .BEATS({}), .LATENCY({}), .LONGEST({})",
-                     output.first.has_value(), output.last.has_value(), binding_.free_running(), beats,
-                     output.latency.value_or(-1), longest_delay)},
-        {".accept(" + accept + ")", ".valid(" + nets_.expression(output.valid) + ")",
-         ".ready(" + nets_.expression(output.ready) + ")", ".first(" + nets_.expression(output.first) + ")",
-         ".last(" + nets_.expression(output.last) + ")"});
+    body_ +=
+        instance("bench_output", name,
+                 {fmt::format(".NAME(\"{}\"), .STALL({}), .SHARING({}), .DRIVES_READY({:d})", harmless(output.name),
+                              mask_of(stall::ready(index)), mask_of(outputs_sharing_ready(binding_, index)),
+                              output.ready && output.ready->driven),
+                  fmt::format(".HAS_FIRST({:d}), .HAS_LAST({:d}), .BEATS({}), .LATENCY({}), .LONGEST({})",
+                              output.first.has_value(), output.last.has_value(), beats, output.latency.value_or(-1),
+                              longest_delay)},
+                 {".accept(" + accept + ")", ".valid(" + nets_.expression(output.valid) + ")",
+                  ".ready(" + nets_.expression(output.ready) + ")", ".first(" + nets_.expression(output.first) + ")",
+                  ".last(" + nets_.expression(output.last) + ")"});
     assign(output.ready, accept);
     rewind_ += fmt::format("      {}.rewind;\n", name);
     drive_ += fmt::format("      {}.drive;\n", name);
@@ -192,8 +188,8 @@ class TopWriter {
   }
 
   void add_output_field(const Field& field, const OutputFieldVectors& vectors, std::size_t beats) {
-    Words parameters{fmt::format(".NAME(\"{}\"), {}, .SIGNED({:d}), .BEATS({}), .EXPECTED_WIDTH({})", field.name,
-                                 shape_of(field), field.is_signed, beats, vectors.expected_width),
+    Words parameters{fmt::format(".NAME(\"{}\"), {}, .SIGNED({:d}), .BEATS({})", field.name, shape_of(field),
+                                 field.is_signed, beats),
                      vectors.beats.parameters()};
     std::string unused;
     for (const int position : vectors.positions) unused += position < 0 ? '1' : '0';

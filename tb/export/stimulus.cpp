@@ -6,15 +6,12 @@ namespace bitexact {
 namespace {
 
 // Such simulators run some ten thousand cycles, or a million products, in a second.
-constexpr std::uint64_t random_cycles = 10'000, random_products = 500'000, longest_sweep = 65'536;
+constexpr std::uint64_t random_cycles = 10'000, random_products = 500'000, longest_sweep = 16'384;
 
 // How many cases of the greatest length fit in so many cycles and products.
 std::uint64_t cases_within(const Design& design, std::uint64_t cycles, std::uint64_t products) {
   const std::uint64_t products_each = static_cast<std::uint64_t>(design.contract.max_terms()) * design.contract.lanes();
-  std::uint64_t beats = 1;
-  for (const Channel& input : design.binding.inputs)
-    beats = std::max<std::uint64_t>(beats, beats_per_case(design.contract, input, design.contract.max_terms()));
-  return std::min(cycles / beats, products / products_each);
+  return std::min(cycles / input_beats(design, design.contract.max_terms()), products / products_each);
 }
 
 class PlanExport {
@@ -28,7 +25,7 @@ class PlanExport {
     std::erase_if(open_, [&](const Goal& goal) { return options.uniform || !goal.proof.empty(); });
   }
 
-  void add() {
+  void add(Extent extent) {
     add_phase(Phase::directed);
     Random random(options_.seed);
     for (const Goal& goal : std::exchange(open_, {})) {
@@ -36,16 +33,21 @@ class PlanExport {
         plan_.closing_cases.push_back(std::move(*witness));
     }
     add_phase(Phase::closing);
+    if (extent == Extent::whole) {
+      add_phase(Phase::long_runs);
+      add_phase(Phase::pacing);
+      sweeps_ = plan_.sweep().cases() <= cases_within(design_, longest_sweep, random_products);
+    }
     add_phase(Phase::random);
   }
 
  private:
   void add_phase(Phase phase) {
-    const bool sweeps = plan_.sweep().cases() <= cases_within(design_, longest_sweep, random_products);
     for (std::size_t index = 0;; ++index) {
-      const std::vector<Part> parts = plan_.episode(phase, index).parts;
+      const Episode episode = plan_.episode(phase, index);
+      const std::vector<Part>& parts = episode.parts;
       if (parts.empty()) return;
-      if (parts.front().source == Part::Source::sweep && !sweeps) continue;
+      if (episode.is_repeat || (parts.front().source == Part::Source::sweep && !sweeps_)) continue;
       for (const Part& part : parts) {
         const Batch& batch = plan_.draw(part);
         if (batch.size() == 0) continue;
@@ -62,6 +64,7 @@ class PlanExport {
   const RunOptions& options_;
   Plan plan_;
   std::vector<Goal> open_;
+  bool sweeps_ = false;
 };
 
 }  // namespace
@@ -76,9 +79,9 @@ void add_scenario(Vectors& vectors, const Design& design, const Scenario& scenar
   }
 }
 
-void add_plan(Vectors& vectors, const Design& design, RunOptions options) {
+void add_plan(Vectors& vectors, const Design& design, RunOptions options, Extent extent) {
   if (!options.cases) options.cases = std::max<std::uint64_t>(8, cases_within(design, random_cycles, random_products));
-  PlanExport(vectors, design, options).add();
+  PlanExport(vectors, design, options).add(extent);
 }
 
 }  // namespace bitexact

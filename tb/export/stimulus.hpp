@@ -8,6 +8,11 @@
 namespace bitexact {
 
 void add_scenario(Vectors& vectors, const Design& design, const Scenario& scenario);
-void add_plan(Vectors& vectors, const Design& design, RunOptions options);
+
+enum class Extent {
+  whole,
+  brief,  // Without the sweep, the long runs and the directed timings.
+};
+void add_plan(Vectors& vectors, const Design& design, RunOptions options, Extent extent);
 
 }  // namespace bitexact

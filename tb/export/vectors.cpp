@@ -15,15 +15,37 @@ void add_beat(HexFile& file, const Field& field, const unsigned char* beat) {
   file.add_line(lanes);
 }
 
-HexFile field_file(const Field& field, const std::string& suffix, std::string_view line, int width) {
-  return {
-      field.name + suffix + ".hex",
-      fmt::format("{}: {}. {} of {} bits, lane 0 last.", field.name, line, counted(field.lanes.size(), "lane"), width),
-      std::vector<int>(field.lanes.size(), width)};
+// With `flag`, a digit goes before the lanes.
+HexFile field_file(const Field& field, const std::string& suffix, std::string_view line, bool flag = false) {
+  std::vector<int> widths(field.lanes.size(), field.width);
+  if (flag) widths.insert(widths.begin(), 4);
+  return {field.name + suffix + ".hex",
+          fmt::format("{}, {}: {} of {} bits, lane 0 last.", field.name, line, counted(field.lanes.size(), "lane"),
+                      field.width),
+          widths};
 }
 
-// What no lane can show: the lowest value of a width that has two bits more than the lane.
-Wide beyond_lane(int expected_width) { return -power_of_two(expected_width - 1); }
+// Gives the number of values that will be compared.
+std::uint64_t add_expected(OutputFieldVectors& vectors, const Field& field, const Column& expected,
+                           std::size_t per_case) {
+  const Range held = Format{field.width, field.is_signed}.range();
+  const std::size_t lanes = field.lanes.size();
+  std::uint64_t count = 0;
+  for (std::size_t first = 0; first < expected.size(); first += per_case) {
+    for (std::size_t beat = 0; beat < vectors.positions.size(); beat += lanes) {
+      std::vector<Wide> columns(1 + lanes);
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const int position = vectors.positions[beat + lane];
+        if (position < 0) continue;
+        columns[lanes - lane] = field.carried(expected[first + position]);
+        if (!held.contains(columns[lanes - lane])) columns.front() = 1;
+        ++count;
+      }
+      vectors.beats.add_line(columns);
+    }
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -49,20 +71,17 @@ Vectors::Vectors(const Design& design)
     for (const Field& field : channel.fields) {
       input.fields.push_back(
           {.packer = {design.contract, channel, field, true},
-           .beats =
-               field_file(field, "", moves(field) ? "a line for each beat" : "a line for each case", field.width)});
+           .beats = field_file(field, "", moves(field) ? "a line for each beat" : "a line for each case")});
       if (!channel.valid && (field.key == Key::x || field.key == Key::w))
-        input.fields.back().zeros =
-            field_file(field, "_idle", "for each case, a beat whose products are zero", field.width);
+        input.fields.back().zeros = field_file(field, "_idle", "for each case, a beat whose products are zero");
     }
   }
   for (const Channel& channel : binding.outputs) {
     std::vector<OutputFieldVectors>& fields = outputs.emplace_back();
     for (const Field& field : channel.fields) {
-      const int width = (std::max(as_expected(field).width, field.width + 2) + 3) / 4 * 4;
-      fields.push_back({.positions = Packer(design.contract, channel, field, false).positions(1),
-                        .expected_width = width,
-                        .beats = field_file(field, "", "the expected values, a line for each beat", width)});
+      fields.push_back(
+          {.positions = Packer(design.contract, channel, field, false).positions(1),
+           .beats = field_file(field, "", "a line for each beat, after a 1 if a true value is too wide", true)});
     }
   }
 }
@@ -139,19 +158,7 @@ void Vectors::add_outputs(const Batch& batch, std::size_t laps) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     for (std::size_t f = 0; f < outputs[i].size(); ++f) {
       const Field& field = design_.binding.outputs[i].fields[f];
-      OutputFieldVectors& vectors = outputs[i][f];
-      const Column& expected = checker_.expected()[field.result];
-      std::vector<Wide> lanes(field.lanes.size());
-      for (std::size_t index = 0; index < batch.size(); ++index) {
-        for (std::size_t at = 0; at < vectors.positions.size(); ++at) {
-          const int position = vectors.positions[at];
-          Wide& lane = lanes[lanes.size() - 1 - at % lanes.size()];
-          lane = position < 0 ? Wide() : field.carried(expected[index * design_.contract.lanes() + position]);
-          if (signed_bits(lane) > vectors.expected_width) lane = beyond_lane(vectors.expected_width);
-          values += position < 0 ? 0 : laps;
-          if ((at + 1) % lanes.size() == 0) vectors.beats.add_line(lanes);
-        }
-      }
+      values += laps * add_expected(outputs[i][f], field, checker_.expected()[field.result], design_.contract.lanes());
     }
   }
 }

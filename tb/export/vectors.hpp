@@ -24,7 +24,6 @@ struct InputVectors {
 
 struct OutputFieldVectors {
   std::vector<int> positions;  // Packer::positions() of a case.
-  int expected_width = 0;
   HexFile beats;
 };
 

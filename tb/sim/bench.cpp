@@ -12,15 +12,6 @@ using Kind = ProtocolFault::Kind;
 constexpr std::size_t warm_up_cases = 4200, warm_up_terms = 300000;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 
-std::uint64_t patience_for(const Design& design) {
-  if (design.binding.timeout) return *design.binding.timeout;
-  // A serial design may take several cycles for each product after its last input.
-  const std::uint64_t products = static_cast<std::uint64_t>(design.contract.lanes()) * design.contract.max_terms();
-  std::uint64_t cycles = 10000 + std::min<std::uint64_t>(4 * products, 100000);
-  for (const Channel& output : design.binding.outputs) cycles += output.latency.value_or(0);
-  return cycles;
-}
-
 // One line, without the time and the wrapper that Verilator puts in it.
 std::string tidied(const char* message) {
   std::string text = join(split(message), " ");
@@ -46,6 +37,15 @@ bool differ(const Results& a, const Results& b) {
 }
 
 }  // namespace
+
+std::uint64_t patience_for(const Design& design) {
+  if (design.binding.timeout) return *design.binding.timeout;
+  // A serial design may take several cycles for each product after its last input.
+  const std::uint64_t products = static_cast<std::uint64_t>(design.contract.lanes()) * design.contract.max_terms();
+  std::uint64_t cycles = 10000 + std::min<std::uint64_t>(4 * products, 100000);
+  for (const Channel& output : design.binding.outputs) cycles += output.latency.value_or(0);
+  return cycles;
+}
 
 Bench::Bench(const Design& design, const ModelInterface& model)
     : design_(design),

@@ -14,6 +14,9 @@ namespace bitexact {
 // From a change of configuration to the next beat, for designs that register it.
 inline constexpr int settle_cycles = 2;
 
+// The cycles without progress that count as a hang.
+[[nodiscard]] std::uint64_t patience_for(const Design& design);
+
 // What a bench holds against a design. An assertion may fire on the junk of an idle cycle, and a `unique` or `priority`
 // check on a register that no work has reached yet, though nothing depends on either. So they are first only noted, and
 // count if they fire again where neither can be the cause.
