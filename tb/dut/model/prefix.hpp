@@ -25,7 +25,7 @@ int bitexact_printf(const char* format, ...);
 // Wide values and arrays start on a vector's boundary, where that leaves their size as it is. A store across two
 // pages costs as much as a hundred others.
 constexpr std::size_t bitexact_alignment(std::size_t size, std::size_t least) {
-  const std::size_t vector = size % 32 == 0 ? 32 : size % 16 == 0 ? 16 : 1;
+  const std::size_t vector = size % 64 == 0 ? 64 : size % 32 == 0 ? 32 : size % 16 == 0 ? 16 : 1;
   return vector > least ? vector : least;
 }
 template <std::size_t words>
