@@ -1,7 +1,7 @@
 // A MAC array and a requantizer for each column, between two AXI4-Stream handshakes.
 // A tile comes in as one beat a term and leaves as one beat a row, raw sums beside outputs.
-// Latency 8 from a tile's last beat to its first row; sums of at least Rows terms never wait.
-// out_ready_i to in_ready_o is combinational. Reset is synchronous.
+// Latency ProductStages + 11 from a tile's last beat to its first row; sums of at least Rows terms
+// never wait. Every output is a register, in_ready_o too. Reset is synchronous.
 module bx_engine #(
   parameter int Rows            = 16,
   parameter int Cols            = 16,
@@ -17,9 +17,10 @@ module bx_engine #(
   parameter int OutWidth        = 8,
   parameter int OutSigned       = 1,
   parameter int CountWidth      = 32,
-  parameter int Recipes         = 'h1f,   // One bit for each bx_pkg::recipe_e to build,
-  parameter int Roundings       = 'h1ff,  // for each bx_pkg::rounding_e of the Exact recipe,
-  parameter int Overflows       = 'h7,    // and for each bx_pkg::overflow_e.
+  parameter int Recipes         = bx_pkg::AllRecipes,    // Masks of the modes to build.
+  parameter int Roundings       = bx_pkg::AllRoundings,  // Those of the Exact recipe.
+  parameter int Overflows       = bx_pkg::AllOverflows,
+  parameter int ProductStages   = 1,   // 1 or 3: see bx_multiply.
   localparam int PreClipWidth = bx_pkg::pre_clip_width(AccWidth + MultiplierWidth, OutWidth)
 ) (
   input logic clk_i,
@@ -42,9 +43,9 @@ module bx_engine #(
   input  logic [            OutWidth-1:0] clamp_min_i,
   input  logic [            OutWidth-1:0] clamp_max_i,
   input  logic                            relu_i,
-  input  logic [                     2:0] recipe_i,      // bx_pkg::recipe_e
-  input  logic [                     3:0] rounding_i,    // bx_pkg::rounding_e, for Exact
-  input  logic [                     1:0] overflow_i,    // bx_pkg::overflow_e
+  input  logic [ bx_pkg::RecipeWidth-1:0] recipe_i,
+  input  logic [bx_pkg::RoundingWidth-1:0] rounding_i,    // For the Exact recipe.
+  input  logic [bx_pkg::OverflowWidth-1:0] overflow_i,
 
   output logic                         out_valid_o,
   input  logic                         out_ready_i,
@@ -58,16 +59,17 @@ module bx_engine #(
   output logic [CountWidth-1:0] saturated_count_o  // Delivered outputs; stops at all ones.
 );
   // The conversion's settings cross the array with their tile.
-  localparam int SettingsWidth = Cols * (MultiplierWidth + ShiftWidth) + 3 * OutWidth + 10;
+  localparam int SettingsWidth = Cols * (MultiplierWidth + ShiftWidth) + 3 * OutWidth + 1
+      + bx_pkg::RecipeWidth + bx_pkg::RoundingWidth + bx_pkg::OverflowWidth;
 
   logic sum_valid, sum_ready, sum_last, relu;
   logic [Cols*AccWidth-1:0] sum;
   logic [Cols*MultiplierWidth-1:0] multiplier;
   logic [Cols*ShiftWidth-1:0] shift;
   logic [OutWidth-1:0] zero_point, clamp_min, clamp_max;
-  logic [2:0] recipe;
-  logic [3:0] rounding;
-  logic [1:0] overflow;
+  logic [bx_pkg::RecipeWidth-1:0] recipe;
+  logic [bx_pkg::RoundingWidth-1:0] rounding;
+  logic [bx_pkg::OverflowWidth-1:0] overflow;
 
   bx_mac_array #(
     .Rows(Rows), .Cols(Cols), .XWidth(XWidth), .XSigned(XSigned), .WWidth(WWidth),
@@ -85,7 +87,7 @@ module bx_engine #(
   bx_requant #(
     .Lanes(Cols), .AccWidth(AccWidth), .MultiplierWidth(MultiplierWidth), .ShiftWidth(ShiftWidth),
     .OutWidth(OutWidth), .OutSigned(OutSigned), .CountWidth(CountWidth), .Recipes(Recipes),
-    .Roundings(Roundings), .Overflows(Overflows)
+    .Roundings(Roundings), .Overflows(Overflows), .ProductStages(ProductStages)
   ) u_requant (
     .clk_i, .rst_ni, .in_valid_i(sum_valid), .in_ready_o(sum_ready), .in_last_i(sum_last),
     .acc_i(sum), .multiplier_i(multiplier), .shift_i(shift), .zero_point_i(zero_point),

@@ -1,8 +1,8 @@
 // An output-stationary array of Rows x Cols multiply-accumulators:
 //   raw[row][col] = bias[col] + sum over the beats of (x[row] - x_zero) * (w[col] - w_zero[col])
-// A finished tile moves to a second bank and leaves one row a beat while the next accumulates, so
-// sums of at least Rows terms never wait. Latency 3 from a tile's last beat to its first row;
-// out_ready_i to in_ready_o is combinational. Reset is synchronous.
+// A finished tile moves to a bank and leaves one row a beat while the next accumulates, so sums of
+// at least Rows terms never wait. Latency 3 from a tile's last beat to its first row.
+// Every output is a register, in_ready_o too. Reset is synchronous.
 module bx_mac_array #(
   parameter int Rows        = 16,
   parameter int Cols        = 16,
@@ -39,119 +39,187 @@ module bx_mac_array #(
     Sizes_must_be_at_least_1_and_AccWidth_at_least_2 u_error ();
   end
 
+  // An operand less its zero point needs one more bit, signed or not. It is never the most negative
+  // number of that width, so a product is one bit shorter than its two factors together.
+  localparam int XCentred = XWidth + 1;
+  localparam int WCentred = WWidth + 1;
+  localparam int ProductWidth = XCentred + WCentred - 1;
   // A wrapping sum needs no bit above AccWidth. A saturating one must be exact until it is limited.
-  localparam int ProductWidth = XWidth + WWidth + 1;
   localparam int ExactWidth = bx_pkg::max(bx_pkg::max(AccWidth, BiasWidth), ProductWidth) + 1;
   localparam int SumWidth = AccSaturate != 0 ? ExactWidth : AccWidth;
-  // Centring needs one more bit, whatever the operand's sign.
-  localparam int XCentred = bx_pkg::operand_width(XWidth + 1, SumWidth);
-  localparam int WCentred = bx_pkg::operand_width(WWidth + 1, SumWidth);
-  localparam int RowWidth = bx_pkg::max($clog2(Rows), 1);
+  localparam logic [SumWidth-1:0] Least = {SumWidth{1'b1}} << (AccWidth - 1);  // Of AccWidth bits.
+  localparam int IndexWidth = bx_pkg::max($clog2(Rows), 1);
 
-  // Stages: 0 centred operands, 1 accumulators, 2 the bank that drains.
-  logic take, accumulate, unload, drain;
-  logic starts_q;  // The next beat taken is a tile's first.
-  logic beat_q, first_q, last_q;  // Stage 0 holds a beat, and its place in the tile.
-  logic done_q;  // The accumulators hold a whole tile.
-  logic [RowWidth-1:0] row_q;
+  // Control. The operand and product stages move or wait as one. They wait only while a tile's last
+  // product finds the bank occupied, which is known a cycle ahead, so ready_q can be a register.
+  logic ready_d, ready_q;
+  logic starts_d, starts_q;  // The next beat taken is a tile's first.
+  logic operand_valid_d, operand_valid_q;
+  logic operand_first_d, operand_first_q;
+  logic operand_last_d, operand_last_q;
+  logic product_valid_d, product_valid_q;
+  logic product_last_d, product_last_q;
+  logic banked_d, banked_q;  // The bank has rows that are yet to reach the output register.
+  logic [IndexWidth-1:0] row_d, row_q;  // The next of them.
+  logic out_valid_d, out_valid_q;
+  logic take, multiply, preload, accumulate, finish, stalled, emit, last_row;
 
-  assign drain = out_valid_o && out_ready_i;
-  assign unload = done_q && (!out_valid_o || (out_ready_i && out_last_o));
-  assign accumulate = beat_q && (!done_q || unload);
-  assign in_ready_o = !beat_q || accumulate;
-  assign take = in_valid_i && in_ready_o;
-  assign out_last_o = row_q == RowWidth'(Rows - 1);
+  assign take       = ready_q && in_valid_i;
+  assign multiply   = ready_q && operand_valid_q;
+  assign preload    = ready_q && operand_first_q;
+  assign accumulate = ready_q && product_valid_q;
+  assign finish     = ready_q && product_last_q;
+  assign stalled    = out_valid_q && !out_ready_i;
+  assign emit       = !stalled && (banked_q || finish);
+  assign last_row   = row_q == IndexWidth'(Rows - 1);
 
+  assign starts_d        = take ? in_last_i : starts_q;
+  assign operand_valid_d = ready_q ? in_valid_i : operand_valid_q;
+  assign operand_first_d = ready_q ? in_valid_i && starts_q : operand_first_q;
+  assign operand_last_d  = ready_q ? in_valid_i && in_last_i : operand_last_q;
+  assign product_valid_d = ready_q ? operand_valid_q : product_valid_q;
+  assign product_last_d  = ready_q ? operand_last_q : product_last_q;
+  assign banked_d        = (banked_q || finish) && !(emit && last_row);
+  assign row_d           = !emit ? row_q : last_row ? '0 : row_q + 1'b1;
+  assign out_valid_d     = stalled || emit;
+  assign ready_d         = !(product_last_d && banked_d);
+
+  // Only these are reset. They guard all other registers.
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      starts_q    <= 1'b1;
-      beat_q      <= 1'b0;
-      done_q      <= 1'b0;
-      out_valid_o <= 1'b0;
-      row_q       <= '0;
+      ready_q         <= 1'b1;
+      starts_q        <= 1'b1;
+      operand_valid_q <= 1'b0;
+      operand_first_q <= 1'b0;
+      operand_last_q  <= 1'b0;
+      product_valid_q <= 1'b0;
+      product_last_q  <= 1'b0;
+      banked_q        <= 1'b0;
+      row_q           <= '0;
+      out_valid_q     <= 1'b0;
     end else begin
-      if (take) starts_q <= in_last_i;
-      if (in_ready_o) beat_q <= in_valid_i;
-      if (drain) row_q <= out_last_o ? '0 : row_q + 1'b1;
-      done_q      <= accumulate ? last_q : done_q && !unload;
-      out_valid_o <= unload || (out_valid_o && !(out_ready_i && out_last_o));
+      ready_q         <= ready_d;
+      starts_q        <= starts_d;
+      operand_valid_q <= operand_valid_d;
+      operand_first_q <= operand_first_d;
+      operand_last_q  <= operand_last_d;
+      product_valid_q <= product_valid_d;
+      product_last_q  <= product_last_d;
+      banked_q        <= banked_d;
+      row_q           <= row_d;
+      out_valid_q     <= out_valid_d;
     end
-    if (take) {first_q, last_q} <= {starts_q, in_last_i};
   end
 
+  // The operand stage.
+  logic [Rows*XWidth-1:0] x_q;
+  logic [XWidth-1:0] x_zero_q;
+  logic [Cols*WWidth-1:0] w_q, w_zero_q;
   logic [Cols*BiasWidth-1:0] bias_q;
-  logic [UserWidth-1:0] beat_user_q, done_user_q;
 
   always_ff @(posedge clk_i) begin
-    if (take && starts_q) bias_q <= bias_i;
-    if (take && in_last_i) beat_user_q <= user_i;
-    if (accumulate && last_q) done_user_q <= beat_user_q;
-    if (unload) user_o <= done_user_q;
-  end
-
-  function automatic logic [XCentred-1:0] extend_x(input logic [XWidth-1:0] x);
-    extend_x = XSigned != 0 ? XCentred'($signed(x)) : XCentred'(x);
-  endfunction
-
-  function automatic logic [WCentred-1:0] extend_w(input logic [WWidth-1:0] w);
-    extend_w = WSigned != 0 ? WCentred'($signed(w)) : WCentred'(w);
-  endfunction
-
-  function automatic logic [SumWidth-1:0] limit(input logic [SumWidth-1:0] sum);
-    logic [AccWidth-1:0] kept;
-    kept = sum[AccWidth-1:0];
-    if (SumWidth'($signed(kept)) != sum) begin
-      kept = {sum[SumWidth-1], {AccWidth - 1{!sum[SumWidth-1]}}};
-    end
-    limit = SumWidth'($signed(kept));
-  endfunction
-
-  // These registers belong to the process below, and nothing else reads them. It assigns them with
-  // `=`, the last stage first, so that each stage sees last cycle's values and there is no race.
-  // With `<=`, a simulator would copy both banks in every cycle.
-  (* mem2reg *) logic signed [XCentred-1:0] x_q[Rows];
-  (* mem2reg *) logic signed [WCentred-1:0] w_q[Cols];
-  (* mem2reg *) logic signed [SumWidth-1:0] acc_q[Rows][Cols];
-  (* mem2reg *) logic [AccWidth-1:0] bank_q[Rows][Cols];  // The row that follows each.
-
-  /* verilator lint_off BLKSEQ */
-  always_ff @(posedge clk_i) begin
-    if (unload) begin
-      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= acc_q[0][c][AccWidth-1:0];
-      for (int r = 1; r < Rows; r++) begin
-        for (int c = 0; c < Cols; c++) bank_q[r-1][c] = acc_q[r][c][AccWidth-1:0];
-      end
-      for (int c = 0; c < Cols; c++) bank_q[Rows-1][c] = '0;
-    end else if (drain) begin
-      for (int c = 0; c < Cols; c++) raw_o[c*AccWidth+:AccWidth] <= bank_q[row_q][c];
-    end
-
-    // Choosing the bias row by row lets a C++ compiler keep each row in vector registers.
-    if (accumulate) begin
-      for (int r = 0; r < Rows; r++) begin
-        if (first_q) begin
-          for (int c = 0; c < Cols; c++) begin
-            acc_q[r][c] = SumWidth'($signed(bias_q[c*BiasWidth+:BiasWidth]));
-          end
-        end
-        for (int c = 0; c < Cols; c++) begin
-          acc_q[r][c] = acc_q[r][c] + SumWidth'(x_q[r]) * SumWidth'(w_q[c]);
-        end
-        if (AccSaturate != 0) for (int c = 0; c < Cols; c++) acc_q[r][c] = limit(acc_q[r][c]);
-      end
-    end
-
     if (take) begin
-      for (int r = 0; r < Rows; r++) x_q[r] = extend_x(x_i[r*XWidth+:XWidth]) - extend_x(x_zero_i);
-      for (int c = 0; c < Cols; c++) begin
-        w_q[c] = extend_w(w_i[c*WWidth+:WWidth]) - extend_w(w_zero_i[c*WWidth+:WWidth]);
+      x_q      <= x_i;
+      x_zero_q <= x_zero_i;
+      w_q      <= w_i;
+      w_zero_q <= w_zero_i;
+    end
+    if (take && starts_q) bias_q <= bias_i;
+  end
+
+  logic [Cols*SumWidth-1:0] bias;
+
+  for (genvar c = 0; c < Cols; c++) begin : gen_bias
+    assign bias[c*SumWidth+:SumWidth] = SumWidth'($signed(bias_q[c*BiasWidth+:BiasWidth]));
+  end
+
+  // The two halves of a cell. A product is held as the adder takes it; synthesis merges the copies
+  // of its sign, and shares each subtraction along its row or column.
+  function automatic logic [SumWidth-1:0] product(
+      input logic [XWidth-1:0] x, input logic [XWidth-1:0] x_zero,
+      input logic [WWidth-1:0] w, input logic [WWidth-1:0] w_zero);
+    logic signed [XCentred-1:0] x_centred;
+    logic signed [WCentred-1:0] w_centred;
+    x_centred = XSigned != 0 ? XCentred'($signed(x)) - XCentred'($signed(x_zero))
+                             : XCentred'(x) - XCentred'(x_zero);
+    w_centred = WSigned != 0 ? WCentred'($signed(w)) - WCentred'($signed(w_zero))
+                             : WCentred'(w) - WCentred'(w_zero);
+    product = SumWidth'(x_centred) * SumWidth'(w_centred);
+  endfunction
+
+  function automatic logic [SumWidth-1:0] add(input logic [SumWidth-1:0] acc,
+                                              input logic [SumWidth-1:0] term);
+    logic signed [SumWidth-1:0] sum;
+    sum = acc + term;
+    if (AccSaturate != 0 && SumWidth'(AccWidth'(sum)) != sum) sum = sum < 0 ? Least : ~Least;
+    add = sum;
+  endfunction
+
+  (* mem2reg *) logic [Cols*AccWidth-1:0] bank_q[Rows];
+
+  // A tile's last sums go to the bank and not back to the accumulators. Those are then free to load
+  // the next tile's bias in the same cycle, while its first products are formed.
+  for (genvar r = 0; r < Rows; r++) begin : gen_row
+    logic [Cols*SumWidth-1:0] product_q, acc_d, acc_q;
+    logic [Cols*AccWidth-1:0] sums;
+
+    always_ff @(posedge clk_i) begin
+      if (multiply) begin
+        for (int c = 0; c < Cols; c++) begin
+          product_q[c*SumWidth+:SumWidth] <= product(
+              x_q[r*XWidth+:XWidth], x_zero_q, w_q[c*WWidth+:WWidth], w_zero_q[c*WWidth+:WWidth]);
+        end
       end
     end
+
+    always_comb begin
+      for (int c = 0; c < Cols; c++) begin
+        acc_d[c*SumWidth+:SumWidth] =
+            add(acc_q[c*SumWidth+:SumWidth], product_q[c*SumWidth+:SumWidth]);
+      end
+    end
+
+    for (genvar c = 0; c < Cols; c++) begin : gen_sum
+      assign sums[c*AccWidth+:AccWidth] = acc_d[c*SumWidth+:AccWidth];
+    end
+
+    always_ff @(posedge clk_i) begin
+      if (preload) acc_q <= bias;
+      else if (accumulate) acc_q <= acc_d;
+      if (finish) bank_q[r] <= sums;
+    end
   end
-  /* verilator lint_on BLKSEQ */
+
+  logic [UserWidth-1:0] operand_user_q, product_user_q, bank_user_q;
+
+  always_ff @(posedge clk_i) begin
+    if (take && in_last_i) operand_user_q <= user_i;
+    if (multiply && operand_last_q) product_user_q <= operand_user_q;
+    if (finish) bank_user_q <= product_user_q;
+  end
+
+  // Row 0 goes straight to the output register if that is free. The bank is then empty a cycle
+  // before a tile of Rows terms needs it, in time for ready_q to stay high.
+  localparam int OutWidth = 1 + UserWidth + Cols * AccWidth;
+
+  logic [OutWidth-1:0] out_d, out_q;
+
+  assign out_d = banked_q ? {last_row, bank_user_q, bank_q[row_q]}
+                          : {last_row, product_user_q, gen_row[0].sums};
+
+  always_ff @(posedge clk_i) begin
+    if (emit) out_q <= out_d;
+  end
+
+  assign in_ready_o = ready_q;
+  assign out_valid_o = out_valid_q;
+  assign {out_last_o, user_o, raw_o} = out_q;
 
 `ifndef SYNTHESIS
-  bx_stream_rules #(.Width(Rows * XWidth + Cols * WWidth + 1)) u_rules (
+  bx_stream_rules #(.Width(1 + Cols * WWidth + Rows * XWidth)) u_in_rules (
     .clk_i, .rst_ni, .valid_i(in_valid_i), .ready_i(in_ready_o), .data_i({in_last_i, w_i, x_i}));
+
+  bx_stream_rules #(.Width(OutWidth)) u_out_rules (
+    .clk_i, .rst_ni, .valid_i(out_valid_o), .ready_i(out_ready_i), .data_i(out_q));
 `endif
 endmodule

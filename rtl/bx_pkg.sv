@@ -1,7 +1,10 @@
-// The port codes of the arithmetic modes. A parameter that selects which modes are built has one
-// bit for each code: Roundings = 1 << bx_pkg::HalfEven builds ties-to-even alone.
+// What the blocks and their users share: the codes of the arithmetic modes, and derived widths.
 package bx_pkg;
-  typedef enum logic [3:0] {
+  localparam int RoundingWidth = 4;
+  localparam int RecipeWidth = 3;
+  localparam int OverflowWidth = 2;
+
+  typedef enum logic [RoundingWidth-1:0] {
     Floor    = 4'd0,
     Ceil     = 4'd1,
     Trunc    = 4'd2,
@@ -13,7 +16,7 @@ package bx_pkg;
     HalfEven = 4'd8
   } rounding_e;
 
-  typedef enum logic [2:0] {
+  typedef enum logic [RecipeWidth-1:0] {
     Exact    = 3'd0,
     Single   = 3'd1,
     Double   = 3'd2,
@@ -21,26 +24,24 @@ package bx_pkg;
     Float32  = 3'd4
   } recipe_e;
 
-  typedef enum logic [1:0] {
+  typedef enum logic [OverflowWidth-1:0] {
     Saturate          = 2'd0,
     SaturateSymmetric = 2'd1,
     Wrap              = 2'd2
   } overflow_e;
 
-  function automatic int max(input int a, input int b);
-    max = a > b ? a : b;
+  // A parameter that selects the modes to build is a mask with one bit for each code:
+  // Roundings = 1 << bx_pkg::HalfEven builds ties-to-even alone.
+  localparam int AllRoundings = (2 << HalfEven) - 1;
+  localparam int AllRecipes = (2 << Float32) - 1;
+  localparam int AllOverflows = (2 << Wrap) - 1;
+
+  function automatic logic is_built(input int mask, input int code);
+    is_built = (mask & (1 << code)) != 0;
   endfunction
 
-  // The width of a register that feeds a multiplier. Under Verilator it is padded to the product's
-  // with copies of its sign: the number is the same, and the model need not extend it at every use.
-  function automatic int operand_width(input int needed, input int product_width);
-    logic padded;
-`ifdef VERILATOR
-    padded = 1'b1;
-`else
-    padded = 1'b0;
-`endif
-    operand_width = padded ? product_width : needed;
+  function automatic int max(input int a, input int b);
+    max = a > b ? a : b;
   endfunction
 
   // The width of a converted value before any limit. A product has at most half the magnitude that

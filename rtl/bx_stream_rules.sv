@@ -1,6 +1,5 @@
 // Asserts the sender's half of AXI4-Stream: a beat, once offered, stays until it is taken.
-// It synthesizes to nothing. The checks are plain conditions, so they hold in a simulator that has
-// `assert` turned off, and cost no call into its assertion control in every cycle.
+// The assertions are immediate, for simulators and formal tools alike. It synthesizes to nothing.
 module bx_stream_rules #(
   parameter int Width = 1
 ) (
@@ -11,16 +10,26 @@ module bx_stream_rules #(
   input logic [Width-1:0] data_i
 );
 `ifndef SYNTHESIS
-  logic             refused_q;
+  logic refused_d, refused_q;
   logic [Width-1:0] offered_q;
+
+  assign refused_d = rst_ni && valid_i && !ready_i;
+
+  always_ff @(posedge clk_i) begin
+    refused_q <= refused_d;
+    if (refused_d) offered_q <= data_i;
+  end
 
   always @(posedge clk_i) begin
     if (rst_ni && refused_q) begin
-      if (!valid_i) $fatal(1, "valid fell before ready");
-      else if (data_i !== offered_q) $fatal(1, "data changed before ready");
+`ifdef FORMAL  // Yosys reads no action block.
+      valid_stays: assert (valid_i);
+      data_stays: assert (data_i == offered_q);
+`else
+      assert (valid_i) else $fatal(1, "valid fell before ready");
+      assert (data_i === offered_q) else $fatal(1, "data changed before ready");
+`endif
     end
-    refused_q <= rst_ni && valid_i && !ready_i;
-    if (valid_i && !ready_i) offered_q <= data_i;
   end
 `endif
 endmodule

@@ -1,7 +1,8 @@
-// Streams identical tiles through a 4 x 3 engine under Icarus and prints what a design file cannot
-// express: waits, latency and the saturation counter. rtl_test.cpp judges the numbers.
+// Streams identical tiles through an engine of 3 columns under Icarus and prints what a design file
+// cannot express: waits, latency and the saturation counter. rtl_test.cpp judges the numbers.
 // Each sum is terms * 100 * w for w = 100, 0 and -100, so two of a row's three outputs saturate.
 module rtl_probe #(
+  parameter int Rows       = 4,
   parameter int Terms      = 4,
   parameter int Tiles      = 5,
   parameter int StallOut   = 0,   // The receiver takes one beat in three.
@@ -12,11 +13,12 @@ module rtl_probe #(
   parameter int Rounding   = 8,
   parameter int Overflow   = 0,
   parameter int CountWidth = 32,
-  parameter int Recipes    = 'h1f,
-  parameter int Roundings  = 'h1ff,
-  parameter int Overflows  = 'h7
+  parameter int Recipes    = bx_pkg::AllRecipes,
+  parameter int Roundings  = bx_pkg::AllRoundings,
+  parameter int Overflows  = bx_pkg::AllOverflows,
+  parameter int ProductStages = 1
 );
-  localparam int Rows = 4, Cols = 3;
+  localparam int Cols = 3;
 
   logic clk = 0, rst_n = 0, refused = 0;
   logic in_valid, in_ready, in_last, out_valid, out_ready;
@@ -31,7 +33,7 @@ module rtl_probe #(
 
   bx_engine #(
     .Rows(Rows), .Cols(Cols), .CountWidth(CountWidth), .Recipes(Recipes), .Roundings(Roundings),
-    .Overflows(Overflows)
+    .Overflows(Overflows), .ProductStages(ProductStages)
   ) u_engine (
     .clk_i(clk), .rst_ni(rst_n), .in_valid_i(in_valid), .in_ready_o(in_ready), .in_last_i(in_last),
     .x_i({Rows{ChangeData != 0 && refused ? 8'd99 : 8'd100}}), .w_i({-8'd100, 8'd0, 8'd100}),

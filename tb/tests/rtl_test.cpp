@@ -1,7 +1,7 @@
 // The built-in blocks: their design files, hand-computed cases, timing, and the other tools that must read them.
 #include <fmt/format.h>
 
-#include "tb/tests/support.hpp"
+#include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
 namespace {
@@ -20,9 +20,9 @@ Words overrides(const Words& parameters, const Words& settings = {}) {
 
 Words rtl_sources() {
   Words sources;
-  for (const char* name : {"pkg", "stream_rules", "mac_array", "round_shift", "saturate", "requant", "engine"}) {
-    sources.push_back(in_repository(fmt::format("rtl/bx_{}.sv", name)));
-  }
+  const Value design = read_toml(block("bx_engine"));
+  for (const Value& name : design.at("rtl").at("sources").items())
+    sources.push_back(in_repository("rtl/" + name.text()));
   return sources;
 }
 
@@ -96,6 +96,34 @@ void check_probe(const Words& parameters, bool succeeds, const Words& lines) {
   }
 }
 
+// Copies of the sources, which a test may plant a fault in.
+class Sources {
+ public:
+  Sources() {
+    for (const fs::path source : rtl_sources()) {
+      workspace_.write(source.filename(), read_file(source));
+      names_ += " " + source.filename().string();
+    }
+  }
+
+  void plant(const std::string& file, const std::string& right, const std::string& wrong) const {
+    workspace_.write(file, edited(read_file(workspace_.path() / file), {{right, wrong}}));
+  }
+
+  // Runs Yosys's `steps` on a small, flat stream block, with its assertions.
+  [[nodiscard]] Finished yosys(const std::string& top, const std::string& steps) const {
+    const char* shape = top == "bx_requant" ? "-chparam MultiplierWidth 2" : "-chparam Rows 3 -chparam Cols 1";
+    const std::string script = fmt::format(
+        "read_verilog -sv -formal -defer{}; hierarchy -check -top {} {} -chparam AccWidth 4; prep -flatten; {}", names_,
+        top, shape, steps);
+    return run_command({{need_program("yosys"), "-p", script}, workspace_.path()});
+  }
+
+ private:
+  Workspace workspace_;
+  std::string names_;
+};
+
 TEST_CASE("every built-in block passes its design file") {
   const char* name = GENERATE("bx_engine", "bx_mac_array", "bx_requant", "bx_round_shift", "bx_saturate");
   const Run run = Workspace().check(block(name));
@@ -115,7 +143,10 @@ TEST_CASE("the engine is right at other shapes, widths and signs") {
           {"w=uint2", "w_zero=uint2", "acc_overflow=wrap", "multiplier=int8", every_recipe, every_overflow}),
       overrides({"Rows=1", "Cols=2", "XWidth=32", "WWidth=32", "AccWidth=24", "AccSaturate=1", "OutWidth=32"},
                 {"acc_overflow=saturate", "bias=int32"}),
-      overrides({"Rows=1", "Cols=1", "Recipes=4", "Roundings=0", "Overflows=1"}, {"recipe=double"}));
+      // Digits of operands that differ in width, the wider one odd.
+      overrides({"Rows=1", "Cols=2", "MultiplierWidth=19", "ProductStages=3"}, {"multiplier=int19", every_recipe}),
+      overrides({"Rows=1", "Cols=1", "Recipes=4", "Roundings=0", "Overflows=1", "ProductStages=3"},
+                {"recipe=double", "multiplier=int32"}));
   const Run run = Workspace().check(block("bx_engine"), arguments);
   INFO(run.output);
   CHECK(run.status == 0);
@@ -175,9 +206,43 @@ TEST_CASE("hand-computed conversions hold in the RTL") {
 }
 
 TEST_CASE("the engine never waits when a sum has at least Rows terms") {
-  check_probe({"Terms=4"}, true, {"latency=8;", "raw=-40000; out=80057f;", "rows=20; waits=0;"});
+  check_probe({"Terms=4"}, true, {"latency=12;", "raw=-40000; out=80057f;", "rows=20; waits=0;"});
+  check_probe({"Terms=4", "ProductStages=3"}, true, {"latency=14;", "raw=-40000; out=80057f;", "rows=20; waits=0;"});
+  check_probe({"Rows=1", "Terms=1", "Tiles=30"}, true, {"rows=30; waits=0;"});
+  check_probe({"Rows=7", "Terms=7"}, true, {"rows=35; waits=0;"});
   check_probe({"Terms=5"}, true, {"rows=20; waits=0;"});
   check_probe({"Terms=3"}, true, {"rows=20; waits=3;"});
+}
+
+TEST_CASE("no input of the engine reaches an output without a register") {
+  const std::string no_path = "select -assert-none i:* %coe* o:* %i";
+  const Sources sources;
+  const Finished right = sources.yosys("bx_engine", no_path);
+  INFO(right.output);
+  CHECK(right.status == 0);
+
+  sources.plant("bx_mac_array.sv", "in_ready_o = ready_q", "in_ready_o = ready_q && in_valid_i");
+  CHECK(sources.yosys("bx_engine", no_path).output.find("selection is not empty") != std::string::npos);
+}
+
+TEST_CASE("Yosys proves each stream block's side of the handshake, and refutes it where it is broken") {
+  const auto [top, file, right, wrong] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"bx_mac_array", "", "", ""},
+      {"bx_mac_array", "bx_mac_array.sv", "stalled || emit", "emit"},
+      {"bx_mac_array", "bx_mac_array.sv", "if (emit) out_q", "if (emit || finish) out_q"},
+      {"bx_requant", "", "", ""},
+      {"bx_requant", "bx_skid_buffer.sv", "stalled || pending", "pending"},
+      {"bx_requant", "bx_skid_buffer.sv", "if (pending && !stalled)", "if (pending)"},
+  }));
+  const Sources sources;
+  if (!file.empty()) sources.plant(file, right, wrong);
+  const Finished finished =
+      sources.yosys(top,
+                    "chformal -assert2assume c:u_in_rules.*; async2sync; "
+                    "sat -tempinduct -prove-asserts -set-assumes -set-at 1 rst_ni 0 -maxsteps 20");
+  INFO(wrong + "\n" + finished.output);
+  CHECK(finished.output.find(file.empty() ? "Induction step proven" : "model found for base case") !=
+        std::string::npos);
 }
 
 TEST_CASE("the saturation counter counts delivered outputs") {
@@ -194,6 +259,7 @@ TEST_CASE("misuse of the engine stops the simulation") {
   check_probe({"Recipes=4"}, false, {"recipe 0 is not built"});
   check_probe({"Rounding=9"}, false, {"rounding 9 is not built"});
   check_probe({"Overflows=1", "Overflow=2"}, false, {"overflow rule 2 is not built"});
+  check_probe({"ProductStages=2"}, false, {"ProductStages_must_be_1_or_3"});
   check_probe({"CountWidth=0"}, false, {"CountWidth_at_least_1"});
 
   const Run run =
