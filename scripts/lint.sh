@@ -58,10 +58,10 @@ check_rtl() {
   for design in examples/*/design.toml; do
     sources "${design%/*}/*.sv" "${design%/*}/*.v" | each verilator --lint-only -Wall || status=1
   done
-  # The test designs may waive a warning that is the point of the design.
+  # The test designs may waive a warning that is the point of the design, and one of those crashes the dataflow pass of 5.006.
   mapfile -t packages < <(sources 'tb/tests/designs/*_pkg.sv')
   for design in tb/tests/designs/*.toml; do
-    verilator --lint-only -Wall --top-module "$(basename "$design" .toml)" "${packages[@]}" "${design%.toml}.sv" || status=1
+    verilator --lint-only -Wall -fno-dfg --top-module "$(basename "$design" .toml)" "${packages[@]}" "${design%.toml}.sv" || status=1
   done
   return $status
 }
