@@ -40,10 +40,8 @@ Words options_for(const Design& design, Build build) {
   options.insert(options.end(), {"-Wno-lint", "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"});
   // In 5.006 this optimisation gets logic such as ~a[1] ^ a[1] ^ b wrong, and it gains nothing on arithmetic.
   options.emplace_back("-fno-const-bit-op-tree");
-  if (verilator().number < first_with_sound_gates) {
-    options.emplace_back("-fno-dfg");  // It miscompiles some netlists, and nothing tells which.
-    if (design.netlist.hazards->confuses_gate_optimiser) options.emplace_back("-fno-gate");
-  }
+  if (verilator().number < first_with_sound_gates && design.netlist.hazards->confuses_gate_optimiser)
+    options.emplace_back("-fno-gate");
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
   if (build == Build::traced)
     options.insert(options.end(),
@@ -72,12 +70,15 @@ Words verilate(const Design& design, Build build, const std::string& wrapper, co
   write_file(work / "bitexact.sv", wrapper);
   SourceText text(design.sources, design.netlist.hazards->module_files, false);
   Words notes = make_faithful(text, *design.netlist.hazards);
-  const Words optimisations = optimisations_for(build);
+  Words optimisations = optimisations_for(build);
   while (true) {
     Sources sources = text.is_edited() ? text.save(work / "design.sv") : design.sources;
     sources.files.push_back(work / "bitexact.sv");
     sources.verilator_args.insert(sources.verilator_args.begin(), optimisations.begin(), optimisations.end());
     const Finished run = run_verilator(sources, work, options_for(design, build));
+    const bool has_crashed = run.status != 0 && run.output.find("Internal Error") != std::string::npos;
+    const Words fewer = optimisations_for(Build::conservative);
+    if (has_crashed && std::exchange(optimisations, fewer) != fewer) continue;
     if (run.status != 0 && unwrap_refused(text, run.output, notes)) continue;
     expect_success(run, sources);
     // The library is filed under the sources as they were elaborated, so those must be what Verilator just read.
