@@ -16,5 +16,18 @@ TEST_CASE("doctor passes where designs can be checked, and says how to get a mis
   CHECK_THAT(work.run({"doctor"}, {"BITEXACT_CACHE=" + below_a_file}).output, ContainsSubstring("MISSING  cache"));
 }
 
+TEST_CASE("doctor takes a Yosys on PATH only if it has the slang front end") {
+  const Workspace work;
+  const auto [help, found] = GENERATE(table<std::string, std::string>({
+      {"read_slang --no-implicit-memories", "ok       Yosys      Yosys 9.9"},
+      {"No such command or cell type: read_slang", "missing  Yosys      no Yosys on PATH has read_slang"},
+  }));
+  fs::permissions(work.write("yosys", fmt::format("#!/bin/sh\necho ' Yosys 9.9 (mock)'; echo {}\n", help)),
+                  fs::perms::owner_all);
+  const Run run =
+      work.run({"doctor"}, {"PATH=" + work.path().string(), "BITEXACT_CACHE=" + (work.path() / "cache").string()});
+  CHECK_THAT(run.output, ContainsSubstring(found));
+}
+
 }  // namespace
 }  // namespace bitexact::test

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "tb/cli/common.hpp"
+#include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
 #include "tb/formal/campaign.hpp"
 
@@ -31,11 +32,23 @@ class Mutate : public Subcommand {
   int run() override {
     const Design design = open_design(path_, overrides_, output_, "-mutate");
     const formal::FlatDesign flat(design);
+    Confirmed rtl = confirmed_check(design, run_, {.second = output_.no_wave ? Build::conservative : Build::traced});
+    if (rtl.record.finding) return report_failure(std::move(rtl));
+
+    // Against a netlist that fails by itself, every mutant would count as killed.
     const formal::MutatedDesign mutated(design, flat, count_, run_.seed);
     const Design netlist = mutated.with_mutant(0);
-    const ModelLibrary library = build_model(netlist);
+    ModelLibrary library = build_model(netlist);
     RunResult result{design, run_stimulus(netlist, library, run_), run_.seed, run_.jobs};
-    if (result.record.finding) return report_failure(design, flat);
+    if (result.record.finding) {
+      library = build_model(netlist, Build::conservative);
+      result.record = run_stimulus(netlist, library, run_);
+      if (result.record.finding) return report_unusable_netlist(std::move(rtl), flat);
+      result.record.notes.emplace_back(
+          "The optimised model of the netlist failed where a conservative one does not, so the conservative one ran "
+          "the "
+          "mutants. The fault is in the simulator, not in the design.");
+    }
     if (result.record.tally.cases == 0) return finish_run(result, output_);
 
     const std::vector<Fate> fates = formal::run_campaign(mutated, flat, library, run_, timeout_);
@@ -61,23 +74,27 @@ class Mutate : public Subcommand {
     text += summary_line("mutants", fmt::format("{} planted: {} killed, {} proved equivalent, {} survived",
                                                 fates.size(), killed, equivalent, survived));
     text += summary_line("score", fmt::format("{:.1f}% of those not proved equivalent", std::floor(score * 10) / 10));
-    output_.finish(value, text + survivor_lines(survivors.items()) + verdict_summary(result));
+    text += survivor_lines(survivors.items());
+    for (const std::string& note : result.record.notes) text += summary_line("note", note);
+    output_.finish(value, text + verdict_summary(result));
     return exit_code_of(result.verdict());
   }
 
  private:
-  // Against a netlist that fails by itself, every mutant would count as killed.
-  int report_failure(const Design& design, const formal::FlatDesign& flat) {
-    const ModelLibrary library = build_model(design);
-    RunResult result{design, run_stimulus(design, library, run_), run_.seed, run_.jobs};
-    if (!result.record.finding) {
-      throw InputError(
-          fmt::format("the RTL passes, but the netlist that {} makes of it fails without any mutant", flat.reader),
-          "look for what simulates and synthesizes differently: `ifdef SYNTHESIS, an x, a latch, a race");
-    }
+  int report_failure(Confirmed rtl) {
     fmt::print(stderr, "The design fails as it is, so no mutant was tried.\n");
-    result.failure = investigate(design, library, *result.record.finding, output_.open(""),
+    RunResult result{*rtl.design, std::move(rtl.record), run_.seed, run_.jobs};
+    result.failure = investigate(*rtl.design, rtl.library, *result.record.finding, output_.open(""),
                                  {.wave = !output_.no_wave, .seed = run_.seed});
+    return finish_run(result, output_);
+  }
+
+  int report_unusable_netlist(Confirmed rtl, const formal::FlatDesign& flat) {
+    RunResult result{*rtl.design, std::move(rtl.record), run_.seed, run_.jobs};
+    result.known_doubt = fmt::format(
+        "no mutant was tried: the RTL passes, but the netlist that {} makes of it fails without any mutant, in two "
+        "builds. Either a tool is at fault, or synthesis gives the RTL another meaning, as it may for an x or a race",
+        flat.reader);
     return finish_run(result, output_);
   }
 

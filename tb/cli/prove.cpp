@@ -1,5 +1,6 @@
 // bitexact prove
 #include "tb/cli/common.hpp"
+#include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
 #include "tb/formal/proof.hpp"
 #include "tb/formal/yosys.hpp"
@@ -35,16 +36,22 @@ class Prove : public Subcommand {
     const formal::Proof proof = formal::prove(design, circuit, formal::Deadline(timeout_));
     const double seconds = seconds_now() - start;
 
-    RunResult result = simulate(design, proof);
+    // Without a counterexample the verdict of `check` counts too, so that no proof passes what a simulation would not.
+    std::optional<Confirmed> counterexample = confirm(design, proof);
+    Confirmed run = counterexample ? std::move(*counterexample) : confirmed_check(design, run_, builds(Build::fast));
+    RunResult result{*run.design, std::move(run.record), run_.seed, run_.jobs};
+    if (result.record.finding) {
+      result.failure = investigate(*run.design, run.library, *result.record.finding, output_.open(""),
+                                   {.wave = !output_.no_wave, .seed = run_.seed});
+    }
     const bool proved = proof.wrong == formal::Answer::impossible;
-    result.record.goals.clear();  // The verdict rests on the proof, not on coverage.
     if (!proved) result.known_doubt = "nothing is proved: " + doubt(design, proof);
     Value value = result_value(result);
     Value& details = value.set("proof", Value::table({{"reader", flat.reader}, {"seconds", seconds}}));
     std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
     if (result.failure) {
-      details.set("found_by", confirmed_ ? "proof" : "simulation");
-      text += summary_line("found by", confirmed_ ? "the proof, and confirmed in simulation"
+      details.set("found_by", counterexample ? "proof" : "simulation");
+      text += summary_line("found by", counterexample ? "the proof, and confirmed in simulation"
                                        : proved ? "simulation alone: the proof passed, so an assertion fired, or Yosys "
                                                   "and Verilator read the RTL differently"
                                                 : "simulation, after the proof had ended: " + doubt(design, proof));
@@ -55,25 +62,31 @@ class Prove : public Subcommand {
     } else {
       text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` show no fault");
     }
+    for (const std::string& note : result.record.notes) text += summary_line("note", note);
     output_.finish(value, text + verdict_summary(result));
     return exit_code_of(result.verdict());
   }
 
  private:
-  // Confirms a counterexample. Without one it runs `check`, so that no proof passes what a simulation would fail.
-  RunResult simulate(const Design& design, const formal::Proof& proof) {
-    const ModelLibrary library = build_model(design);
-    RunResult result{design, {}, run_.seed, run_.jobs};
-    for (const Scenario& scenario : proof.scenarios) {
-      if (!confirmed_) result.record = replay(design, library, scenario);
-      confirmed_ = result.record.finding.has_value();
+  [[nodiscard]] Builds builds(Build first) const {
+    return {.first = first, .second = output_.no_wave ? Build::conservative : Build::traced};
+  }
+
+  // The run in which a counterexample fails, if it does. If the fast build denies it, the conservative one decides.
+  [[nodiscard]] std::optional<Confirmed> confirm(const Design& design, const formal::Proof& proof) const {
+    if (proof.scenarios.empty()) return std::nullopt;
+    const auto play = [&](const Design& text, const ModelLibrary& library) {
+      RunRecord record;
+      for (const Scenario& scenario : proof.scenarios) {
+        if (!record.finding) record = replay(text, library, scenario);
+      }
+      return record;
+    };
+    for (const Build first : {Build::fast, builds(Build::fast).second}) {
+      Confirmed run = confirmed_run(design, play, builds(first));
+      if (run.record.finding) return run;
     }
-    if (!confirmed_) result.record = run_stimulus(design, library, run_);
-    if (result.record.finding) {
-      result.failure = investigate(design, library, *result.record.finding, output_.open(""),
-                                   {.wave = !output_.no_wave, .seed = run_.seed});
-    }
-    return result;
+    return std::nullopt;
   }
 
   static std::string doubt(const Design& design, const formal::Proof& proof) {
@@ -111,7 +124,6 @@ class Prove : public Subcommand {
   RunOptions run_;
   Output output_;
   int timeout_ = default_timeout;
-  bool confirmed_ = false;
 };
 
 }  // namespace

@@ -86,22 +86,25 @@ std::string first_error(const InputError& error) {
   return line.starts_with("%Error") ? line.substr(line.find(' ') + 1) : line;
 }
 
-// Writes the text to `folder`. Nothing if its logic is the simulated one's.
-std::optional<Sources> differing_text(const Design& design, bool as_verilator, const fs::path& folder) {
-  Sources sources = design.sources;
+Sources for_synthesis(Sources sources, bool as_verilator, const fs::path& folder) {
   sources.defines.emplace_back("SYNTHESIS=1");
   if (!as_verilator) {
     std::erase_if(sources.defines,
                   [](const std::string& define) { return define == "VERILATOR" || define.starts_with("VERILATOR="); });
     sources.verilator_args.insert(sources.verilator_args.end(), {"-UVERILATOR", "-Uverilator", "-Uverilator3"});
   }
+  drop_hidden_macros(sources, folder);
+  return sources;
+}
+
+// Writes the text to `folder`. Nothing if its logic is the simulated one's.
+std::optional<Sources> differing_text(const Design& design, bool as_verilator, const fs::path& folder) {
   const fs::path path = folder / (as_verilator ? "under_verilator.sv" : "synthesized.sv");
   const fs::path same = fs::path(path).replace_extension(".same");
   if (fs::exists(same)) return std::nullopt;
-  drop_hidden_macros(sources, folder);
 
   const std::set<fs::path>& files = design.netlist.hazards->module_files;
-  SourceText text(sources, files, true);
+  SourceText text(for_synthesis(design.sources, as_verilator, folder), files, true);
   const std::string tokens = remove_skipped(text, true);
   SourceText simulated_text(design.sources, files, false);
   if (tokens != remove_skipped(simulated_text, false)) {
@@ -116,6 +119,12 @@ std::optional<Sources> differing_text(const Design& design, bool as_verilator, c
 }
 
 }  // namespace
+
+Sources save_synthesized_text(const Design& design, const fs::path& path) {
+  SourceText text(for_synthesis(design.sources, false, path.parent_path()), design.netlist.hazards->module_files, true);
+  remove_skipped(text, true);
+  return text.save(path);
+}
 
 Synthesized synthesized(const Design& design) {
   const fs::path folder = cache_folder() / "texts" / digest_of(design.netlist.digest + revision);

@@ -11,5 +11,7 @@ struct Synthesized {
 };
 
 [[nodiscard]] Synthesized synthesized(const Design& design);
+// Writes that text to one file, whether or not Verilator can build it, and gives the sources with that file alone.
+[[nodiscard]] Sources save_synthesized_text(const Design& design, const fs::path& path);
 
 }  // namespace bitexact

@@ -19,8 +19,8 @@ std::string inputs_of(const Contract& contract, const Case& tile) {
   return join(inputs);
 }
 
-std::string note_on(const Design& design, const ModelLibrary& library, const Conclusion& conclusion) {
-  if (conclusion.wrong == Answer::unknown) return "not decided: " + conclusion.reason;
+// In words, the first of the prover's scenarios that fails on this build.
+std::optional<std::string> shown_by(const Design& design, const ModelLibrary& library, const Conclusion& conclusion) {
   for (const Scenario& scenario : conclusion.scenarios) {
     if (!replay(design, library, scenario).finding) continue;
     const Segment& segment = scenario.segments.front();
@@ -28,6 +28,11 @@ std::string note_on(const Design& design, const ModelLibrary& library, const Con
     return fmt::format("wrong after a sequence of {} in {}", counted(segment.cases.size(), "case"),
                        counted(segment.timing.stalls.size(), "cycle"));
   }
+  return std::nullopt;
+}
+
+std::string note_without_witness(const Design& design, const Conclusion& conclusion) {
+  if (conclusion.wrong == Answer::unknown) return "not decided: " + conclusion.reason;
   if (!conclusion.reason.empty()) return "its handshakes can differ from the original's, which the contract may allow";
   return design.contract.multiplies
              ? "its results can differ, though perhaps only for beats that the contract rules out"
@@ -45,7 +50,14 @@ Fate fate_of(const Design& design, const ModelLibrary& library, RunOptions optio
   const Conclusion conclusion = try_proof();
   if (conclusion.wrong == Answer::impossible) return {Fate::Kind::equivalent};
   if (!options.uniform && run_stimulus(design, library, options).finding) return {Fate::Kind::killed};
-  return {Fate::Kind::survived, note_on(design, library, conclusion)};
+  std::optional<std::string> witness = shown_by(design, library, conclusion);
+  // The prover's cases for a conversion block are lawful, so a build that passes them may be wrong.
+  if (!witness && !conclusion.scenarios.empty() && !design.contract.multiplies && library.build == Build::fast) {
+    const ModelLibrary conservative = build_model(design, Build::conservative);
+    witness = shown_by(design, conservative, conclusion);
+    if (witness && run_stimulus(design, conservative, options).finding) return {Fate::Kind::killed};
+  }
+  return {Fate::Kind::survived, witness.value_or(note_without_witness(design, conclusion))};
 }
 
 }  // namespace

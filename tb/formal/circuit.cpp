@@ -25,7 +25,7 @@ class CircuitReader {
       for (const auto& [port, nets] : cell.at("connections").items()) {
         if (!cell.contains("port_directions") || cell.at("port_directions").at(port) == "input") continue;
         for (std::size_t i = 0; i < nets.size(); ++i) {
-          if (!nets[i].is_number() || !drivers_.try_emplace(nets[i], &cell, i).second) contested_.push_back(&cell);
+          if (!nets[i].is_number() || !drivers_.try_emplace(nets[i], &cell, i).second) contested_ = &nets[i];
         }
       }
     }
@@ -40,7 +40,8 @@ class CircuitReader {
   }
 
   Circuit read() {
-    if (!contested_.empty()) refuse(*contested_.front(), "a signal with two drivers");
+    if (contested_ != nullptr)
+      throw Unsupported(fmt::format("{} has two drivers", name_of(*contested_)), "drive each bit from one place");
     drive_inputs();
     const Binding& binding = flat_.binding;
     for (std::size_t i = 0; i < binding.inputs.size(); ++i) watch(binding.inputs[i].ready, circuit_.inputs[i].ready);
@@ -66,6 +67,15 @@ class CircuitReader {
   [[noreturn]] void refuse(const Json& cell, const std::string& what) const {
     throw Unsupported(flat_.place_of(cell.at("attributes").value("src", "")),
                       fmt::format("the design has {}, which a proof cannot model", what), use_check);
+  }
+
+  [[nodiscard]] std::string name_of(const Json& net) const {
+    constexpr std::string_view inside = "bx_design.";
+    for (const auto& [name, wire] : module_.at("netnames").items()) {
+      if (name.starts_with(inside) && std::count(wire.at("bits").begin(), wire.at("bits").end(), net) > 0)
+        return fmt::format("'{}'", name.substr(inside.size()));
+    }
+    return "a signal";
   }
 
   Word everything() {
@@ -139,11 +149,15 @@ class CircuitReader {
     const int number = net;
     const auto driver = drivers_.find(number);
     if (const auto [known, is_new] = values_.try_emplace(number, in_progress); !is_new) {
-      if (known->second == in_progress) refuse(*driver->second.first, "a combinational loop");
+      if (known->second == in_progress) refuse(*placed_cell_, "a combinational loop");
       return known->second;
     }
-    const Bit bit =
-        driver == drivers_.end() ? logic_.new_variable() : output_of(*driver->second.first, driver->second.second);
+    if (driver == drivers_.end()) return values_[number] = logic_.new_variable();
+    const auto& [cell, index] = driver->second;
+    const Json* const user = placed_cell_;
+    if (user == nullptr || cell->at("attributes").contains("src")) placed_cell_ = cell;
+    const Bit bit = output_of(*cell, index);
+    placed_cell_ = user;
     return values_[number] = bit;
   }
 
@@ -223,7 +237,9 @@ class CircuitReader {
   std::unordered_map<int, bool> initial_;
   std::unordered_map<const Json*, Word> words_;
   std::unordered_map<const Json*, Bit> overlaps_;
-  std::vector<const Json*> register_inputs_, contested_;
+  std::vector<const Json*> register_inputs_;
+  const Json* placed_cell_ = nullptr;  // The last on the way back that has a line in the design.
+  const Json* contested_ = nullptr;    // A net with two drivers.
 };
 
 }  // namespace

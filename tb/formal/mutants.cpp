@@ -121,11 +121,10 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
   const fs::path file = cache_folder() / "mutants" / digest_of(netlist) / "mutants.v";
   make_folder(file.parent_path());
   if (!fs::exists(file)) write_file(file, netlist);
-  // Verilator 5.006 miscompiles some netlists with its dataflow optimiser on.
   design_.sources = {.folder = file.parent_path(),
                      .top = flat_module,
                      .files = {file},
-                     .verilator_args = {"-fno-dfg", "-Wno-lint", "-Wno-UNOPTFLAT"}};
+                     .verilator_args = {"-Wno-lint", "-Wno-UNOPTFLAT"}};
   design_.netlist = elaborate(design_.sources);
   design_.binding = flat.binding;
   design_.binding.ties.push_back({{{{select_port, "", Direction::input, select_bits, 0, select_bits}}}, 0});

@@ -32,7 +32,7 @@ struct Choice {
 
 // `// synopsys full_case` after the head of a case, and attributes in front of it.
 std::vector<std::string> directives_of(const Tokens& tokens, std::size_t head) {
-  std::vector<std::string> words = split(tokens.gap_before(tokens.after_item(head + 1)), " \t\r\n/*,");
+  std::vector<std::string> words = split(tokens.comments_before(tokens.after_item(head + 1)), " \t\r\n/*,");
   const auto names_tool = [](const std::string& word) {
     return word == "synopsys" || word == "synthesis" || word == "pragma" || word == "cadence";
   };
@@ -73,7 +73,7 @@ Choice number_case_items(Tokens& tokens, std::size_t head) {
     choice.labels.push_back(tokens.copy(item, colon));
     item = tokens.after_statement(colon + 1);
   }
-  tokens.append(end, " end ");
+  tokens.wrap(head, end + 1, "", " end ");
   return choice;
 }
 
@@ -88,10 +88,10 @@ Choice number_if_branches(Tokens& tokens, std::size_t head) {
   } while (tokens.is(next, {"else"}) && tokens.is(next + 1, {"if"}));
   if (tokens.is(next, {"else"})) {
     choice.has_default = true;
-    tokens.replace(next, "default:");
+    tokens.replace(next, next + 1, "default:");
     next = tokens.after_statement(next + 1);
   }
-  tokens.append(next - 1, " endcase end ");
+  tokens.wrap(head, next, "", " endcase end ");
   return choice;
 }
 

@@ -26,8 +26,7 @@ void drop_task(Tokens& tokens, std::size_t task) {
 void prefix_memory_file(Tokens& tokens, std::size_t task) {
   std::size_t end = task + 2;
   while (end < tokens.size() && !tokens.is(end, {",", ")"})) end = tokens.after_item(end);
-  tokens.append(task + 1, fmt::format(R"({{"{}", string'()", memory_file_prefix));
-  tokens.append(end - 1, " )}");
+  tokens.wrap(task + 2, end, fmt::format(R"({{"{}", string'()", memory_file_prefix), ")}");
 }
 
 // `initial q <= 0` gives a register its initial value, as `initial q = 0` does.
@@ -35,21 +34,21 @@ void block_initial_assignments(Tokens& tokens, std::size_t initial) {
   const std::size_t end = tokens.after_statement(initial + 1);
   bool in_value = false;
   for (std::size_t index = initial + 1; index < end; index = tokens.after_item(index)) {
-    if (!in_value && tokens.is(index, {"<="})) tokens.replace(index, "=");
+    if (!in_value && tokens.is(index, {"<="})) tokens.replace(index, index + 1, "=");
     if (tokens.is(index, {"=", "<=", ";"})) in_value = !tokens.is(index, {";"});
   }
 }
 
 void repeat_as_for(Tokens& tokens, std::size_t repeat) {
-  tokens.replace(repeat, "for (int bx_left = ");
-  tokens.append(tokens.after_item(repeat + 1) - 1, "; bx_left > 0; bx_left--)");
+  tokens.replace(repeat, repeat + 1, "for");
+  tokens.wrap(repeat + 1, tokens.after_item(repeat + 1), "(int bx_left = ", "; bx_left > 0; bx_left--)");
 }
 
 void supply_as_wire(Tokens& tokens, std::size_t supply) {
-  const std::string_view value = tokens.is(supply, {"supply1"}) ? " = '1" : " = '0";
-  tokens.replace(supply, "wire");
+  const std::string value = tokens.is(supply, {"supply1"}) ? " = '1" : " = '0";
+  tokens.replace(supply, supply + 1, "wire");
   for (std::size_t index = supply; index < tokens.size(); index = tokens.after_item(index)) {
-    if (tokens.is(index, {",", ";"})) tokens.append(index - 1, value);
+    if (tokens.is(index, {",", ";"})) tokens.wrap(index, index + 1, value, "");
     if (tokens.is(index, {";"})) return;
   }
 }
@@ -63,15 +62,32 @@ bool is_memory_attribute(const Tokens& tokens, std::size_t index) {
 void rename_memory_attributes(Tokens& tokens, std::size_t bracket) {
   const std::size_t end = tokens.after_item(bracket);
   for (std::size_t index = bracket; index < end; ++index) {
-    if (is_memory_attribute(tokens, index) && tokens.is(index - 1, {"*", ","})) tokens.append(index, "_unused");
+    if (is_memory_attribute(tokens, index) && tokens.is(index - 1, {"*", ","}))
+      tokens.wrap(index, index + 1, "", "_unused");
   }
+}
+
+std::string_view module_name(const Tokens& tokens, std::size_t module) {
+  return tokens[module + (tokens.is(module + 1, {"automatic", "static"}) ? 2 : 1)];
+}
+
+// A library's module gives way to one of the same name, which comes first. Gives the index of its last token.
+std::size_t drop_module(Tokens& tokens, std::size_t module) {
+  std::size_t last = module;
+  while (last < tokens.size() && !tokens.is(last, {"endmodule"})) ++last;
+  if (tokens.is(last + 1, {":"})) last += 2;
+  tokens.replace(module, last + 1, "");
+  return last;
 }
 
 }  // namespace
 
-std::string respelled(std::string_view text) {
+void respell(SourceText& text) {
+  std::set<std::string_view> modules;
   Tokens tokens(text);
   for (std::size_t index = 0; index < tokens.size(); ++index) {
+    if (tokens.is(index, {"module"}) && !modules.insert(module_name(tokens, index)).second)
+      index = drop_module(tokens, index);
     if (only_simulates(tokens[index])) drop_task(tokens, index);
     if (tokens.is(index, {"$readmemh", "$readmemb"})) prefix_memory_file(tokens, index);
     if (tokens.is(index, {"initial"})) block_initial_assignments(tokens, index);
@@ -80,7 +96,6 @@ std::string respelled(std::string_view text) {
     if (tokens.is(index, {"if", "case", "casez", "casex"})) free_broken_promise(tokens, index);
     if (tokens.is(index, {"("}) && tokens.is(index + 1, {"*"})) rename_memory_attributes(tokens, index);
   }
-  return tokens.text();
 }
 
 }  // namespace bitexact::formal

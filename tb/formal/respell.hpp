@@ -1,8 +1,9 @@
 // Spells in another way what Yosys's slang front end refuses, or reads without the x that synthesis may make of it.
 #pragma once
 
-#include <string>
 #include <string_view>
+
+#include "tb/dut/meaning/source_text.hpp"
 
 namespace bitexact::formal {
 
@@ -10,7 +11,7 @@ namespace bitexact::formal {
 // folder. It is deep, so that a name can start with many "..".
 inline constexpr std::string_view memory_file_prefix = "tables/d/d/d/d/d/d/d/d/d/d/d/d/d/d/d/d/";
 
-// The text is preprocessed. Everything stays on its line.
-[[nodiscard]] std::string respelled(std::string_view text);
+// The text must have its comments.
+void respell(SourceText& text);
 
 }  // namespace bitexact::formal

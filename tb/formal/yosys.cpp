@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "tb/dut/synthesized.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/formal/respell.hpp"
 #include "tb/formal/yosys_program.hpp"
@@ -22,7 +23,7 @@ constexpr int usual_unroll_limit = 4000, high_unroll_limit = 300000;
 constexpr double seconds_to_unroll = 120;
 
 // No step may choose a value for an x, since a proof must hold for both. That rules out `opt`, `pmuxtree`, `proc_rom`,
-// `memory_map` and the `techmap` of a division. `check` comes before `opt_clean`, which joins two drivers of one net.
+// `memory_map` and the `techmap` of a division. Even `opt_clean` would hide that a net has two drivers.
 constexpr const char* flatten_script = R"(
 proc_clean
 proc_rmdead
@@ -35,9 +36,7 @@ setattr -unset keep_hierarchy
 flatten
 bmuxmap
 demuxmap
-check
 delete t:$scopeinfo
-opt_clean
 async2sync t:* t:$*latch* %d
 dffunmap
 write_rtlil flat.il
@@ -111,17 +110,6 @@ class FlatWrapper {
 constexpr const char* needs_synthesis =
     "`prove` and `mutate` read what is synthesized, with SYNTHESIS defined and VERILATOR not; `check` needs less";
 
-// What stands between `before` and `after`, in each line of the log that has both.
-std::vector<std::string> all_between(const Finished& run, std::string_view before, std::string_view after) {
-  std::vector<std::string> found;
-  for (const std::string& line : split(run.output, "\n")) {
-    const std::size_t start = line.find(before), end = line.rfind(after);
-    if (start != std::string::npos && end != std::string::npos && end >= start + before.size())
-      found.push_back(line.substr(start + before.size(), end - start - before.size()));
-  }
-  return found;
-}
-
 struct Message {
   std::string place, text;
 };
@@ -149,7 +137,11 @@ Message first_error(const Finished& run) {
 // Copies the files that $readmemh did not find to where Yosys looked. False if there was nothing to copy.
 bool supply_memory_files(const Finished& run, const Sources& sources, const fs::path& folder) {
   bool copied = false;
-  for (const std::string& name : all_between(run, fmt::format("failed to open file '{}", memory_file_prefix), "'")) {
+  const std::string mark = fmt::format("failed to open file '{}", memory_file_prefix);
+  for (const std::string& line : split(run.output, "\n")) {
+    if (line.find(mark) == std::string::npos) continue;
+    const std::size_t start = line.find(mark) + mark.size();
+    const std::string name = line.substr(start, line.rfind('\'') - start);
     const fs::path asked = std::string(memory_file_prefix) + name, original = sources.folder / name;
     if (*asked.lexically_normal().begin() != *asked.begin() || !fs::is_regular_file(original)) continue;
     make_folder(folder / memory_file_prefix);
@@ -163,7 +155,7 @@ bool supply_memory_files(const Finished& run, const Sources& sources, const fs::
 
 FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(yosys().name) {
   write_file(folder() / "flat.sv", FlatWrapper(design, binding).text());
-  write_file(folder() / source_name, respelled(preprocessed(design)));
+  write_source(design);
   const Finished run = read(design.sources);
   if (run.status != 0) {
     const Message error = first_error(run);
@@ -171,12 +163,6 @@ FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(y
                       fmt::format("{} cannot read '{}': {}", reader, design.netlist.top,
                                   replace_all(error.text, memory_file_prefix, "")),
                       design.sources.c_files.empty() ? needs_synthesis : dpi_is_not_proved);
-  }
-  const std::vector<std::string> contested = all_between(run, "multiple conflicting drivers for ", ":");
-  if (!contested.empty()) {
-    std::string name = contested.front().substr(contested.front().find('\\') + 1);
-    throw Unsupported(fmt::format("{} has two drivers", replace_all(std::move(name), "bx_design.", "")),
-                      "drive each bit from one place");
   }
 }
 
@@ -193,22 +179,16 @@ Finished FlatDesign::read(const Sources& sources) const {
   return longer.status == 0 ? longer : usual;
 }
 
-// Verilator finds the includes and expands the macros, so Yosys sees the same files as a simulation does.
-std::string FlatDesign::preprocessed(const Design& design) {
-  Sources sources = design.sources;
-  std::erase_if(sources.files, [](const fs::path& file) { return file.extension() == ".vlt"; });
-  sources.files.insert(sources.files.end(), sources.library_files.begin(), sources.library_files.end());
-  sources.library_files.clear();
-  write_file(folder() / "macros.sv",
-             "`undef VERILATOR\n`undef verilator\n`ifndef SYNTHESIS\n`define SYNTHESIS\n`endif\n");
-  sources.files.insert(sources.files.begin(), folder() / "macros.sv");
-  const Finished run = run_command(
-      verilator_command(sources, folder(), {"-E", "--pp-comments", "-Wno-lint", "-Wno-style", "-Wno-REDEFMACRO"}));
-  if (run.status != 0) expect_success(run_verilator(sources, folder(), {"-E", "-P"}), sources);
+// Verilator finds the includes and expands the macros, so Yosys sees the same text as `check` takes for synthesis.
+void FlatDesign::write_source(const Design& design) {
+  const Sources& sources = design.sources;
+  SourceText source(save_synthesized_text(design, folder() / "synthesized.sv"), {}, true);
+  respell(source);
+  std::ignore = source.save(folder() / "respelled.sv");
 
   std::string text;
   Place place;
-  std::istringstream stream(run.output);
+  std::istringstream stream(read_file(folder() / "respelled.sv"));
   for (std::string line; std::getline(stream, line);) {
     const std::size_t open = line.find('"'), close = line.rfind('"');
     if (line.starts_with("`line ") && open < close) {
@@ -220,7 +200,7 @@ std::string FlatDesign::preprocessed(const Design& design) {
     lines_.push_back(place);
     ++place.line;
   }
-  return text;
+  write_file(folder() / source_name, text);
 }
 
 void FlatDesign::run(const std::string& script) const {

@@ -34,7 +34,7 @@ class FlatDesign {
   std::string reader;  // Such as "Yosys 0.71".
 
  private:
-  [[nodiscard]] std::string preprocessed(const Design& design);
+  void write_source(const Design& design);
   // Leaves the flat design in folder(), and gives Yosys's log.
   [[nodiscard]] Finished read(const Sources& sources) const;
 

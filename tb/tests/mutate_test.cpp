@@ -41,12 +41,39 @@ TEST_CASE("mutate tries no mutant on a design that fails as it is") {
   CHECK(run.result.find("mutants") == nullptr);
 }
 
-TEST_CASE("mutate refuses a netlist that fails where its RTL passes") {
-  const Run run = Workspace().run({"mutate", in_repository("tb/tests/designs/provable.toml"), "--tie", "fault=9",
-                                   "--mutants", "1", "--cases", "100"});
+TEST_CASE("mutate fails a design whose synthesized text is wrong") {
+  const Run run = mutate(Workspace(), "tb/tests/designs/provable.toml", {"--tie", "fault=9"});
   INFO(run.output);
-  CHECK(run.status == 2);
-  CHECK(run.output.find("fails without any mutant") != std::string::npos);
+  CHECK(run.status == 1);
+}
+
+TEST_CASE("mutate does not blame the design for a simulator that gets the netlist wrong") {
+  const Workspace workspace;
+  workspace.write("top.sv",
+                  "module top(input [7:0] d, output [7:0] q); assign q = (d + 8'd3) * 8'd3 * 8'd171 - 8'd3; endmodule");
+  const fs::path design = workspace.write("design.toml", fmt::format("rtl.sources = ['top.sv']\n{}", byte_to_byte));
+  // In the model of a netlist, this Verilator turns each multiplication into an addition.
+  const auto [spared, status, words] = GENERATE(table<std::string, int, std::string>(
+      {{"-fno-life", 0, "The fault is in the simulator"}, {"no build", 3, "Either a tool is at fault"}}));
+  const std::string path = workspace.intercept_verilator(fmt::format(R"sh(case "$*" in *"{}"*) ;; *--cc*)
+  for word; do
+    shift
+    if [ -f "$word" ] && grep -q bx_mutant "$word"; then
+      sed 's/ \* / + /' "$word" > "$BITEXACT_CACHE/${{word##*/}}"
+      word=$BITEXACT_CACHE/${{word##*/}}
+    fi
+    set -- "$@" "$word"
+  done
+esac)sh",
+                                                                     spared));
+  make_folder(workspace.path() / "cache");
+  make_folder(cache_folder() / "python");
+  fs::create_directory_symlink(cache_folder() / "python", workspace.path() / "cache/python");
+  const Run run = workspace.run({"mutate", design, "--mutants", "4", "--jobs", "1"},
+                                {path, "BITEXACT_CACHE=" + (workspace.path() / "cache").string()});
+  INFO(run.output);
+  CHECK(run.status == status);
+  CHECK_THAT(join(split(run.output), " "), ContainsSubstring(words));
 }
 
 }  // namespace

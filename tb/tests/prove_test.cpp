@@ -79,11 +79,73 @@ TEST_CASE("prove fails a design against a contract that it does not keep") {
 
 TEST_CASE("prove never passes a design whose netlist and simulation disagree") {
   const Workspace workspace;
-  const auto [fault, status] = GENERATE(table<int, int>({{8, 1}, {9, 3}, {10, 3}}));
+  const auto [fault, finder] = GENERATE(table<int, std::string>({{8, "simulation"}, {9, "proof"}, {10, "proof"}}));
   const Run run = prove_with_fault(workspace, "provable", fault);
   INFO(run.output);
+  REQUIRE(run.status == 1);
+  CHECK(run.result.at("proof").at("found_by").text() == finder);
+}
+
+TEST_CASE("prove lets every x be either value") {
+  const Workspace workspace;
+  const int fault = GENERATE(range(0, 16));
+  const Run run = prove_with_fault(workspace, "undefined", fault);
+  INFO("fault " << fault << "\n" << run.output);
+  if (fault == 0) {
+    CHECK(run.status == 0);
+  } else {
+    CHECK(run.status != 0);
+    CHECK(
+        (says(run, "the proof, and confirmed") || says(run, "a result can be wrong, but simulation does not show it")));
+  }
+}
+
+TEST_CASE("prove covers a receiver that waits for valid, and offers nothing right after reset") {
+  const Workspace workspace;
+  workspace.write("stage.sv", R"(
+    module stage(input logic clk, rst, input logic [1:0] fault, input logic in_valid, out_ready,
+                 output logic in_ready, out_valid, input logic [31:0] d, output logic [31:0] q);
+      logic full, awake;
+      assign in_ready = !full || out_ready;
+      assign out_valid = full && (out_ready || fault != 1 || q != 32'h1234_5679);
+      always_ff @(posedge clk) begin
+        if (in_ready) {full, q} <= {in_valid && awake, d};
+        awake <= !rst;
+        if (rst) full <= 0;
+      end
+    endmodule)");
+  const auto [fault, waits_for_ready, status] =
+      GENERATE(table<int, bool, int>({{0, false, 0}, {1, false, 1}, {1, true, 0}}));
+  const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
+    rtl = {{ sources = ["stage.sv"], clock = "clk", reset = "rst", tie = {{ fault = {} }} }}
+    contract = {{ acc = "int32", out = "int32" }}
+    input = [{{ acc = "d", valid = "in_valid", ready = "in_ready" }}]
+    output = [{{ out = "q", valid = "out_valid", ready = "out_ready", waits_for_ready = {} }}])",
+                                                                              fault, waits_for_ready)));
+  INFO(run.output);
   CHECK(run.status == status);
-  CHECK(says(run, status == 1 ? "simulation alone" : "but simulation does not show it"));
+  CHECK(says(run, "the proof, and confirmed") == (status == 1));
+}
+
+TEST_CASE("prove holds reset for as long as the design file says") {
+  const Workspace workspace;
+  workspace.write("slow.sv", R"(
+    module slow(input logic clk, rst, in_valid, output logic out_valid, input logic [7:0] d, output logic [7:0] q);
+      logic [6:0] valid_q;
+      logic [6:0][7:0] data_q;
+      always_ff @(posedge clk) {valid_q, data_q} <= {valid_q[5:0], in_valid && !rst, data_q[5:0], d};
+      assign {out_valid, q} = {valid_q[6], data_q[6]};
+    endmodule)");
+  const auto [cycles, status] = GENERATE(table<int, int>({{6, 1}, {7, 0}}));
+  const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
+    rtl = {{ sources = ["slow.sv"], clock = "clk", reset = "rst", reset_cycles = {} }}
+    contract = {{ acc = "int8", out = "int8" }}
+    input = [{{ acc = "d", valid = "in_valid" }}]
+    output = [{{ out = "q", valid = "out_valid" }}])",
+                                                                              cycles)));
+  INFO(run.output);
+  CHECK(run.status == status);
+  CHECK(says(run, status == 0 ? "reset is held for 7 enabled cycles" : "the proof, and confirmed"));
 }
 
 TEST_CASE("a proof that runs out of time is inconclusive") {
@@ -117,7 +179,36 @@ TEST_CASE("prove refuses what it cannot model, and names the line") {
   INFO(run.output);
   CHECK(run.status == 2);
   CHECK(says(run, cause));
-  CHECK((cause == "a latch" || says(run, "a;b.sv:2")));  // Yosys 0.23 keeps no place for a latch.
+  CHECK(says(run, "a;b.sv:2"));
+}
+
+TEST_CASE("prove refuses a second driver that only synthesis sees") {
+  const Workspace workspace;
+  const Run run = workspace.run({"prove", small_design(workspace, R"(
+    wire [7:0] shared = a;
+    always_ff @(posedge clk) y <= shared;
+    `ifdef SYNTHESIS
+    assign shared = ~a;
+    `endif)")});
+  INFO(run.output);
+  CHECK(run.status == 2);
+  CHECK(says(run, "'shared' has two drivers"));
+}
+
+TEST_CASE("prove says that it cannot read C code") {
+  const Workspace workspace;
+  workspace.write("same.c", "#ifdef __cplusplus\nextern \"C\"\n#endif\nchar same(char value) { return value; }\n");
+  workspace.write("top.sv", R"(
+    module top(input logic [7:0] d, output logic [7:0] q);
+      import "DPI-C" pure function byte same(byte value);
+      assign q = same(d);
+    endmodule)");
+  const fs::path design =
+      workspace.write("design.toml", fmt::format("rtl = {{ sources = ['top.sv', 'same.c'] }}\n{}", byte_to_byte));
+  const Run run = workspace.run({"prove", design});
+  INFO(run.output);
+  CHECK(run.status == 2);
+  CHECK(says(run, "C code behind a DPI import cannot be proved"));
 }
 
 TEST_CASE("prove refuses a design that multiplies and adds") {
