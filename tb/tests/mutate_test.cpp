@@ -51,7 +51,8 @@ TEST_CASE("mutate does not blame the design for a simulator that gets the netlis
   const Workspace workspace;
   workspace.write("top.sv",
                   "module top(input [7:0] d, output [7:0] q); assign q = (d + 8'd3) * 8'd3 * 8'd171 - 8'd3; endmodule");
-  const fs::path design = workspace.write("design.toml", fmt::format("rtl.sources = ['top.sv']\n{}", byte_to_byte));
+  const fs::path design =
+      workspace.write("design.toml", fmt::format("rtl = {{ top = 'top', sources = ['top.sv'] }}\n{}", byte_to_byte));
   // In the model of a netlist, this Verilator turns each multiplication into an addition.
   const auto [spared, status, words] = GENERATE(table<std::string, int, std::string>(
       {{"-fno-life", 0, "The fault is in the simulator"}, {"no build", 3, "Either a tool is at fault"}}));

@@ -117,7 +117,7 @@ TEST_CASE("prove covers a receiver that waits for valid, and offers nothing righ
   const auto [fault, waits_for_ready, status] =
       GENERATE(table<int, bool, int>({{0, false, 0}, {1, false, 1}, {1, true, 0}}));
   const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
-    rtl = {{ sources = ["stage.sv"], clock = "clk", reset = "rst", tie = {{ fault = {} }} }}
+    rtl = {{ top = "stage", sources = ["stage.sv"], clock = "clk", reset = "rst", tie = {{ fault = {} }} }}
     contract = {{ acc = "int32", out = "int32" }}
     input = [{{ acc = "d", valid = "in_valid", ready = "in_ready" }}]
     output = [{{ out = "q", valid = "out_valid", ready = "out_ready", waits_for_ready = {} }}])",
@@ -138,7 +138,7 @@ TEST_CASE("prove holds reset for as long as the design file says") {
     endmodule)");
   const auto [cycles, status] = GENERATE(table<int, int>({{6, 1}, {7, 0}}));
   const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
-    rtl = {{ sources = ["slow.sv"], clock = "clk", reset = "rst", reset_cycles = {} }}
+    rtl = {{ top = "slow", sources = ["slow.sv"], clock = "clk", reset = "rst", reset_cycles = {} }}
     contract = {{ acc = "int8", out = "int8" }}
     input = [{{ acc = "d", valid = "in_valid" }}]
     output = [{{ out = "q", valid = "out_valid" }}])",
@@ -203,8 +203,8 @@ TEST_CASE("prove says that it cannot read C code") {
       import "DPI-C" pure function byte same(byte value);
       assign q = same(d);
     endmodule)");
-  const fs::path design =
-      workspace.write("design.toml", fmt::format("rtl = {{ sources = ['top.sv', 'same.c'] }}\n{}", byte_to_byte));
+  const fs::path design = workspace.write(
+      "design.toml", fmt::format("rtl = {{ top = 'top', sources = ['top.sv', 'same.c'] }}\n{}", byte_to_byte));
   const Run run = workspace.run({"prove", design});
   INFO(run.output);
   CHECK(run.status == 2);

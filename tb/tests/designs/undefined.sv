@@ -24,7 +24,10 @@ module undefined #(
   // All of these are 0 unless they are x.
   logic [15:0] errors;
   logic [2:0]  three;
-  logic [1:0]  past_end, file_address, divisor, quotient, remainder, part;
+  /* verilator lint_off UNUSED */
+  logic [1:0]  past_end;
+  /* verilator lint_on UNUSED */
+  logic [1:0]  file_address, divisor, quotient, remainder, part;
   logic signed [1:0] exponent;
   (* rom_style = "block" *) logic memory[2];
   logic from_file[4];
@@ -63,6 +66,7 @@ module undefined #(
     errors[5] = now == Division && quotient != 0;
     errors[6] = now == Remainder && remainder != 0;
     errors[7] = 2'sd0 ** exponent != 2'sd0;
+    /* verilator lint_off CASEINCOMPLETE */
     unique case (8'(now == UniqueMisses))
       8'd0: ;
       8'd2: errors[8] = 1'b1;
@@ -74,8 +78,7 @@ module undefined #(
       default: ;
     endcase
     unique if (now != UniqueIf) errors[10] = 1'b0;
-    else if (a == 0) errors[10] = 1'b1;
-    /* verilator lint_off CASEINCOMPLETE */
+    else if (a == 0 && now != 0) errors[10] = 1'b1;
     case (2'(now == FullCase))  // synopsys full_case
       2'd0: ;
       2'd2: errors[11] = 1'b1;
