@@ -51,10 +51,8 @@ class Prove : public Subcommand {
     std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
     if (result.failure) {
       details.set("found_by", counterexample ? "proof" : "simulation");
-      text += summary_line("found by", counterexample ? "the proof, and confirmed in simulation"
-                                       : proved ? "simulation alone: the proof passed, so an assertion fired, or Yosys "
-                                                  "and Verilator read the RTL differently"
-                                                : "simulation, after the proof had ended: " + doubt(design, proof));
+      text += summary_line("found by",
+                           counterexample ? "the proof, and confirmed in simulation" : found_by_check(design, proof));
     } else if (proved) {
       text += report(design, proof, details);
       text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` agree");
@@ -87,6 +85,18 @@ class Prove : public Subcommand {
       if (run.record.finding) return run;
     }
     return std::nullopt;
+  }
+
+  static std::string found_by_check(const Design& design, const formal::Proof& proof) {
+    switch (proof.wrong) {
+      case formal::Answer::impossible:
+        return "simulation alone: the proof passed, so an assertion fired, or the RTL simulates and synthesizes "
+               "differently";
+      case formal::Answer::possible:
+        return "simulation; the proof found a fault too, but its own case does not show it";
+      case formal::Answer::unknown: break;
+    }
+    return "simulation, after the proof had ended: " + doubt(design, proof);
   }
 
   static std::string doubt(const Design& design, const formal::Proof& proof) {

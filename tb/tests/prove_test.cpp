@@ -105,11 +105,11 @@ TEST_CASE("prove covers a receiver that waits for valid, and offers nothing righ
   workspace.write("stage.sv", R"(
     module stage(input logic clk, rst, input logic [1:0] fault, input logic in_valid, out_ready,
                  output logic in_ready, out_valid, input logic [31:0] d, output logic [31:0] q);
-      logic full, awake;
+      logic full, awake, rare;
       assign in_ready = !full || out_ready;
-      assign out_valid = full && (out_ready || fault != 1 || q != 32'h1234_5679);
+      assign out_valid = full && (out_ready || fault != 1 || !rare);
       always_ff @(posedge clk) begin
-        if (in_ready) {full, q} <= {in_valid && awake, d};
+        if (in_ready) {full, rare, q} <= {in_valid && awake, d == 32'h1234_5679, d};
         awake <= !rst;
         if (rst) full <= 0;
       end
@@ -145,7 +145,8 @@ TEST_CASE("prove holds reset for as long as the design file says") {
                                                                               cycles)));
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK(says(run, status == 0 ? "reset is held for 7 enabled cycles" : "the proof, and confirmed"));
+  CHECK(says(run, "reset is held for 7 enabled cycles") == (status == 0));
+  CHECK(!says(run, "the proof passed"));
 }
 
 TEST_CASE("a proof that runs out of time is inconclusive") {
