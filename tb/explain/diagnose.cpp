@@ -59,7 +59,7 @@ class Diagnoser {
     if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk) : ""; !hint.empty()) {
       conclude("uninitialised", hint);
     } else if (needs_power_up) {
-      conclude("uninitialised", "The outcome depends on what the registers hold at power-up: some state is not reset.");
+      conclude("uninitialised", "The outcome depends on " + unknown_values());
     } else if (keeps_state) {
       conclude("uninitialised", "This happens only after a reset with work in flight: some state survives the reset.");
     } else if (!explain_latency() && !explain_padding()) {
@@ -132,6 +132,13 @@ class Diagnoser {
     return false;
   }
 
+  // What a power-up decides.
+  [[nodiscard]] std::string unknown_values() const {
+    if (!design_.netlist.has_unknowns) return "what the registers hold at power-up: some state is not reset.";
+    if (!design_.binding.clock) return "the value that an x takes, or on what a latch holds at power-up.";
+    return "the value that an x takes, or on what the registers hold at power-up: some state may not be reset.";
+  }
+
   void conclude(const std::string& kind, const std::string& says) {
     failure_.kind = kind;
     if (kind == "latency" || kind == "handshake") failure_.stage = "protocol";
@@ -198,7 +205,7 @@ class Diagnoser {
       says = history_note(pattern.text);
       if (varies_with_power_up_) {
         found->kind = "uninitialised";
-        says = "The wrong values depend on what the registers hold at power-up: some state is not reset.";
+        says = "The wrong values depend on " + unknown_values();
       }
     }
     conclude(found->kind, sentences({sums_right ? "Sums are right." : "", says}));

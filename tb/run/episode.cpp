@@ -74,10 +74,11 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
     script.compared(part, batch, mismatch, report);
     charge(report.profile.comparing);
   }
-  const auto recheck = bench_.recheck_assertions(parts_run, [&](std::size_t part, Results& results) {
-    pulse->part = part;
-    return bench_.run(script.batch(part), script.timing(part), part + 1 == script.parts, results);
-  });
+  const auto recheck =
+      bench_.recheck_assertions(parts_run, report.failure.has_value(), [&](std::size_t part, Results& results) {
+        pulse->part = part;
+        return bench_.run(script.batch(part), script.timing(part), part + 1 == script.parts, results);
+      });
   if (recheck && (!report.failure || recheck->part <= report.failure->part || script.fault_comes_first))
     report.failure = EpisodeReport::Failure::of(recheck->part, recheck->fault);
   charge(report.profile.driving);

@@ -60,6 +60,8 @@ class DrillWriter {
     const Range& terms = design.contract[Key::terms].range;
     short_ = {terms.min, terms.nearest(4 * step)};
     several_beats_ = {terms.nearest(2 * step + 1), short_.max};
+    longest_ = {terms.nearest(2048 * step), terms.nearest(2048 * step)};
+    longest_beats_ = input_beats(design, static_cast<int>(longest_.min));
     beats_ = input_beats(design, static_cast<int>(several_beats_.min));
     const std::size_t fewest_beats = input_beats(design, fewest_terms(design));
     stretch_ = (input_beats(design, static_cast<int>(short_.max)) + fewest_beats - 1) / fewest_beats;
@@ -146,7 +148,7 @@ class DrillWriter {
             {.pauses = {{.signals = inputs, .cases = 1, .cycles = long_gap}}, .reset_after = most_stall_cycles});
       if (beats_ == 1) continue;
       add(3, several_beats_, {.pauses = {{.signals = inputs, .cases = 1, .beats = 1, .cycles = cycles}}});
-      add(3, several_beats_, {.pauses = {{.signals = inputs, .cases = 1, .beats = beats_ - 1, .cycles = long_gap}}});
+      add(3, longest_, {.pauses = {{.signals = inputs, .cases = 1, .beats = longest_beats_ - 1, .cycles = long_gap}}});
     }
     // One result can wait in any design that has a ready.
     if (const std::uint32_t outputs = stalls_ & stall::outputs; outputs != 0)
@@ -154,6 +156,7 @@ class DrillWriter {
     for (const std::uint32_t outputs : groups(stall::outputs)) {
       const int cycles = std::max(outputs == (stalls_ & stall::outputs) ? longest : long_gap, rest_);
       add(overfill(), shortest(design_), {.pauses = {{.signals = outputs, .cycles = cycles}}});
+      add(std::min<std::uint64_t>(overfill(), 8), longest_, {.pauses = {{.signals = outputs, .cycles = rest_}}});
       add(overfill() + 2, several_beats_, {.pauses = {{.signals = outputs, .cases = 1, .beats = 1, .cycles = rest_}}});
     }
     if ((stalls_ & stall::enable) == 0) return;
@@ -201,6 +204,11 @@ class DrillWriter {
       const std::uint64_t cases = cases_at(rate);
       if (afford(cycles_for(cases) * rate.cycles / rate.beats)) add(cases, short_, at_rates({{inputs, rate}}));
     }
+    if (longest_.min == short_.max) return;
+    allow_cycles(inputs);
+    for (const Rate& rate : slow_rates()) {
+      if (afford(3 * longest_beats_ * rate.cycles / rate.beats)) add(3, longest_, at_rates({{inputs, rate}}));
+    }
   }
 
   // Near the rate at which results are made, a queue stays long at each level, and is read and written in one cycle.
@@ -246,17 +254,30 @@ class DrillWriter {
     }
   }
 
-  // The design is given just so many cases while its outputs are paused: more than it holds, then each lesser number.
+  // The design is given just so many cases while its outputs are paused, from the start or after they have moved.
   void add_resets_at_each_fill(std::uint32_t outputs) {
-    std::vector<std::uint64_t> fills{overfill()};
-    for (std::uint64_t fill = 1; fill <= pace_.capacity + 1; fill += 1 + fill / 40) fills.push_back(fill);
+    const auto add_at = [&](std::uint64_t fill) {
+      for (const std::size_t moved : {0, 1}) {
+        const Pause pause{.signals = outputs, .cases = moved, .beats = moved, .cycles = rest_};
+        // The first pass gets half of the cases, which is one for each lap.
+        drills_.push_back({.cases = 2,
+                           .terms = shortest(design_),
+                           .timing = {.pauses = {pause}, .laps = fill + 2 * moved, .reset_after = most_stall_cycles}});
+      }
+    };
+    add_at(overfill());
+    // The lowest levels, those at which flags such as "almost full" change, and then the rest.
+    const std::uint64_t most = pace_.capacity;
+    std::vector<std::uint64_t> fills;
+    const auto want = [&](std::uint64_t fill) {
+      if (fill > 0 && fill <= most + 1 && std::ranges::count(fills, fill) == 0) fills.push_back(fill);
+    };
+    for (std::uint64_t fill = 1; fill <= 8; ++fill) want(fill);
+    for (const std::uint64_t fill : {most, most - 1, most - 2, most - 3, most / 2, most * 3 / 4}) want(fill);
+    for (std::uint64_t fill = 9; fill <= most + 1; fill += 1 + fill / 64) want(fill);
     allow_cycles(outputs);
     for (const std::uint64_t fill : fills) {
-      for (const std::size_t taken : {0, 1}) {
-        if (!afford(cycles_for(3 * (fill + taken)) + 2 * std::uint64_t{1} * rest_ + binding_.reset_cycles)) continue;
-        const Pause pause{.signals = outputs, .cases = taken, .beats = taken, .cycles = rest_};
-        add(2 * (fill + 2 * taken), shortest(design_), {.pauses = {pause}, .reset_after = most_stall_cycles});
-      }
+      if (afford(2 * (3 * (fill + 1) * pace_.period + std::uint64_t{2} * rest_ + binding_.reset_cycles))) add_at(fill);
     }
   }
 
@@ -266,9 +287,10 @@ class DrillWriter {
   Random& random_;
   const std::uint32_t stalls_;
   const std::int64_t cycles_each_;
-  Range short_, several_beats_;  // Lengths of sums.
-  std::size_t beats_ = 1;        // The fewest in a case of `several_beats_`.
-  std::uint64_t stretch_ = 1;    // How many times longer than the shortest case one of `short_` may take.
+  std::size_t longest_beats_ = 1;
+  Range short_, several_beats_, longest_;  // Lengths of sums.
+  std::size_t beats_ = 1;                  // The fewest in a case of `several_beats_`.
+  std::uint64_t stretch_ = 1;              // How many times longer than the shortest case one of `short_` may take.
   int rest_ = 0;
   std::int64_t cycles_left_ = 0;
   bool is_first_ = true;
@@ -305,26 +327,29 @@ std::vector<Drill> measuring_drills(const Design& design) {
   return {{.cases = 1, .terms = shortest(design)}, {.cases = measured_cases, .terms = shortest(design)}};
 }
 
-std::vector<Drill> long_runs(const Design& design, const Pace& pace, std::uint64_t wanted, bool may_stall) {
+std::vector<Drill> long_runs(const Design& design, const Pace& pace, const PacingOptions& options) {
   constexpr std::uint64_t most_cases = 1 << 20, most_results = 1 << 22, margin = 64;
-  constexpr std::uint64_t most_run_cycles = 10'000'000, most_products = 700'000'000;
+  constexpr std::uint64_t most_cycles = 10'000'000, most_products = 700'000'000;
   const std::uint64_t lanes = design.contract.lanes();
-  const std::uint64_t cycles = std::min(most_run_cycles, most_products / products_per_cycle(design));
+  const std::uint64_t cycles =
+      std::min(most_cycles, most_products / products_per_cycle(design)) / (options.brief ? 8 : 1);
   const auto length_within = [&](std::uint64_t allowed) {
-    const std::uint64_t usual = std::min(lanes <= 64 ? std::uint64_t{1} << 16 : 1 << 12, allowed / pace.period);
-    return std::bit_floor(
-        std::max<std::uint64_t>(std::min({std::max(usual, wanted), most_cases, most_results / lanes}), 8));
+    const std::uint64_t usual = std::min<std::uint64_t>(lanes <= 64 ? 1 << 16 : 1 << 12, allowed / pace.period);
+    const std::uint64_t length = std::min({std::max(usual, options.least_run), most_cases, most_results / lanes});
+    return std::bit_floor(std::max<std::uint64_t>(length, 8));
   };
-  const std::uint64_t length = length_within(cycles);
+  // A cycle of one multiplier with one stream costs a quarter of the others'.
+  const bool scalar = products_per_cycle(design) == 1 && design.binding.inputs.size() == 1;
+  const std::uint64_t length = length_within(scalar ? 4 * cycles : cycles);
   std::vector<Drill> runs{drill_of(design, length + std::min(length / 2, margin), shortest(design))};
 
-  const std::uint32_t outputs = may_stall ? possible_stalls(design.binding) & stall::outputs : 0;
+  const std::uint32_t outputs = options.may_stall ? possible_stalls(design.binding) & stall::outputs : 0;
   if (outputs == 0 || !comes_to_rest(design.binding, outputs)) return runs;
   const std::uint64_t filled = length_within(cycles / 2);
   Timing timing;
   for (std::uint64_t count = 1; count <= filled; count *= 2)
     timing.pauses.push_back({.signals = outputs, .cases = count - 1, .cycles = rest_for(pace, 1)});
-  runs.push_back(drill_of(design, filled + std::min(filled / 2, 4 * margin), shortest(design), std::move(timing)));
+  runs.push_back(drill_of(design, filled + filled / 4 + margin, shortest(design), std::move(timing)));
   return runs;
 }
 

@@ -35,17 +35,18 @@ inline constexpr int long_gap = 4200;  // Cycles. Every design is given gaps of 
 // The most beats that an input takes for a case of this length.
 [[nodiscard]] std::size_t input_beats(const Design& design, int terms);
 
-// One case, then `measured_cases`, at full rate.
-[[nodiscard]] std::vector<Drill> measuring_drills(const Design& design);
-// The shortest cases with no reset, enough to wrap the design's counters, and `wanted` if that is more. First at full
-// rate and then, if it may stall, with the design full at the start and wherever a count passes a power of two.
-[[nodiscard]] std::vector<Drill> long_runs(const Design& design, const Pace& pace, std::uint64_t wanted,
-                                           bool may_stall);
-
 struct PacingOptions {
   bool may_stall = true;
-  bool brief = false;  // Fewer drills of each kind.
+  bool brief = false;           // Fewer drills of each kind, and fewer cycles for the long runs.
+  std::uint64_t least_run = 0;  // Cases in a long run, where that is more than usual.
 };
+
+// One case, then `measured_cases`, at full rate.
+[[nodiscard]] std::vector<Drill> measuring_drills(const Design& design);
+// The shortest cases with no reset, enough to wrap the design's counters. First at full
+// rate and then, if it may stall, with the design full at the start and wherever a count passes a power of two.
+[[nodiscard]] std::vector<Drill> long_runs(const Design& design, const Pace& pace, const PacingOptions& options);
+
 // Waiting receivers, long rests, gaps of every length, steady rates, and resets in every cycle and at every fill.
 [[nodiscard]] std::vector<Drill> pacing_drills(const Design& design, const Pace& pace, const PacingOptions& options,
                                                Random& random);

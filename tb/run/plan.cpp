@@ -75,13 +75,15 @@ Plan::Plan(const Design& design, const RunOptions& options)
 void Plan::set_pace(const Pace& pace) {
   pace_ = pace;
   if (!has_drills(design_, options_)) return;
-  const bool may_stall = options_.stalls != 0;
-  measuring_ = measuring_drills(design_);
   // Those who ask for more random cases than usual get longer runs, and those who ask for far fewer get fewer drills.
   const std::uint64_t usual = default_random_cases(design_);
-  long_runs_ = long_runs(design_, pace, random_cases_ > usual ? std::min(random_cases_, 64 * usual) : 0, may_stall);
+  const PacingOptions pacing{
+      .may_stall = options_.stalls != 0,
+      .brief = random_cases_<usual / 8, .least_run = options_.cases> usual ? *options_.cases : 0};
   Random random(options_.seed, UINT64_MAX / 2);
-  pacing_ = pacing_drills(design_, pace, {.may_stall = may_stall, .brief = random_cases_ < usual / 8}, random);
+  measuring_ = measuring_drills(design_);
+  long_runs_ = long_runs(design_, pace, pacing);
+  pacing_ = pacing_drills(design_, pace, pacing, random);
 }
 
 Episode Plan::episode(Phase phase, std::size_t index) const {

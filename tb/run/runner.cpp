@@ -53,6 +53,12 @@ class Runner {
     pace.capacity = record_.activity.capacity;
     plan_->set_pace(pace);
     run_phase(Phase::pacing);
+    const Binding& binding = design_.binding;
+    if ((possible_stalls(binding) & stall::outputs) != 0 && !comes_to_rest(binding, stall::outputs)) {
+      record_.notes.emplace_back(
+          "An input has no ready, so the design cannot push back. Its outputs were stalled for a few hundred cycles at "
+          "most while that input went on.");
+    }
   }
 
   // A case for each goal that is still open. A goal that the solver finds none for is unreachable.

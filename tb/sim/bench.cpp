@@ -178,8 +178,7 @@ void Bench::unpack(std::size_t lap, Results& results) {
   }
 }
 
-std::optional<Bench::Recheck> Bench::recheck_assertions(
-    std::size_t parts, const std::function<std::optional<ProtocolFault>(std::size_t part, Results&)>& run_part) {
+std::optional<Bench::Recheck> Bench::recheck_assertions(std::size_t parts, bool failed, const PartRunner& run_part) {
   std::vector<Scrutiny> passes;
   if (noted_assertion_) passes.push_back(Scrutiny::assertions);
   if (noted_unique_check_) passes.push_back(Scrutiny::unique_checks);
@@ -194,10 +193,11 @@ std::optional<Bench::Recheck> Bench::recheck_assertions(
       if (auto fault = run_part(part, ignored)) found = {.part = part, .fault = std::move(*fault)};
     }
   }
-  if (!found) scrutiny = Scrutiny::results;
   before.cycles = activity.cycles;
   before.excused_assertions |= !found;
   activity = before;
+  if (found && failed && found->fault.kind != Kind::assertion) found.reset();
+  if (!found) scrutiny = Scrutiny::results;
   return found;
 }
 

@@ -57,10 +57,11 @@ class Bench {
     std::size_t part = 0;
     ProtocolFault fault;
   };
+  using PartRunner = std::function<std::optional<ProtocolFault>(std::size_t part, Results&)>;
   // Settles the assertions that were noted since the last power-up, which `parts` runs have followed. run_part() must
-  // repeat one of those. If it gives a fault, `scrutiny` stays as it was when that showed.
-  [[nodiscard]] std::optional<Recheck> recheck_assertions(
-      std::size_t parts, const std::function<std::optional<ProtocolFault>(std::size_t part, Results&)>& run_part);
+  // repeat one of those. Where they `failed`, only an assertion is news. After a fault, `scrutiny` stays as it was
+  // then.
+  [[nodiscard]] std::optional<Recheck> recheck_assertions(std::size_t parts, bool failed, const PartRunner& run_part);
 
   // The address of each port in port_list().
   [[nodiscard]] const std::vector<void*>& ports() const { return ports_; }

@@ -225,7 +225,8 @@ bool Bench::follow(Pacer& pacer, std::uint64_t status_bits, Ending ending) {
     activity.capacity = std::max<std::uint64_t>(activity.capacity, started_ - std::min(started_, finished_));
     activity.reset_when_full |= ending == Ending::reset;
   } else if (ending != Ending::reset) {
-    const bool inside = !std::ranges::all_of(sources_, &Source::at_case_start);
+    const bool inside = std::ranges::any_of(
+        sources_, [&](const Source& source) { return (paused & source.stall_bit) != 0 && !source.at_case_start(); });
     std::uint64_t& longest = inside ? activity.longest_gap_inside_case : activity.longest_gap_between_cases;
     longest = std::max<std::uint64_t>(longest, ended->cycles);
   }

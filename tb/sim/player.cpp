@@ -17,11 +17,16 @@ Outcome Player::play(const Scenario& scenario) {
     outcome = play(scenario.segments[index], index + 1 == scenario.segments.size());
     outcome.segment = index;
   }
-  const auto recheck = bench.recheck_assertions(outcome.segment + 1, [&](std::size_t index, Results& results) {
-    load(scenario.segments[index]);
+  std::size_t loaded = outcome.segment;
+  const auto run_segment = [&](std::size_t index, Results& results) {
+    if (std::exchange(loaded, index) != index) load(scenario.segments[index]);
     return bench.run(batch, scenario.segments[index].timing, index + 1 == scenario.segments.size(), results);
-  });
-  if (!recheck) return outcome;
+  };
+  const auto recheck = bench.recheck_assertions(outcome.segment + 1, outcome.failed(), run_segment);
+  if (!recheck) {
+    if (loaded != outcome.segment) load(scenario.segments[outcome.segment]);
+    return outcome;
+  }
   observed.clear(batch.host());
   return {.segment = recheck->part, .fault = recheck->fault};
 }
