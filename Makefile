@@ -76,7 +76,7 @@ sanitize: setup ## Run the tests under AddressSanitizer and UndefinedBehaviorSan
 
 fuzz: NEEDS += fuzz
 fuzz: setup ## Fuzz each parser under the sanitizers for FUZZ_SECONDS (default 300)
-	@cmake -S . -B $(BUILD)/fuzz -G Ninja --log-level=WARNING -DBITEXACT_TESTS=OFF -DCMAKE_CXX_COMPILER=clang++-14 \
+	@cmake -S . -B $(BUILD)/fuzz -G Ninja --log-level=WARNING -DBITEXACT_TESTS=OFF -DCMAKE_CXX_COMPILER=clang++ \
 	  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
 	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzers
 	@scripts/fuzz.sh $(BUILD)/fuzz $(FUZZ_SECONDS)

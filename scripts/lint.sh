@@ -12,12 +12,20 @@ python_tools=$BUILD/lint-env
 sources() { git ls-files --cached --others --exclude-standard -- "$@" | sort -u; }
 each() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
 
-install_python_tools() {
-  cmp -s scripts/lint-requirements.txt "$python_tools/installed" && return
-  echo "lint: installing $(grep -v '^#' scripts/lint-requirements.txt | xargs) into $python_tools"
+install_from_pypi() {
+  local installed=$python_tools/installed-${1##*/}
+  cmp -s "$1" "$installed" && return
+  echo "lint: installing $(grep -v '^#' "$1" | xargs) into $python_tools" >&2
   python3 -m venv "$python_tools" &&
-    "$python_tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt &&
-    cp scripts/lint-requirements.txt "$python_tools/installed"
+    "$python_tools/bin/pip" install --quiet --disable-pip-version-check -r "$1" &&
+    cp "$1" "$installed"
+}
+
+install_python_tools() { install_from_pypi scripts/lint-requirements.txt; }
+
+# Layout and findings change with Clang's version, so a system without that version gets it from PyPI.
+clang_tool() {
+  command -v "$1-$2" || { install_from_pypi scripts/clang-requirements.txt && echo "$python_tools/bin/$1"; }
 }
 
 # Nearly all of clang-tidy's time goes on library headers, so files are read together as one unit.
@@ -25,7 +33,7 @@ install_python_tools() {
 tidy_together() {
   local file report joined=() status=0
   for file in "${@:2}"; do joined+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
-  report=$(clang-tidy-16 --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
+  report=$("$CLANG_TIDY" --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
   if (($# > 1)) && [[ $report == *clang-diagnostic-error* ]]; then
     tidy_together "${@:1:$#/2}" || status=1
     tidy_together "${@:$#/2+1}" || status=1
@@ -38,6 +46,8 @@ export -f tidy_together
 
 check_tidy() {
   local folders
+  CLANG_TIDY=$(clang_tool clang-tidy 16) || return
+  export CLANG_TIDY
   read -ra folders <<<"${TIDY:-golden tb}"
   # One line for each folder's sources, and one for its tests.
   sources "${folders[@]/%//*.cpp}" |
@@ -46,7 +56,7 @@ check_tidy() {
     xargs --no-run-if-empty -L 1 -P "${JOBS:-$(nproc)}" bash -c 'tidy_together "$@"' tidy
 }
 
-check_format() { sources '*.cpp' '*.hpp' | each clang-format-14 --dry-run --Werror; }
+check_format() { sources '*.cpp' '*.hpp' | each "$(clang_tool clang-format 14)" --dry-run --Werror; }
 
 check_rtl() {
   local packages modules module design status=0
@@ -76,7 +86,7 @@ check_python() {
 check_shell() { sources '*.sh' '*.sbatch' .ci/run | each shellcheck --external-sources; }
 
 if [[ ${1:-} == reformat ]]; then
-  sources '*.cpp' '*.hpp' | each clang-format-14 -i
+  sources '*.cpp' '*.hpp' | each "$(clang_tool clang-format 14)" -i
   install_python_tools
   sources '*.py' | each "$python_tools/bin/ruff" format --quiet
   exit

@@ -3,22 +3,35 @@
 #
 #   scripts/setup.sh [GROUP...]    build (always), test, wave, formal, synth, package, lint, fuzz
 #
-# It uses apt where there is one, else the user's conda, mamba or micromamba, else it lists what to install.
+# It uses apt where that has all of them in versions that are new enough, else the user's conda, mamba or micromamba,
+# else it lists what to install.
 # BITEXACT_SETUP=apt|conda|none picks the way; BUILD names the build folder, which holds the conda environment.
 set -euo pipefail
 
+fail() {
+  printf 'setup: error: %s\n' "$1" >&2
+  shift
+  printf '  %s\n' "$@" >&2
+  exit 2
+}
+
+[[ $(uname -s) == Linux ]] || fail "bitexact runs only on Linux, and this is $(uname -s)" \
+  "help: on Windows use WSL 2; elsewhere a container or a virtual machine, such as one of Debian 12"
+
+read -ra cxx <<<"${CXX:-g++}"
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 conda_env=${BUILD:-build}/env
 [[ $conda_env == /* ]] || conda_env=$root/$conda_env
 PATH=$conda_env/bin:$PATH
 
-# Groups, what to look for (a program, a <header> or a python:module), Debian package. environment.yml has conda's names.
+# Groups, what to look for (see has), Debian package. environment.yml has conda's names.
+# A package with a ? is only taken if apt has it, since scripts/lint.sh can do without.
 needs() {
-  cat <<TABLE
-build              ${CXX:-g++}            g++
-build              cmake                  cmake
+  cat <<'TABLE'
+build              g++>=12                g++
+build              cmake>=3.22            cmake
 build              ninja                  ninja-build
-build              verilator              verilator
+build              verilator>=5.006       verilator
 build              <CLI/CLI.hpp>          libcli11-dev
 build              <fmt/format.h>         libfmt-dev
 build              <toml++/toml.h>        libtomlplusplus-dev
@@ -38,20 +51,13 @@ wave               gtkwave                gtkwave
 synth              nextpnr-ice40          nextpnr-ice40
 package            dpkg-shlibdeps         dpkg-dev
 package            file                   file
-lint               clang-format-14        clang-format-14
-lint               clang-tidy-16          clang-tidy-16
+lint               clang-format-14        clang-format-14?
+lint               clang-tidy-16          clang-tidy-16?
 lint               shellcheck             shellcheck
 lint               python:ensurepip       python3-venv
-fuzz               clang++-14             clang-14
-fuzz               libfuzzer              libclang-rt-14-dev
+fuzz               clang++                clang
+fuzz               libfuzzer              libclang-rt-dev
 TABLE
-}
-
-fail() {
-  printf 'setup: error: %s\n' "$1" >&2
-  shift
-  printf '  %s\n' "$@" >&2
-  exit 2
 }
 
 has_program() { command -v "$1" >/dev/null; }
@@ -60,7 +66,21 @@ has_header() {
   local prefix prefixes flags=()
   IFS=: read -ra prefixes <<<"$conda_env:${CONDA_PREFIX:-}:${CMAKE_PREFIX_PATH:-}"
   for prefix in "${prefixes[@]}"; do [[ -z $prefix ]] || flags+=(-I "$prefix/include"); done
-  printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | "${CXX:-g++}" "${flags[@]}" -E -x c++ - &>/dev/null
+  printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | "${cxx[@]}" "${flags[@]}" -E -x c++ - &>/dev/null
+}
+
+is_at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+
+# The first number with a dot in what a command prints.
+version_from() { [[ $("$@" 2>/dev/null) =~ [0-9]+\.[0-9.]+ ]] && echo "${BASH_REMATCH[0]}"; }
+
+# g++ stands for the user's CXX, and every Clang that can build the project has a higher number than 12.
+version_of() {
+  if [[ $1 == g++ ]]; then
+    version_from "${cxx[@]}" -dumpfullversion -dumpversion
+  else
+    version_from "$1" --version
+  fi
 }
 
 # Succeeds if any of the comma-separated alternatives is there.
@@ -69,8 +89,9 @@ has() {
   IFS=, read -ra things <<<"$1"
   for thing in "${things[@]}"; do
     case $thing in
-      libfuzzer) compgen -G "$(clang++-14 -print-runtime-dir 2>/dev/null)/*fuzzer*" >/dev/null && return ;;
+      libfuzzer) compgen -G "$(clang++ -print-runtime-dir 2>/dev/null)/*fuzzer*" >/dev/null && return ;;
       read_slang) [[ $(yosys -p 'help read_slang' 2>/dev/null) == *--no-implicit-memories* ]] && return ;;
+      *'>='*) is_at_least "$(version_of "${thing%>=*}")" "${thing#*>=}" && return ;;
       '<'*) has_header "$thing" && return ;;
       python:*) python3 -c "import ${thing#python:}" 2>/dev/null && return ;;
       *) has_program "$thing" && return ;;
@@ -79,14 +100,27 @@ has() {
   return 1
 }
 
-# Fills `missing` and `packages` for the groups named.
+# apt_offers PACKAGE [VERSION]
+apt_offers() {
+  [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ ([0-9]+:)?([0-9][0-9.]*) ]] &&
+    is_at_least "${BASH_REMATCH[2]}" "${2:-0}"
+}
+
+# Fills `missing`, `packages` and `least_versions` for the groups named, and `too_old` with what is there in vain.
 find_missing() {
-  local groups thing package group
-  missing=() packages=()
+  local groups thing package group least found
+  missing=() packages=() least_versions=() too_old=()
   while read -r groups thing package; do
     for group in build "$@"; do
       [[ ,$groups, == *,$group,* ]] || continue
-      has "$thing" || missing+=("${thing%%,*}") packages+=("$package")
+      has "$thing" && break
+      [[ $package != *'?' ]] || { [[ $way == apt ]] && apt_offers "${package%'?'}"; } || break
+      least=0
+      if [[ $thing == *'>='* ]]; then
+        least=${thing#*>=}
+        found=$(version_of "${thing%>=*}") && too_old+=("${thing%>=*} $found")
+      fi
+      missing+=("${thing%%,*}") packages+=("${package%'?'}") least_versions+=("$least")
       break
     done
   done < <(needs)
@@ -109,15 +143,23 @@ may_use_apt() {
   has_program apt-get && { ((EUID == 0)) || { has_program sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; }; }
 }
 
+# Installs nothing, and says why, unless apt has all that is missing.
 install_with_apt() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
-  echo "setup: installing with apt: ${packages[*]}"
+  local index apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+  echo "setup: missing ${missing[*]}"
   if ((EUID != 0)); then
     confirm "This runs apt-get through sudo. Go on?" "install them yourself, or use conda with BITEXACT_SETUP=conda"
     apt=(sudo "${apt[@]}")
   fi
   # One unreachable third-party source fails the update, and need not stop the installation.
   "${apt[@]}" update || true
+  find_missing "$@"
+  for index in "${!packages[@]}"; do
+    apt_offers "${packages[index]}" "${least_versions[index]}" && continue
+    echo "setup: apt has no ${packages[index]} that is new enough"
+    return 1
+  done
+  echo "setup: installing with apt: ${packages[*]}"
   "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >/dev/null ||
     fail "apt-get could not install ${packages[*]}" "help: mend what it reports above, or use conda with BITEXACT_SETUP=conda"
 }
@@ -136,9 +178,14 @@ install_with_conda() {
 }
 
 give_up() {
-  fail "missing ${missing[*]}" "Debian and Ubuntu, as root: apt-get install ${packages[*]}" \
-    "anywhere, without root: install micromamba or conda and run make again" \
-    "libraries in a place of your own: name it in CMAKE_PREFIX_PATH"
+  local ways=("anywhere, without root: install micromamba or conda and run make again"
+    "libraries in a place of your own: name it in CMAKE_PREFIX_PATH")
+  if ((${#too_old[@]} > 0)); then
+    ways=("too old: ${too_old[*]}" "${ways[@]}")
+  elif [[ $apt_falls_short == no ]]; then
+    ways=("Debian and Ubuntu, as root: apt-get install ${packages[*]}" "${ways[@]}")
+  fi
+  fail "missing ${missing[*]}" "${ways[@]}"
 }
 
 for group in "$@"; do
@@ -146,22 +193,26 @@ for group in "$@"; do
     fail "there is no group '$group'" "help: the groups are build, test, wave, formal, synth, package, lint and fuzz"
 done
 
+[[ ${BITEXACT_SETUP:-} =~ ^(apt|conda|none|)$ ]] || fail "BITEXACT_SETUP is '$BITEXACT_SETUP'" "help: set it to apt, conda or none"
+[[ -z ${CXX:-} ]] || has 'g++>=12' ||
+  fail "CXX is '$CXX', which does not run or is too old" "help: unset it, or name g++ 12, Clang 14 or a newer one"
+
+way=${BITEXACT_SETUP:-}
+apt_falls_short=no
+if [[ -z $way && ! -d $conda_env/conda-meta ]] && may_use_apt; then way=apt; fi
 find_missing "$@"
 ((${#missing[@]} > 0)) || exit 0
 
-way=${BITEXACT_SETUP:-}
-if [[ -z $way ]]; then
-  if [[ ! -d $conda_env/conda-meta ]] && may_use_apt; then
-    way=apt
-  elif find_conda >/dev/null; then
-    way=conda
-  fi
+# What is too old is the system's own, or stands before that on PATH, so apt cannot mend it.
+if [[ $way == apt ]] && { ((${#too_old[@]} > 0)) || ! install_with_apt "$@"; }; then
+  apt_falls_short=yes
+  way=${BITEXACT_SETUP:+none}
 fi
+if [[ -z $way ]] && find_conda >/dev/null; then way=conda; fi
 case $way in
-  apt) install_with_apt ;;
+  apt) ;;
   conda) install_with_conda ;;
-  none | '') give_up ;;
-  *) fail "BITEXACT_SETUP is '$way'" "help: set it to apt, conda or none" ;;
+  *) give_up ;;
 esac
 
 hash -r

@@ -16,6 +16,7 @@ struct Need {
   std::function<std::string()> found;  // Says what is there, or throws InputError.
   const char* debian = "";
   const char* conda = "";
+  const char* program = "";  // If this is there and still does not serve, the system's package is no help.
 };
 
 std::string first_line_of(std::vector<std::string> words) {
@@ -78,7 +79,7 @@ std::string yosys_found() {
 std::vector<Need> needs() {
   return {
       {"Verilator", "", [] { return fmt::format("{} ({})", verilator().version, verilator().program.string()); },
-       "verilator", "verilator lz4-c"},
+       "verilator", "verilator lz4-c", "verilator"},
       {"compiler", "", compiler_found, "g++", "cxx-compiler"},
       {"own files", "", resources_found},
       {"cache", "", cache_found},
@@ -87,6 +88,13 @@ std::vector<Need> needs() {
       {"Yosys", "`prove` and `mutate`", yosys_found, "python3-venv", "yosys"},
       {"Python", "`model` on .tflite and .onnx files", python_found, "python3-venv", "python=3.12"},
   };
+}
+
+std::string help_for(const Need& need, const InputError& error) {
+  if (*need.debian == '\0') return error.mend();
+  const std::string conda = fmt::format("conda install -c conda-forge {}", need.conda);
+  if (*need.program != '\0' && find_program(need.program)) return conda + ", and put it first on PATH";
+  return fmt::format("sudo apt-get install {}   or   {}", need.debian, conda);
 }
 
 class Doctor : public Subcommand {
@@ -103,9 +111,7 @@ class Doctor : public Subcommand {
         usable = usable && optional;
         fmt::print("{:<8} {:<10} {}{}\n", optional ? "missing" : "MISSING", need.name, error.what(),
                    optional ? fmt::format("; needed only for {}", need.purpose) : "");
-        const std::string packages =
-            fmt::format("sudo apt-get install {}   or   conda install -c conda-forge {}", need.debian, need.conda);
-        fmt::print("{:<19} help: {}\n", "", *need.debian != '\0' ? packages : error.mend());
+        fmt::print("{:<19} help: {}\n", "", help_for(need, error));
       }
     }
     fmt::print("{}\n", usable ? "Ready to check designs." : "No design can be checked until what is MISSING is there.");

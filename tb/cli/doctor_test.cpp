@@ -16,6 +16,13 @@ TEST_CASE("doctor passes where designs can be checked, and says how to get a mis
   CHECK_THAT(work.run({"doctor"}, {"BITEXACT_CACHE=" + below_a_file}).output, ContainsSubstring("MISSING  cache"));
 }
 
+TEST_CASE("doctor does not advise installing again a Verilator that is too old") {
+  const Workspace work;
+  const Run run = work.run({"doctor"}, {work.intercept_verilator("echo Verilator 4.038 2020-07-11; exit")});
+  CHECK(run.status == 2);
+  CHECK_THAT(run.output, ContainsSubstring("conda-forge verilator") && !ContainsSubstring("apt-get install verilator"));
+}
+
 TEST_CASE("doctor takes a Yosys on PATH only if it has the slang front end") {
   const Workspace work;
   const auto [help, found] = GENERATE(table<std::string, std::string>({

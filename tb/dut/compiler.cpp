@@ -105,7 +105,7 @@ class Builder {
     }
     run_all(units_);
     Words link = compiler() + Words{"-shared", "-s", "-Wl,--no-undefined", "-o", job_.library} + objects_ +
-                 job_.link_words + library_path_ + Words{"-pthread", "-latomic"};
+                 job_.link_words + library_path_ + Words{"-pthread"};
     if (std::ranges::count(listed(makefile_, {"VM_GLOBAL_FAST"}), "verilated_fst_c") > 0) {
       link.emplace_back("-lz");
       if (fs::exists(include_ / "fstcpp")) link.emplace_back("-llz4");
