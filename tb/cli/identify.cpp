@@ -5,6 +5,7 @@
 
 #include "tb/cli/common.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/explain/confirm.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/sim/workers.hpp"
 
@@ -102,8 +103,13 @@ class Identify : public Subcommand {
   int run() override {
     std::optional<ResultsFolder> folder;
     if (!out_.empty()) remove_results(folder.emplace(out_));
-    const Design design = load_design(path_, overrides_);
-    const ModelLibrary library = build_model(design);
+    // What is identified is the text and the build that decide `check`'s verdict.
+    run_.cases = 0;
+    run_.stop_at_first = true;
+    const Confirmed decisive = confirmed_check(load_design(path_, overrides_), run_);
+    for (const std::string& note : decisive.record.notes) fmt::print(stderr, "note: {}\n", note);
+    const Design& design = *decisive.design;
+    const ModelLibrary& library = decisive.library;
     const Isolated found = run_isolated([&] { return findings(design, load_model(design, library), run_.seed); });
     if (found.death) {
       fmt::print(stderr, "{} `bitexact check` saves the case.\n", found.death->text);

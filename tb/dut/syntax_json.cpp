@@ -10,8 +10,13 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string kind_of(const Json& object) {
-  static const std::map<std::string, std::string> in_xml{
-      {"cell", "instance"}, {"genblock", "begin"}, {"pin", "port"}, {"assignw", "contassign"}};
+  static const std::map<std::string, std::string> in_xml{{"cell", "instance"},
+                                                         {"genblock", "begin"},
+                                                         {"pin", "port"},
+                                                         {"assignw", "contassign"},
+                                                         {"initialautomatic", "begin"},
+                                                         {"initialautomaticstmt", "begin"},
+                                                         {"initialstaticstmt", "initialstatic"}};
   const std::string type = lower_case(object.value("type", ""));
   const auto renamed = in_xml.find(type);
   return renamed == in_xml.end() ? type : renamed->second;

@@ -22,10 +22,8 @@ std::string on_unknowns(const Netlist& netlist) {
     if (places.size() < most_places) places.push_back(fmt::format("{}:{}", shown(file), line));
   }
   const std::size_t others = netlist.unknowns.size() - places.size();
-  return fmt::format(
-      " An x would look the same, and one may arise at {}{}: from an index outside its range, a division by 0 or a "
-      "literal.",
-      join(places), others > 0 ? " and on " + counted(others, "more line") : "");
+  return fmt::format(" An x would look the same, and one may arise at {}{}.", join(places),
+                     others > 0 ? " and on " + counted(others, "more line") : "");
 }
 
 }  // namespace

@@ -40,14 +40,15 @@ bool says(const std::string& text, const std::string& words) {
 TEST_CASE("an x never becomes a lucky constant") {
   const TestDesign design("unknowns");
   for (const char* fault :
-       {"BitBelow",   "BitAbove",       "PartOverTheTop",  "PartBelowTheBottom", "AscendingPart", "ArrayWord",
-        "PackedWord", "PastTheMember",  "LoopOneTooFar",   "ConstantBit",        "ConstantPart",  "InFunction",
-        "TableEntry", "IndexIsUnknown", "Quotient",        "Remainder",          "Default",       "Floats",
-        "Undriven",   "OpenInput",      "WriteDoesNotWrap"})
+       {"BitBelow",   "BitAbove",       "PartOverTheTop",   "PartBelowTheBottom", "AscendingPart", "ArrayWord",
+        "PackedWord", "PastTheMember",  "LoopOneTooFar",    "ConstantBit",        "ConstantPart",  "InFunction",
+        "TableEntry", "IndexIsUnknown", "Quotient",         "Remainder",          "Default",       "Floats",
+        "Undriven",   "OpenInput",      "WriteDoesNotWrap", "ResultIsNotSet",     "LocalIsNotSet"})
     design.expect({fault, "output"});
   for (const char* right : {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps",
-                            "KeepsSign", "GuardedQuotient", "WriteIsDropped"})
+                            "KeepsSign", "GuardedQuotient", "WriteIsDropped", "SetBitByBit"})
     CHECK_FALSE(says(design.expect({right, "pass"}).output, "note"));
+  design.expect({"ComparisonInBit31", "pass"});
   CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
 }
 
@@ -106,6 +107,14 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
   INFO(row.body << "\n" << refusal);
   CHECK(says(refusal, row.cause));
   CHECK(refusal.empty() == std::string(row.cause).empty());
+}
+
+TEST_CASE("a static variable in a procedure does not follow its initial value") {
+  const std::string function =
+      "function LIFE logic [7:0] f(input logic [7:0] a); logic [7:0] t = a; return t; endfunction assign q = f(d);";
+  CHECK(Snippet(replace_all(function, "LIFE", "")).verdict().status == exit_bad_input);
+  CHECK(Snippet("always_comb begin : b static logic [7:0] t = d; q = t; end").verdict().status != exit_pass);
+  CHECK(Snippet(replace_all(function, "LIFE", "automatic")).verdict().status == exit_pass);
 }
 
 TEST_CASE("a module that is defined twice is refused with both places") {

@@ -1,6 +1,7 @@
 #include "tb/dut/meaning/faithful_text.hpp"
 
 #include "tb/dut/meaning/guards.hpp"
+#include "tb/dut/meaning/locals.hpp"
 #include "tb/dut/wrapper.hpp"
 
 namespace bitexact {
@@ -54,6 +55,8 @@ void postpone(SourceText& text, int initial, bool always_stops, std::vector<std:
 }  // namespace
 
 std::vector<std::string> make_faithful(SourceText& text, const Hazards& hazards) {
+  refuse_static_initialisers(text, hazards);
+  clear_locals(text, hazards);
   guard_selects(text, hazards);
   guard_divisions(text, hazards);
   std::vector<std::string> notes;

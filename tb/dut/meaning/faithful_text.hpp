@@ -6,7 +6,7 @@
 
 namespace bitexact {
 
-// Gives a sentence for each thing that had to be left out.
+// Gives a sentence for each thing that had to be left out. Throws InputError where no edit would do.
 [[nodiscard]] std::vector<std::string> make_faithful(SourceText& text, const Hazards& hazards);
 
 }  // namespace bitexact

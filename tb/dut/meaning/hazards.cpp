@@ -1,5 +1,6 @@
 #include "tb/dut/meaning/hazards.hpp"
 
+#include "tb/dut/meaning/locals.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {
@@ -61,6 +62,7 @@ void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netli
   find_waivers(sources, tree, hazards);
   check_drivers(tree, hazards);
   find_unknowns(tree, netlist, hazards);
+  find_locals(tree, netlist, hazards);
   find_edges(tree, netlist, hazards);
   find_initial_checks(tree, hazards);
   netlist.hazards = std::make_shared<const Hazards>(std::move(hazards));

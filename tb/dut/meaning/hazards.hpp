@@ -18,6 +18,10 @@ struct Hazards {
   std::set<Spot> derived_resets;  // The edges of asynchronous resets that are made inside the design.
   // Initial blocks that only check something, and those that end the simulation whatever the design does.
   std::set<Spot> initial_checks, initial_stops;
+  // The variables that a function may leave unset, by the last declaration of their block.
+  std::map<Spot, std::set<std::string>> unset_locals;
+  // Those of any procedure that may have an initial value which reads a signal, each with its module and its procedure.
+  std::map<Spot, std::pair<Spot, Spot>> initialised_locals;
   bool confuses_gate_optimiser = false;
   std::set<fs::path> module_files;
   // Only a warning tells of a constant index outside its range. In these files that warning is waived.

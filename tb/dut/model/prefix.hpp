@@ -40,6 +40,11 @@ struct __attribute__((aligned(bitexact_alignment(sizeof(Element) * depth, aligno
 #include "signed.hpp"
 #endif
 
+// Verilator leaves a comparison that it widens a C++ bool, which turns signed when it is shifted into bit 31. Every
+// build mends this, but it only takes effect where the macro is still called: in the conservative one.
+#undef VL_EXTEND_II
+#define VL_EXTEND_II(wider, bits, value) static_cast<IData>(value)
+
 // From 5.038 on a variable's first value follows from its name, so all the words of a memory get the same one, and up
 // to 5.044 all variables get the same bit 0. Models take their first values from glue.inc instead.
 QData bitexact_first_value(int bits);

@@ -34,6 +34,8 @@ module unknowns (
     Undriven = 19,
     OpenInput = 20,
     WriteDoesNotWrap = 21,
+    ResultIsNotSet = 22,
+    LocalIsNotSet = 23,
     // The rest are right.
     InsideOfPart = 32,
     InsideOfAscendingPart = 33,
@@ -41,7 +43,9 @@ module unknowns (
     NarrowIndexWraps = 35,
     KeepsSign = 36,
     GuardedQuotient = 37,
-    WriteIsDropped = 38
+    WriteIsDropped = 38,
+    SetBitByBit = 39,
+    ComparisonInBit31 = 40
   } fault_e;
 
   typedef struct packed {
@@ -79,6 +83,16 @@ module unknowns (
     return value[index];
   endfunction
 
+  function automatic logic mostly_zero(input logic [7:0] value);
+    if (value != 77) mostly_zero = 0;
+  endfunction
+
+  function automatic logic [7:0] copied(input logic [7:0] value, input int bits);
+    logic [7:0] copy;
+    for (int i = 0; i < 8; i++) if (i < bits) copy[i] = value[i];
+    return copy;
+  endfunction
+
   always_comb begin
     written = 0;
     written[d[1:0]+1] = 1;  // 1 to 4.
@@ -108,6 +122,10 @@ module unknowns (
       Undriven: probe = undriven;
       OpenInput: probe = from_open;
       WriteDoesNotWrap: probe = written != 4'b1 << 2'(d[1:0] + 1);
+      ResultIsNotSet: probe = mostly_zero(d);
+      LocalIsNotSet: probe = copied(zero, d == 77 ? 7 : 8);
+      SetBitByBit: probe = copied(d, 8) ^ d;
+      ComparisonInBit31: probe = (32'(d < 9) << 31) >> d[1:0] >> 31 != (d < 9 && d[1:0] == 0);
       InsideOfPart: begin
         part = d[low+:4];
         for (int i = 0; i < 4; i++) probe[i] = low + i >= 0 && low + i < 8 && part[i] != 1'(d >> (low + i));
