@@ -129,10 +129,11 @@ class DrillWriter {
     if (receivers == 0) return;
     add(1, short_, {.waits_for_valid = receivers});
     for (const std::uint32_t outputs : groups(receivers)) {
-      add(8, short_, {.waits_for_valid = outputs & receivers});
+      add(8, short_, {.waits_for_valid = outputs});
+      add(overfill(), shortest(design_), {.pauses = {{.signals = outputs, .cycles = rest_}}, .waits_for_valid = outputs});
       add(8, short_,
           {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = rest_}},
-           .waits_for_valid = outputs & receivers});
+           .waits_for_valid = outputs});
     }
   }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = ProtocolFault::Kind;
 
-constexpr std::size_t warm_up_cases = 4200, warm_up_terms = 300000;
+constexpr std::size_t warm_up_cases = 4200, warm_up_terms = 150000, warm_up_products = 5'000'000;
 constexpr std::size_t junk_offsets = 1024, junk_margin = 256;
 
 // One line, without the time and the wrapper that Verilator puts in it.
@@ -132,7 +132,8 @@ std::optional<std::size_t> Bench::take_odd_lap(Results& results) {
 
 // Sends enough work through the design to overwrite what its stages and queues held at power-up.
 void Bench::warm_up(const Batch& batch) {
-  const std::size_t laps = std::min(warm_up_cases / batch.size(), warm_up_terms / batch.first_term.back()) + 1;
+  const std::size_t terms = std::min(warm_up_terms, warm_up_products / design_.contract.lanes());
+  const std::size_t laps = std::min(warm_up_cases / batch.size(), terms / batch.first_term.back()) + 1;
   warming_up_ = true;
   drive_laps(batch, {.laps = laps}, false);
   warming_up_ = false;
