@@ -130,10 +130,10 @@ class DrillWriter {
     add(1, short_, {.waits_for_valid = receivers});
     for (const std::uint32_t outputs : groups(receivers)) {
       add(8, short_, {.waits_for_valid = outputs});
-      add(overfill(), shortest(design_), {.pauses = {{.signals = outputs, .cycles = rest_}}, .waits_for_valid = outputs});
+      add(overfill(), shortest(design_),
+          {.pauses = {{.signals = outputs, .cycles = rest_}}, .waits_for_valid = outputs});
       add(8, short_,
-          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = rest_}},
-           .waits_for_valid = outputs});
+          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = rest_}}, .waits_for_valid = outputs});
     }
   }
 

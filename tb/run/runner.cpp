@@ -35,7 +35,7 @@ class Runner {
     if (!record_.finding) run_phase(Phase::random);
     if (!record_.finding && options_.uniform) std::ignore = witnesses();
     if (swept_ > 0 && swept_ == plan_->sweep().cases()) record_.sweep = plan_->sweep().description();
-    std::ranges::move(timing_goals(design_, options_, record_.activity), std::back_inserter(record_.goals));
+    std::ranges::move(timing_goals(design_, options_, record_), std::back_inserter(record_.goals));
     record_.seconds = seconds_now() - start_;
     return std::move(record_);
   }
@@ -172,8 +172,8 @@ void RunRecord::add(const Tally& more_tally, const Activity& more_activity, cons
   tally.add(more_tally);
   if (more_activity.excused_assertions && !activity.excused_assertions) {
     notes.emplace_back(
-        "The design's own checks fire on the junk of idle cycles, or on registers that no work has reached. They are "
-        "quiet on real data, and do not count.");
+        "Checks in the design fired on the junk of idle cycles, or on registers that no work had reached. Only what "
+        "fires on real data counts.");
   }
   activity.add(more_activity);
   for (const auto part : {&Profile::stimulus, &Profile::packing, &Profile::driving, &Profile::model,

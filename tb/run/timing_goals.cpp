@@ -7,11 +7,12 @@ using Status = GoalResult::Status;
 
 class TimingGoals {
  public:
-  TimingGoals(const Design& design, const RunOptions& options, const Activity& activity)
+  TimingGoals(const Design& design, const RunOptions& options, const RunRecord& record)
       : design_(design),
         binding_(design.binding),
         options_(options),
-        activity_(activity),
+        activity_(record.activity),
+        failed_(record.finding.has_value()),
         stalls_(possible_stalls(binding_)) {}
 
   std::vector<GoalResult> list() && {
@@ -53,7 +54,7 @@ class TimingGoals {
 
   [[nodiscard]] std::string why_never_full() const {
     if (!comes_to_rest(binding_, stall::outputs)) return "an input has no ready, so the design cannot push back";
-    return activity_.pushed_back == 0 ? "the design has room for every case of the longest stall" : "";
+    return activity_.pushed_back == 0 && !failed_ ? "the design has room for every case of the longest stall" : "";
   }
 
   void add_rests() {
@@ -82,14 +83,15 @@ class TimingGoals {
   const Binding& binding_;
   const RunOptions& options_;
   const Activity& activity_;
+  const bool failed_;
   const std::uint32_t stalls_;
   std::vector<GoalResult> goals_;
 };
 
 }  // namespace
 
-std::vector<GoalResult> timing_goals(const Design& design, const RunOptions& options, const Activity& activity) {
-  return TimingGoals(design, options, activity).list();
+std::vector<GoalResult> timing_goals(const Design& design, const RunOptions& options, const RunRecord& record) {
+  return TimingGoals(design, options, record).list();
 }
 
 }  // namespace bitexact

@@ -6,6 +6,6 @@
 namespace bitexact {
 
 [[nodiscard]] std::vector<GoalResult> timing_goals(const Design& design, const RunOptions& options,
-                                                   const Activity& activity);
+                                                   const RunRecord& record);
 
 }  // namespace bitexact

@@ -120,7 +120,7 @@ TEST_CASE("reset lasts for reset_cycles, and a longer one that passes is suggest
 TEST_CASE("lanes past terms hold junk where a port carries terms, unless pad says zero") {
   expect_explained(TestDesign("buffered"), {"UsesWholeBeat", "raw padding"}, R"(pad = "zero")");
   TestDesign("buffered", {{"[[input]]", "[[input]]\npad = \"zero\""}}).expect({"UsesWholeBeat", "pass"});
-  TestDesign("mac", {{"[[input]]", "[[input]]\npad = \"junk\""}}).expect({"", "raw|protocol padding"});
+  TestDesign("mac", {{R"(pad = "zero")", R"(pad = "junk")"}}).expect({"", "raw|protocol padding"});
 }
 
 TEST_CASE("checks that fire only on idle junk or on unwritten registers do not count, and others do") {
