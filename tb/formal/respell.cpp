@@ -53,6 +53,45 @@ void supply_as_wire(Tokens& tokens, std::size_t supply) {
   }
 }
 
+// The front end takes one asynchronous control for a register, so several become one that is active when any is:
+//   always @(posedge c or posedge r or posedge s) if (r) A; else if (s) B; else C;
+//   wire any = r || s; always @(posedge c or posedge any) if (any) begin if (r) A; else B; end else C;
+void join_asynchronous_controls(Tokens& tokens, std::size_t always) {
+  const std::size_t body = tokens.after_item(always + 2);
+  std::vector<std::size_t> edges;
+  for (std::size_t index = always + 2; index < body; ++index) {
+    if (tokens.is(index, {"posedge", "negedge"})) edges.push_back(index);
+  }
+  if (edges.size() < 3) return;
+
+  std::size_t first_if = body;
+  while (tokens.is(first_if, {"begin"})) first_if += tokens.is(first_if + 1, {":"}) ? 3 : 1;
+  std::vector<std::string> conditions;
+  std::size_t last_if = first_if, next = first_if;
+  while (edges.size() > 1) {
+    if (!tokens.is(next, {"if"})) return;
+    last_if = next;
+    const std::size_t branch = tokens.after_item(next + 1);
+    const auto is_tested = [&](std::size_t edge) {
+      std::size_t index = next + 1;
+      while (index < branch && tokens[index] != tokens[edge + 1]) ++index;
+      return index < branch;
+    };
+    if (std::erase_if(edges, is_tested) != 1) return;
+    conditions.push_back(tokens.copy(next + 1, branch));
+    next = tokens.after_statement(branch);
+    if (!tokens.is(next++, {"else"})) return;
+  }
+  const std::string any = fmt::format("bx_asynchronous{}", always);
+  std::size_t after_clock = edges.front();
+  while (after_clock + 1 < body && !tokens.is(after_clock, {"or", ","})) after_clock = tokens.after_item(after_clock);
+  tokens.replace(always, body,
+                 fmt::format("wire {0} = {1}; always @({2} or posedge {0})", any, join(conditions, " || "),
+                             tokens.copy(edges.front(), after_clock)));
+  tokens.replace(last_if, tokens.after_item(last_if + 1), "");
+  tokens.wrap(first_if, next - 1, fmt::format("if ({}) begin ", any), " end ");
+}
+
 // Any of these attributes makes an array a memory, which cuts an address that is out of range instead of giving x.
 bool is_memory_attribute(const Tokens& tokens, std::size_t index) {
   return tokens.is(index, {"ram_block", "rom_block", "ram_style", "rom_style", "ramstyle", "romstyle", "syn_ramstyle",
@@ -91,6 +130,8 @@ void respell(SourceText& text) {
     if (only_simulates(tokens[index])) drop_task(tokens, index);
     if (tokens.is(index, {"$readmemh", "$readmemb"})) prefix_memory_file(tokens, index);
     if (tokens.is(index, {"initial"})) block_initial_assignments(tokens, index);
+    if (tokens.is(index, {"always", "always_ff"}) && tokens.is(index + 1, {"@"}))
+      join_asynchronous_controls(tokens, index);
     if (tokens.is(index, {"repeat"})) repeat_as_for(tokens, index);
     if (tokens.is(index, {"supply0", "supply1"})) supply_as_wire(tokens, index);
     if (tokens.is(index, {"if", "case", "casez", "casex"})) free_broken_promise(tokens, index);

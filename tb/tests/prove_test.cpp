@@ -167,6 +167,27 @@ TEST_CASE("prove enumerates a small space, in files with awkward names") {
   CHECK(says(run, "by enumeration"));
 }
 
+TEST_CASE("prove takes a register with two asynchronous controls") {
+  const Workspace workspace;
+  const auto [value, is_proved] = GENERATE(table<std::string, bool>({{"'1", true}, {"'0", false}}));
+  const Run run = prove(workspace, small_design(workspace, fmt::format(R"(
+    logic clear_n, set;
+    logic [7:0] held;
+    always_ff @(posedge clk) {{clear_n, set}} <= {{a != 0, a == '1}};
+    always_ff @(negedge clear_n or posedge clk or posedge set) begin
+      if (!clear_n) held <= '0;
+      else if (set) held <= {};
+      else held <= 8'h55;
+    end
+    logic [7:0] a_q;
+    always_ff @(posedge clk) a_q <= a;
+    assign y = !clear_n || set ? held : a_q;)",
+                                                                       value)));
+  INFO(run.output);
+  CHECK(run.status == (is_proved ? 0 : 1));
+  CHECK(says(run, "the proof, and confirmed") == !is_proved);
+}
+
 TEST_CASE("prove refuses what it cannot model, and names the line") {
   const Workspace workspace;
   const auto [body, cause] = GENERATE(table<std::string, std::string>({
