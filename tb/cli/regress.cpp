@@ -1,5 +1,6 @@
 // bitexact regress
 #include "tb/cli/commands.hpp"
+#include "tb/formal/yosys_program.hpp"
 #include "tb/regress/corpus.hpp"
 #include "tb/regress/runner.hpp"
 #include "tb/report/reports.hpp"
@@ -7,6 +8,19 @@
 
 namespace bitexact {
 namespace {
+
+// The first use of Yosys may install and compile it, which must not count against the timeout of a run.
+void prepare_yosys(const Suite& suite, const Shard& shard) {
+  for (std::size_t i = 0; i < suite.runs.size(); ++i) {
+    if (!shard.takes(i) || suite.runs[i].words.front() != "prove") continue;
+    try {
+      std::ignore = formal::yosys();
+    } catch (const InputError&) {
+      // Each proof reports that for itself, and the other runs go on.
+    }
+    return;
+  }
+}
 
 class Regress : public Subcommand {
  public:
@@ -46,6 +60,7 @@ class Regress : public Subcommand {
     }
 
     if (!folder) folder.emplace(usual);
+    prepare_yosys(suite, shard);
     const auto progress = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
     const SuiteResult result = run_suite(suite, {program_path(), BITEXACT_VERSION, shard, jobs_, progress}, *folder);
     if (keep_failures_) {

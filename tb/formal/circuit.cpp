@@ -25,7 +25,8 @@ class CircuitReader {
       for (const auto& [port, nets] : cell.at("connections").items()) {
         if (!cell.contains("port_directions") || cell.at("port_directions").at(port) == "input") continue;
         for (std::size_t i = 0; i < nets.size(); ++i) {
-          if (!nets[i].is_number() || !drivers_.try_emplace(nets[i], &cell, i).second) contested_ = &nets[i];
+          if (nets[i].is_number() && !drivers_.try_emplace(nets[i], &cell, i).second)
+            contested_.insert(nets[i].get<int>());
         }
       }
     }
@@ -40,8 +41,6 @@ class CircuitReader {
   }
 
   Circuit read() {
-    if (contested_ != nullptr)
-      throw Unsupported(fmt::format("{} has two drivers", name_of(*contested_)), "drive each bit from one place");
     drive_inputs();
     const Binding& binding = flat_.binding;
     for (std::size_t i = 0; i < binding.inputs.size(); ++i) watch(binding.inputs[i].ready, circuit_.inputs[i].ready);
@@ -147,6 +146,8 @@ class CircuitReader {
   Bit value(const Json& net) {
     if (!net.is_number()) return net == "0" ? no : net == "1" ? yes : logic_.new_variable();
     const int number = net;
+    if (contested_.contains(number))
+      throw Unsupported(fmt::format("{} has two drivers", name_of(net)), "drive each bit from one place");
     const auto driver = drivers_.find(number);
     if (const auto [known, is_new] = values_.try_emplace(number, in_progress); !is_new) {
       if (known->second == in_progress) refuse(*placed_cell_, "a combinational loop");
@@ -239,7 +240,7 @@ class CircuitReader {
   std::unordered_map<const Json*, Bit> overlaps_;
   std::vector<const Json*> register_inputs_;
   const Json* placed_cell_ = nullptr;  // The last on the way back that has a line in the design.
-  const Json* contested_ = nullptr;    // A net with two drivers.
+  std::set<int> contested_;            // Nets with two drivers. Nothing reads a loop counter that two blocks share.
 };
 
 }  // namespace

@@ -23,6 +23,16 @@ void drop_task(Tokens& tokens, std::size_t task) {
   if (tokens.is(end, {";"})) tokens.replace(task, end, "");
 }
 
+// Hardware has no options, files or x.
+void respell_function(Tokens& tokens, std::size_t name) {
+  const std::size_t end = tokens.after_item(name + 1);
+  if (tokens.is(name, {"$test$plusargs", "$value$plusargs", "$fopen", "$isunknown"}))
+    tokens.replace(name, end, "1'b0 ");
+  if (!tokens.is(name, {"$onehot", "$onehot0"})) return;
+  tokens.replace(name, name + 1, "$countones");
+  tokens.wrap(name, end, "(", tokens.is(name, {"$onehot"}) ? " == 1)" : " <= 1)");
+}
+
 void prefix_memory_file(Tokens& tokens, std::size_t task) {
   std::size_t end = task + 2;
   while (end < tokens.size() && !tokens.is(end, {",", ")"})) end = tokens.after_item(end);
@@ -51,6 +61,25 @@ void supply_as_wire(Tokens& tokens, std::size_t supply) {
     if (tokens.is(index, {",", ";"})) tokens.wrap(index, index + 1, value, "");
     if (tokens.is(index, {";"})) return;
   }
+}
+
+// `disable NAME` leaves the block of that name. The block becomes a loop of one turn, and each loop on the way out is
+// left with `break`. A block with any other jump in it stays as it is.
+void disable_as_break(Tokens& tokens, std::size_t begin) {
+  const std::size_t end = tokens.after_statement(begin);
+  std::vector<std::size_t> jumps, loops;
+  for (std::size_t index = begin; index < end; ++index) {
+    if (tokens.is(index, {"for", "foreach", "while", "repeat", "forever"})) loops.push_back(index);
+    if (!tokens.is(index, {"disable", "break", "continue"})) continue;
+    if (tokens[index + 1] != tokens[begin + 2]) return;
+    jumps.push_back(index);
+  }
+  if (jumps.empty()) return;
+  tokens.wrap(begin, end, "begin automatic bit bx_disabled = 0; for (int bx_turn = 0; bx_turn < 1; bx_turn++) ",
+              " end ");
+  for (const std::size_t jump : jumps) tokens.replace(jump, jump + 3, "begin bx_disabled = 1; break; end ");
+  for (const std::size_t loop : loops)
+    tokens.wrap(loop, tokens.after_statement(loop), "begin ", " if (bx_disabled) break; end ");
 }
 
 // The front end takes one asynchronous control for a register, so several become one that is active when any is:
@@ -132,6 +161,8 @@ void respell(SourceText& text) {
     if (tokens.is(index, {"initial"})) block_initial_assignments(tokens, index);
     if (tokens.is(index, {"always", "always_ff"}) && tokens.is(index + 1, {"@"}))
       join_asynchronous_controls(tokens, index);
+    if (tokens[index].starts_with('$')) respell_function(tokens, index);
+    if (tokens.is(index, {"begin"}) && tokens.is(index + 1, {":"})) disable_as_break(tokens, index);
     if (tokens.is(index, {"repeat"})) repeat_as_for(tokens, index);
     if (tokens.is(index, {"supply0", "supply1"})) supply_as_wire(tokens, index);
     if (tokens.is(index, {"if", "case", "casez", "casex"})) free_broken_promise(tokens, index);

@@ -167,6 +167,27 @@ TEST_CASE("prove enumerates a small space, in files with awkward names") {
   CHECK(says(run, "by enumeration"));
 }
 
+TEST_CASE("prove takes the habits of older Verilog") {
+  const Workspace workspace;
+  // The lowest set bit is searched for, and put back among the others.
+  const Run run = prove(workspace, small_design(workspace, R"(
+    integer i;
+    reg [7:0] lowest, others;
+    initial if ($test$plusargs("waves")) $display("no waves");
+    always @* begin : search
+      lowest = 0;
+      for (i = 0; i < 8; i = i + 1) begin
+        lowest = 8'd1 << i;
+        if (a[i]) disable search;
+      end
+      lowest = 0;
+    end
+    always @* for (i = 0; i < 8; i = i + 1) others[i] = a[i] && (a & ((8'd1 << i) - 8'd1)) != 0;
+    always @(posedge clk) y <= $onehot(a) ? lowest : lowest + others;)"));
+  INFO(run.output);
+  CHECK(run.status == 0);
+}
+
 TEST_CASE("prove takes a register with two asynchronous controls") {
   const Workspace workspace;
   const auto [value, is_proved] = GENERATE(table<std::string, bool>({{"'1", true}, {"'0", false}}));
