@@ -21,6 +21,7 @@ RTL = ROOT / "rtl"
 # Only the default contract: exact, half_even, saturate. The bits are the codes of rtl/bx_pkg.sv.
 ONE_MODE = {"Recipes": 1 << 0, "Roundings": 1 << 8, "Overflows": 1 << 0}
 TFLITE = {"Recipes": 1 << 2, "Overflows": 1 << 0}
+ONE_COLUMN = {"Rows": 4, "Cols": 1}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ BLOCKS = [
     Block("bx_requant", "one lane, default contract", ONE_MODE),
     Block("bx_mac_array", "4 x 4", {"Rows": 4, "Cols": 4}),
     Block("bx_engine", "4 x 4, default contract", {"Rows": 4, "Cols": 4, **ONE_MODE}),
-    Block("bx_engine", "4 x 1, default contract", {"Rows": 4, "Cols": 1, **ONE_MODE}, routed=True),
+    Block("bx_engine", "4 x 1, default contract", {**ONE_COLUMN, **ONE_MODE}, routed=True),
+    Block("bx_engine", "the same, `ProductStages = 3`", {**ONE_COLUMN, **ONE_MODE, "ProductStages": 3}, routed=True),
+    Block("bx_engine", "4 x 1, `double`, `ProductStages = 3`", {**ONE_COLUMN, **TFLITE, "ProductStages": 3}, routed=True),
 ]
 
 # The command, then the cell types that count as LUTs, flip-flops and DSPs.
