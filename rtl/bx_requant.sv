@@ -48,7 +48,7 @@ module bx_requant #(
     AccWidth_and_MultiplierWidth_must_be_at_least_2_and_CountWidth_at_least_1 u_error ();
   end
 
-  // The first stage of each part. The skid buffer follows the last.
+  // The stages of each part, and where it starts. The skid buffer follows the last.
   localparam int ScaleStages = ProductStages + 2;
   localparam int RoundStages = 3;
   localparam int LimitStages = 2;
@@ -91,12 +91,9 @@ module bx_requant #(
     .scaled_o(scaled), .shift_o(shift));
 
   // Round, and add the zero point.
-  function automatic logic signed [OutWidth:0] as_signed(input logic [OutWidth-1:0] out);
-    as_signed = {OutSigned != 0 && out[OutWidth-1], out};
-  endfunction
-
   logic [bx_pkg::RoundingWidth-1:0] last_rounding, rounding;
   logic [OutWidth-1:0] zero_point;
+  logic [PreClipWidth-1:0] offset;
   logic [Lanes*PreClipWidth-1:0] rounded;
 
   always_comb begin
@@ -112,21 +109,24 @@ module bx_requant #(
     .clk_i, .en_i(load[FirstRound-1:0]), .data_i({last_rounding, zero_point_i}),
     .data_o({rounding, zero_point}));
 
+  assign offset = OutSigned != 0 ? PreClipWidth'($signed(zero_point)) : PreClipWidth'(zero_point);
+
   bx_round_shift #(
     .Lanes(Lanes), .Width(PreClipWidth), .ShiftWidth(ShiftWidth), .Roundings(LastRoundings)
   ) u_round_shift (
     .clk_i, .en_i(|load[FirstRound+:RoundStages]), .value_i(scaled), .shift_i(shift),
-    .rounding_i(rounding), .offset_i(PreClipWidth'(as_signed(zero_point))), .rounded_o(rounded));
+    .rounding_i(rounding), .offset_i(offset), .rounded_o(rounded));
 
   // Limit. ReLU is a lower clamp at the zero point.
-  logic relu;
+  logic raises, relu;
   logic [bx_pkg::OverflowWidth-1:0] overflow;
   logic [OutWidth-1:0] raised_min, clamp_min, clamp_max;
   logic [Lanes*OutWidth-1:0] out;
   logic [Lanes-1:0] saturated;
 
-  assign raised_min =
-      relu_i && as_signed(zero_point_i) > as_signed(clamp_min_i) ? zero_point_i : clamp_min_i;
+  assign raises = relu_i && (OutSigned != 0 ? $signed(zero_point_i) > $signed(clamp_min_i)
+                                            : zero_point_i > clamp_min_i);
+  assign raised_min = raises ? zero_point_i : clamp_min_i;
 
   bx_delay #(
     .Width(1 + bx_pkg::OverflowWidth + 2 * OutWidth), .Stages(FirstLimit)

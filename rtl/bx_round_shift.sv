@@ -58,8 +58,6 @@ module bx_round_shift #(
     end
   end
 
-  logic [Lanes*Width-1:0] rounded_q;
-
   for (genvar i = 0; i < Lanes; i++) begin : gen_lane
     // Stage 1: the floor, and what it drops.
     logic signed [Width-1:0] value, floor_d, floor_q;
@@ -83,26 +81,26 @@ module bx_round_shift #(
     logic [LowWidth:0] low_d, low_q;
     logic [HighWidth-1:0] high_d, high_q;
 
-    assign up     = table_q[{floor_q[0], facts_q}];
+    assign up     = 1'(table_q >> {floor_q[0], facts_q});
     assign low_d  = {1'b0, floor_q[LowWidth-1:0]} + {1'b0, offset_q[LowWidth-1:0]}
                   + {{LowWidth{1'b0}}, up};
     assign high_d = floor_q[Width-1:LowWidth];
 
     // Stage 3: the high part.
-    logic [Width-1:0] rounded_d;
+    logic [Width-1:0] rounded_d, rounded_q;
 
     assign rounded_d = {high_q + high_offset_q + HighWidth'(low_q[LowWidth]), low_q[LowWidth-1:0]};
 
     always_ff @(posedge clk_i) begin
       if (en_i) begin
-        floor_q <= floor_d;
-        facts_q <= facts_d;
-        low_q   <= low_d;
-        high_q  <= high_d;
-        rounded_q[i*Width+:Width] <= rounded_d;
+        floor_q   <= floor_d;
+        facts_q   <= facts_d;
+        low_q     <= low_d;
+        high_q    <= high_d;
+        rounded_q <= rounded_d;
       end
     end
-  end
 
-  assign rounded_o = rounded_q;
+    assign rounded_o[i*Width+:Width] = rounded_q;
+  end
 endmodule

@@ -29,13 +29,14 @@ module bx_saturate #(
   localparam logic [OutWidth-1:0] Greatest = ~Least;
 
   // Values and bounds are compared by rank, a short unsigned number. Its low bits are the value's
-  // own, which is what wrapping keeps. Its top two say how the value lies to 2**OutWidth:
-  // 0 below the negative of that, 1 from there to -1, 2 from 0 to just under it, 3 from it upwards.
-  // Every bound has 1 or 2 there, so a value's other bits cannot change a comparison.
+  // own, which is what wrapping keeps. Its top two bits are 0 below -2**OutWidth, 1 from there to
+  // -1, 2 from 0 to 2**OutWidth - 1, and 3 above. Every number of the output type has 1 or 2 there,
+  // so a value's other bits cannot change a comparison.
   localparam int RankWidth = OutWidth + 2;
+  localparam logic [RankWidth-1:0] RankOfZero = {2'd2, {OutWidth{1'b0}}};
 
   function automatic logic [RankWidth-1:0] rank_of(input logic [OutWidth-1:0] out);
-    rank_of = {OutSigned != 0 && out[OutWidth-1] ? 2'd1 : 2'd2, out};
+    rank_of = (OutSigned != 0 ? RankWidth'($signed(out)) : RankWidth'(out)) ^ RankOfZero;
   endfunction
 
   // Gives {saturated, out}. A value between the bounds changes only if it wraps.
@@ -53,7 +54,7 @@ module bx_saturate #(
   // The bounds, which all lanes share.
   logic wrap, symmetric, crossed, no_low, no_high;
   logic [OutWidth-1:0] lower, upper;
-  logic [RankWidth-1:0] low_d, low_q, high_d, high_q;
+  logic [RankWidth-1:0] low_q, high_q;
 
   assign wrap      = HasWrap && overflow_i == bx_pkg::Wrap;
   assign symmetric = HasSymmetric && overflow_i == bx_pkg::SaturateSymmetric;
@@ -63,13 +64,11 @@ module bx_saturate #(
   assign no_high   = wrap && clamp_max_i == Greatest;
   // The upper clamp comes second, so it wins where the two cross.
   assign crossed   = (clamp_min_i ^ Least) > (clamp_max_i ^ Least);
-  assign low_d     = no_low ? '0 : rank_of(crossed ? upper : lower);
-  assign high_d    = no_high ? '1 : rank_of(upper);
 
   always_ff @(posedge clk_i) begin
     if (en_i) begin
-      low_q  <= low_d;
-      high_q <= high_d;
+      low_q  <= no_low ? '0 : rank_of(crossed ? upper : lower);
+      high_q <= no_high ? '1 : rank_of(upper);
     end
   end
 

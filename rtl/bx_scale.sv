@@ -56,7 +56,6 @@ module bx_scale #(
   logic in_float32, in_double;  // The recipe of the beat at the input,
   logic is_float32, is_double;  // and of the one whose product is ready.
   logic [Lanes*ShiftWidth-1:0] shift_d, shift_q;
-  logic [Lanes*Width-1:0] scaled_q;
 
   assign take = en_i[0];
   assign finish = en_i[ProductStages+1];
@@ -77,7 +76,7 @@ module bx_scale #(
     logic signed [MultiplierWidth-1:0] multiplier;
     logic signed [AWidth-1:0] a_q;
     logic signed [BWidth-1:0] b_q;
-    logic [Width-1:0] product;
+    logic [Width-1:0] product, scaled_q;
 
     assign acc = acc_i[i*AccWidth+:AccWidth];
     assign multiplier = multiplier_i[i*MultiplierWidth+:MultiplierWidth];
@@ -101,17 +100,14 @@ module bx_scale #(
 
     always_ff @(posedge clk_i) begin
       if (finish) begin
-        if (is_float32) begin
-          scaled_q[i*Width+:Width] <= round_to_float32(product);
-        end else if (is_double) begin
-          scaled_q[i*Width+:Width] <= round_to_q31(product, shift_d[i*ShiftWidth+:ShiftWidth]);
-        end else begin
-          scaled_q[i*Width+:Width] <= product;
-        end
+        if (is_float32) scaled_q <= round_to_float32(product);
+        else if (is_double) scaled_q <= round_to_q31(product, shift_d[i*ShiftWidth+:ShiftWidth]);
+        else scaled_q <= product;
       end
     end
+
+    assign scaled_o[i*Width+:Width] = scaled_q;
   end
 
-  assign scaled_o = scaled_q;
-  assign shift_o  = shift_q;
+  assign shift_o = shift_q;
 endmodule
