@@ -32,9 +32,11 @@ package bx_pkg;
 
   // A parameter that selects the modes to build is a mask with one bit for each code:
   // Roundings = 1 << bx_pkg::HalfEven builds ties-to-even alone.
-  localparam int AllRoundings = (2 << HalfEven) - 1;
-  localparam int AllRecipes = (2 << Float32) - 1;
-  localparam int AllOverflows = (2 << Wrap) - 1;
+  typedef enum int {
+    AllRoundings = 'b1_1111_1111,
+    AllRecipes   = 'b1_1111,
+    AllOverflows = 'b111
+  } full_mask_e;
 
   function automatic logic is_built(input int mask, input int code);
     is_built = (mask & (1 << code)) != 0;

@@ -31,8 +31,9 @@ module bx_round_shift #(
   localparam logic [15:0] Negative = 16'hf0f0;
   localparam logic [15:0] Guard = 16'hcccc;  // The highest dropped bit is set.
   localparam logic [15:0] Sticky = 16'haaaa;  // Some lower dropped bit is set.
+  localparam logic [15:0] Never = 16'h0000;
 
-  localparam int Codes = 2 ** bx_pkg::RoundingWidth;
+  localparam int Codes = $clog2(bx_pkg::AllRoundings);
 
   // What the lanes share, beside the stage that needs it.
   logic [Codes-1:0] chosen;  // One-hot, or zero for a rounding that is not built.
@@ -41,7 +42,8 @@ module bx_round_shift #(
   logic [HighWidth-1:0] high_offset_q;
 
   assign chosen = Codes'(Roundings) & (Codes'(1) << rounding_i);
-  assign table_d = {16{chosen[bx_pkg::Ceil]}}     & (Guard | Sticky)
+  assign table_d = {16{chosen[bx_pkg::Floor]}}    & Never
+                 | {16{chosen[bx_pkg::Ceil]}}     & (Guard | Sticky)
                  | {16{chosen[bx_pkg::Trunc]}}    & (Guard | Sticky) & Negative
                  | {16{chosen[bx_pkg::Odd]}}      & (Guard | Sticky) & ~OddFloor
                  | {16{chosen[bx_pkg::HalfUp]}}   & Guard
