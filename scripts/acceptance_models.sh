@@ -22,15 +22,57 @@ expect() {
   return 1
 }
 
+# The Python that has the runtime for a format, once a model of that format has run.
+python_for() {
+  local found=("${BITEXACT_CACHE:-${BUILD:-build}/cache}/python/$1"-*/bin/python)
+  echo "${BITEXACT_PYTHON:-${found[0]}}"
+}
+
 for folder in "$shared"/models/*/; do
   name=$(basename "$folder")
-  expect "$name" 0 PASS "$folder"model.* --input "$folder/input.npy" || continue
-  python3 scripts/compare_layers.py "$out/$name" "$folder/layers.npz" || fail "$name: outputs.npz differs"
+  arguments=("$folder"model.* --input "$folder/input.npy")
+  if [[ $name == *lstm* ]]; then
+    expect "$name" 3 "5.0% checked" "${arguments[@]}"
+    arguments+=(--allow-unchecked)
+  fi
+  for mode in "" --end-to-end; do
+    expect "$name$mode" 0 PASS "${arguments[@]}" $mode || continue
+    python3 scripts/compare_layers.py "$out/$name$mode" "$folder/layers.npz" || fail "$name$mode: outputs.npz differs"
+  done
 done
+
+for model in "$shared/models/ad01/model.tflite" "$shared/models/superres_qdq/model.onnx"; do
+  input=${model%/*}/input.npy
+  name=floor_${model##*.}
+  expect "$name" 1 "its rounding changes" "$model" --input "$input" --end-to-end --set rounding=floor || continue
+  "$(python_for "${model##*.}")" scripts/floor_by_hand.py "$model" "$input" "$out/$name" || fail "$name: not as by hand"
+done
+
+# The example as a folder of inputs with labels, with its weights in a file of their own, and with an
+# operator that no runtime has.
+rm -rf "$out/example" && mkdir -p "$out/example/inputs"
+"$(python_for onnx)" - examples/network "$out/example" <<'END' || fail "the example could not be copied"
+import sys, numpy, onnx
+source, target = sys.argv[1:]
+for number, picture in zip((1, 2, 10, 11), numpy.load(f"{source}/inputs.npy")):
+    numpy.save(f"{target}/inputs/{number}.npy", picture)
+onnx.save(onnx.load(f"{source}/shapes.onnx"), f"{target}/shapes.onnx", save_as_external_data=True, size_threshold=64)
+model = onnx.load(f"{source}/shapes.onnx")
+model.opset_import.append(onnx.helper.make_opsetid("mine", 1))
+next(node for node in model.graph.node if node.op_type == "Flatten").domain = "mine"
+onnx.save(model, f"{target}/custom.onnx")
+END
+example=("$out/example/shapes.onnx" --input "$out/example/inputs" --labels examples/network/labels.txt)
+expect folder 0 "accuracy     4 of 4 (100%)" "${example[@]}" --end-to-end
+expect sweep 0 "chosen       AccWidth=18:" "${example[@]}" --vary AccWidth=16,18,32 --vary rounding=default,floor
+expect custom 3 "at most 100% checked: 1,230,336" "$out/example/custom.onnx"
+expect custom 2 "lacks mine.Flatten" "$out/example/custom.onnx" --end-to-end
+
+BITEXACT=$bitexact "$shared/cases/run" "$shared/cases/networks" || fail "the cases in $shared/cases/networks"
 
 resnet=$shared/models/resnet8_cifar10
 expect narrow 1 "FAIL at stage raw" "$out/resnet8_cifar10/capture.npz" -P AccWidth=17
-expect requant 0 PASS "$out/kws_ref/capture.npz" --design "$shared/designs/tflite_requant/design.toml"
+expect requant 0 "PASS, but only conversions" "$out/kws_ref/capture.npz" --design "$shared/designs/tflite_requant/design.toml"
 expect conventional 1 "cannot express" "$out/kws_ref/capture.npz" --design "$shared/baselines/conventional.toml"
 expect xnnpack 0 "recipe float32" "$resnet/model.tflite" --kernels xnnpack --samples 2
 expect wrong_shape 2 "the input's shape" "$resnet/model.tflite" --input "$shared/models/kws_ref/input.npy"

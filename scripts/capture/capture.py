@@ -1,4 +1,4 @@
-"""Runs a .tflite or .onnx model in its real runtime and saves the operands and output of each MAC layer."""
+"""Runs a .tflite or .onnx model in its real runtime and saves its MAC layers, or has another program compute them."""
 
 from __future__ import annotations
 
@@ -12,31 +12,32 @@ from typing import TYPE_CHECKING
 from errors import CaptureError, exit_code_of, one_line
 
 if TYPE_CHECKING:
-    import onnx_layers
-    import tflite_layers
+    from graph import Graph
+    from layer_file import Capture
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
-    parser.add_argument("output", type=Path, help="the .npz file to write")
+    parser.add_argument("output", type=Path, nargs="?", help="the .npz file to write; without it, see carry.py")
     parser.add_argument("--format", choices=("tflite", "onnx"), required=True)
-    parser.add_argument("--input", type=Path, action="append", default=[], help="a .npy or .npz file")
+    parser.add_argument("--input", type=Path, action="append", default=[], help="a .npy or .npz file, or a folder")
     parser.add_argument("--samples", type=int, default=1, help="how many random inputs to run without --input")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--length", type=int, default=32, help="of a random input's free axes, but for the batch")
     parser.add_argument("--kernels", choices=("reference", "optimized", "xnnpack"), default="reference")
     return parser.parse_args()
 
 
-def open_model(arguments: argparse.Namespace) -> tflite_layers.Model | onnx_layers.Model:
+def open_model(arguments: argparse.Namespace) -> tuple[Capture, list[Graph]]:
     """Imports only the runtime that this model needs."""
     if arguments.format == "tflite":
-        import tflite_layers
+        import tflite_graph
 
-        return tflite_layers.Model(arguments.model, arguments.kernels)
-    import onnx_layers
+        return tflite_graph.load(arguments.model, arguments.kernels)
+    import onnx_graph
 
-    return onnx_layers.Model(arguments.model)
+    return onnx_graph.load(arguments.model)
 
 
 def silence_runtime() -> None:
@@ -48,8 +49,7 @@ def silence_runtime() -> None:
 
 def capture(arguments: argparse.Namespace) -> None:
     try:
-        model = open_model(arguments)
-        ports = model.ports()
+        description, graphs = open_model(arguments)
     except ImportError as error:
         requirements = Path(__file__).with_name(f"requirements-{arguments.format}.txt")
         cause = f"the .{arguments.format} runtime is missing from {sys.executable}: {one_line(error)}"
@@ -59,20 +59,16 @@ def capture(arguments: argparse.Namespace) -> None:
         mend = "if it is truncated or damaged, copy or export it again; BITEXACT_PYTHON chooses a newer runtime"
         raise CaptureError(arguments.model, cause, mend) from error
 
+    import carry
     import layer_file
-    import model_inputs
+    from network import Network
 
-    if arguments.input:
-        feeds = model_inputs.read_feeds(ports, arguments.input)
+    network = Network(arguments.model, description, graphs)
+    feeds = network.feeds(arguments.input, arguments.seed, arguments.samples, arguments.length)
+    if arguments.output:
+        layer_file.save(description, (network.evaluate(feed)[0] for feed in feeds), arguments.output)
     else:
-        feeds = model_inputs.random_feeds(ports, arguments.seed, arguments.samples)
-    for feed in feeds:
-        try:
-            model.capture.runs.append(model.run(feed))
-        except Exception as error:
-            cause = f"{model.capture.runtime} cannot run it on the input {feed.label}: {one_line(error)}"
-            raise CaptureError(arguments.model, cause, "check that it runs in that runtime alone") from error
-    layer_file.save(model.capture, arguments.output)
+        carry.Server(network, feeds).serve()
 
 
 def main() -> int:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 VERSION = 1
+MOST_ARRAY_BYTES = 2**28 - 4096  # With its header, what the reader takes.
+MOST_COMPRESSED_BYTES = 2**20  # Larger arrays are weights, which take long and shrink little.
 
 Array = NDArray[Any]
 
@@ -61,23 +64,30 @@ class Layer:
     constant_weights: bool
     window: Window | None
     scaling: Scaling | None  # None where the output is the sum itself.
+    sum_bits: int = 32  # The runtime's accumulator, which wraps.
+    varying: list[str] = field(default_factory=list)  # Those of x_zero, w_zero and bias that depend on the input.
     inexact: str = ""  # Why the runtime may be one step from its recipe.
     native_changes: int = 0  # Outputs that the runtime's kernel for signed operands gets wrong on this CPU.
 
 
 @dataclass
 class Unchecked:
-    """An operator that is not captured. Only a MAC layer has a reason."""
+    """An operator that is not captured. The program knows which kinds hold no MACs."""
 
     name: str
     op: str
-    reason: str = ""
+    reason: str = ""  # Why it was not captured, if its kind can be.
+    inside: list[str] | None = None  # The operators in its subgraphs.
+    blocked: str | None = None  # Why it did not run.
+    counted: bool = False  # Its MACs are in each run's other_macs.
 
 
 @dataclass
 class Run:
     input: str
-    layers: list[Layer]
+    layers: Iterable[Layer]  # Made one at a time, so that no more than one layer's weights are in memory.
+    other_macs: int
+    default_setup: dict[str, int] | None  # How many final outputs there are, and how many it changes.
 
 
 @dataclass
@@ -86,7 +96,8 @@ class Capture:
     runtime: str
     runtime_version: str
     kernels: str
-    runs: list[Run] = field(default_factory=list)
+    options: str  # What is set otherwise than by default.
+    free_axes: str = ""  # The first input's shapes, where the model leaves a length open.
     unchecked: list[Unchecked] = field(default_factory=list)
 
 
@@ -102,17 +113,34 @@ def overhang(
     return [max(0, (count - 1) * stride + (taps - 1) * gap + 1 - length) for count, taps, stride, gap, length in axes]
 
 
-def save(capture: Capture, path: Path) -> None:
-    """Writes the manifest and the arrays that it names. Equal arrays are stored once."""
-    arrays: dict[str, Any] = {}
+def plain(value: object, store: Callable[[Array], str]) -> Any:
+    """The value as JSON takes it. Each array goes to `store`, which gives its name."""
+    if isinstance(value, np.ndarray):
+        return store(value)
+    if isinstance(value, list | Iterator):
+        return [plain(item, store) for item in value]
+    if is_dataclass(value) or isinstance(value, dict):
+        entries = value if isinstance(value, dict) else vars(value)
+        return {key: plain(item, store) for key, item in entries.items() if item is not None}
+    return value
 
-    def encode(value: object) -> object:
-        if not isinstance(value, np.ndarray):
-            return {key: item for key, item in vars(value).items() if item is not None}
-        name = hashlib.sha256(f"{value.dtype}{value.shape}".encode() + value.tobytes()).hexdigest()[:16]
-        arrays[name] = np.array(value, order="C")
-        return name
 
-    manifest = json.dumps({"format": "bitexact-layers", "version": VERSION, **vars(capture)}, default=encode)
-    with path.open("wb") as file:
-        np.savez_compressed(file, manifest=np.frombuffer(manifest.encode(), np.uint8), **arrays)
+def save(capture: Capture, runs: Iterator[Run], path: Path) -> None:
+    """Writes the arrays as they come, equal ones once, and then the manifest that names them."""
+    with zipfile.ZipFile(path, "w") as archive:
+
+        def store(array: Array, name: str = "") -> str:
+            array = np.asarray(array, order="C")
+            digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
+            digest.update(array.data)
+            entry = zipfile.ZipInfo(f"{name or digest.hexdigest()[:16]}.npy")
+            if entry.filename not in archive.NameToInfo:
+                if array.nbytes <= MOST_COMPRESSED_BYTES:
+                    entry.compress_type = zipfile.ZIP_DEFLATED
+                with archive.open(entry, "w") as file:
+                    np.save(file, array)
+            return entry.filename.removesuffix(".npy")
+
+        stored_runs = plain(runs, store)  # Running the model completes what `capture` says.
+        manifest = {"format": "bitexact-layers", "version": VERSION, **plain(capture, store), "runs": stored_runs}
+        store(np.frombuffer(json.dumps(manifest).encode(), np.uint8), "manifest")

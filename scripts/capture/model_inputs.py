@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +13,13 @@ import numpy as np
 from errors import CaptureError, one_line
 from layer_file import Array
 
-FREE_AXIS_LENGTH = 32  # Of a random input, where the model leaves the length open. A free batch axis gets 1.
-
 
 @dataclass
 class Port:
     """One input of a model."""
 
     name: str
+    key: str  # Of its tensor.
     dtype: np.dtype[Any]
     shape: list[int | None]  # None where any length will do.
     real_range: tuple[float, float] = (-1.0, 1.0)  # What the quantizer behind a float input can represent.
@@ -30,10 +32,10 @@ class Port:
 
 @dataclass
 class Feed:
-    """One value for each of a model's inputs."""
+    """One value for each of a model's inputs. They are loaded when needed, so any number of feeds fits in memory."""
 
     label: str
-    values: list[Array]
+    loaders: list[Callable[[], Array]]
 
 
 def quantized_range(scale: float, zero: int, dtype: np.dtype[Any]) -> tuple[float, float]:
@@ -41,11 +43,12 @@ def quantized_range(scale: float, zero: int, dtype: np.dtype[Any]) -> tuple[floa
     return (limits.min - zero) * scale, (limits.max - zero) * scale
 
 
-def random_feeds(ports: list[Port], seed: int, count: int) -> list[Feed]:
-    generator = np.random.default_rng(seed)
+def random_feeds(ports: list[Port], seed: int, count: int, free_length: int) -> list[Feed]:
+    """A free batch axis gets length 1, and any other `free_length`."""
 
-    def draw(port: Port) -> Array:
-        shape = [(FREE_AXIS_LENGTH if axis else 1) if size is None else size for axis, size in enumerate(port.shape)]
+    def draw(index: int, position: int) -> Array:
+        port, generator = ports[position], np.random.default_rng([seed, index, position])
+        shape = [(free_length if axis else 1) if size is None else size for axis, size in enumerate(port.shape)]
         if port.dtype.kind == "f":
             return generator.uniform(*port.real_range, shape).astype(port.dtype)
         if port.dtype.kind in "iu" and port.dtype.itemsize <= 2:
@@ -53,40 +56,66 @@ def random_feeds(ports: list[Port], seed: int, count: int) -> list[Feed]:
             return generator.integers(limits.min, limits.max + 1, shape).astype(port.dtype)
         return generator.integers(0, 2, shape).astype(port.dtype)  # Indices and masks, for which 0 and 1 are safe.
 
-    labels = [f"random (seed {seed})" + (f"[{index}]" if count > 1 else "") for index in range(count)]
-    return [Feed(label, [draw(port) for port in ports]) for label in labels]
+    feeds = []
+    for index in range(count):
+        label = f"random (seed {seed})" + (f"[{index}]" if count > 1 else "")
+        feeds.append(Feed(label, [partial(draw, index, position) for position in range(len(ports))]))
+    return feeds
 
 
-def read_arrays(path: Path, ports: list[Port]) -> list[Array]:
-    """The array in a .npy file, or those in a .npz file in the order of the model's inputs."""
+def files_in(path: Path) -> list[Path]:
+    """A file alone, or a folder's arrays by name, with numbers in the order of their values."""
+    if not path.is_dir():
+        return [path]
+    files = [file for file in path.iterdir() if file.suffix.lower() in (".npy", ".npz") and file.name[0] != "."]
+    if not files:
+        raise CaptureError(path, "this folder has no .npy or .npz file", "save each input there with numpy.save")
+    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda number: number[0].zfill(20), file.name), file.name))
+
+
+@lru_cache(maxsize=1)
+def unpacked(path: Path) -> dict[str, Array]:
+    return dict(np.load(path, allow_pickle=False))
+
+
+def arrays_in(path: Path) -> dict[str, Array]:
+    """Those of a .npz file by name. That of a .npy file has the name "", and is mapped, not read."""
     try:
-        loaded = np.load(path, allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            return [loaded]
-        named = dict(loaded)
+        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+        return {"": loaded} if isinstance(loaded, np.ndarray) else unpacked(path)
     except Exception as error:  # NumPy lets through whatever zipfile, zlib or its header parser raises.
-        cause = "it holds no plain NumPy array" if "pickle" in str(error) else one_line(error)
+        cause = "it holds no plain NumPy array" if re.search("pickle|objects", str(error)) else one_line(error)
         raise CaptureError(path, f"cannot read the input: {cause}", "save it with numpy.save") from error
-    if len(named) == len(ports) == 1:
-        return list(named.values())
-    names = [port.name for port in ports]
-    if sorted(named) != sorted(names):
-        raise CaptureError(path, f"it holds {list(named)}, but the model's inputs are {names}", "use those names")
-    return [named[name] for name in names]
 
 
-def samples_of(path: Path, array: Array, port: Port) -> list[Array]:
+def names_in(path: Path, ports: list[Port]) -> list[str]:
+    """The file's arrays, in the order of the model's inputs."""
+    held, names = list(arrays_in(path)), [port.name for port in ports]
+    if held == [""] or len(held) == len(ports) == 1:
+        return held
+    if sorted(held) != sorted(names):
+        raise CaptureError(path, f"it holds {held}, but the model's inputs are {names}", "use those names")
+    return names
+
+
+def samples_of(path: Path, name: str, port: Port) -> list[Callable[[], Array]]:
     """The array as one value for the port, or as several stacked on its first axis."""
+
+    def load(index: int | None, shape: tuple[int, ...]) -> Array:
+        whole = arrays_in(path)[name]
+        return np.array(whole if index is None else whole[index], port.dtype, order="C").reshape(shape)
+
+    array = arrays_in(path)[name]
     if array.dtype.newbyteorder("=") != port.dtype:
         cause = f"the input's type is {array.dtype.name}, but the model's '{port.name}' takes {port.dtype.name}"
         raise CaptureError(path, cause, f"quantize or convert it to {port.dtype.name}, then save it again")
-    array = array.astype(port.dtype, order="C")
-    if port.takes(array.shape):
-        return [array]
+    for shape in (array.shape, (1, *array.shape)):
+        if port.takes(shape):
+            return [partial(load, None, shape)]
     if array.ndim > 0 and array.size > 0:
         for shape in (array.shape[1:], (1, *array.shape[1:])):
             if port.takes(shape):
-                return [sample.reshape(shape) for sample in array]
+                return [partial(load, index, shape) for index in range(len(array))]
     wanted = ", ".join("any" if size is None else str(size) for size in port.shape)
     cause = f"the input's shape is {list(array.shape)}, but the model's '{port.name}' takes [{wanted}]"
     raise CaptureError(path, cause, "save it in that shape; several inputs may be stacked on a first axis")
@@ -94,7 +123,7 @@ def samples_of(path: Path, array: Array, port: Port) -> list[Array]:
 
 def read_feeds(ports: list[Port], paths: list[Path]) -> list[Feed]:
     """The arrays go to the model's inputs in turn."""
-    arrays = [(path, array) for path in paths for array in read_arrays(path, ports)]
+    arrays = [(file, name) for path in paths for file in files_in(path) for name in names_in(file, ports)]
     if not ports or len(arrays) % len(ports) != 0:
         cause = f"the model has {len(ports)} inputs, {[port.name for port in ports]}, and got {len(arrays)}"
         raise CaptureError(paths[-1], cause, "give one .npy file for each, in that order, or a .npz with those names")
@@ -104,6 +133,6 @@ def read_feeds(ports: list[Port], paths: list[Path]) -> list[Feed]:
         columns = [samples_of(*arrays[start + index], port) for index, port in enumerate(ports)]
         if len({len(column) for column in columns}) > 1:
             raise CaptureError(path, "the inputs are stacks of different heights", "stack as many of each")
-        for index, values in enumerate(zip(*columns, strict=True)):
-            feeds.append(Feed(path.name + (f"[{index}]" if len(columns[0]) > 1 else ""), list(values)))
+        for index, loaders in enumerate(zip(*columns, strict=True)):
+            feeds.append(Feed(path.name + (f"[{index}]" if len(columns[0]) > 1 else ""), list(loaders)))
     return feeds

@@ -1,23 +1,17 @@
-"""Runs a .tflite model in LiteRT and takes out its MAC layers."""
+"""The MAC operators of a .tflite model as layers, with the arithmetic of LiteRT's kernels."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from layer_file import Array, Capture, Layer, Run, Scaling, UncheckableError, Unchecked, Window, overhang
-from model_inputs import Feed, Port, quantized_range
+from graph import Node, Values
+from layer_file import MOST_ARRAY_BYTES, Array, Layer, Scaling, UncheckableError, Window, overhang
 
-RESOLVERS = {
-    "reference": OpResolverType.BUILTIN_REF,
-    "optimized": OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-    "xnnpack": OpResolverType.BUILTIN,
-}
 # Where each MAC operator has its activations, weights and bias among its inputs.
 OPERANDS = {
     "CONV_2D": (0, 1, 2),
@@ -33,31 +27,38 @@ ACTIVATIONS: dict[str, tuple[float | None, float | None]] = {
     "RELU_N1_TO_1": (-1.0, 1.0),
 }
 INTEGER_TYPES = ("int8", "uint8", "int16")
+OTHER_TYPES = (("output", "int32"), ("weight", "int4"))
 VERSION = version("ai-edge-litert")
 NEWER_KERNELS = tuple(int(part) for part in VERSION.split(".")[:2]) > (1, 2)
 
 
+@cache
 def name_in(enum: type, code: int) -> str:
     return next((name for name, value in vars(enum).items() if value == code and name.isupper()), f"code {code}")
 
 
-def pack(model: Any) -> bytes:
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
-
-
 class Operator:
-    """A MAC operator and its tensors."""
+    """A MAC operator and its tensors. `key` names a tensor, and `constant` gives its data if the file has that."""
 
-    def __init__(self, name: str, op: str, operator: Any, tensors: list[Any]) -> None:
-        self.name, self.op, self.options, self.tensors = name, op, operator.builtinOptions, tensors
+    def __init__(
+        self,
+        node: Node,
+        operator: Any,
+        tensors: list[Any],
+        key: Callable[[int], str],
+        constant: Callable[[int], Array | None],
+    ) -> None:
+        self.name, self.op, self.options, self.tensors = node.name, node.op, operator.builtinOptions, tensors
+        self.key, self.constant = key, constant
+        self.kernels = "reference"
         inputs = [*map(int, operator.inputs), -1, -1]  # -1 is an optional input left out.
-        self.x, self.w, self.bias = (inputs[position] for position in OPERANDS[op])
+        self.x, self.w, self.bias = (inputs[position] for position in OPERANDS[self.op])
         self.y = int(operator.outputs[0])
+        self.result = key(self.y)
+        self.operands = [key(index) for index in (self.x, self.w, self.bias) if index >= 0 and constant(index) is None]
         self.activation = name_in(schema.ActivationFunctionType, self.option("fusedActivationFunction", 0))
         for role, index in (("input", self.x), ("weight", self.w), ("output", self.y)):
-            if self.type_of(index) not in INTEGER_TYPES and (role, self.type_of(index)) != ("output", "int32"):
+            if self.type_of(index) not in INTEGER_TYPES and (role, self.type_of(index)) not in OTHER_TYPES:
                 raise UncheckableError(f"its {role} type is {self.type_of(index)}")
             if tensors[index].quantization is None or self.scale(index).size == 0:
                 raise UncheckableError(f"its {role} has no scale")
@@ -65,6 +66,10 @@ class Operator:
             raise UncheckableError(f"its fused activation is {self.activation}")
         if tensors[self.w].sparsity is not None or self.option("weightsFormat", 0) != 0:
             raise UncheckableError("its weights are stored sparse or shuffled")
+        if self.type_of(self.w) == "int4" and constant(self.w) is None:
+            raise UncheckableError("its 4-bit weights are computed")
+        if np.prod(tensors[self.w].shape, dtype=np.int64) > MOST_ARRAY_BYTES:
+            raise UncheckableError("its weights are over the limit of 256 MiB")
         if self.type_of(self.x) == "int16" and self.bias >= 0 and hasattr(self.options, "quantizedBiasType"):
             # TensorFlow Lite Micro goes by the bias itself. LiteRT goes by this, and misreads int32 as int64 without.
             self.options.quantizedBiasType = tensors[self.bias].type
@@ -117,8 +122,19 @@ class Operator:
             pads = [total // 2 for total in overhang(steps, w.shape[1:3], strides, dilations, size)]
         return Window(strides, dilations, pads, x.shape[3] // w.shape[3], transposed)
 
-    def layer(self, interpreter: Any, kernels: str, constant_weights: bool) -> Layer:
-        x, w, y = (interpreter.get_tensor(index) for index in (self.x, self.w, self.y))
+    def array(self, index: int, values: Values) -> Array:
+        data = self.constant(index)
+        if data is None:
+            return values[self.key(index)]
+        shape = self.tensors[index].shape
+        if self.type_of(index) == "int4":  # Two to a byte, the low half first.
+            halves = np.stack([data << 4, data], axis=-1).view(np.int8) >> 4
+            return halves.ravel()[: np.prod(shape)].reshape(shape)
+        return np.frombuffer(data, self.type_of(index), np.prod(shape, dtype=np.int64)).reshape(shape)
+
+    def layer(self, values: Values) -> Layer:
+        x, w, y = (self.array(index, values) for index in (self.x, self.w, self.y))
+        kernels, constant_weights = self.kernels, self.constant(self.w) is not None
         window = None
         if self.op == "FULLY_CONNECTED":
             x = x.reshape(-1, w.shape[-1])
@@ -133,100 +149,14 @@ class Operator:
             scales = self.scale(self.x), self.scale(self.w), self.scale(self.y)
             arithmetic = self.arithmetic(kernels, y.shape[-1])
             scaling = Scaling(*scales, self.zero(self.y), *arithmetic, *ACTIVATIONS[self.activation])
-        bias = interpreter.get_tensor(self.bias).ravel() if self.bias >= 0 else None
+        bias = self.array(self.bias, values).ravel() if self.bias >= 0 else None
         zeros = self.zero(self.x), self.zero(self.w)
-        layer = Layer(self.name, self.op, str(self.y), x, w, y, *zeros, bias, constant_weights, window, scaling)
-        in_float64 = kernels == "reference" or (x.dtype == np.int16 and self.sums_in_64_bits(kernels))
+        layer = Layer(self.name, self.op, self.result, x, w, y, *zeros, bias, constant_weights, window, scaling)
+        layer.sum_bits = 64 if x.dtype == np.int16 and self.sums_in_64_bits(kernels) else 32
+        layer.varying = ["bias"] if self.bias >= 0 and self.constant(self.bias) is None else []
+        in_float64 = kernels == "reference" or layer.sum_bits == 64
         if NEWER_KERNELS and self.op == "FULLY_CONNECTED" and in_float64:
             layer.inexact = "this LiteRT scales fully connected layers in float64, unlike the integer kernels"
         if (self.op, kernels, y.dtype.name) == ("TRANSPOSE_CONV", "optimized", "uint8"):
             layer.inexact = "LiteRT's optimized kernel rounds a tensor's last few outputs by another recipe"
         return layer
-
-
-class Model:
-    """A .tflite model, changed in memory so that the interpreter keeps the tensors of its MAC layers."""
-
-    def __init__(self, path: Path, kernels: str) -> None:
-        content = path.read_bytes()
-        if not schema.Model.ModelBufferHasIdentifier(content, 0):
-            raise ValueError("it lacks the TensorFlow Lite file identifier")
-        self.model = schema.ModelT.InitFromPackedBuf(content, 0)
-        self.graph = self.model.subgraphs[0]
-        self.kernels = kernels
-        self.capture = Capture(path.name, "LiteRT", VERSION, kernels)
-        self.operators: list[Operator] = []
-        for operator in self.graph.operators or []:
-            op = self.op_of(operator)
-            output = int(operator.outputs[0]) if operator.outputs is not None and len(operator.outputs) else -1
-            try:
-                if op in OPERANDS:
-                    self.operators.append(Operator(f"{op.lower()}:{output}", op, operator, self.graph.tensors))
-                else:
-                    self.capture.unchecked.append(Unchecked(f"{op.lower()}:{output}", op))
-            except UncheckableError as reason:
-                self.capture.unchecked.append(Unchecked(f"{op.lower()}:{output}", op, str(reason)))
-
-        for buffer in self.model.buffers:
-            if buffer.offset > 1:  # Large models keep their data behind the flatbuffer, where repacking loses it.
-                buffer.data = np.frombuffer(content, np.uint8, buffer.size, buffer.offset)
-                buffer.offset = buffer.size = 0
-        for tensor in self.graph.tensors:
-            if tensor.quantization is not None and tensor.shape is not None and len(tensor.shape) == 1:
-                tensor.quantization.quantizedDimension = 0  # Old converters gave biases the weights' axis.
-        # Graph outputs survive a run even under a delegate, which `preserve_all_tensors` does not manage.
-        kept = {index for op in self.operators for index in (op.x, op.w, op.bias, op.y) if index >= 0}
-        kept -= {*self.graph.inputs, *self.graph.outputs}
-        self.graph.outputs = [*self.graph.outputs, *sorted(index for index in kept if not self.is_constant(index))]
-        self.content = pack(self.model)
-
-    def op_of(self, operator: Any) -> str:
-        code = self.model.operatorCodes[operator.opcodeIndex]
-        return name_in(schema.BuiltinOperator, max(code.builtinCode, code.deprecatedBuiltinCode))
-
-    def is_constant(self, index: int) -> bool:
-        data = self.model.buffers[self.graph.tensors[index].buffer].data
-        return data is not None and len(data) > 0
-
-    def interpreter(self) -> Any:
-        return Interpreter(
-            model_content=self.content,
-            num_threads=1,
-            experimental_op_resolver_type=RESOLVERS[self.kernels],
-            experimental_preserve_all_tensors=self.kernels != "xnnpack",
-        )
-
-    def ports(self) -> list[Port]:
-        interpreter = self.interpreter()
-        ports = {}
-        for detail in interpreter.get_input_details():
-            sizes = zip(detail["shape"], detail["shape_signature"], strict=True)
-            shape = [None if signature < 0 else int(size) for size, signature in sizes]
-            ports[detail["index"]] = Port(detail["name"], np.dtype(detail["dtype"]), shape)
-        for operator in self.graph.operators or []:
-            if self.op_of(operator) == "QUANTIZE" and operator.inputs[0] in ports:
-                output = self.graph.tensors[operator.outputs[0]]
-                dtype = np.dtype(name_in(schema.TensorType, output.type).lower())
-                scale, zero = float(output.quantization.scale[0]), int(output.quantization.zeroPoint[0])
-                ports[operator.inputs[0]].real_range = quantized_range(scale, zero, dtype)
-        return list(ports.values())
-
-    def run(self, feed: Feed) -> Run:
-        interpreter = self.interpreter()  # A new one for each input, so that no state carries over.
-        inputs = list(zip(interpreter.get_input_details(), feed.values, strict=True))
-        for detail, value in inputs:
-            if tuple(detail["shape"]) != value.shape:
-                interpreter.resize_tensor_input(detail["index"], value.shape)
-        interpreter.allocate_tensors()
-        for detail, value in inputs:
-            interpreter.set_tensor(detail["index"], value)
-        interpreter.invoke()
-
-        # XNNPACK leaves the operators that it does not support to the optimized kernels.
-        nodes = interpreter._get_ops_details()  # The interpreter has no public way to tell.
-        delegated = {index for node in nodes if node["op_name"] == "DELEGATE" for index in node["outputs"]}
-        layers = []
-        for op in self.operators:
-            kernels = "optimized" if self.kernels == "xnnpack" and op.y not in delegated else self.kernels
-            layers.append(op.layer(interpreter, kernels, self.is_constant(op.w)))
-        return Run(feed.label, layers)

@@ -11,14 +11,14 @@ auto counts_of(AnyTally& tally) {
                     &tally.out.compared, &tally.out.mismatches, &tally.saturated_low, &tally.saturated_high};
 }
 
+}  // namespace
+
 Value range_value(const std::optional<Range>& range) { return range ? Value::list({range->min, range->max}) : Value(); }
 
 std::optional<Range> range_of(const Value& value) {
   if (value.is(Value::Kind::nothing)) return std::nullopt;
   return Range{value.items()[0].integer(), value.items()[1].integer()};
 }
-
-}  // namespace
 
 void widen(std::optional<Range>& range, const std::optional<Range>& more) {
   if (more) range = range ? hull(*range, *more) : *more;

@@ -38,6 +38,10 @@ struct Tally {
   [[nodiscard]] static Tally from_value(const Value& value);
 };
 
+// A range, or none, on that way.
+[[nodiscard]] Value range_value(const std::optional<Range>& range);
+[[nodiscard]] std::optional<Range> range_of(const Value& value);
+
 // Grows `range` to hold `more`.
 void widen(std::optional<Range>& range, const std::optional<Range>& more);
 

@@ -1,42 +1,13 @@
 // bitexact model
-#include <unistd.h>
-
 #include "tb/cli/common.hpp"
+#include "tb/cli/model_progress.hpp"
 #include "tb/cli/model_source.hpp"
+#include "tb/network/labels.hpp"
+#include "tb/network/run/end_to_end.hpp"
 #include "tb/network/run/network_report.hpp"
-#include "tb/support/process.hpp"
 
 namespace bitexact {
 namespace {
-
-// Says on stderr how far a run is, once it has gone on for a while: in place on a terminal, else a line now and then.
-class LayerProgress {
- public:
-  explicit LayerProgress(std::size_t layers) : layers_(layers) {}
-
-  void show(std::size_t layer, const std::string& name, double share) {
-    const double now = seconds_now();
-    if (due_ == 0) due_ = now + quiet_seconds;  // The first call comes after the build.
-    if (now < due_) return;
-    due_ = now + (in_place_ ? redraw_seconds : line_seconds);
-    const std::string text = fmt::format("layer {} of {}, {:.0f}%: {:.40}", layer + 1, layers_, 100 * share, name);
-    std::fputs((in_place_ ? erase_line + text : text + "\n").c_str(), stderr);
-    drawn_ = in_place_;
-  }
-
-  void clear() {
-    if (std::exchange(drawn_, false)) std::fputs(erase_line, stderr);
-  }
-
- private:
-  static constexpr double quiet_seconds = 1, redraw_seconds = 0.1, line_seconds = 5;
-  static constexpr const char* erase_line = "\r\033[K";
-
-  const std::size_t layers_;
-  const bool in_place_ = isatty(STDERR_FILENO) != 0;
-  double due_ = 0;
-  bool drawn_ = false;
-};
 
 class ModelCommand : public Subcommand {
  public:
@@ -50,6 +21,20 @@ class ModelCommand : public Subcommand {
                     "How often valid, ready and enable are withheld (default 0, so that cycles are the design's own)");
     options.flag("--allow-unchecked", network_.allow_unchecked,
                  "Pass even if some MAC layers, such as float ones, cannot be checked");
+    options.flag("--end-to-end", end_to_end_,
+                 "Feed the RTL's outputs to the next layers, and compare the final outputs");
+    options.text("--labels", "FILE", labels_path_,
+                 "End to end: each input's class, as .npy or one on a line, for accuracy");
+    options.flag("--sweep", sweep_, "End to end: try narrower accumulators and multipliers and other roundings");
+    options.list("--vary", "NAME=A,B,...", axes_,
+                 "Sweep these values of a parameter or contract key instead; may be repeated");
+    options.value(
+        "--keep", "outputs|top1",
+        [this](const Value& given) {
+          if (given.text() != "outputs" && given.text() != "top1") given.refuse("a sweep keeps 'outputs' or 'top1'");
+          keep_ = given.text() == "top1" ? Keep::top1 : Keep::outputs;
+        },
+        "What the sweep's chosen point must leave unchanged (default: every final output)");
     output_.declare(options);
   }
 
@@ -58,28 +43,71 @@ class ModelCommand : public Subcommand {
     output_.open_if_known(name);
     std::ignore = format_of(source_.path);  // A mistyped name should not leave a folder behind.
     ResultsFolder& folder = output_.open(name);
-    const Design design = open_design(design_path_, overrides_, output_);
-    const LayerFile file = source_.open(network_.run.seed, &folder);
-
-    LayerProgress progress(file.layer_count());
+    check_options();
     network_.built_in = design_path_.empty();
     network_.wave = !output_.no_wave;
-    network_.progress = std::bind_front(&LayerProgress::show, &progress);
-    const NetworkResult result = run_network(file, design, network_, folder);
-    progress.clear();
+    network_.progress = std::bind_front(&ModelProgress::show, &progress_);
+    const Design design =
+        open_design(design_path_, network_.built_in ? engine_overrides(overrides_) : overrides_, output_);
+    return end_to_end_ || sweeps() ? run_end_to_end(design, folder) : run_captured(design, folder);
+  }
 
-    write_npz(folder.claim("outputs.npz"), result.outputs);
+ private:
+  [[nodiscard]] bool sweeps() const { return sweep_ || !axes_.empty(); }
+
+  void check_options() const {
+    if (!labels_path_.empty() && !end_to_end_ && !sweeps())
+      throw InputError(Place{"--labels"}, "only a run end to end has answers to hold against them", "add --end-to-end");
+    if (keep_ && !sweeps()) throw InputError(Place{"--keep"}, "it chooses among the points of a sweep", "add --sweep");
+    if (sweep_ && axes_.empty() && !design_path_.empty()) {
+      throw InputError(Place{"--sweep"}, "its own points are parameters of the built-in engine",
+                       "name those of your design, as in --vary ACC_W=18,20,22");
+    }
+  }
+
+  int run_captured(const Design& design, ResultsFolder& folder) {
+    const LayerFile file = source_.open(network_.run.seed, &folder);
+    const auto pass = [&](LayerChecker& checker) { return check_captured(file, checker, network_.progress); };
+    return finish(run_network(pass, design, network_, folder), folder, {});
+  }
+
+  int run_end_to_end(const Design& design, ResultsFolder& folder) {
+    std::vector<PointSettings> points = grid_points(axes_);
+    std::vector<std::int64_t> labels = labels_path_.empty() ? std::vector<std::int64_t>() : read_labels(labels_path_);
+    ModelInputs inputs(source_.runtime(network_.run.seed));
+    inputs.labels = std::move(labels);
+    std::optional<DesignSweep> sweep;
+    if (sweeps() && inputs.layer_count() > 0) {
+      if (axes_.empty()) points = default_points(inputs);
+      sweep = sweep_designs(inputs, design.path, overrides_, points, keep_.value_or(Keep::outputs), network_);
+    }
+    const ScratchFolder scratch;
+    int passes = 0;
+    const auto pass = [&](LayerChecker& checker) {
+      const fs::path finals = scratch.path() / std::to_string(++passes);
+      make_folder(finals);
+      return check_end_to_end(inputs, checker, finals, network_.progress);
+    };
+    return finish(run_network(pass, sweep ? sweep->chosen().design : design, network_, folder), folder, sweep);
+  }
+
+  int finish(const NetworkResult& result, ResultsFolder& folder, const std::optional<DesignSweep>& sweep) {
+    progress_.clear();
+    write_npz(folder.claim("outputs.npz"), result.outputs, result.final_outputs);
     const fs::path outputs = folder.claim("outputs.npz");
-    const NetworkReport report = report_network(result, network_, shown(outputs));
+    const NetworkReport report = report_network(result, network_, shown(outputs), sweep);
     output_.finish(report.value, report.summary);
     return exit_code_of(report.verdict);
   }
 
- private:
   ModelSource source_;
-  std::string design_path_;
+  std::string design_path_, labels_path_;
   Overrides overrides_;
   NetworkOptions network_;
+  bool end_to_end_ = false, sweep_ = false;
+  std::vector<std::string> axes_;
+  std::optional<Keep> keep_;
+  ModelProgress progress_;
   Output output_;
 };
 

@@ -2,21 +2,27 @@
 #pragma once
 
 #include "tb/cli/commands.hpp"
-#include "tb/network/capture.hpp"
 #include "tb/network/layer_file.hpp"
+#include "tb/network/runtime.hpp"
 #include "tb/support/results_folder.hpp"
 
 namespace bitexact {
 
-struct ModelSource {
-  // --input, --samples and --kernels.
+class ModelSource {
+ public:
+  // --input, --samples, --length and --kernels.
   void declare(Options& options);
   // Reads captured layers, or captures them and leaves capture.npz in the folder, if there is one.
   [[nodiscard]] LayerFile open(std::uint64_t seed, ResultsFolder* folder = nullptr) const;
+  // For a run end to end.
+  [[nodiscard]] StartRuntime runtime(std::uint64_t seed) const;
 
   std::string path, kernels;
   std::vector<std::string> inputs;
-  std::optional<int> samples;
+  std::optional<int> samples, length;
+
+ private:
+  [[nodiscard]] CaptureOptions capture_options(std::uint64_t seed) const;
 };
 
 }  // namespace bitexact

@@ -3,8 +3,8 @@
 
 #include "tb/cli/model_source.hpp"
 #include "tb/design/contract_table.hpp"
-#include "tb/network/reference.hpp"
-#include "tb/network/run/network_report.hpp"
+#include "tb/network/run/network_verdict.hpp"
+#include "tb/network/run/width_report.hpp"
 
 namespace bitexact {
 namespace {
@@ -23,34 +23,10 @@ Value width_value(const SumWidth& width) {
 int print_model_widths(const ModelSource& source, bool json) {
   const LayerFile file = source.open(1);
   if (file.layer_count() == 0) throw InputError(Place{source.path}, why_no_layers(file.provenance()));
-  std::vector<std::vector<std::string>> rows{{"layer", "terms", "least sum", "greatest sum", "bits"}};
-  Value layers = Value::list();
-  std::optional<Range> all;
-  for (std::size_t index = 0; index < file.layer_count(); ++index) {
-    const Layer layer = file.layer(0, index);
-    const Lowering lowering(layer);
-    const Range sums = possible_sums(lowering);
-    widen(all, sums);
-    rows.push_back({layer.name, grouped(lowering.longest_sum()), sums.min.str(), sums.max.str(),
-                    std::to_string(sums.signed_bits())});
-    layers.push_back(Value::table({{"name", layer.name},
-                                   {"terms", lowering.longest_sum()},
-                                   {"min", sums.min},
-                                   {"max", sums.max},
-                                   {"acc_bits_needed", sums.signed_bits()}}));
-  }
-  const SumWidth width{all->largest_magnitude(), *all};
-  if (json) {
-    Value value = width_value(width);
-    value.set("layers", layers);
-    value.set("not_checked", unchecked_value(file.provenance()));
-    fmt::print("{}\n", to_json(value));
-  } else {
-    const Provenance& from = file.provenance();
-    const bool whole = from.unchecked_mac_layers() == 0;
-    fmt::print("{}{}{} bits hold every sum of {}{}, for any input\n", table_text(rows),
-               whole ? "" : unchecked_lines(from), width.tight_bits(), whole ? "" : "the other layers of ", from.model);
-  }
+  const WidthReport report = report_widths(file);
+  Value value = width_value({.bound = report.sums.largest_magnitude(), .sums = report.sums});
+  for (const Value& entry : report.details.entries()) value.set(entry.key, entry);
+  fmt::print("{}", json ? to_json(value) + "\n" : report.summary);
   return exit_pass;
 }
 
@@ -70,6 +46,7 @@ class Width : public Subcommand {
     range("--bias", "N", bias_, "The bias, or a range or type of them (default 0)");
     options.text("--model", "FILE", model_.path,
                  "Instead: each layer of a .tflite or .onnx model, or of captured layers");
+    model_.declare(options);
     options.flag("--json", json_, "Print JSON");
   }
 
@@ -79,6 +56,8 @@ class Width : public Subcommand {
         throw InputError("--model brings its own terms, types, zero points and biases", "leave the other options out");
       return print_model_widths(model_, json_);
     }
+    if (!model_.inputs.empty() || model_.samples || model_.length || !model_.kernels.empty())
+      throw InputError("--input, --samples, --length and --kernels are options of a model", "add --model FILE");
     if (!terms_ || !x_ || !w_)
       throw InputError("--terms, --x and --w are all needed", "as in: bitexact width --terms 27 --x int8 --w int8");
     if (terms_->min < 1) throw InputError(Place{"--terms " + terms_->str()}, "a sum has at least 1 term");

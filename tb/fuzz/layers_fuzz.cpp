@@ -4,6 +4,7 @@
 #include "tb/fuzz/fuzz.hpp"
 #include "tb/network/layer_file.hpp"
 #include "tb/network/reference.hpp"
+#include "tb/network/widths.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {

@@ -45,20 +45,30 @@ ModelFormat format_of(const fs::path& model) {
 }
 
 void capture_layers(const fs::path& model, const CaptureOptions& options, const fs::path& output) {
+  Command command{capture_command(model, options)};
+  command.words.push_back(output);
+  run_script(command, runtime_crash(model));
+}
+
+std::vector<std::string> capture_command(const fs::path& model, const CaptureOptions& options) {
   const std::string format = format_of(model) == ModelFormat::tflite ? "tflite" : "onnx";
   for (const std::string& input : options.inputs) {
     std::error_code error;
-    if (!fs::is_regular_file(input, error))
-      throw InputError({input}, "there is no such file", "--input takes a .npy file");
+    if (!fs::is_regular_file(input, error) && !fs::is_directory(input, error))
+      throw InputError({input}, "there is no such file", "--input takes a .npy file, or a folder of them");
   }
-  Command command{runtime_python(format)};
-  command.words.insert(command.words.end(),
-                       {capture_script("capture.py"), "--format=" + format, "--kernels=" + options.kernels,
-                        fmt::format("--samples={}", options.samples), fmt::format("--seed={}", options.seed)});
-  for (const std::string& input : options.inputs) command.words.push_back("--input=" + input);
-  command.words.insert(command.words.end(), {"--", model, output});
-  run_script(command, InputError({shown(model)}, "the runtime crashed on this model",
-                                 "if it is truncated or damaged, copy or export it again"));
+  std::vector<std::string> words = runtime_python(format);
+  words.insert(words.end(), {capture_script("capture.py"), "--format=" + format, "--kernels=" + options.kernels,
+                             fmt::format("--samples={}", options.samples), fmt::format("--seed={}", options.seed),
+                             fmt::format("--length={}", options.length)});
+  for (const std::string& input : options.inputs) words.push_back("--input=" + input);
+  words.insert(words.end(), {"--", model});
+  return words;
+}
+
+InputError runtime_crash(const fs::path& model) {
+  return {
+      {shown(model)}, "the runtime crashed on this model", "if it is truncated or damaged, copy or export it again"};
 }
 
 }  // namespace bitexact

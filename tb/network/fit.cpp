@@ -94,10 +94,7 @@ class ConversionFitter {
   }
 
  private:
-  void differs(const char* kind, std::string text) {
-    if (fit_.differences.empty()) fit_.difference_kind = kind;
-    add_once(fit_.differences, std::move(text));
-  }
+  void differs(Cause cause, std::string text) { fit_.differences.emplace(std::move(text), cause); }
 
   // The first of the values that the design offers, or else any that it does.
   template <class Enum>
@@ -116,7 +113,7 @@ class ConversionFitter {
     const Recipe recipe = pick(Key::recipe, {wanted, second, double_away, double_up, float32}, settings);
     if (recipe == wanted || (wanted == single && recipe == exact && rounding == Rounding::half_up)) return;
     const auto name = [](Recipe of) { return recipe_names[static_cast<int>(of)]; };
-    differs(recipe == exact ? "rounding" : "recipe",
+    differs(Cause::rounding,
             fmt::format("the design rounds by {} and the runtime by {}",
                         recipe == exact ? rounding_names[static_cast<int>(rounding)] : name(recipe), name(wanted)));
   }
@@ -139,17 +136,16 @@ class ConversionFitter {
     const int common = std::max({scale.shift, wanted.shift, negligible_scale_shift});
     const Wide exact = wanted.multiplier << (common - wanted.shift);
     const Wide error = magnitude((scale.multiplier << (common - scale.shift)) - exact);
-    if (error == 0) {
-      const auto recipe = static_cast<Recipe>(static_cast<int>(settings[Key::recipe]));
-      const bool rounds_twice = recipe == Recipe::double_away || recipe == Recipe::double_up;
-      if (rounds_twice && wanted.multiplier != 0 &&
-          std::max(scale.shift, first_rounding_shift) != std::max(wanted.shift, first_rounding_shift)) {
-        differs("shift", "the design holds the scale with another shift, which moves the first of its two roundings");
-      }
-      return;
+    const auto recipe = static_cast<Recipe>(static_cast<int>(settings[Key::recipe]));
+    const bool rounds_twice = recipe == Recipe::double_away || recipe == Recipe::double_up;
+    if (rounds_twice && wanted.multiplier != 0 &&
+        std::max(scale.shift, first_rounding_shift) != std::max(wanted.shift, first_rounding_shift)) {
+      differs(Cause::rounding,
+              "the design holds the scale with another shift, which moves the first of its two roundings");
     }
+    if (error == 0) return;
     if (error <= exact >> scale_bits_right || error <= power_of_two(common - negligible_scale_shift)) {
-      differs("shift", "the design's multiplier and shift only come near the runtime's scale");
+      differs(Cause::scale, "the design's multiplier and shift only come near the runtime's scale");
     } else if (!std::exchange(scale_refused_, true)) {
       fit_.obstacles.push_back(fmt::format("a scale is {} / 2^{}, and the design takes multiplier = {}, shift = {}",
                                            wanted.multiplier.str(), wanted.shift, multipliers.str(), shifts.str()));
@@ -181,8 +177,8 @@ class ConversionFitter {
     }
     const Overflow overflow = pick(Key::overflow, {Overflow::saturate, Overflow::saturate_symmetric}, settings);
     if (overflow != Overflow::saturate) {
-      differs("overflow", fmt::format("the design's overflow rule is {} and the runtime's saturate",
-                                      overflow_names[static_cast<int>(overflow)]));
+      differs(Cause::overflow, fmt::format("the design's overflow rule is {} and the runtime's saturate",
+                                           overflow_names[static_cast<int>(overflow)]));
     }
   }
 
@@ -243,6 +239,21 @@ Fit fit_layer(const Lowering& lowering, const Range& sums, const Contract& contr
   if (whole.outputs) return whole;
   summing.obstacles = std::move(whole.obstacles);
   return summing;
+}
+
+// An experiment: the runtime's own recipe is given the design's scale. If that leaves the runtime's output, the scale
+// is not at fault. If it gives the design's, the scale alone is. Otherwise it took both.
+Cause cause_of(const Layer& layer, const Fit& fit, std::int64_t channel, std::int64_t sum, std::int64_t output) {
+  const PerKey<Wide>& settings = fit.settings[channel];
+  Conversion<Int128> how = layer.conversions[channel];
+  const Converted<Int128> wanted = convert<Int128>(sum, how);
+  const bool saturates = settings[Key::overflow] == static_cast<int>(Overflow::saturate);
+  if (!saturates && (wanted.pre_clip <= how.out_min || wanted.pre_clip > how.out_max)) return Cause::overflow;
+  how.multiplier = round_shift(static_cast<Int128>(settings[Key::multiplier]),
+                               static_cast<int>(settings[Key::shift]) - how.shift, Rounding::half_up);
+  const Int128 with_scale = convert<Int128>(sum, how).out;
+  if (with_scale == wanted.out) return Cause::rounding;
+  return with_scale == output ? Cause::scale : Cause::scale_and_rounding;
 }
 
 }  // namespace bitexact

@@ -32,10 +32,14 @@ struct Layer {
   Tensor x, w;
   Tensor y;  // The runtime's output.
   bool constant_weights = true;
+  struct {
+    bool x_zero = false, w_zero = false, bias = false;
+  } varying;  // Those that are computed from the input.
   std::int64_t x_zero = 0;
   // One entry for each output channel. There are no conversions where the output is the sum itself.
   std::vector<std::int64_t> w_zero, bias;
   std::vector<Conversion<Int128>> conversions;
+  Format sum_type;  // The runtime's accumulator, which wraps: int32 or int64.
 
   std::string inexact;              // Why the runtime may be one step from its recipe, if it may.
   std::int64_t native_changes = 0;  // Outputs that its kernel for signed operands got wrong on the capturing CPU.

@@ -26,14 +26,6 @@ Enum choice(const Value& word, std::span<const std::string_view> words) {
   return static_cast<Enum>(found - words.begin());
 }
 
-// A model's names may hold anything, and they go to the terminal.
-std::string printable(const Value& name) {
-  std::string text = name.text();
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
-  return text;
-}
-
 Shape numbers(const Value& list) {
   Shape result;
   for (const Value& item : list.items()) result.push_back(item.integer(INT32_MIN, INT32_MAX));
@@ -43,10 +35,10 @@ Shape numbers(const Value& list) {
 // Reads one layer's entry in the manifest and the arrays that it names.
 class LayerReader {
  public:
-  LayerReader(const NpzReader& archive, const Value& entry) : archive_(archive), entry_(entry) {}
+  LayerReader(const ArrayNamed& arrays, const Value& entry) : arrays_(arrays), entry_(entry) {}
 
   Layer read() && {
-    layer_.name = printable(entry_.at("name"));
+    layer_.name = printable_name(entry_.at("name"));
     layer_.op = entry_.at("op").text();
     layer_.key = entry_.at("key").text();
     layer_.constant_weights = entry_.at("constant_weights").boolean();
@@ -68,12 +60,34 @@ class LayerReader {
       layer_.bias = per_channel(entry_, "bias", Format{.bits = most_bias_bits}.range(), layer_.channels());
     }
     if (const Value* scaling = entry_.find("scaling")) read_conversions(*scaling);
+    read_sum_type();
+    read_varying();
     return std::move(layer_);
   }
 
  private:
+  // Where a file does not say: the runtimes' integer kernels sum 8-bit operands in int32.
+  void read_sum_type() {
+    const Value* bits = entry_.find("sum_bits");
+    const bool narrow = layer_.x.type().bits == 8 && layer_.w.type().bits == 8 && layer_.inexact.empty();
+    layer_.sum_type.bits = bits != nullptr ? static_cast<int>(bits->integer(32, 64)) : narrow ? 32 : 64;
+    require(layer_.sum_type.bits % 32 == 0, "sum_bits is 32 or 64");
+  }
+
+  // Where a file does not say: a layer that gives its sums may be one of dynamic quantization.
+  void read_varying() {
+    const Value* varying = entry_.find("varying");
+    const auto varies = [&](std::string_view key, bool otherwise) {
+      return varying == nullptr ? otherwise : std::ranges::count(varying->items(), key, &Value::text) > 0;
+    };
+    const bool dynamic = layer_.conversions.empty();
+    layer_.varying = {.x_zero = varies("x_zero", dynamic),
+                      .w_zero = varies("w_zero", dynamic && !layer_.constant_weights),
+                      .bias = varies("bias", false)};
+  }
+
   Tensor integers(const Value& parent, const char* key, int most_bits) const {
-    Tensor tensor = archive_.read(parent.at(key).text());
+    Tensor tensor = arrays_(parent.at(key).text());
     require(!tensor.is_float() && tensor.type().bits <= most_bits && tensor.size() > 0,
             fmt::format("{} must hold integers of at most {} bits", key, most_bits));
     return tensor;
@@ -90,7 +104,7 @@ class LayerReader {
   }
 
   Tensor scales(const Value& scaling, const char* key, std::int64_t channels) const {
-    Tensor tensor = archive_.read(scaling.at(key).text());
+    Tensor tensor = arrays_(scaling.at(key).text());
     require(tensor.is_float() && (tensor.size() == 1 || tensor.size() == channels),
             fmt::format("{} must be float32, one value or one for each channel", key));
     for (std::int64_t index = 0; index < tensor.size(); ++index) {
@@ -142,7 +156,7 @@ class LayerReader {
     }
   }
 
-  const NpzReader& archive_;
+  const ArrayNamed& arrays_;
   const Value& entry_;
   Layer layer_;
 };
@@ -164,6 +178,10 @@ auto reading(const std::string& file, const std::string& part, Read read) {
 
 }  // namespace
 
+Layer read_layer(const Value& entry, const ArrayNamed& arrays, const std::string& file, std::size_t index) {
+  return reading(file, fmt::format("layer {}", index + 1), [&] { return LayerReader(arrays, entry).read(); });
+}
+
 LayerFile::LayerFile(const fs::path& path, std::string name)
     : name_(std::move(name)), archive_(reading(name_, "it as captured layers", [&] { return NpzReader(path); })) {
   reading(name_, "it as captured layers", [&] {
@@ -175,13 +193,9 @@ LayerFile::LayerFile(const fs::path& path, std::string name)
     const Wide version = manifest_.at("version").integer();
     require(version == layer_file_version,
             fmt::format("it has version {}, and this program reads version {}", version, layer_file_version));
-    provenance_ = {manifest_.at("model").text(), manifest_.at("runtime").text(), manifest_.at("runtime_version").text(),
-                   manifest_.at("kernels").text()};
-    for (const Value& entry : manifest_.at("unchecked").items()) {
-      provenance_.unchecked.push_back({printable(entry.at("name")), entry.at("op").text(), entry.at("reason").text()});
-    }
+    provenance_ = Provenance::from_manifest(manifest_);
     for (const Value& run : manifest_.at("runs").items()) {
-      provenance_.inputs.push_back(run.at("input").text());
+      provenance_.add_run(run);
       require(run.at("layers").items().size() == layer_count(), "its inputs have different layers");
     }
     require(!provenance_.inputs.empty(), "it has no input");
@@ -193,8 +207,7 @@ const std::vector<Value>& LayerFile::entries(std::size_t input) const {
 }
 
 Layer LayerFile::layer(std::size_t input, std::size_t index) const {
-  return reading(name_, fmt::format("layer {}", index + 1),
-                 [&] { return LayerReader(archive_, entries(input).at(index)).read(); });
+  return read_layer(entries(input).at(index), std::bind_front(&NpzReader::read, &archive_), name_, index);
 }
 
 }  // namespace bitexact

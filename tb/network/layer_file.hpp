@@ -1,31 +1,20 @@
 // Reads the captured-layers file that scripts/capture writes and docs/networks.md describes.
 #pragma once
 
-#include <algorithm>
+#include <functional>
 
 #include "tb/network/layer.hpp"
 #include "tb/network/npz.hpp"
-#include "tb/support/value.hpp"
+#include "tb/network/provenance.hpp"
 
 namespace bitexact {
 
-struct UncheckedOperator {
-  std::string name, op;
-  std::string reason;  // Only a MAC layer has one.
+using ArrayNamed = std::function<Tensor(const std::string& name)>;
 
-  [[nodiscard]] bool is_mac_layer() const { return !reason.empty(); }
-};
-
-// Where the layers came from.
-struct Provenance {
-  std::string model, runtime, runtime_version, kernels;
-  std::vector<std::string> inputs;
-  std::vector<UncheckedOperator> unchecked;
-
-  [[nodiscard]] std::size_t unchecked_mac_layers() const {
-    return std::ranges::count_if(unchecked, &UncheckedOperator::is_mac_layer);
-  }
-};
+// One layer from its entry in a manifest, with shapes that are consistent and values within the limits of layer.hpp.
+// Throws InputError, which names `file` and the layer's `index`.
+[[nodiscard]] Layer read_layer(const Value& entry, const ArrayNamed& arrays, const std::string& file,
+                               std::size_t index);
 
 // Every fault in the file throws InputError.
 class LayerFile {
@@ -36,7 +25,7 @@ class LayerFile {
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
   // The same for every input.
   [[nodiscard]] std::size_t layer_count() const { return entries(0).size(); }
-  // Unpacks one layer, with shapes that are consistent and values within the limits of layer.hpp.
+  // Unpacks one layer.
   [[nodiscard]] Layer layer(std::size_t input, std::size_t index) const;
 
  private:

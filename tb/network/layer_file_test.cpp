@@ -2,6 +2,7 @@
 #include "tb/network/layer_file.hpp"
 
 #include "tb/network/reference.hpp"
+#include "tb/network/widths.hpp"
 #include "tb/tests/support.hpp"
 
 namespace bitexact {
@@ -98,6 +99,64 @@ TEST_CASE("a small layer gives the sums and outputs that were worked by hand") {
   CHECK(lowering.macs() == 4);
   // x - 4 runs from -132 to 123.
   CHECK(possible_sums(lowering) == Range{41 - 132 - 2 * 123, 41 + 123 + 2 * 132});
+}
+
+TEST_CASE("a sum wraps where the runtime's accumulator does") {
+  SmallCapture capture;
+  capture.arrays["bias"] = tensor_of("int32", {1}, {INT32_MIN + 12});
+  const Layer layer = capture.read();
+  const LayerReference reference{Lowering(layer)};
+  // The products are -12 and -36. The first sum just fits; the second wraps to the top, and ReLU6 makes 16 of it.
+  CHECK(reference.runtime_sums == std::vector<std::int64_t>{INT32_MIN, INT32_MAX - 23});
+  CHECK(reference.wrapped == 1);
+  CHECK(reference.outputs == tensor_of("int8", {1, 2, 1}, {4, 16}));
+  CHECK(LayerWidth(Lowering(layer)).constant_channels.empty());
+
+  capture.manifest = replace_all(capture.manifest, R"("inexact")", R"("sum_bits": 64, "inexact")");
+  CHECK(LayerReference(Lowering(capture.read())).outputs == tensor_of("int8", {1, 2, 1}, {4, 4}));
+}
+
+TEST_CASE("a width holds for whatever follows the input, and sets constant channels apart") {
+  SmallCapture capture;
+  const auto width_with = [&](const std::string& varying) {
+    SmallCapture edited = capture;
+    edited.manifest =
+        replace_all(edited.manifest, R"("inexact")", fmt::format(R"("varying": [{}], "inexact")", varying));
+    return LayerWidth(Lowering(edited.read()));
+  };
+  CHECK(width_with("").products == Range{-132 - 2 * 123, 123 + 2 * 132});
+  CHECK(width_with(R"("x_zero")").products == Range{-3 * 255, 3 * 255});
+  CHECK(width_with(R"("w_zero")").products == Range{-2 * 132 * 255, 2 * 132 * 255});
+  CHECK(width_with(R"("bias")").all.sums.signed_bits() == 33);
+
+  capture.arrays["w"] = tensor_of("int8", {2, 2, 1}, {1, -2, 1, 1});
+  capture.arrays["y"] = tensor_of("int8", {1, 2, 2}, {});
+  capture.arrays["bias"] = tensor_of("int32", {2}, {41, 1 << 29});
+  const LayerWidth width = width_with("");
+  CHECK(width.all.channel == 1);
+  CHECK(width.all.sums.signed_bits() == 31);
+  CHECK(width.constant_channels == std::vector<std::int64_t>{1});
+  CHECK(width.live.value().sums.signed_bits() == 10);
+}
+
+TEST_CASE("an operator is harmless only if it is known to hold no MACs") {
+  struct Row {
+    const char *entry, *reason;
+  };
+  const Row row = GENERATE(values<Row>({
+      {R"("op": "SOFTMAX")", ""},
+      {R"("op": "QLinearAdd")", ""},
+      {R"("op": "While")", "While is not known to be free of MACs"},
+      {R"("op": "my.domain.Relu")", "my.domain.Relu is not known to be free of MACs"},
+      {R"("op": "SVDF", "counted": true)", "SVDF keeps its sums to itself"},
+      {R"("op": "If")", "If is not known to be free of MACs"},
+      {R"("op": "If", "inside": ["Add", "Loop"])", ""},
+      {R"("op": "WHILE", "inside": ["ADD", "CONV_2D"])", "WHILE has CONV_2D in a subgraph"},
+      {R"("op": "Conv", "blocked": "it did not run")", "Conv: it did not run"},
+  }));
+  const std::string listed = fmt::format(R"("unchecked": [{{"name": "n", "reason": "", {}}}])", row.entry);
+  const Value manifest = parse_json(replace_all(SmallCapture().manifest, R"("unchecked": [])", listed), "");
+  CHECK(Provenance::from_manifest(manifest).unchecked.at(0).reason == row.reason);
 }
 
 TEST_CASE("a capture that does not hold together is refused with the cause") {

@@ -55,22 +55,27 @@ Tensor NpzReader::read(const std::string& name) const {
   }
 }
 
-void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors) try {
-  if (tensors.empty()) {  // libzip would remove the file. An empty archive is its end record alone.
+void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors,
+               const std::map<std::string, std::filesystem::path>& files) try {
+  if (tensors.empty() && files.empty()) {  // libzip would remove the file. An empty archive is its end record alone.
     write_file(path, "PK\5\6" + std::string(18, '\0'));
     return;
   }
   std::deque<std::string> contents;  // libzip reads them when the archive is closed.
   Archive archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE);
-  for (const auto& [name, tensor] : tensors) {
-    const std::string& npy = contents.emplace_back(tensor.to_npy());
-    zip_source_t* source = zip_source_buffer(archive.get(), npy.data(), npy.size(), 0);
+  const auto add = [&](const std::string& name, zip_source_t* source) {
     const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
     if (index < 0) zip_source_free(source);
     if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0) {
       throw std::invalid_argument(zip_strerror(archive.get()));
     }
+  };
+  for (const auto& [name, tensor] : tensors) {
+    if (files.contains(name)) continue;
+    const std::string& npy = contents.emplace_back(tensor.to_npy());
+    add(name, zip_source_buffer(archive.get(), npy.data(), npy.size(), 0));
   }
+  for (const auto& [name, file] : files) add(name, zip_source_file(archive.get(), file.c_str(), 0, 0));
   if (zip_close(archive.get()) != 0) throw std::invalid_argument(zip_strerror(archive.get()));
   std::ignore = archive.release();  // zip_close has freed it.
 } catch (const std::invalid_argument& error) {

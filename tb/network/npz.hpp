@@ -27,7 +27,9 @@ class NpzReader {
   std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
 
-// Replaces the file only once all of it is written. Throws InputError if it cannot.
-void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors);
+// Replaces the file only once all of it is written. Throws InputError if it cannot. `files` are further arrays, each a
+// .npy file, which is copied without being held in memory.
+void write_npz(const std::filesystem::path& path, const std::map<std::string, Tensor>& tensors,
+               const std::map<std::string, std::filesystem::path>& files = {});
 
 }  // namespace bitexact

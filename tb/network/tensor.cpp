@@ -58,6 +58,10 @@ std::string position_in(const Shape& shape, std::int64_t index) {
 Tensor::Tensor(const Format& type, Shape shape)
     : type_(type), shape_(std::move(shape)), bytes_(size() * type.bits / 8, '\0') {}
 
+Tensor::Tensor(const Format& type, Shape shape, std::span<const std::int64_t> values) : Tensor(type, std::move(shape)) {
+  for (std::int64_t index = 0; index < std::ssize(values); ++index) set(index, values[index]);
+}
+
 Tensor Tensor::from_npy(std::string npy) {
   if (!npy.starts_with(npy_magic) || npy.size() < npy_magic.size() + 6) {
     throw std::invalid_argument("it is not a NumPy array");
@@ -99,7 +103,11 @@ std::string Tensor::to_npy() const {
 }
 
 void Tensor::set(std::int64_t index, std::int64_t value) {
-  std::memcpy(bytes_.data() + index * type_.bits / 8, &value, type_.bits / 8);
+  if (type_.bits == 8) {  // The common case, without a call.
+    bytes_[index] = static_cast<char>(value);
+  } else {
+    std::memcpy(bytes_.data() + index * type_.bits / 8, &value, type_.bits / 8);
+  }
 }
 
 Range Tensor::values() const {

@@ -23,6 +23,8 @@ class Tensor {
   Tensor() = default;
   // All zero. The type has 8, 16, 32 or 64 bits.
   Tensor(const Format& type, Shape shape);
+  // With the low bits of these values.
+  Tensor(const Format& type, Shape shape, std::span<const std::int64_t> values);
 
   // Throws std::invalid_argument, with the cause, unless this is a row-major little-endian array of a known type.
   [[nodiscard]] static Tensor from_npy(std::string npy);
@@ -43,6 +45,10 @@ class Tensor {
     }
   }
   [[nodiscard]] float real(std::int64_t index) const { return load<float>(index); }
+  // An element of either kind.
+  [[nodiscard]] double number(std::int64_t index) const {
+    return is_float_ ? real(index) : static_cast<double>((*this)[index]);
+  }
   // Keeps the low bits.
   void set(std::int64_t index, std::int64_t value);
   // The least and the greatest element of an integer array that has any.

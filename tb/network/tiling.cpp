@@ -12,9 +12,8 @@ constexpr std::size_t batch_values = std::size_t{1} << 16;
 
 }  // namespace
 
-Tiling::Tiling(const Lowering& lowering, const Contract& contract, const Fit& fit,
-               std::span<const std::int64_t> true_sums)
-    : lowering_(lowering), contract_(contract), fit_(fit), true_sums_(true_sums) {
+Tiling::Tiling(const Lowering& lowering, const Contract& contract, const Fit& fit, std::span<const std::int64_t> sums)
+    : lowering_(lowering), contract_(contract), fit_(fit), sums_(sums) {
   const Layer& layer = lowering.layer();
   x_.resize(contract.multiplies ? layer.x.size() : 0);
   for (std::int64_t i = 0; i < std::ssize(x_); ++i) x_[i] = static_cast<std::int32_t>(layer.x[i] + fit.x_offset);
@@ -145,7 +144,7 @@ void Tiling::append_sums(std::size_t tile, Batch& batch) {
   with_host(batch.host(), [&]<class T>() {
     std::vector<T>& driven = batch.values[Key::acc].as<T>();
     for (int row = 0; row < contract_.rows; ++row) {
-      for (int col = 0; col < contract_.cols; ++col) driven.push_back(true_sums_[to.output_of(row, col)]);
+      for (int col = 0; col < contract_.cols; ++col) driven.push_back(sums_[to.output_of(row, col)]);
     }
   });
 }
@@ -157,7 +156,10 @@ std::vector<std::size_t> Tiling::batch_starts() const {
     const std::int64_t groups = (strip.channels + lowering_.group_channels() - 1) / lowering_.group_channels();
     const auto terms = std::max(groups * strip.terms, static_cast<std::int64_t>(contract_[Key::terms].range.min));
     for (std::size_t tile = strip.first_tile; first_row(strip, tile) < strip.product->rows; ++tile) {
-      if (values >= batch_values) starts.push_back(tile), values = 0;
+      if (values >= batch_values) {
+        starts.push_back(tile);
+        values = 0;
+      }
       values += terms * (contract_.rows + contract_.cols) + contract_.lanes();
     }
   }

@@ -11,9 +11,8 @@ namespace bitexact {
 // A sum that is longer than the design takes is cut into passes, whose results add up.
 class Tiling {
  public:
-  // All must outlive this, and the fit must run. A conversion block is given `true_sums`, laid out as the output is.
-  Tiling(const Lowering& lowering, const Contract& contract, const Fit& fit,
-         std::span<const std::int64_t> true_sums = {});
+  // All must outlive this, and the fit must run. A conversion block is given `sums`, laid out as the output is.
+  Tiling(const Lowering& lowering, const Contract& contract, const Fit& fit, std::span<const std::int64_t> sums = {});
 
   // Cuts the tiles into batches of a good size to run: the first tile of each, and then the number of tiles.
   [[nodiscard]] std::vector<std::size_t> batch_starts() const;
@@ -63,7 +62,7 @@ class Tiling {
   const Lowering& lowering_;
   const Contract& contract_;
   const Fit& fit_;
-  std::span<const std::int64_t> true_sums_;
+  std::span<const std::int64_t> sums_;
   std::vector<std::int32_t> x_;  // As driven.
   std::vector<Strip> strips_;
   std::size_t size_ = 0;

@@ -135,7 +135,9 @@ TEST_CASE("what a design lacks is named") {
   }
   SECTION("a short multiplier comes near a scale, and a shift alone does not") {
     contract[Key::multiplier].set(Range{0, 65535});
-    CHECK_THAT(join(fit_of(conv, contract).differences), ContainsSubstring("only come near"));
+    CHECK(
+        fit_of(conv, contract).differences.at("the design's multiplier and shift only come near the runtime's scale") ==
+        Cause::scale);
     contract[Key::multiplier].set(Range{1, 1});
     CHECK_THAT(join(fit_of(conv, contract).obstacles), ContainsSubstring("a scale is"));
   }
@@ -143,7 +145,8 @@ TEST_CASE("what a design lacks is named") {
     contract[Key::recipe].set_choices({static_cast<int>(Recipe::exact)});
     const Fit fit = fit_of(conv, contract);
     CHECK(fit.outputs);
-    CHECK(join(fit.differences) == "the design rounds by half_even and the runtime by double");
+    CHECK(fit.differences.size() == 1);
+    CHECK(fit.differences.at("the design rounds by half_even and the runtime by double") == Cause::rounding);
   }
   SECTION("a conversion block must hold the sums") {
     contract.multiplies = false;

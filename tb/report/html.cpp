@@ -52,6 +52,19 @@ void add_figures_of_merit(Element body, const Value& result) {
   for (const auto& [label, path] : {std::pair{"Cases", "/cases"}, {"MACs", "/macs"}, {"Cycles", "/cycles"}}) {
     if (number_at(result, path) > 0) add(label, grouped_at(result, path));
   }
+  if (has(result, "/macs_total")) {
+    add("MACs in the model",
+        (number_at(result, "/uncounted_operators") > 0 ? "over " : "") + grouped_at(result, "/macs_total"));
+  }
+  if (const Value& ending = part_at(result, "/end_to_end"); has(result, "/end_to_end")) {
+    add("Final outputs", grouped_at(ending, "/changed") + " changed of " + grouped_at(ending, "/outputs"));
+    if (number_at(ending, "/answers") > 0)
+      add("Top-1 answers", grouped_at(ending, "/top1_changed") + " changed of " + grouped_at(ending, "/answers"));
+    if (has(ending, "/accuracy")) {
+      add("Accuracy", fmt::format("{:.1f}%, and {:.1f}% in the runtime", 100 * number_at(ending, "/accuracy"),
+                                  100 * number_at(ending, "/runtime_accuracy")));
+    }
+  }
   if (const Value& mutants = part_at(result, "/mutants"); has(result, "/mutants")) {
     add("Mutants", fmt::format("{} killed, {} equivalent, {} survived", grouped_at(mutants, "/killed"),
                                grouped_at(mutants, "/equivalent"), grouped_at(mutants, "/survived")));
@@ -81,8 +94,16 @@ void add_points(Element body, std::string_view label, const std::vector<std::str
 // What the run was held against: the contract or, for a network, its runtime.
 std::string subject_of(const Value& result) {
   if (!has(result, "/model")) return text_at(result, "/design") + ": " + text_at(result, "/contract");
-  return fmt::format("Captured by {} {}, {} kernels", text_at(result, "/runtime/name"),
-                     text_at(result, "/runtime/version"), text_at(result, "/runtime/kernels"));
+  std::string text = fmt::format("Captured by {} {}, {} kernels", text_at(result, "/runtime/name"),
+                                 text_at(result, "/runtime/version"), text_at(result, "/runtime/kernels"));
+  const std::string options = text_at(result, "/runtime/options");
+  if (options.empty()) return text;
+  text += ", with " + options;
+  if (const Value& setup = part_at(result, "/runtime/default_setup"); has(setup, "/outputs")) {
+    text += fmt::format("; {} of {} final outputs differ from its default set-up's", grouped_at(setup, "/changed"),
+                        grouped_at(setup, "/outputs"));
+  }
+  return text;
 }
 
 std::vector<std::string> unchecked_parts(const Value& result) {
@@ -107,6 +128,7 @@ std::vector<std::string> unchecked_parts(const Value& result) {
 
 // How far the verdict of a model, a proof or a campaign of mutants reaches.
 void add_scope(Element body, const Value& result) {
+  add_points(body, "It passes, but", texts_at(result, "/reservations"));
   add_points(body, "Not checked", unchecked_parts(result));
   add_points(body, "Proved", texts_at(result, "/proof/proved"));
   add_points(body, "Assumed", texts_at(result, "/proof/assumed"));
@@ -146,6 +168,8 @@ void add_run(Element list, const JudgedRun& run, bool open) {
   const Element figures = body.add("div", "figures");
   draw_timing(figures, part_at(run.result, "/failure/timing"));
   draw_lanes(figures, part_at(run.result, "/failure/lanes"));
+  draw_sweep(figures, part_at(run.result, "/sweep"));
+  draw_drift(figures, run.result);
   draw_coverage(figures, part_at(run.result, "/coverage"));
   draw_headroom(figures, part_at(run.result, "/accumulator"));
   draw_pre_clip(figures, part_at(run.result, "/pre_clip"));

@@ -40,6 +40,28 @@ std::string with_commas(std::string digits) {
   return digits;
 }
 
+// A network's bins say it themselves. Otherwise a bin counts whole if most of what it can hold lies beyond a limit.
+double clipped_in(const Value& bin, const Value& pre_clip) {
+  if (has(bin, "/clipped")) return number_at(bin, "/clipped");
+  const double from = std::max(number_at(bin, "/from"), number_at(pre_clip, "/min"));
+  const double to = std::min(number_at(bin, "/to"), number_at(pre_clip, "/max"));
+  const bool beyond =
+      from + to < 2 * number_at(pre_clip, "/low_limit") || from + to > 2 * number_at(pre_clip, "/high_limit");
+  return beyond ? number_at(bin, "/count") : 0;
+}
+
+// A bar for the share of `whole` that `part` is, on a scale whose end is `full`.
+void add_share(Element bars, std::string_view label, double part, double whole, double full, std::string_view colour,
+               std::string_view remark = {}) {
+  const double share = whole > 0 ? part / whole : 0;
+  const std::string figure = part == 0 ? "none" : share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share);
+  add_labelled_bar(bars, label, figure + std::string(remark), share, full, colour);
+}
+
+double share_at(const Value& value, std::string_view part, std::string_view whole) {
+  return number_at(value, part) / std::max(number_at(value, whole), 1.0);
+}
+
 void add_trace(Element row, const Value& signal, size_t cycles, size_t marked) {
   const auto& values = items_at(signal, "/values");
   const bool bit = text_at(signal, "/bit") == "true";
@@ -92,7 +114,8 @@ void draw_headroom(Element parent, const Value& accumulator) {
     add_labelled_bar(bars, label, fmt::format("{}", bits), bits, std::max({present, needed, seen}),
                      bits > present ? "bad" : "plain");
   }
-  chart.add("p").text(present >= needed ? fmt::format("{} to spare for any input.", present - needed)
+  const std::string covered = has(accumulator, "/holds_for") ? text_at(accumulator, "/holds_for") : "any input";
+  chart.add("p").text(present >= needed ? fmt::format("{} to spare for {}.", present - needed, covered)
                                         : fmt::format("{} short of the largest sum.", needed - present));
 }
 
@@ -119,12 +142,20 @@ void draw_pre_clip(Element parent, const Value& pre_clip) {
     const double span = std::max(to - from + 1, 1.0);
     low_place += std::clamp((low - from) / span, 0.0, 1.0);
     high_place += std::clamp((high + 1 - from) / span, 0.0, 1.0);
-    const double height = (base - top) * std::log1p(number_at(bin, "/count")) / std::log1p(tallest);
-    const Element bar = svg.add("rect", from + to < 2 * low || from + to > 2 * high ? "warn" : "plain");
-    bar.set("x", percent(place++ + 0.05, count)).set("width", percent(0.9, count));
-    bar.set("y", fmt::format("{:.1f}", base - height)).set("height", fmt::format("{:.1f}", height));
-    bar.add("title").text(
-        fmt::format("{} to {}: {}", grouped_at(bin, "/from"), grouped_at(bin, "/to"), grouped_at(bin, "/count")));
+    const auto add_column = [&](double values, const char* colour) {
+      const double height = (base - top) * std::log1p(values) / std::log1p(tallest);
+      const Element bar = svg.add("rect", colour);
+      bar.set("x", percent(place + 0.05, count)).set("width", percent(0.9, count));
+      bar.set("y", fmt::format("{:.1f}", base - height)).set("height", fmt::format("{:.1f}", height));
+      bar.add("title").text(fmt::format("{} to {}: {}{}", grouped_at(bin, "/from"), grouped_at(bin, "/to"),
+                                        grouped_at(bin, "/count"),
+                                        has(bin, "/clipped") ? ", " + grouped_at(bin, "/clipped") + " clipped" : ""));
+    };
+    const double values = number_at(bin, "/count");
+    const double clipped = clipped_in(bin, pre_clip);
+    if (clipped < values) add_column(values, "plain");
+    if (clipped > 0) add_column(clipped, "warn");
+    ++place;
   }
   const auto label = [&](double at, double y, const char* anchor, const std::string& text) {
     svg.add("text").set("x", percent(at, count)).set("y", y).set("text-anchor", anchor).text(text);
@@ -136,18 +167,21 @@ void draw_pre_clip(Element parent, const Value& pre_clip) {
   label(0, base + 16, "start", grouped_at(bins.front(), "/from"));
   label(count, base + 16, "end", grouped_at(bins.back(), "/to"));
   chart.add("p").text(fmt::format(
-      "From {} to {}. Dashed lines are the output's limits. Both axes are logarithmic; "
+      "From {} to {}. Dashed lines are the output's limits, and orange is clipped. Both axes are logarithmic; "
       "the tallest bar holds {} values.",
       grouped_at(pre_clip, "/min"), grouped_at(pre_clip, "/max"), with_commas(fmt::format("{:.0f}", tallest))));
 }
 
 void draw_layers(Element parent, const std::vector<Value>& layers) {
   if (layers.empty()) return;
+  constexpr std::size_t longest_short_name = 24;
+  const bool long_names = std::ranges::any_of(
+      layers, [](const Value& layer) { return text_at(layer, "/name").size() > longest_short_name; });
   const auto chart = [&](std::string_view caption, auto measure, std::string_view colour) {
     double most = 0;
     for (const Value& layer : layers) most = std::max(most, measure(layer).value_or(0));
     if (most == 0) return;
-    const Element bars = figure(parent, caption).add("div", "bars");
+    const Element bars = figure(parent, caption, long_names ? "wide" : "").add("div", "bars");
     for (const Value& layer : layers) {
       const std::optional<double> value = measure(layer);
       add_labelled_bar(bars, text_at(layer, "/name"),
@@ -170,6 +204,44 @@ void draw_layers(Element parent, const std::vector<Value>& layers) {
   chart("MACs by layer", key("/macs"), "plain");
   chart("Accumulator bits needed by layer", key("/acc_bits_needed"), "plain");
   chart("Saturated outputs by layer", saturated_count, "warn");
+}
+
+void draw_drift(Element parent, const Value& result) {
+  if (number_at(result, "/end_to_end/outputs") == 0) return;
+  std::vector<std::pair<std::string, const Value*>> drifts;
+  for (const Value& layer : items_at(result, "/layers"))
+    drifts.emplace_back(text_at(layer, "/name"), &part_at(layer, "/carried"));
+  drifts.emplace_back("final outputs", &part_at(result, "/end_to_end"));
+  double most = 0;
+  for (const auto& [name, drift] : drifts) most = std::max(most, share_at(*drift, "/changed", "/outputs"));
+  if (most == 0) return;
+  const Element bars =
+      figure(parent, "Outputs changed by layer, with errors carried forward", "wide").add("div", "bars");
+  for (const auto& [name, drift] : drifts) {
+    const double changed = number_at(*drift, "/changed");
+    add_share(bars, name, changed, number_at(*drift, "/outputs"), most, drift == drifts.back().second ? "bad" : "warn",
+              changed == 0 ? "" : fmt::format(", by at most {:.4g}", number_at(*drift, "/largest")));
+  }
+}
+
+void draw_sweep(Element parent, const Value& sweep) {
+  const auto& points = items_at(sweep, "/points");
+  const auto chart = [&](std::string_view caption, const char* part, const char* whole) {
+    if (points.empty() || number_at(points.front(), whole) == 0) return;
+    const Element bars = figure(parent, caption, "wide").add("div", "bars");
+    for (const Value& point : points) {
+      const std::string name = text_at(point, "/name");
+      if (has(point, "/cannot_express")) {
+        add_labelled_bar(bars, name, "cannot express the model", 0, 1, "muted");
+      } else {
+        add_share(bars, name, number_at(point, part), number_at(point, whole), 1,
+                  text_at(point, "/holds") == "true" ? "plain" : "bad",
+                  name == text_at(sweep, "/chosen") ? " (chosen)" : "");
+      }
+    }
+  };
+  chart("Final outputs changed at each point of the sweep", "/changed", "/outputs");
+  chart("Top-1 answers changed at each point of the sweep", "/top1_changed", "/answers");
 }
 
 void draw_lanes(Element parent, const Value& lanes) {

@@ -59,6 +59,29 @@ TEST_CASE("the page says what a verdict leaves out") {
   CHECK(page["//dd"] == "3 killed, 2 equivalent, 1 survived");
 }
 
+TEST_CASE("the histogram shows as clipped only what was") {
+  const auto clipped_bars = [](const std::string& bins) {
+    const std::string result =
+        R"({"pre_clip": {"min": -128, "max": 5, "low_limit": -128, "high_limit": 127, "histogram": [)" + bins + "]}}";
+    return Page({judged_by_result("run", parse_json(result, "result"))})["count(//rect[@class='warn'])"];
+  };
+  CHECK(clipped_bars(R"({"from": -255, "to": -128, "count": 7})") == "0");
+  CHECK(clipped_bars(R"({"from": -127, "to": -64, "count": 7, "clipped": 2})") == "1");
+}
+
+TEST_CASE("the page draws how a difference grows, and each point of a sweep") {
+  const Page page({judged_by_result("run", parse_json(R"({"verdict": "pass",
+    "layers": [{"name": "a", "carried": {"outputs": 100, "changed": 10, "largest": 1}}],
+    "end_to_end": {"outputs": 10, "changed": 4, "largest": 3},
+    "sweep": {"chosen": "A=2", "points": [{"name": "A=1", "outputs": 10, "changed": 9, "holds": false},
+                                          {"name": "A=2", "outputs": 10, "changed": 0, "holds": true}]}})",
+                                                      "result"))});
+  CHECK(page["//figure[1]//span[@class='bad']/@style"] == "width:90.00%");
+  CHECK(page["//figure[1]//span[@class='number'][2]"] == "none (chosen)");
+  CHECK(page["//figure[2]//span[@class='warn']/@style"] == "width:25.00%");
+  CHECK(page["//figure[2]//span[@class='number'][2]"] == "40.0%, by at most 3");
+}
+
 TEST_CASE("the page is self-contained and keeps names as text") {
   const Page page({judged_by_result("<b>", parse_json(failed_result, "result"))});
   CHECK(page["count(//b | //script | //*[@src or @href])"] == "0");

@@ -31,9 +31,8 @@ Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits)
   for (int bin = counts.begin()->first; bin < counts.rbegin()->first; ++bin) counts.try_emplace(bin);
   Value bins = Value::list();
   for (const auto& [bin, count] : counts) {
-    const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
-    bins.push_back(
-        Value::table({{"from", bin < 0 ? -outer : inner}, {"to", bin < 0 ? -inner : outer}, {"count", count}}));
+    const Range span = histogram_span(bin);
+    bins.push_back(Value::table({{"from", span.min}, {"to", span.max}, {"count", count}}));
   }
   return Value::table({{"min", seen.min},
                        {"max", seen.max},
@@ -96,6 +95,11 @@ std::string_view name_of(Verdict verdict) {
 
 int exit_code_of(Verdict verdict) {
   return verdict == Verdict::pass ? exit_pass : verdict == Verdict::fail ? exit_wrong_design : exit_inconclusive;
+}
+
+Range histogram_span(int bin) {
+  const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
+  return bin < 0 ? Range{-outer, -inner} : Range{inner, outer};
 }
 
 Value stage_value(const StageCount& count) {

@@ -47,6 +47,8 @@ struct RunResult {
 // The content of result.json.
 [[nodiscard]] Value result_value(const RunResult& result);
 
+// The values that histogram_bin() puts in this bin.
+[[nodiscard]] Range histogram_span(int bin);
 [[nodiscard]] Value stage_value(const StageCount& count);
 
 // One screen of text.

@@ -33,21 +33,24 @@ fs::path PythonEnvironment::python() const {
   return folder / "bin/python";
 }
 
-// The scripts end with exit code 2 and "PLACE: error: CAUSE\n  help: MEND". Anything else is a crash.
 void run_script(const Command& command, const InputError& on_crash) {
   const Finished finished = run_command(command);
-  if (finished.status == 0) return;
+  if (finished.status != 0) throw script_error(finished, on_crash);
+}
+
+// The scripts end with exit code 2 and "PLACE: error: CAUSE\n  help: MEND". Anything else is a crash.
+InputError script_error(const Finished& finished, const InputError& on_crash) {
   constexpr std::string_view error_mark = ": error: ", help_mark = "\n  help: ";
   const std::string_view text = trim(finished.output);
   const std::size_t error = text.find(error_mark), help = text.rfind(help_mark);
   if (finished.status == exit_bad_input && help != std::string_view::npos && error < help) {
     const std::size_t cause = error + error_mark.size();
     const std::string place(text.substr(0, error).substr(text.rfind('\n', error) + 1));
-    throw InputError({place == "bitexact" ? "" : place}, std::string(text.substr(cause, help - cause)),
-                     std::string(text.substr(help + help_mark.size())));
+    return InputError({place == "bitexact" ? "" : place}, std::string(text.substr(cause, help - cause)),
+                      std::string(text.substr(help + help_mark.size())));
   }
   const std::string_view last_line = text.substr(text.rfind('\n') + 1);
-  throw InputError(
+  return InputError(
       on_crash.place(),
       fmt::format("{} (status {}){}{}", on_crash.what(), finished.status, text.empty() ? "" : ": ", last_line),
       on_crash.mend());

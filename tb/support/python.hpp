@@ -21,5 +21,7 @@ struct PythonEnvironment {
 
 // Runs one of our scripts, and throws the error that it ends with. If it crashes, `on_crash` gets the details.
 void run_script(const Command& command, const InputError& on_crash);
+// That error, of a script that has ended badly.
+[[nodiscard]] InputError script_error(const Finished& finished, const InputError& on_crash);
 
 }  // namespace bitexact

@@ -18,10 +18,12 @@ Run run_model(const Workspace& workspace, const fs::path& file, const Words& arg
 
 Value manifest_of(const fs::path& capture) { return parse_json(NpzReader(capture).read("manifest").bytes(), ""); }
 
-// A copy of the example's capture with the given manifest, and with `change` applied to each array.
-fs::path edited_shapes(const Workspace& workspace, const std::string& manifest,
-                       const std::function<void(const std::string& name, Tensor&)>& change = {}) {
-  const NpzReader original(shapes);
+using ArrayChange = std::function<void(const std::string& name, Tensor&)>;
+
+// A copy of a capture with the given manifest, and with `change` applied to each array.
+fs::path edited(const fs::path& capture, const Workspace& workspace, const std::string& manifest,
+                const ArrayChange& change = {}) {
+  const NpzReader original(capture);
   std::map<std::string, Tensor> arrays;
   for (const std::string& word : split(manifest, "\"")) {
     if (!original.has(word) || arrays.contains(word)) continue;
@@ -122,12 +124,126 @@ TEST_CASE("a rounding that is not the runtime's is counted against the design") 
               LayerFile(shapes, "").layer(0, 0).y);
 }
 
+TEST_CASE("the true cause of a changed output is named, and parameters bring their own contract") {
+  const Workspace workspace;
+  const Run saturating = run_model(
+      workspace, shapes,
+      {"-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16", "-P", "AccSaturate=1", "-P", "MultiplierWidth=16"});
+  CHECK(saturating.count("raw", "mismatches") == 0);
+  CHECK_THAT(saturating.failure("text"), ContainsSubstring("its int16 accumulator overflows"));
+
+  const Run scale = run_model(workspace, shapes, {"--set", "multiplier=uint10"});
+  CHECK(scale.failure("kind") == "shift");
+  CHECK_THAT(scale.failure("text"), ContainsSubstring("its scale changes") && !ContainsSubstring("its rounding"));
+  // The design has another rounding too, but that matters only at a tie.
+  const Run near = run_model(workspace, shapes, {"--set", "multiplier=uint10", "--set", "rounding=half_up"});
+  CHECK(near.failure("kind") == "shift");
+  const Run both = run_model(workspace, shapes, {"--set", "multiplier=uint10", "--set", "rounding=floor"});
+  CHECK(both.failure("kind") == "rounding");
+  CHECK_THAT(both.failure("text"), ContainsSubstring("its scale changes") && ContainsSubstring("its rounding changes"));
+}
+
+// The example with only its last layer, whose sums need 20 bits and reach 15.
+std::string classifier_alone(const std::string& label) {
+  Value manifest = manifest_of(shapes);
+  const Value layer = manifest.at("runs").items()[0].at("layers").items().back();
+  manifest.set("runs", Value::list({Value::table({{"input", label}, {"layers", Value::list({layer})}})}));
+  return to_json(manifest);
+}
+
+TEST_CASE("an accumulator that some input overflows passes only on the user's own, and says so") {
+  const Workspace workspace;
+  const Words narrow{"-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16"};
+  const Run random = run_model(workspace, edited(shapes, workspace, classifier_alone("random (seed 1)")), narrow);
+  CHECK(random.status == exit_inconclusive);
+  const Run own = run_model(workspace, edited(shapes, workspace, classifier_alone("cat.npy")), narrow);
+  CHECK(own.status == exit_pass);
+  CHECK_THAT(own.output, ContainsSubstring("PASS, but other inputs can overflow the 16-bit accumulator"));
+}
+
+TEST_CASE("a network that relies on the runtime's int32 wrap passes on sums that wrap, and only on those") {
+  const Workspace workspace;
+  const std::string manifest = classifier_alone("cat.npy");
+  const Value entry = manifest_of(shapes).at("runs").items()[0].at("layers").items().back();
+  Layer layer = LayerFile(shapes, "").layer(0, 4);
+  layer.bias = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+  const LayerReference reference{Lowering(layer)};
+  REQUIRE(reference.wrapped > 0);
+  const fs::path capture = edited(shapes, workspace, manifest, [&](const std::string& name, Tensor& array) {
+    if (name == entry.at("bias").text()) array = Tensor(array.type(), array.shape(), layer.bias);
+    if (name == entry.at("y").text()) array = reference.outputs;
+  });
+  CHECK_THAT(run_model(workspace, capture).output, ContainsSubstring("PASS, but the network relies on sums that wrap"));
+  const Run wide = run_model(workspace, capture,
+                             {"-P", "Rows=3", "-P", "Cols=5", "-P", "XWidth=16", "-P", "OutWidth=16", "-P",
+                              "AccWidth=48", "-P", "BiasWidth=48"});
+  CHECK(wide.status == exit_wrong_design);
+  CHECK_THAT(wide.failure("text"), ContainsSubstring("the runtime's int32 sums wrap"));
+}
+
+TEST_CASE("a fault that only synthesis reads fails a network") {
+  const Workspace workspace;
+  workspace.write("times.sv", R"(module times (input logic signed [7:0] x, w, output logic signed [15:0] p);
+`ifdef SYNTHESIS
+  assign p = 16'(x * w) | 16'd1;
+`else
+  assign p = 16'(x * w);
+`endif
+endmodule
+)");
+  const fs::path design = workspace.write("times.toml", R"(rtl = { top = "times", sources = ["times.sv"] }
+contract = { x = "int8", w = "int8", terms = 1, acc = "int16" }
+input = [{ x = "x", w = "w" }]
+output = [{ raw = "p" }]
+)");
+  const Run run = run_model(workspace, edited(shapes, workspace, classifier_alone("cat.npy")), {"--design", design});
+  INFO(run.output);
+  CHECK(run.status == exit_wrong_design);
+  CHECK_THAT(run.output, ContainsSubstring("This run is of the text that synthesis reads"));
+}
+
+TEST_CASE("the histogram has the limits of the layers' own type, and counts what was clipped") {
+  const Workspace workspace;
+  Value manifest = manifest_of(layer_forms("onnx"));
+  const std::vector<Value>& all = manifest.at("runs").items()[0].at("layers").items();
+  const auto named = [&](const std::string& name) {
+    return *std::ranges::find(all, name, [](const Value& layer) { return layer.at("name").text(); });
+  };
+  const Value layers = Value::list({named("groups"), named("conv_integer")});  // uint8, and no conversion.
+  manifest.set("runs", Value::list({Value::table({{"input", "i"}, {"layers", layers}})}));
+  const Run run = run_model(workspace, edited(layer_forms("onnx"), workspace, to_json(manifest)));
+  CHECK(run.count("pre_clip", "low_limit") == 0);
+  CHECK(run.count("pre_clip", "high_limit") == 255);
+  Wide count, clipped;
+  for (const Value& bin : run.result.at("pre_clip").at("histogram").items()) {
+    count += bin.at("count").integer();
+    clipped += bin.at("clipped").integer();
+  }
+  CHECK(count == run.result.at("layers").items()[0].at("runtime").at("compared").integer());
+  CHECK(clipped == run.count("saturated", "low") + run.count("saturated", "high"));
+}
+
+TEST_CASE("a width over a free axis states the length that it holds for") {
+  const Workspace workspace;
+  Value manifest = manifest_of(layer_forms("onnx"));
+  const auto last_line = [&] {
+    return split(workspace.run({"width", "--model", edited(layer_forms("onnx"), workspace, to_json(manifest))}).output,
+                 "\n")
+        .back();
+  };
+  CHECK_THAT(last_line(), ContainsSubstring("for inputs of the captured shapes"));
+  manifest.set("free_axes", "p [1, 32]");
+  CHECK_THAT(last_line(), ContainsSubstring("for inputs no larger than p [1, 32]"));
+  manifest.set("free_axes", "");
+  CHECK_THAT(last_line(), ContainsSubstring("for any input"));
+}
+
 TEST_CASE("a runtime that departs from its recipe is reported, and the RTL is not blamed") {
   const Workspace workspace;
   const Value manifest = manifest_of(shapes);
   const std::string output = manifest.at("runs").items()[0].at("layers").items()[1].at("y").text();
   const auto run_with = [&](const std::string& text, int steps) {
-    return run_model(workspace, edited_shapes(workspace, text, [&](const std::string& name, Tensor& array) {
+    return run_model(workspace, edited(shapes, workspace, text, [&](const std::string& name, Tensor& array) {
                        if (name == output) array.set(0, array[0] + steps);
                      }));
   };
@@ -150,11 +266,13 @@ TEST_CASE("a conversion block gets the true sums, and an array alone is checked 
   CHECK(block.result.at("layers").items()[0].at("checked").text() == "outputs");
   CHECK(block.count("runtime", "compared") > 2000);
   CHECK(block.count("runtime", "mismatches") == 0);
+  CHECK(block.result.at("macs").integer() == 0);
   CHECK_THAT(block.output, ContainsSubstring("the design cannot express"));
 
   const Run array = run_model(workspace, shapes, {"--design", in_repository("examples/systolic_ws/design.toml")});
   INFO(array.output);
-  CHECK(array.status == exit_pass);
+  CHECK_THAT(array.output, ContainsSubstring("PASS, but only sums are checked"));
+  CHECK(array.count("runtime", "compared") == 0);
   const Layer layer = LayerFile(shapes, "").layer(0, 1);
   const NpzReader outputs(workspace.path() / "out/outputs.npz");
   CHECK_FALSE(outputs.has(layer.key));
@@ -177,7 +295,7 @@ TEST_CASE("a user's faulty design fails in the first layer, and a broken protoco
   CHECK(stuck_at_zero.status == exit_wrong_design);
   CHECK(stuck_at_zero.failure("stage") == "raw");
   CHECK(stuck_at_zero.failure("position") == "[0, 0, 0, 0]");
-  CHECK(stuck_at_zero.count("runtime", "mismatches") > 0);
+  CHECK(stuck_at_zero.count("raw", "mismatches") > 0);
 }
 
 TEST_CASE("a model with a MAC layer that cannot be checked passes only if the user allows it") {
@@ -185,9 +303,10 @@ TEST_CASE("a model with a MAC layer that cannot be checked passes only if the us
   Value manifest = manifest_of(shapes);
   manifest.set("unchecked",
                Value::list({Value::table({{"name", "c"}, {"op", "Conv"}, {"reason", "its bias type is float"}})}));
-  const fs::path capture = edited_shapes(workspace, to_json(manifest));
+  const fs::path capture = edited(shapes, workspace, to_json(manifest));
   const Run run = run_model(workspace, capture);
   CHECK(run.status == exit_inconclusive);
+  CHECK_THAT(run.output, ContainsSubstring("at most 100% checked"));
   CHECK_THAT(run.output, ContainsSubstring("INCONCLUSIVE: 1 of 6 MAC layers cannot be checked"));
   CHECK_THAT(read_file(workspace.path() / "out/junit.xml"), ContainsSubstring("<error"));
 
@@ -200,13 +319,24 @@ TEST_CASE("a model with a MAC layer that cannot be checked passes only if the us
   CHECK_THAT(width.output, ContainsSubstring("c: its bias type is float\n21 bits hold every sum of the other layers"));
 }
 
+TEST_CASE("the MACs inside another operator count against the share that was checked") {
+  const Workspace workspace;
+  const std::string alone = replace_all(classifier_alone("i"), R"("input": "i")", R"("input": "i", "other_macs": 768)");
+  Value manifest = parse_json(alone, "");
+  manifest.set("unchecked", parse_json(R"([{"name": "cell", "op": "LSTM", "reason": "", "counted": true}])", ""));
+  const Run run = run_model(workspace, edited(shapes, workspace, to_json(manifest)));
+  CHECK(run.status == exit_inconclusive);
+  CHECK_THAT(run.output, ContainsSubstring("25.0% checked: 256 of 1,024"));
+  CHECK(run.result.at("macs_total").integer() == 1024);
+}
+
 TEST_CASE("a model with no integer layer does not pass") {
   const Workspace workspace;
   Value manifest = manifest_of(shapes);
   manifest.set("runs", Value::list({Value::table({{"input", "i"}, {"layers", Value::list()}})}));
   manifest.set("unchecked",
                Value::list({Value::table({{"name", "c"}, {"op", "Conv"}, {"reason", "its input type is float"}})}));
-  const fs::path capture = edited_shapes(workspace, to_json(manifest));
+  const fs::path capture = edited(shapes, workspace, to_json(manifest));
   const Run run = run_model(workspace, capture);
   CHECK(run.status == exit_inconclusive);
   CHECK_THAT(run.output, ContainsSubstring("run in float; quantize it"));
@@ -237,6 +367,11 @@ TEST_CASE("bad models, options and runtimes each give one message") {
   refused({onnx, "--input", "absent.npy"}, "absent.npy: error: there is no such file");
   refused({onnx}, "runtime is missing", {"BITEXACT_PYTHON=./absent"});
   refused({onnx}, "the runtime crashed", {script("crashes", "kill -SEGV $$")});
+  refused({onnx, "--end-to-end"}, "the runtime crashed", {script("crashes", "kill -SEGV $$")});
+  refused({shapes, "--end-to-end"}, "lack the operators between them");
+  refused({onnx, "--labels", "a.txt"}, "add --end-to-end");
+  refused({onnx, "--keep", "top1"}, "add --sweep");
+  refused({onnx, "--sweep", "--design", "a.toml"}, "--vary");
   refused({onnx}, "x.npy: error: bad\n  help: mend",
           {script("refuses", R"(printf 'x.npy: error: bad\n  help: mend\n'; exit 2)")});
 }

@@ -1,65 +1,111 @@
 #include "tb/network/run/engine.hpp"
 
-#include <set>
-
 #include "tb/design/contract_table.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/network/widths.hpp"
 
 namespace bitexact {
 namespace {
 
+constexpr int widest_multiplier = 32;  // With its sign. A Q31 multiplier needs no more.
+
 // Every 8-bit layer runs on the engine as it is, uint8 moved down by 128, so that one build serves them all.
-std::vector<std::string> parameters_for(const Layer& layer, const Range& sums, const Range& biases) {
+std::vector<std::string> parameters_for(const EngineNeeds& needs) {
   std::vector<std::string> parameters;
-  const bool wide_data = layer.x.type().bits > 8 || (!layer.conversions.empty() && layer.y.type().bits > 8);
-  if (wide_data) parameters = {"XWidth=16", "OutWidth=16"};
-  if (layer.w.type().bits > 8) parameters.emplace_back("WWidth=16");
-  const int bits = hull(sums, biases).signed_bits();
-  if (wide_data || bits > 32) {
+  if (needs.wide_data) parameters = {"XWidth=16", "OutWidth=16"};
+  if (needs.wide_weights) parameters.emplace_back("WWidth=16");
+  const int bits = hull(needs.sums, needs.biases).signed_bits();
+  if ((needs.wide_data || bits > 32) && !needs.wraps) {
     for (const char* name : {"AccWidth", "BiasWidth"})
       parameters.push_back(fmt::format("{}={}", name, bits > 48 ? 64 : 48));
   }
   return parameters;
 }
 
-std::string recipes_of(const Layer& layer) {
-  std::set<std::string_view> names;
-  for (const auto& how : layer.conversions) names.insert(recipe_names.at(static_cast<int>(how.recipe)));
-  return to_toml(names.size() == 1 ? Value(*names.begin()) : Value::list_of(names));
+std::vector<std::string> contract_keys_for(const EngineNeeds& needs, const Design& given) {
+  const Contract& contract = given.contract;
+  const std::int64_t terms = std::clamp<std::int64_t>(needs.terms, contract.max_terms(), longest_sum(contract));
+  std::vector<std::string> keys{fmt::format("terms=[1, {}]", terms), "shift=uint$ShiftWidth"};
+  // The design file's own bias keeps the reference in 64-bit integers, which is faster.
+  if (!contract[Key::bias].range.contains(needs.biases)) keys.emplace_back("bias=int$BiasWidth");
+  if (needs.wraps) keys.emplace_back("acc_overflow=wrap");
+  // A rounding that the user chose would have no effect under the runtime's recipe.
+  const auto is_rounding = [](const std::string& text) { return trim(text.substr(0, text.find('='))) == "rounding"; };
+  if (needs.recipes.empty() || std::ranges::any_of(given.overrides.contract, is_rounding)) return keys;
+  Value recipes = Value::list();
+  for (const Recipe recipe : needs.recipes) recipes.push_back(recipe_names.at(static_cast<int>(recipe)));
+  keys.push_back("recipe=" + to_toml(needs.recipes.size() == 1 ? recipes.items().front() : recipes));
+  return keys;
+}
+
+std::vector<std::string> followed_by(std::vector<std::string> ours, const std::vector<std::string>& users) {
+  ours.insert(ours.end(), users.begin(), users.end());
+  return ours;
 }
 
 }  // namespace
 
-Design engine_for(const Design& engine, const Lowering& lowering, const Range& sums) {
+Overrides engine_overrides(Overrides given) {
+  std::map<std::string, Value> parameters;
+  for (const std::string& text : given.parameters) {
+    const Value value = parse_assignment("-P", text);
+    parameters[value.key] = value;
+  }
+  std::vector<std::string> keys;
+  for (const auto& [name, value] : parameters) {
+    if (!value.is(Value::Kind::integer)) continue;
+    if (name == "MultiplierWidth" && value.integer() < widest_multiplier)
+      keys.push_back(fmt::format("multiplier=uint{}", value.integer(2, widest_multiplier) - 1));
+    if (name == "AccSaturate" && value.integer() != 0) keys.emplace_back("acc_overflow=saturate");
+    if (name == "BiasWidth" && value.integer() < 32) keys.emplace_back("bias=int$BiasWidth");
+    if (name == "ShiftWidth") keys.emplace_back("shift=uint$ShiftWidth");
+  }
+  given.contract = followed_by(keys, given.contract);
+  return given;
+}
+
+void EngineNeeds::add(const Lowering& lowering, const Range& possible_sums) {
   const Layer& layer = lowering.layer();
+  wide_data |= layer.x.type().bits > 8 || (!layer.conversions.empty() && layer.y.type().bits > 8);
+  wide_weights |= layer.w.type().bits > 8;
+  wraps |= !layer.sum_type.range().contains(possible_sums);
+  sums = hull(sums, possible_sums);
   const auto [least_bias, greatest_bias] = std::ranges::minmax(layer.bias);
-  const Range biases{least_bias, greatest_bias};
-  const auto before_users = [](std::vector<std::string> ours, const std::vector<std::string>& users) {
-    ours.insert(ours.end(), users.begin(), users.end());
-    return ours;
-  };
+  biases = hull(biases, {least_bias, greatest_bias});
+  terms = std::max(terms, lowering.longest_sum());
+  for (const Conversion<Int128>& how : layer.conversions) recipes.insert(how.recipe);
+}
 
-  DesignFile file = engine;
-  Netlist netlist = engine.netlist;
-  if (const auto parameters = parameters_for(layer, sums, biases); !parameters.empty()) {
-    Overrides overrides = engine.overrides;
-    overrides.parameters = before_users(parameters, overrides.parameters);
-    file = read_design_file(engine.path, overrides);
-    netlist = elaborate(file.sources);
-  }
+Observed observed_in(const Design& design) {
+  return {.raw = design.binding.find(Result::raw) != nullptr, .out = design.binding.find(Result::out) != nullptr};
+}
 
-  const std::int64_t terms =
-      std::clamp<std::int64_t>(lowering.longest_sum(), engine.contract.max_terms(), longest_sum(engine.contract));
-  std::vector<std::string> settings{fmt::format("terms=[1, {}]", terms), "shift=uint$ShiftWidth"};
-  // The design file's own bias keeps the reference in 64-bit integers, which is faster.
-  if (!engine.contract[Key::bias].range.contains(biases)) settings.emplace_back("bias=int$BiasWidth");
-  // A rounding that the user chose would have no effect under the runtime's recipe.
-  const auto is_rounding = [](const std::string& text) { return trim(text.substr(0, text.find('='))) == "rounding"; };
-  if (!layer.conversions.empty() && std::ranges::none_of(engine.overrides.contract, is_rounding)) {
-    settings.push_back("recipe=" + recipes_of(layer));
+LayerSetup LayerSetups::of(const Lowering& lowering, std::size_t index) {
+  if (!lowering.layer().constant_weights || !possible_sums_.contains(index))
+    possible_sums_[index] = possible_sums(lowering);
+  const Range& sums = possible_sums_[index];
+  EngineNeeds needs;
+  needs.add(lowering, sums);
+  return {.design = design_for(needs), .possible_sums = sums};
+}
+
+const Design& LayerSetups::design_for(const EngineNeeds& needs) {
+  if (!built_in_) return given_;
+  const Words parameters = parameters_for(needs);
+  const Words keys = contract_keys_for(needs, given_);
+  if (const auto found = engines_.find({parameters, keys}); found != engines_.end()) return found->second;
+
+  if (!parameters.empty() && !by_parameters_.contains(parameters)) {
+    Overrides overrides = given_.overrides;
+    overrides.parameters = followed_by(parameters, overrides.parameters);
+    DesignFile file = read_design_file(given_.path, overrides);
+    Netlist netlist = elaborate(file.sources);
+    by_parameters_.emplace(parameters, bind(std::move(file), std::move(netlist)));
   }
-  file.overrides.contract = before_users(settings, engine.overrides.contract);
-  return bind(std::move(file), std::move(netlist));
+  const Design& built = parameters.empty() ? given_ : by_parameters_.at(parameters);
+  DesignFile file = built;
+  file.overrides.contract = followed_by(keys, given_.overrides.contract);
+  return engines_.emplace(std::pair{parameters, keys}, bind(std::move(file), built.netlist)).first->second;
 }
 
 }  // namespace bitexact

@@ -1,0 +1,35 @@
+// Takes a model's inputs through its runtime from start to end, several at a time.
+#pragma once
+
+#include "tb/network/runtime.hpp"
+
+namespace bitexact {
+
+class ModelInputs {
+ public:
+  // Starts the runtime, and so throws if the model or its inputs are wrong.
+  explicit ModelInputs(StartRuntime start);
+
+  [[nodiscard]] const Provenance& provenance() const { return provenance_; }
+  [[nodiscard]] std::size_t size() const { return provenance_.inputs.size(); }
+  [[nodiscard]] std::size_t layer_count() const { return layer_count_; }
+
+  // As Runtime::carry(), but it may be called again after an input was given up.
+  std::optional<Ending> carry(std::size_t input, Oracle oracle, const ComputeLayer& compute);
+
+  // Does `work` on every input but the first, in up to `jobs` processes, and hands the results to `done` here, in
+  // order, until that gives false. The caller does the first input beforehand, so the workers inherit whatever it set
+  // up.
+  void for_the_rest(int jobs, const std::function<Value(std::size_t input)>& work,
+                    const std::function<bool(std::size_t input, const Value&)>& done);
+
+  std::vector<std::int64_t> labels;  // Of the answers, or none.
+
+ private:
+  StartRuntime start_;
+  std::unique_ptr<Runtime> runtime_;  // None while it is not needed.
+  Provenance provenance_;
+  std::size_t layer_count_;
+};
+
+}  // namespace bitexact
