@@ -27,17 +27,18 @@ module configured
   config_t before_q, first_q, used;
   shortint acc_q;
   logic    valid_q, seen_q;
-  int      places;
+  int      exponent, places;
 
-  assign used   = fault == ReadsConfigOnce ? first_q : cfg;
-  assign places = 3 + (fault == ExponentInverted ? ~int'(used.exponent) : -int'(used.exponent));
+  assign exponent = int'($signed(used.exponent));
+  assign used     = fault == ReadsConfigOnce ? first_q : cfg;
+  assign places   = 3 + (fault == ExponentInverted ? ~exponent : -exponent);
 
   always_ff @(posedge clk) begin
     before_q <= cfg;
     if (in_valid && !seen_q) {first_q, seen_q} <= {cfg, 1'b1};
     if (!(fault == NeedsAGap && valid_q)) acc_q <= acc;
     out <= byte'(saturate(round(HalfEven, wide_t'(acc_q) * wide_t'(used.gain), places + 1) +
-                          wide_t'(used.zero_point), 8));
+                          wide_t'($signed(used.zero_point)), 8));
     {out_valid, valid_q} <= {valid_q, in_valid};
     if (rst) begin
       {out_valid, valid_q, seen_q} <= 0;

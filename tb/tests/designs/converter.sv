@@ -17,7 +17,7 @@ module converter
   input  longint      clamp_min,
   input  longint      clamp_max,
   output wide_t       pre_clip[2],
-  output longint      out[2],
+  output logic [63:0] out[2],
   output logic  [1:0] saturated
 );
   typedef enum int {
@@ -88,17 +88,18 @@ module converter
   endfunction
 
   always_comb begin
+    logic  from;
+    int    places;
+    wide_t zero, scaled, unrounded, value, result;
     foreach (acc[c]) begin
-      automatic logic  from = fault == OneScale ? 0 : c[0];
-      automatic int    n = int'(shift[from]) + int'(fault == LongShift);
-      automatic wide_t zero = wide_t'(zero_point);
-      automatic wide_t scaled = scale(wide_t'(acc[c]), wide_t'(multiplier[from]), n);
-      automatic wide_t value = fault == ZeroPointNegated ? scaled - zero : scaled + zero;
-      automatic wide_t result = limit(value);
-      if (fault == RangeCheckedFirst) begin
-        automatic wide_t unrounded = (wide_t'(acc[c]) * wide_t'(multiplier[c]) >>> n) + zero;
-        if (limit(unrounded) == unrounded) result = wrap(value, out_bits, out_signed);
-      end
+      from      = fault == OneScale ? 0 : c[0];
+      places    = int'(shift[from]) + int'(fault == LongShift);
+      zero      = wide_t'(zero_point);
+      scaled    = scale(wide_t'(acc[c]), wide_t'(multiplier[from]), places);
+      unrounded = (wide_t'(acc[c]) * wide_t'(multiplier[c]) >>> places) + zero;
+      value     = fault == ZeroPointNegated ? scaled - zero : scaled + zero;
+      result    = limit(value);
+      if (fault == RangeCheckedFirst && limit(unrounded) == unrounded) result = wrap(value, out_bits, out_signed);
       pre_clip[c]  = fault == PreClipWithoutZeroPoint ? scaled : value;
       saturated[c] = fault == FlagMissesLow ? result < value : result != value;
       out[c]       = longint'(fault == OutNotExtended ? wrap(result, 63, 0) : result);

@@ -24,12 +24,13 @@ module preload (
   assign w_ready = loaded_q < 2 || fault == TakesNextWeightsEarly;
 
   always_ff @(posedge clk) begin
-    settled_q <= w_q;
+    foreach (w_q[k]) settled_q[k] <= w_q[k];
     sum_valid <= x_valid;
     if (fault == NeedsACycleToSettle) sum <= x[0] * settled_q[0] + x[1] * settled_q[1];
     else sum <= x[0] * w_q[0] + x[1] * w_q[1];
     if (w_valid && w_ready) begin
-      w_q      <= '{w_q[1], w};
+      w_q[0]   <= w_q[1];
+      w_q[1]   <= w;
       loaded_q <= loaded_q + 1;
     end
     if (x_valid && x_last) loaded_q <= 0;

@@ -14,7 +14,7 @@ module skewed (
   input  byte     zero_point,
   input  byte     acc[3],
   output logic    out_valid,
-  output shortint out[3]
+  output logic signed [15:0] out[3]
 );
   typedef enum int {
     LanesIgnoreEnable = 1,
@@ -25,13 +25,14 @@ module skewed (
   logic [31:1][7:0] acc_q[3], zero_q;  // Element i is i enabled cycles old.
   logic [Latency:1] valid_q;
   logic [2:0]       phase_q;
+  int               age;
 
   assign in_ready  = phase_q < 6;
   assign out_valid = valid_q[Latency];
 
   always_comb begin
     foreach (out[i]) begin
-      automatic int age = Latency + out_delay + i * out_skew;
+      age = Latency + out_delay + i * out_skew;
       out[i] = 16'($signed(acc_q[i][age-in_delay-i*in_skew])) + 16'($signed(zero_q[age]));
     end
   end

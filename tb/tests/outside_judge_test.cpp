@@ -1,0 +1,135 @@
+// Every test design and example that Icarus can read goes through `export` and Icarus, right and with each fault.
+#include "tb/design/design.hpp"
+#include "tb/support/paths.hpp"
+#include "tb/tests/icarus.hpp"
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+const Words quick{"--short", "--cases", "100"};
+
+Words joined(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+// Without the bench, so that no fault of the bench's can pass for a limit of Icarus.
+bool icarus_reads(const fs::path& design) {
+  const Sources sources = read_design_file(design).sources;
+  Words words{"-s", sources.top};
+  words.insert(words.end(), sources.files.begin(), sources.files.end());
+  return run_icarus(Workspace().path(), words).status == 0;
+}
+
+struct Fault {
+  std::string name;
+  bool is_right = false;
+};
+
+// The entries of the enum fault_e. Those after the comment "The rest are ..." are odd, but right.
+std::vector<Fault> faults_of(const std::string& name) {
+  const std::string rtl = read_file(in_repository("tb/tests/designs/" + name + ".sv"));
+  const std::size_t end = rtl.find("} fault_e");
+  if (end == std::string::npos) return {};
+  const std::size_t start = rtl.rfind('{', end) + 1;
+  std::vector<Fault> faults;
+  bool is_right = false;
+  for (const std::string& line : split(rtl.substr(start, end - start), "\n")) {
+    is_right |= line.find("// The rest are") != std::string::npos;
+    for (const std::string& entry : split(line.substr(0, line.find("//")), ",")) {
+      if (entry.find('=') != std::string::npos) faults.push_back({split(entry, " =").front(), is_right});
+    }
+  }
+  return faults;
+}
+
+// An $error of the design's own is only printed, and the bench goes on.
+bool fails(const BenchRun& run) { return run.verdict == "FAIL" || run.output.find("ERROR:") != std::string::npos; }
+
+void expect(const std::string& verdict, const fs::path& design, const Words& arguments = quick) {
+  const BenchRun run = export_and_run(Workspace(), joined({design}, arguments));
+  INFO(shown(design) << " " << join(arguments, " ") << "\n" << run.output.substr(0, 2000));
+  CHECK(run.verdict == verdict);
+  // The test designs assert what the harness promises them.
+  if (verdict == "PASS") CHECK_THAT(run.output, !ContainsSubstring("promise"));
+}
+
+void expect(const std::string& verdict, const TestDesign& design, const std::string& options) {
+  expect(verdict, design.path(), joined(quick, design.arguments(options)));
+}
+
+// Some faults show only under another contract or binding, or for one value in billions. Then `check` passes too.
+void expect_caught(const TestDesign& design, const std::string& fault) {
+  const Workspace work;
+  const Words arguments = joined({design.path()}, design.arguments(fault));
+  if (fails(export_and_run(work, joined(arguments, quick)))) return;
+  if (design.check(fault + " --cases 100").status == exit_pass) return;
+  INFO(shown(design.path()) << " " << fault);
+  CHECK(fails(export_and_run(work, arguments)));
+}
+
+TEST_CASE("Icarus passes each right test design and fails each fault that check fails") {
+  int readable = 0;
+  for (const fs::path& path : matching_files("*.toml", in_repository("tb/tests/designs"))) {
+    if (!icarus_reads(path)) continue;
+    ++readable;
+    const TestDesign design(path.stem());
+    expect("PASS", design, "");
+    for (const Fault& fault : faults_of(path.stem())) {
+      if (fault.is_right) {
+        expect("PASS", design, fault.name);
+      } else {
+        expect_caught(design, fault.name);
+      }
+    }
+  }
+  CHECK(readable >= 13);
+}
+
+TEST_CASE("Icarus agrees on the examples and the built-in blocks") {
+  for (const fs::path& path : matching_files("*/design.toml", in_repository("examples"))) {
+    if (icarus_reads(path)) expect(path.parent_path().filename() == "wrong_rounding" ? "FAIL" : "PASS", path);
+  }
+  for (const char* block : {"bx_round_shift", "bx_saturate", "bx_requant"})
+    expect("PASS", in_repository(fmt::format("rtl/{}.toml", block)));
+  const Words small = joined(quick, split("-P Rows=2 -P Cols=3 --set terms=[1,27]"));
+  expect("PASS", in_repository("rtl/bx_engine.toml"), small);
+  expect("FAIL", in_repository("rtl/bx_mac_array.toml"), joined(small, split("-P AccWidth=19 --set bias=0")));
+}
+
+TEST_CASE("Icarus agrees under the other forms of a binding") {
+  const TestDesign falling("serial", {{R"("clk")", R"("!clk")"}});
+  expect("PASS", falling, "-P FallingEdge=1");
+  expect("FAIL", falling, "-P FallingEdge=1 KeepsFirstBias");
+
+  const TestDesign at_once("pipeline", {{"latency = 2", "latency = 0"}, {R"("enable")", R"("!enable")"}});
+  expect("PASS", at_once, "--tie stages=0 --tie inverted=1");
+  expect("FAIL", at_once, "--tie stages=1 --tie inverted=1");
+
+  const Edit reversed{R"(lanes = "col")", R"(lanes = "-col")"};
+  const TestDesign skewed("skewed", {reversed, reversed, {R"(valid = "out_valid")", "latency = 8"}});
+  expect("PASS", skewed, "");
+  for (const char* tie : {"in_delay=0", "in_skew=1", "out_delay=3", "out_skew=2"})
+    expect("FAIL", skewed, std::string("--tie ") + tie);
+
+  const TestDesign tapped("channels", {{R"("sum_valid")", R"("g_tap[1].u_tap.valid")"},
+                                       {R"("sum_ready")", R"("!g_tap[1].u_tap.stall")"},
+                                       {R"("sum")", R"("g_tap[1].u_tap.sum")"},
+                                       {"fault = 0", "fault = 0, sum_ready = 1"}});
+  expect("PASS", tapped, "");
+  expect("FAIL", tapped, "InnerSumWrong");
+  expect("PASS", tapped, "InnerSumWrong --gates");
+
+  const TestDesign mapped(
+      "layouts", {{R"("flat", lanes = "row col")", R"("negated", lanes = "row col", scale = -1, offset = -1)"}});
+  expect("PASS", mapped, "");
+  expect("FAIL", mapped, "LastLaneOffByOne");
+}
+
+TEST_CASE("a right design passes the whole bench, with its long runs and directed timings") {
+  expect("PASS", TestDesign("pipeline").path(), {});
+}
+
+}  // namespace
+}  // namespace bitexact::test
