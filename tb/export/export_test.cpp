@@ -54,7 +54,7 @@ class Stage {
 };
 
 TEST_CASE("a saved failure fails in the bench, which passes on the mended RTL even if that is slower") {
-  const Stage stage({{"d >>> SHIFT", "d / 2"}});
+  const Stage stage({Edit{"d >>> SHIFT", "d / 2"}});
   REQUIRE(stage.work.check("my rtl/design.toml").status == exit_wrong_design);
   const BenchRun wrong = export_and_run(stage.work, {"--case", "out/case.json"});
   CHECK(wrong.verdict == "FAIL");
@@ -131,15 +131,15 @@ TEST_CASE("the directed timings reach a design that waits for ready, or falls as
   CHECK(Stage(waits, {{"out = \"q\"", "out = \"q\"\nwaits_for_ready = true"}}).run().verdict == "PASS");
 
   const Stage sleepy(
-      {{"q <= #1 d >>> SHIFT;",
-        "q <= idle > 4000 ? 8'sd0 : d >>> SHIFT;\n always @(posedge clk) idle <= s_valid ? 0 : idle + 1;"},
+      {Edit{"q <= #1 d >>> SHIFT;",
+            "q <= idle > 4000 ? 8'sd0 : d >>> SHIFT;\n always @(posedge clk) idle <= s_valid ? 0 : idle + 1;"},
        {"  assign", "  integer idle = 0;\n  assign"}});
   CHECK(sleepy.run().verdict == "PASS");
   CHECK(sleepy.run({}).verdict == "FAIL");
 }
 
 TEST_CASE("parameters, macros, include folders, library modules and memory images go with the bench") {
-  const Stage stage({{"module stage", "`include \"places.vh\"\nmodule stage"},
+  const Stage stage({Edit{"module stage", "`include \"places.vh\"\nmodule stage"},
                      {"  assign", R"(  reg [7:0] near [0:0], far [0:0]; wire [7:0] zero; nothing u (zero);
                         initial begin $readmemh(`NEAR, near); $readmemh("../roms/far.hex", far); end
                         assign)"},
@@ -161,7 +161,7 @@ TEST_CASE("parameters, macros, include folders, library modules and memory image
 }
 
 TEST_CASE("the bench runs on a synthesized netlist") {
-  const Stage stage({{"SHIFT = 1", "SHIFT = 2"}}, {{"clock =", "parameters = { SHIFT = 1 }\nclock ="}});
+  const Stage stage({Edit{"SHIFT = 1", "SHIFT = 2"}}, {{"clock =", "parameters = { SHIFT = 1 }\nclock ="}});
   REQUIRE(stage.run(split("--short --gates")).verdict == "FAIL");  // The RTL, without its parameter.
   const std::string script =
       "read_verilog stage.v; chparam -set SHIFT 1 stage; synth -top stage; write_verilog stage.v";
