@@ -5,7 +5,7 @@ get_property(sources GLOBAL PROPERTY BITEXACT_TEST_SOURCES)
 file(GLOB here CONFIGURE_DEPENDS *_test.cpp)
 list(APPEND sources ${here})
 
-add_executable(bitexact_tests ${sources} main.cpp planted.cpp support.cpp)
+add_executable(bitexact_tests ${sources} main.cpp planted.cpp random_logic.cpp support.cpp)
 target_link_libraries(bitexact_tests PRIVATE bitexact::cli Catch2::Catch2)
 target_compile_options(bitexact_tests PRIVATE ${BITEXACT_WARNINGS})
 target_compile_definitions(bitexact_tests PRIVATE BITEXACT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
