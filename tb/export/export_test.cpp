@@ -138,6 +138,14 @@ TEST_CASE("the directed timings reach a design that waits for ready, or falls as
   CHECK(sleepy.run({}).verdict == "FAIL");
 }
 
+TEST_CASE("a design with a deep queue is reset when it is full") {
+  const TestDesign buffered("buffered");
+  Words arguments = buffered.arguments("FullSurvivesReset --set terms=1");
+  arguments.insert(arguments.begin(), buffered.path());
+  CHECK_THAT(export_and_run(Workspace(), arguments).output,
+             ContainsSubstring("Nothing moved") && ContainsSubstring("FAIL"));
+}
+
 TEST_CASE("parameters, macros, include folders, library modules and memory images go with the bench") {
   const Stage stage({Edit{"module stage", "`include \"places.vh\"\nmodule stage"},
                      {"  assign", R"(  reg [7:0] near [0:0], far [0:0]; wire [7:0] zero; nothing u (zero);

@@ -51,7 +51,11 @@ class PlanExport {
       for (const Part& part : parts) {
         const Batch& batch = plan_.draw(part);
         if (batch.size() == 0) continue;
-        const Column& sums = vectors_.add(batch, plan_.timing(part), &part == &parts.front(), &part == &parts.back());
+        Timing timing = plan_.timing(part);
+        // Nothing has measured how much the design holds. A long run that starts with a pause fills any, so this is
+        // where it is reset when full.
+        if (phase == Phase::long_runs && !timing.pauses.empty()) timing.reset_after = most_stall_cycles;
+        const Column& sums = vectors_.add(batch, timing, &part == &parts.front(), &part == &parts.back());
         std::vector<std::size_t> hit = goals_hit(open_, batch, sums);
         std::ranges::sort(hit, std::greater());
         for (const std::size_t goal : hit) open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(goal));

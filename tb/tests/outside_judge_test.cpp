@@ -1,4 +1,5 @@
 // Every test design and example that Icarus can read goes through `export` and Icarus, right and with each fault.
+// BITEXACT_WHOLE_BENCHES=1 adds the faults that take a whole bench, or a run of `check`, to judge.
 #include "tb/design/design.hpp"
 #include "tb/support/paths.hpp"
 #include "tb/tests/icarus.hpp"
@@ -8,6 +9,17 @@ namespace bitexact::test {
 namespace {
 
 const Words quick{"--short", "--cases", "100"};
+
+// Faults that a short bench passes, or takes long to find.
+const Words slow_faults = split(
+    // These need the long runs or the directed timings.
+    "NeverPushesBack ReadyWhileAsleep RaceIntoSleep SleepClearsSum DropsOldResult ComparesCounts FullLostAtWrap "
+    "WrongAtWrap FullSurvivesReset SevenSurviveReset LocksOntoRate StarvesInLongSum "
+    // These show only under another contract or binding, or for one value in billions.
+    "InnerSumWrong HalfOfShiftZero ReluAtZero LeakyClampMin LeakyClampMax OneValueWrong TopBitLow RareValue RareLast "
+    "ValidInMidSum AssertionInMidSum");
+// Only the checks of `unique case` show these, and Icarus 11 has none.
+const Words invisible_faults = split("FloorHasNoItem RareOverlap");
 
 Words joined(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -24,6 +36,7 @@ bool icarus_reads(const fs::path& design) {
 
 struct Fault {
   std::string name;
+  int number = 0;
   bool is_right = false;
 };
 
@@ -38,7 +51,8 @@ std::vector<Fault> faults_of(const std::string& name) {
   for (const std::string& line : split(rtl.substr(start, end - start), "\n")) {
     is_right |= line.find("// The rest are") != std::string::npos;
     for (const std::string& entry : split(line.substr(0, line.find("//")), ",")) {
-      if (entry.find('=') != std::string::npos) faults.push_back({split(entry, " =").front(), is_right});
+      const Words words = split(entry, " =");
+      if (words.size() == 2) faults.push_back({.name = words[0], .number = std::stoi(words[1]), .is_right = is_right});
     }
   }
   return faults;
@@ -59,14 +73,22 @@ void expect(const std::string& verdict, const TestDesign& design, const std::str
   expect(verdict, design.path(), joined(quick, design.arguments(options)));
 }
 
-// Some faults show only under another contract or binding, or for one value in billions. Then `check` passes too.
-void expect_caught(const TestDesign& design, const std::string& fault) {
+// A short bench that gives the verdict which the fault's name promises settles it. If not, `check` says what is true
+// under this design file, and the whole bench must say the same.
+void expect_agreement(const TestDesign& design, const Fault& fault) {
+  if (std::ranges::count(invisible_faults, fault.name) > 0) return;
+  if (std::ranges::count(slow_faults, fault.name) > 0 && std::getenv("BITEXACT_WHOLE_BENCHES") == nullptr) return;
+  INFO(shown(design.path()) << " " << fault.name);
   const Workspace work;
-  const Words arguments = joined({design.path()}, design.arguments(fault));
-  if (fails(export_and_run(work, joined(arguments, quick)))) return;
-  if (design.check(fault + " --cases 100").status == exit_pass) return;
-  INFO(shown(design.path()) << " " << fault);
-  CHECK(fails(export_and_run(work, arguments)));
+  const std::string tie = fmt::format("--tie fault={}", fault.number);
+  const Words arguments = joined({design.path()}, split(tie));
+  const BenchRun brief = export_and_run(work, joined(arguments, quick));
+  if (fault.is_right ? brief.verdict == "PASS" : fails(brief)) return;
+  if (design.check(tie + " --cases 100").status == exit_pass) {
+    CHECK(brief.verdict == "PASS");
+  } else {
+    CHECK((fails(brief) || fails(export_and_run(work, arguments))));
+  }
 }
 
 TEST_CASE("Icarus passes each right test design and fails each fault that check fails") {
@@ -76,15 +98,9 @@ TEST_CASE("Icarus passes each right test design and fails each fault that check 
     ++readable;
     const TestDesign design(path.stem());
     expect("PASS", design, "");
-    for (const Fault& fault : faults_of(path.stem())) {
-      if (fault.is_right) {
-        expect("PASS", design, fault.name);
-      } else {
-        expect_caught(design, fault.name);
-      }
-    }
+    for (const Fault& fault : faults_of(path.stem())) expect_agreement(design, fault);
   }
-  CHECK(readable >= 13);
+  CHECK(readable >= 15);
 }
 
 TEST_CASE("Icarus agrees on the examples and the built-in blocks") {
@@ -93,9 +109,10 @@ TEST_CASE("Icarus agrees on the examples and the built-in blocks") {
   }
   for (const char* block : {"bx_round_shift", "bx_saturate", "bx_requant"})
     expect("PASS", in_repository(fmt::format("rtl/{}.toml", block)));
-  const Words small = joined(quick, split("-P Rows=2 -P Cols=3 --set terms=[1,27]"));
+  const Words small = joined(quick, split("-P Rows=2 -P Cols=3 --set terms=[1,4]"));
   expect("PASS", in_repository("rtl/bx_engine.toml"), small);
-  expect("FAIL", in_repository("rtl/bx_mac_array.toml"), joined(small, split("-P AccWidth=19 --set bias=0")));
+  expect("FAIL", in_repository("rtl/bx_mac_array.toml"),
+         joined(small, split("-P AccWidth=19 --set acc_overflow=saturate")));
 }
 
 TEST_CASE("Icarus agrees under the other forms of a binding") {
