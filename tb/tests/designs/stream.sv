@@ -54,7 +54,7 @@ module stream (
   logic [2:0]       head_q, tail_q, known_head_q = 0, known_tail_q = 0, head, tail, held;
   logic [7:0]       results_q, quiet_q;
   logic [26:0]      refused_q;
-  logic [2:0]       cycle_q;
+  logic [2:0]       cycle_q = 0;
   logic [7:0]       beat_q;
   logic             col_q, stalled_q, never_reset_q;
   logic             offered, ready, valid, taken, sent, push, pop, rare;
