@@ -124,7 +124,8 @@ module bench_run #(
       if (with_reset) begin
         reset = 1;
         enable = 1;
-        stalls = HAS_RESET && cycle[0] ? OUTPUTS : 0;  // Reset must not depend on ready.
+        // Reset must not depend on ready. A run with many pauses is the one that fills a deep design, which stays full.
+        stalls = HAS_RESET && (cycle[0] || pause_count > 1) ? OUTPUTS : 0;
         repeat (RESET_CYCLES) begin
           bench.drive;
           wait_for_outputs;
