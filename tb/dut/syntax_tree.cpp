@@ -154,12 +154,11 @@ void collect(const SyntaxTree& tree, const SyntaxNode& scope, const std::string&
 
 SyntaxTree::SyntaxTree(SyntaxNode root_node, std::map<std::string, std::string> file_names)
     : root(std::move(root_node)), files(std::move(file_names)), types{DataType{}} {
-  Nodes by_id;
   root.for_each([&](const SyntaxNode& node) {
-    if (!node.id.empty() && node.kind.ends_with("dtype")) by_id[node.id] = &node;
+    if (!node.id.empty() && node.kind.ends_with("dtype")) type_nodes_[node.id] = &node;
   });
-  TypeReader reader(by_id, types, type_indices_);
-  for (const auto& [id, node] : by_id) reader.type_index(id);
+  TypeReader reader(type_nodes_, types, type_indices_);
+  for (const auto& [id, node] : type_nodes_) reader.type_index(id);
 
   Nodes named_modules;
   for (const SyntaxNode* module : modules()) named_modules[module->id.empty() ? module->name : module->id] = module;
@@ -177,6 +176,13 @@ std::vector<const SyntaxNode*> SyntaxTree::modules() const {
 int SyntaxTree::type_index(const SyntaxNode& node) const {
   const auto found = type_indices_.find(node.type);
   return found == type_indices_.end() ? 0 : found->second;
+}
+
+const SyntaxNode* SyntaxTree::record_of(const SyntaxNode& node) const {
+  if (type_of(node).kind != Kind::packed_struct) return nullptr;
+  const SyntaxNode* type = type_nodes_.at(node.type);
+  while (!type->is("structdtype", "uniondtype")) type = type_nodes_.at(type->inner_type);
+  return type;
 }
 
 Spot SyntaxTree::spot_of(const SyntaxNode& node) const {

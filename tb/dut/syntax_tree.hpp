@@ -62,6 +62,8 @@ class SyntaxTree {
   [[nodiscard]] std::vector<const SyntaxNode*> modules() const;
   [[nodiscard]] int type_index(const SyntaxNode& node) const;
   [[nodiscard]] const DataType& type_of(const SyntaxNode& node) const { return types[type_index(node)]; }
+  // The declaration of the struct that the node's value is. Null for any other type.
+  [[nodiscard]] const SyntaxNode* record_of(const SyntaxNode& node) const;
   [[nodiscard]] Spot spot_of(const SyntaxNode& node) const;
   [[nodiscard]] Place place_of(const SyntaxNode& node) const { return {std::get<0>(spot_of(node)), node.line}; }
 
@@ -70,6 +72,7 @@ class SyntaxTree {
   std::vector<DataType> types;  // The first is unsupported.
 
  private:
+  std::map<std::string, const SyntaxNode*> type_nodes_;
   std::map<std::string, int> type_indices_;
 };
 

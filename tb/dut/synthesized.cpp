@@ -13,7 +13,7 @@
 namespace bitexact {
 namespace {
 
-constexpr const char* revision = "1";  // Raise it with any change to how the text is made or compared.
+constexpr const char* revision = "2";  // Raise it with any change to how the text is made or compared.
 constexpr std::size_t longest_pragma = 200;
 
 // Whether a comment turns translation off or on, in any vendor's spelling.
@@ -28,38 +28,70 @@ std::optional<bool> turns_off(const Token& token) {
   return lower_case(match.str(1)) == "off";
 }
 
-// The macros that a file defines only where synthesis does not look, as in the habit of defining SIMULATION so.
-std::vector<std::string> hidden_macros(const fs::path& file) {
+// What the files do with macros.
+struct Macros {
+  std::set<std::string> open, expanded;  // Those that are defined where synthesis looks, and those that are used.
+  // The definitions where it does not look, by the offset of each name.
+  std::map<fs::path, std::map<std::size_t, std::string>> hidden;
+};
+
+void scan_macros(const fs::path& file, Macros& macros) {
   const std::string text = read_file(file, 4096 * mebibyte);
-  std::set<std::string> hidden, open;
   bool is_off = false;
   Token before;
-  for (std::string_view rest = text.find("`define") == std::string::npos ? "" : std::string_view(text);
+  for (std::string_view rest = text.find('`') == std::string::npos ? "" : std::string_view(text);
        !(rest = trim(rest)).empty();) {
     const Token token = first_token(rest);
     is_off = turns_off(token).value_or(is_off);
-    if (before.is("`define")) (is_off ? hidden : open).emplace(token.text);
+    if (token.text.starts_with('`')) macros.expanded.emplace(token.text.substr(1));
+    if (before.is("`define") && is_off) macros.hidden[file].emplace(rest.data() - text.data(), token.text);
+    if (before.is("`define") && !is_off) macros.open.emplace(token.text);
     before = token;
     rest.remove_prefix(token.text.size());
   }
-  std::vector<std::string> names;
-  std::ranges::set_difference(hidden, open, std::back_inserter(names));
-  return names;
 }
 
-// Verilator preprocesses a file whole, so one that hides a macro is read from a copy without that definition.
-void drop_hidden_macros(Sources& sources, const fs::path& folder) {
-  for (std::size_t index = 0; index < sources.files.size(); ++index) {
-    const fs::path file = sources.files[index];
-    const std::vector<std::string> names = hidden_macros(file);
-    if (names.empty()) continue;
-    std::string text = read_file(file);
-    for (const std::string& name : names)
-      text = std::regex_replace(text, std::regex("`define\\s+" + replace_all(name, "$", "\\$") + "\\b"), "$&_hidden");
-    sources.files[index] = folder / fmt::format("{}{}", index, file.extension().string());
-    write_file(sources.files[index], fmt::format("`line 1 {} 0\n{}", to_json(file.string()), text));
-    sources.include_dirs.insert(sources.include_dirs.begin(), file.parent_path());
+// The file's text without its hidden definitions. One that is expanded, and has no other, must stay for that to work.
+std::string without_hidden_macros(const fs::path& file, const Macros& macros) {
+  std::string text = read_file(file, 4096 * mebibyte);
+  const auto& hidden = macros.hidden.at(file);
+  for (auto definition = hidden.rbegin(); definition != hidden.rend(); ++definition) {
+    const auto& [offset, name] = *definition;
+    if (macros.open.contains(name) || !macros.expanded.contains(name)) text.insert(offset + name.size(), "_hidden");
   }
+  return fmt::format("`line 1 {} 0\n{}", to_json(file.string()), text);
+}
+
+// Some files define a macro such as SIMULATION only where synthesis does not look. Verilator preprocesses a file whole,
+// so it reads a copy. That of a header lies in the first folder that is searched, under each name that it may go by.
+void drop_hidden_macros(Sources& sources, const std::set<fs::path>& files, const fs::path& folder) {
+  Macros macros;
+  std::set<fs::path> searched(sources.include_dirs.begin(), sources.include_dirs.end());
+  searched.insert(sources.folder);
+  for (const fs::path& name : files) {
+    const fs::path file = sources.folder / name;
+    if (!fs::is_regular_file(file)) continue;
+    scan_macros(file, macros);
+    searched.insert(file.parent_path());
+  }
+  for (const auto& [file, definitions] : macros.hidden) {
+    const std::string text = without_hidden_macros(file, macros);
+    sources.include_dirs.push_back(file.parent_path());
+    if (const auto listed = std::ranges::find(sources.files, file); listed != sources.files.end()) {
+      *listed = folder / fmt::format("{}{}", listed - sources.files.begin(), file.extension().string());
+      write_file(*listed, text);
+    }
+    for (const fs::path& start : searched) {
+      const fs::path name = file.lexically_normal().lexically_relative(start.lexically_normal());
+      const auto has_twin = [&](const fs::path& other) {
+        return fs::exists(other / name) && !fs::equivalent(other / name, start / name);
+      };
+      if (name.empty() || *name.begin() == ".." || std::ranges::any_of(searched, has_twin)) continue;
+      make_folder((folder / "headers" / name).parent_path());
+      write_file(folder / "headers" / name, text);
+    }
+  }
+  if (!macros.hidden.empty()) sources.include_dirs.insert(sources.include_dirs.begin(), folder / "headers");
 }
 
 // Removes the regions that synthesis skips. Gives the tokens that are left, for comparison.
@@ -86,14 +118,14 @@ std::string first_error(const InputError& error) {
   return line.starts_with("%Error") ? line.substr(line.find(' ') + 1) : line;
 }
 
-Sources for_synthesis(Sources sources, bool as_verilator, const fs::path& folder) {
+Sources for_synthesis(Sources sources, const SourceText& simulated, bool as_verilator, const fs::path& folder) {
   sources.defines.emplace_back("SYNTHESIS=1");
   if (!as_verilator) {
     std::erase_if(sources.defines,
                   [](const std::string& define) { return define == "VERILATOR" || define.starts_with("VERILATOR="); });
     sources.verilator_args.insert(sources.verilator_args.end(), {"-UVERILATOR", "-Uverilator", "-Uverilator3"});
   }
-  drop_hidden_macros(sources, folder);
+  drop_hidden_macros(sources, simulated.files(), folder);
   return sources;
 }
 
@@ -104,9 +136,9 @@ std::optional<Sources> differing_text(const Design& design, bool as_verilator, c
   if (fs::exists(same)) return std::nullopt;
 
   const std::set<fs::path>& files = design.netlist.hazards->module_files;
-  SourceText text(for_synthesis(design.sources, as_verilator, folder), files, true);
-  const std::string tokens = remove_skipped(text, true);
   SourceText simulated_text(design.sources, files, false);
+  SourceText text(for_synthesis(design.sources, simulated_text, as_verilator, folder), files, true);
+  const std::string tokens = remove_skipped(text, true);
   if (tokens != remove_skipped(simulated_text, false)) {
     Sources saved = text.save(path);
     Sources simulated = design.sources;
@@ -121,7 +153,9 @@ std::optional<Sources> differing_text(const Design& design, bool as_verilator, c
 }  // namespace
 
 Sources save_synthesized_text(const Design& design, const fs::path& path) {
-  SourceText text(for_synthesis(design.sources, false, path.parent_path()), design.netlist.hazards->module_files, true);
+  const std::set<fs::path>& files = design.netlist.hazards->module_files;
+  const SourceText simulated(design.sources, files, false);
+  SourceText text(for_synthesis(design.sources, simulated, false, path.parent_path()), files, true);
   remove_skipped(text, true);
   return text.save(path);
 }

@@ -2,6 +2,7 @@
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/model.hpp"
 #include "tb/dut/synthesized.hpp"
+#include "tb/support/files.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -39,14 +40,39 @@ bool says(const std::string& text, const std::string& words) {
 
 TEST_CASE("an x never becomes a lucky constant") {
   const TestDesign design("unknowns");
-  for (const char* fault :
-       {"BitBelow",   "BitAbove",       "PartOverTheTop",   "PartBelowTheBottom", "AscendingPart", "ArrayWord",
-        "PackedWord", "PastTheMember",  "LoopOneTooFar",    "ConstantBit",        "ConstantPart",  "InFunction",
-        "TableEntry", "IndexIsUnknown", "Quotient",         "Remainder",          "Default",       "Floats",
-        "Undriven",   "OpenInput",      "WriteDoesNotWrap", "ResultIsNotSet",     "LocalIsNotSet"})
+  for (const char* fault : {"BitBelow",
+                            "BitAbove",
+                            "PartOverTheTop",
+                            "PartBelowTheBottom",
+                            "AscendingPart",
+                            "ArrayWord",
+                            "PackedWord",
+                            "PastTheMember",
+                            "LoopOneTooFar",
+                            "ConstantBit",
+                            "ConstantPart",
+                            "InFunction",
+                            "TableEntry",
+                            "IndexIsUnknown",
+                            "Quotient",
+                            "Remainder",
+                            "Default",
+                            "Floats",
+                            "Undriven",
+                            "OpenInput",
+                            "WriteDoesNotWrap",
+                            "ResultIsNotSet",
+                            "LocalIsNotSet",
+                            "DividingAssignment",
+                            "DelayedQuotient",
+                            "ArrayRow",
+                            "UnpackedStruct",
+                            "ReadInMacro",
+                            "ConcatenationDoesNotWrap"})
     design.expect({fault, "output"});
-  for (const char* right : {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps",
-                            "KeepsSign", "GuardedQuotient", "WriteIsDropped", "SetBitByBit"})
+  for (const char* right :
+       {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps", "KeepsSign",
+        "GuardedQuotient", "WriteIsDropped", "SetBitByBit", "PartOfConcatenationIsDropped", "UnpackedValues"})
     CHECK_FALSE(says(design.expect({right, "pass"}).output, "note"));
   design.expect({"ComparisonInBit31", "pass"});
   CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
@@ -92,6 +118,17 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"always @* q = d; always @* q[7:6] = d[1:0];", "'q' has two drivers"},
       {"always @(posedge clk) q[d[2:0]] <= 1; always @(posedge clk) if (d == 0) q <= 0;", "'q' has two drivers"},
       {"for (genvar g = 0; g < 2; g++) assign q[3*g+:5] = d[4:0];", "'q' has two drivers"},
+      {"always_comb for (int i = 0; i < 8; i++) q[i] = d[i]; assign q[3] = 0;", "'q' has two drivers"},
+      {"always @* for (int i = 3; i > 0; i--) q[2*i+:2] = 0; assign q[2:0] = 0;", "'q' has two drivers"},
+      {"copy u (d, q), v (~d, q); always @* casez (d) 8'b1???????: $stop; endcase", "'q' has two drivers"},
+      {"always @* for (int i = 0; i < 4; i++) q[2*i] = 0; assign {q[1], q[3], q[5], q[7]} = 0;", ""},
+      {"always @* for (int i = 0; i < 8; i++) if (i != 3) q[i] = d[i]; assign q[3] = 0;", ""},
+      {"reg [7:0] r[1]; always @(posedge clk) r[0] <= d; assign q = r[0];"
+       "always @(posedge clk) for (int i = 1; i < 1; i++) r[i] <= r[i-1];",
+       ""},
+      {"reg [7:0] r[1]; always @(posedge clk) r[0] <= d; assign q = r[0];"
+       "always @(posedge clk) for (int i = 0; i < 1; i++) if (i > 0) r[i] <= r[i-1];",
+       ""},
       {"logic [7:0] v = d; assign q = v;", "'v' takes the value of 'd' once"},
       {"for (genvar g = 0; g < 2; g++) begin wire [3:0] h = d[4*g+:4]; assign q[4*g+:4] = h; end", ""},
       {"assign q = d; assign q = d;", ""},
@@ -114,7 +151,8 @@ TEST_CASE("a static variable in a procedure does not follow its initial value") 
       "function LIFE logic [7:0] f(input logic [7:0] a); logic [7:0] t = a; return t; endfunction assign q = f(d);";
   CHECK(Snippet(replace_all(function, "LIFE", "")).verdict().status == exit_bad_input);
   CHECK(Snippet("always_comb begin : b static logic [7:0] t = d; q = t; end").verdict().status != exit_pass);
-  CHECK(Snippet(replace_all(function, "LIFE", "automatic")).verdict().status == exit_pass);
+  const std::string unused = "always @(posedge clk) begin : b static int unread = d; end ";
+  CHECK(Snippet(unused + replace_all(function, "LIFE", "automatic")).verdict().status == exit_pass);
 }
 
 TEST_CASE("a module that is defined twice is refused with both places") {
@@ -135,6 +173,9 @@ TEST_CASE("the text for synthesis is built only where its logic differs") {
       {"always_comb begin q = 0;\n/* Pragma Translate_Off */ q = d; /* pragma translate_on */ end", true},
       {"always_comb begin q = 0; if (d[0])\n`ifndef SYNTHESIS\n; else\n`endif\nq = d; end", true},
       {"// synopsys translate_off\n`define SIM\n// synopsys translate_on\n`ifdef SIM\nassign q = d;\n`endif", true},
+      {"`include \"inner/flags.vh\"\n`ifdef SIM\nassign q = d;\n`endif", true},
+      {"`include \"inner/flags.vh\"\nassign q = d;\n// synopsys translate_off\n`GREET\n// synopsys translate_on",
+       false},
       {"logic [7:0] k; assign q = d + k;\n`ifndef SYNTHESIS\ninitial k = 0;\n`endif", true},
       {"assign q = d;\n`ifndef SYNTHESIS\nint n; always @(posedge clk) begin n <= n + 1; assert (n != d); end\n"
        "watch u (clk, q);\n`endif",
@@ -146,6 +187,10 @@ TEST_CASE("the text for synthesis is built only where its logic differs") {
   INFO(row.body);
   const Snippet snippet(row.body,
                         "module watch (input c, input [7:0] a); always @(posedge c) assert (a != 3); endmodule");
+  make_folder(snippet.path() / "inner");
+  snippet.write(
+      "inner/flags.vh",
+      "// synopsys translate_off\n`define SIM\n`define GREET initial $display(1);\n// synopsys translate_on\n");
   const Synthesized other = synthesized(snippet.design());
   CHECK(other.design.has_value() == row.differs);
   CHECK(other.left_out.empty());
@@ -168,12 +213,12 @@ TEST_CASE("what is lawful elsewhere passes: hints, late checks, newer lint codes
   /* verilator lint_off NOTINVENTEDYET */
   import "DPI-C" function byte negated(input byte value);
   logic [1:0][7:0] stages;
-  logic [7:0] seen;
+  logic [7:0] seen; localparam Odd = 8'b???????1; wire is_odd = d ==? Odd;
   assign stages[0] = negated(d);
   always_ff @(posedge clk) stages[1] <= stages[0];
   always_ff @(posedge clk) seen <= 42;
   always_comb begin
-    q = -stages[0];
+    casez (d) Odd: q = is_odd ? d : 0; default: q = -stages[0] ^ 8'(d[0]); endcase
     case (d[1:0])  // synopsys full_case
       0: q = d;
     endcase

@@ -2,6 +2,7 @@
 // race.
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/meaning/live_logic.hpp"
+#include "tb/dut/meaning/loop_counters.hpp"
 
 namespace bitexact {
 namespace {
@@ -13,12 +14,29 @@ struct Driver {
   Kind kind = Kind::continuous;
   const SyntaxNode* process = nullptr;    // An always block, a continuous assignment or an instance's port.
   const SyntaxNode* statement = nullptr;  // The assignment, or that port.
+  bool always_runs = false;               // It stands under no condition.
   bool is_fixed = true;                   // If not, it drives some of these bits, by an index that varies.
   std::int64_t low = 0, end = 0;
 };
 
 bool may_float(const SyntaxNode& node) {
   return has_digit(node, 'z') || node.is("bufif1", "pull", "strengthspec") || node.detail.starts_with("TRI");
+}
+
+// Gathers what may float. A z in a case's label or in a comparison drives nothing, and a parameter is copied to its
+// uses.
+void gather_floats(const SyntaxNode& node, std::vector<const SyntaxNode*>& floats) {
+  if (may_float(node)) floats.push_back(&node);
+  const bool has_patterns = node.is_parameter || node.is("caseitem", "eqwild", "neqwild", "eqcase", "neqcase");
+  for (const SyntaxNode& child : node.children) {
+    if (!has_patterns || !child.is("const")) gather_floats(child, floats);
+  }
+}
+
+std::vector<const SyntaxNode*> floats_in(const SyntaxNode& node) {
+  std::vector<const SyntaxNode*> floats;
+  gather_floats(node, floats);
+  return floats;
 }
 
 // `always @(reset)` beside a clocked block is how cell libraries model a global reset.
@@ -42,8 +60,9 @@ bool reads(const SyntaxNode& node, Variable variable) {
 
 class DriverChecker {
  public:
-  explicit DriverChecker(const SyntaxTree& tree) : tree_(tree), has_tristates_(tree.root.contains(may_float)) {
-    collect(tree.root, nullptr);
+  explicit DriverChecker(const SyntaxTree& tree)
+      : tree_(tree), has_tristates_(!floats_in(tree.root).empty()), loops_(tree) {
+    collect(tree.root, nullptr, true);
   }
 
   void check(Hazards& hazards) {
@@ -57,7 +76,7 @@ class DriverChecker {
   }
 
  private:
-  void collect(const SyntaxNode& node, const SyntaxNode* process) {
+  void collect(const SyntaxNode& node, const SyntaxNode* process, bool always_runs) {
     if (node.is("func", "task", "final")) return;
     if (node.is("case") && node.children.at(0).is("const")) return;  // A parameter chooses, and that is not folded yet.
     if (node.is("always", "initial", "initialstatic", "contassign")) process = &node;
@@ -72,10 +91,11 @@ class DriverChecker {
       if (process->is("initial", "initialstatic")) {
         initial_assignments_.push_back(&node);
       } else {
-        add(node.children[1], {.kind = kind, .process = process, .statement = &node});
+        add(node.children[1], {.kind = kind, .process = process, .statement = &node, .always_runs = always_runs});
       }
     }
-    for (const SyntaxNode& child : node.children) collect(child, process);
+    always_runs &= !node.is("if", "case", "jumpblock");
+    loops_.visit_children(node, [&](const SyntaxNode& child) { collect(child, process, always_runs); });
   }
 
   void add(const SyntaxNode& target, Driver driver) {
@@ -83,14 +103,17 @@ class DriverChecker {
       const SyntaxNode& base = base_of(*part);
       kinds_by_name_[{base.target, base.target == nullptr ? base.name : ""}].insert(driver.kind);
       if (base.target == nullptr) continue;
-      if (!drivers_.contains(base.target)) driven_in_order_.push_back(base.target);
-      set_bits(*part, driver);
-      drivers_[base.target].push_back(driver);
+      const auto [entry, is_new] = drivers_.try_emplace(base.target);
+      if (is_new) driven_in_order_.push_back(base.target);
+      set_bits(*part, driver, true);
+      // With one element, a pipeline's loop over all but the first may write nothing.
+      const bool may_be_idle = !driver.is_fixed && driver.end - driver.low == tree_.type_of(*part).bits;
+      if (!may_be_idle) entry->second.push_back(driver);
     }
   }
 
-  // Counts the bits of an array as if all its elements were packed.
-  void set_bits(const SyntaxNode& part, Driver& driver) const {
+  // Counts the bits of an array as if all its elements were packed. A loop over the last index drives a run of them.
+  void set_bits(const SyntaxNode& part, Driver& driver, bool is_last) const {
     const std::int64_t bits = tree_.type_of(part).bits;
     if (part.is_reference()) {
       driver.is_fixed = bits > 0;
@@ -98,12 +121,18 @@ class DriverChecker {
       driver.end = bits;
       return;
     }
-    set_bits(part.children.front(), driver);
-    const std::optional<Wide> index = part.is_select() ? constant_of(part.children[1], false) : std::nullopt;
-    driver.is_fixed &= index.has_value();
-    if (!index || !driver.is_fixed) return;
-    driver.low += static_cast<std::int64_t>(*index) * (part.is("arraysel") ? bits : 1);
-    driver.end = driver.low + bits;
+    set_bits(part.children.front(), driver, false);
+    driver.is_fixed &= part.is_select();
+    if (!driver.is_fixed) return;
+    const std::int64_t unit = part.is("arraysel") ? bits : 1;
+    const std::optional<Wide> index = constant_of(part.children[1], false);
+    Bounds indices = index ? Bounds(Range{*index, *index}) : std::nullopt;
+    if (!index && is_last && driver.always_runs && bits > 0)
+      indices = loops_.sweep_of(part.children[1], static_cast<int>(bits / unit));
+    driver.is_fixed = indices.has_value();
+    if (!indices) return;
+    driver.end = driver.low + static_cast<std::int64_t>(indices->max) * unit + bits;
+    driver.low += static_cast<std::int64_t>(indices->min) * unit;
   }
 
   [[nodiscard]] bool shares_a_net() const {
@@ -125,9 +154,7 @@ class DriverChecker {
   void find_lone_floats(Hazards& hazards) const {
     for (const auto& [variable, drivers] : drivers_) {
       for (const Driver& driver : drivers) {
-        driver.statement->for_each([&](const SyntaxNode& node) {
-          if (has_digit(node, 'z')) hazards.lone_floats.insert(tree_.spot_of(node));
-        });
+        for (const SyntaxNode* node : floats_in(*driver.statement)) hazards.lone_floats.insert(tree_.spot_of(*node));
       }
     }
   }
@@ -135,7 +162,7 @@ class DriverChecker {
   // A z may come from far away, through any number of wires and ports.
   [[nodiscard]] bool may_let_go(const Driver& driver) const {
     if (!has_tristates_ || driver.kind != Driver::Kind::continuous) return false;
-    return driver.statement->is("port") || driver.statement->contains(may_float) ||
+    return driver.statement->is("port") || !floats_in(*driver.statement).empty() ||
            base_of(driver.statement->children[0]).is("varref", "varxref", "cond", "concat", "replicate", "extend");
   }
 
@@ -207,6 +234,7 @@ class DriverChecker {
 
   const SyntaxTree& tree_;
   bool has_tristates_;
+  LoopCounters loops_;
   std::optional<LiveLogic> live_;
   std::map<Variable, std::vector<Driver>> drivers_;
   std::vector<Variable> driven_in_order_;

@@ -31,7 +31,7 @@ int find_on_level(const SourceText& text, int first, Test test) {
 // One pair of brackets: `array[INDEX]`, `array[INDEX +: COUNT]`, `array[INDEX -: COUNT]` or `array[LEFT:RIGHT]`.
 class Select {
  public:
-  Select(const SourceText& text, int head, int bracket) : array_(text.between(head, bracket - 1)) {
+  Select(const SourceText& text, int head, int bracket) : bracket_(bracket), array_(text.between(head, bracket - 1)) {
     const int close = text.partner(bracket);
     int choices = 0;
     const int split = find_on_level(text, bracket + 1, [&](const Token& token) {
@@ -76,7 +76,16 @@ class Select {
                        unknown_like(part), window, elements, array_);
   }
 
+  // Where no x can stand for the element, it stands for the index.
+  void scramble_index(SourceText& text) const {
+    const int first = bracket_ + 1, last = text.partner(bracket_) - 1;
+    if (is_part()) return;
+    text.wrap(first, last, fmt::format("{} ? 32'sbx : int'(($bits({}))'(", is_outside(), text.between(first, last)),
+              " ))");
+  }
+
  private:
+  int bracket_;
   std::string array_, first_, count_;  // `first_` is the lowest index that is selected.
   bool has_fixed_ends_ = false;
 };
@@ -139,6 +148,61 @@ void guard_write(SourceText& text, const Chain& chain, const std::vector<Select>
   text.wrap(chain.head, end, fmt::format("begin if (!({})) ", any_is_outside(selects)), " end");
 }
 
+// `{a[i], b} = VALUE;`. If a part is outside its array, the value goes through a variable to each of the others.
+void guard_concatenated_write(SourceText& text, const Hazards& hazards, int brace) {
+  const int assign = text.partner(brace) + 1;
+  const int end = find_on_level(text, assign, [](const Token& token) { return token.is(";"); });
+  if (!text[end].is(";") || text[brace - 1].is("(", ",", "assign", "force") || has_side_effect(text, assign + 1, end))
+    return;
+  std::vector<Select> all;
+  std::string writes;
+  for (int head = brace + 1; head < assign; ++head) {
+    if (text[head].kind != Kind::name) continue;
+    const Chain chain = chain_at(text, head);
+    const std::vector<Select> selects = selects_to_guard(text, chain, hazards.written_selects, hazards.fitting_selects);
+    all.insert(all.end(), selects.begin(), selects.end());
+    writes += fmt::format(
+        "if (!({0})) {1} {2} bitexact_value[$high(bitexact_value) -: $bits({1})]; bitexact_value = bitexact_value << "
+        "$bits({1}); ",
+        selects.empty() ? "0" : any_is_outside(selects), text.between(head, chain.last), text[assign].text);
+    head = chain.last;
+  }
+  if (all.empty()) return;
+  const int value = text[assign + 1].is("#") ? text.partner(assign + 2) + 1 : assign + 1;
+  text.wrap(
+      brace, end,
+      fmt::format(
+          "begin if ({}) begin : bitexact_{} logic [$bits({})-1:0] bitexact_value; bitexact_value = {} {}end else ",
+          any_is_outside(all), brace, text.between(brace, assign - 1), text.between(value, end), writes),
+      " end");
+}
+
+bool reads_unpacked_record(const SourceText& text, const Hazards& hazards, const Chain& chain) {
+  return std::ranges::any_of(chain.links, [&](int link) {
+    const auto record = hazards.records.find(text.spot_of(link));
+    return record != hazards.records.end() && text.is_unpacked(record->second);
+  });
+}
+
+// All the lines of a macro have one number, so a mark may be meant for another token: the text has the last word.
+void guard_chain(SourceText& text, const Hazards& hazards, const Chain& chain) {
+  const auto marked = [&](const std::set<Spot>& marks) {
+    return selects_to_guard(text, chain, marks, hazards.fitting_selects);
+  };
+  const Token& next = text[chain.last + 1];
+  const bool is_written =
+      next.is("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>=", "++", "--");
+  if (is_written || next.is("<=")) {
+    const std::vector<Select> written = marked(hazards.written_selects);
+    if (!written.empty()) return guard_write(text, chain, written);
+    if (is_written || text[chain.head - 1].is(";", ")", "begin", "end", "else")) return;
+  }
+  std::vector<Select> selects = marked(hazards.read_selects);
+  if (!selects.empty() && !reads_unpacked_record(text, hazards, chain)) return guard_read(text, chain, selects);
+  if (selects.empty()) selects = marked(hazards.unpacked_selects);
+  for (const Select& select : selects) select.scramble_index(text);
+}
+
 bool is_operand(const Token& token) {
   return (token.kind != Kind::symbol && !token.is("return", "inside", "begin", "end", "else", "default")) ||
          token.is("'", ".", "::");
@@ -146,15 +210,19 @@ bool is_operand(const Token& token) {
 
 bool is_unary(const Token& token) { return token.is("+", "-", "!", "~", "&", "|", "^", "~&", "~|", "~^", "^~"); }
 
+// A delay, and the head of a case, stand right before an expression and are no part of it.
+bool ends_operand(const SourceText& text, int index) {
+  return (is_operand(text[index]) || text[index].closes()) &&
+         !text[text.partner(index) - 1].is("#", "case", "casez", "casex");
+}
+
 // The left operand reaches back over all that binds at least as tightly as a division does.
 int start_of_dividend(const SourceText& text, int slash) {
   int first = slash;
   while (true) {
     const Token& before = text[first - 1];
-    const bool has_no_left = !is_operand(text[first - 2]) && !text[first - 2].closes();
-    if (!is_operand(before) && !before.closes() && !before.is("*", "/", "%", "**") &&
-        !(is_unary(before) && has_no_left))
-      return first;
+    const bool is_sign = is_unary(before) && !ends_operand(text, first - 2);
+    if (!ends_operand(text, first - 1) && !before.is("*", "/", "%", "**") && !is_sign) return first;
     first = text.partner(first - 1);
   }
 }
@@ -169,28 +237,39 @@ int end_of_divisor(const SourceText& text, int slash) {
   }
 }
 
+// `TARGET /= DIVISOR;`
+void guard_dividing_assignment(SourceText& text, int slash, int width) {
+  int head = text.partner(slash - 1);
+  while (text[head].is("[", ".", "::") || text[head - 1].is(".", "::")) head = text.partner(head - 1);
+  const int end = find_on_level(text, slash, [](const Token& token) { return token.is(";"); });
+  if (!text[end].is(";") || has_side_effect(text, head, end)) return;
+  text.wrap(head, end,
+            fmt::format("begin if ({}'({}) == 0) {} = 'x; else ", width, text.between(slash + 1, end - 1),
+                        text.between(head, slash - 1)),
+            " end");
+}
+
 }  // namespace
 
 void guard_selects(SourceText& text, const Hazards& hazards) {
   for (int index = 0; index < text.size(); ++index) {
+    if (text[index].is("{") && text[text.partner(index) + 1].is("=", "<="))
+      guard_concatenated_write(text, hazards, index);
     if (text[index].kind != Kind::name || text[index - 1].is(".", "::")) continue;
     const Chain chain = chain_at(text, index);
-    if (chain.links.size() == 1) continue;
-    if (const auto written = selects_to_guard(text, chain, hazards.written_selects, hazards.fitting_selects);
-        !written.empty()) {
-      guard_write(text, chain, written);
-    } else if (const auto read = selects_to_guard(text, chain, hazards.read_selects, hazards.fitting_selects);
-               !read.empty()) {
-      guard_read(text, chain, read);
-    }
+    if (chain.links.size() > 1) guard_chain(text, hazards, chain);
   }
 }
 
 void guard_divisions(SourceText& text, const Hazards& hazards) {
   for (int slash = 0; slash < text.size(); ++slash) {
-    if (!text[slash].is("/", "%")) continue;
+    if (!text[slash].is("/", "%", "/=", "%=")) continue;
     const auto division = hazards.divisions.find(text.spot_of(slash));
     if (division == hazards.divisions.end()) continue;
+    if (text[slash].is("/=", "%=")) {
+      guard_dividing_assignment(text, slash, division->second);
+      continue;
+    }
     const int first = start_of_dividend(text, slash), last = end_of_divisor(text, slash);
     if (has_side_effect(text, first, last)) continue;
     text.wrap(first, last,

@@ -1,6 +1,7 @@
 #include "tb/dut/meaning/hazards.hpp"
 
 #include "tb/dut/meaning/locals.hpp"
+#include "tb/dut/meaning/loop_counters.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {
@@ -48,13 +49,6 @@ void find_waivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazar
 }
 
 }  // namespace
-
-const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
-  if (!loop.is("while", "loop")) return nullptr;
-  const SyntaxNode* last = &loop;
-  while (last->is("while", "loop", "begin") && !last->children.empty()) last = &last->children.back();
-  return last->is("assign") && last->is_assignment() && last->children[1].target != nullptr ? last : nullptr;
-}
 
 void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist) {
   Hazards hazards;

@@ -13,13 +13,16 @@ struct Hazards {
   // Tokens of the selects whose index may leave its range. Those that are also in `fitting_selects` cannot, if each
   // index is one name and no more.
   std::set<Spot> read_selects, written_selects, fitting_selects;
+  std::set<Spot> unpacked_selects;  // Those that read what no x can stand for, such as a row of an array.
+  // The `struct` keyword of each select and variable that is one. Only the text says whether it is packed.
+  std::map<Spot, Spot> records;
   std::map<Spot, int> divisions;  // By what may be 0, each with the width that it is done in.
   std::set<Spot> lone_floats;     // Constants with a z that no other driver can override.
   std::set<Spot> derived_resets;  // The edges of asynchronous resets that are made inside the design.
   // Initial blocks that only check something, and those that end the simulation whatever the design does.
   std::set<Spot> initial_checks, initial_stops;
-  // The variables that a function may leave unset, by the last declaration of their block.
-  std::map<Spot, std::set<std::string>> unset_locals;
+  // The variables that a function may leave unset, with their places, by the last declaration of their block.
+  std::map<Spot, std::map<std::string, Spot>> unset_locals;
   // Those of any procedure that may have an initial value which reads a signal, each with its module and its procedure.
   std::map<Spot, std::pair<Spot, Spot>> initialised_locals;
   bool confuses_gate_optimiser = false;
@@ -34,9 +37,6 @@ void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 void find_edges(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 // Throws InputError for a signal with two drivers, or with an initial value that was meant to be an assignment.
 void check_drivers(const SyntaxTree& tree, Hazards& hazards);
-
-// The assignment that ends each round of a loop. Null if the node is no such loop.
-[[nodiscard]] const SyntaxNode* step_of_loop(const SyntaxNode& loop);
 
 // Looks for every kind of hazard, and leaves what it finds in the netlist.
 void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist);

@@ -1,5 +1,8 @@
 #include "tb/dut/meaning/locals.hpp"
 
+#include "tb/dut/meaning/live_logic.hpp"
+#include "tb/dut/meaning/loop_counters.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -52,15 +55,22 @@ class LocalFinder {
       const bool sets_that = before != nullptr && child.is_assignment() && child.children[1].target == before;
       if (sets_that && child.children[0].contains([](const SyntaxNode& part) {
             return part.is_reference() && !(part.target != nullptr && part.target->is_parameter);
-          }))
+          }) &&
+          is_live(before->name) && (routine.is("always") || is_live(routine.name)))
         hazards_.initialised_locals[tree_.spot_of(*before)] = {tree_.spot_of(unit), tree_.spot_of(routine)};
       before = &child;
     }
   }
 
+  // A function that only parameters or checks call, or nothing does, makes no logic.
+  bool is_live(const std::string& name) {
+    if (!live_) live_.emplace(tree_);
+    return live_->is_live(name);
+  }
+
   void find_unset(const SyntaxNode& scope) {
     const SyntaxNode* last_declaration = nullptr;
-    std::set<std::string> names;
+    std::map<std::string, Spot> names;
     for (const SyntaxNode& child : scope.children) {
       if (child.is("var", "typedef")) last_declaration = &child;
       const DataType& type = tree_.type_of(child);
@@ -75,7 +85,10 @@ class LocalFinder {
       const auto counts = [&](const SyntaxNode& node) {
         return step_of_loop(node) != nullptr && is_set(*step_of_loop(node));
       };
-      if (scope.contains(is_set) && !scope.contains(counts) && !surely_sets(scope, &child)) names.insert(child.name);
+      if (!scope.contains(is_set) || scope.contains(counts) || surely_sets(scope, &child)) continue;
+      names[child.name] = tree_.spot_of(child);
+      if (const SyntaxNode* record = tree_.record_of(child))
+        hazards_.records[tree_.spot_of(child)] = tree_.spot_of(*record);
     }
     if (names.empty()) return;
     hazards_.unset_locals[tree_.spot_of(*last_declaration)].merge(names);
@@ -86,6 +99,7 @@ class LocalFinder {
   const SyntaxTree& tree_;
   Netlist& netlist_;
   Hazards& hazards_;
+  std::optional<LiveLogic> live_;
 };
 
 // The lifetime that is written between a declaration's start and its name: true for automatic.
@@ -96,6 +110,15 @@ std::optional<bool> lifetime_before(const SourceText& text, int name) {
     if (text[index].is(";", "begin", "end", "function", "task", "module", "interface", "package")) break;
   }
   return std::nullopt;
+}
+
+// The semicolon of this declaration, or of those after it that make no variable: Verilog gives a port its type in a
+// second one.
+int end_of_declarations(const SourceText& text, int index) {
+  while (index < text.size() - 1 &&
+         (!text[index].is(";") || text[index + 1].is("reg", "integer", "logic", "import", "localparam", "parameter")))
+    index = text[index].opens() ? text.partner(index) : index + 1;
+  return index;
 }
 
 }  // namespace
@@ -109,9 +132,12 @@ void clear_locals(SourceText& text, const Hazards& hazards) {
     if (text[index].kind != Token::Kind::name) continue;
     const auto names = hazards.unset_locals.find(text.spot_of(index));
     if (names == hazards.unset_locals.end()) continue;
-    int end = index;
-    while (end < text.size() - 1 && !text[end].is(";")) ++end;
-    text.wrap(end, end, "", " " + join(names->second, " = 'x; ") + " = 'x;");
+    const int end = end_of_declarations(text, index);
+    for (const auto& [name, place] : names->second) {
+      const auto record = hazards.records.find(place);
+      if (record == hazards.records.end() || !text.is_unpacked(record->second))
+        text.wrap(end, end, "", fmt::format(" {} = 'x;", name));
+    }
   }
 }
 

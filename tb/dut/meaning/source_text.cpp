@@ -89,6 +89,9 @@ SourceText::SourceText(const Sources& sources, const std::set<fs::path>& module_
     if (!seen.contains(file) && fs::is_regular_file(sources.folder / file)) missing.push_back(file);
   }
   if (!missing.empty()) read(missing, keep_comments);
+  for (int index = 0; index + 1 < size(); ++index) {
+    if (tokens_[index].is("struct", "union") && tokens_[index + 1].is("{")) unpacked_.insert(spot_of(index));
+  }
 }
 
 void SourceText::read(const std::vector<fs::path>& more_files, bool keep_comments) {

@@ -34,6 +34,9 @@ class SourceText {
   [[nodiscard]] const Token& operator[](int index) const;
   [[nodiscard]] int size() const { return static_cast<int>(tokens_.size()); }
   [[nodiscard]] Spot spot_of(int index) const;
+  [[nodiscard]] std::set<fs::path> files() const { return {files_.begin() + 1, files_.end()}; }
+  // Whether a `struct` or `union` there lacks the word `packed`.
+  [[nodiscard]] bool is_unpacked(const Spot& keyword) const { return unpacked_.contains(keyword); }
   // The other bracket of a pair. Any other token is its own partner.
   [[nodiscard]] int partner(int index) const;
   // From one token to another, both included, on one line and without the edits.
@@ -64,6 +67,7 @@ class SourceText {
   std::vector<std::string> files_;
   std::vector<Token> tokens_;
   std::vector<int> partners_;
+  std::set<Spot> unpacked_;
   std::vector<Wrap> wraps_;
   std::map<int, std::string> replacements_;
 };

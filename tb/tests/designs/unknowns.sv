@@ -7,6 +7,15 @@
 // verilator lint_off LITENDIAN
 // verilator lint_off PINCONNECTEMPTY
 // verilator lint_off DECLFILENAME
+// verilator lint_off ASSIGNDLY
+// verilator lint_off COMBDLY
+// verilator timing_off
+
+// The write and the read start in the same column of what counts as one line.
+`define SET_AND_GET(SET, GOT) \
+  SET[d[2:0]] = 1; GOT = \
+  zero[d[3:0]];
+
 module unknowns (
   input  logic [7:0] fault,
   input  logic [7:0] d,
@@ -36,6 +45,12 @@ module unknowns (
     WriteDoesNotWrap = 21,
     ResultIsNotSet = 22,
     LocalIsNotSet = 23,
+    DividingAssignment = 24,
+    DelayedQuotient = 25,
+    ArrayRow = 26,
+    UnpackedStruct = 27,
+    ReadInMacro = 28,
+    ConcatenationDoesNotWrap = 29,
     // The rest are right.
     InsideOfPart = 32,
     InsideOfAscendingPart = 33,
@@ -45,13 +60,16 @@ module unknowns (
     GuardedQuotient = 37,
     WriteIsDropped = 38,
     SetBitByBit = 39,
-    ComparisonInBit31 = 40
+    ComparisonInBit31 = 40,
+    PartOfConcatenationIsDropped = 41,
+    UnpackedValues = 42
   } fault_e;
 
   typedef struct packed {
     logic [1:0] above;
     logic [5:0] member;
   } pair_t;
+  typedef struct {logic [7:0] value;} boxed_t;
   localparam logic [7:0] Zeros[4] = '{default: 0};
 
   // Zeros that no optimiser sees through.
@@ -66,6 +84,10 @@ module unknowns (
   logic        [7:0]      undriven, floating, from_open, probe;
   logic        [3:0]      part;
   pair_t                  pair;
+  logic        [7:0]      delayed, rows[4][1], row[1];
+  logic        [3:0]      marks;
+  logic                   carry;
+  boxed_t                 boxes[4], box;
   int                     low;  // -2 to 5
 
   assign rising_zero = zero;
@@ -77,14 +99,21 @@ module unknowns (
   assign halves = '{d[3:0], d[7:4]};
   assign low = int'(d[2:0]) - 2;
   assign floating = d[0] ? zero : 'z;
+  always @* delayed <= #1 zero / d;
   unknowns_copy u_copy (.a(), .y(from_open));
 
   function automatic logic bit_of(input logic [7:0] value, input int index);
     return value[index];
   endfunction
 
-  function automatic logic mostly_zero(input logic [7:0] value);
+  function automatic mostly_zero;
+    input [7:0] value;
+    reg [7:0] value;
     if (value != 77) mostly_zero = 0;
+  endfunction
+
+  function automatic boxed_t boxed(input logic [7:0] value);
+    boxed.value = value;
   endfunction
 
   function automatic logic [7:0] copied(input logic [7:0] value, input int bits);
@@ -98,6 +127,14 @@ module unknowns (
     written[d[1:0]+1] = 1;  // 1 to 4.
     overwritten = 0;
     overwritten[d[2:0]] = 1;
+    for (int i = 0; i < 4; i++) begin
+      rows[i][0] = i;
+      boxes[i]   = boxed(i);
+    end
+    row = rows[d[2:0]];
+    box = boxes[d[2:0]];
+    marks = 0;
+    carry = 0;
     part = 0;
     probe = 0;
     case (fault)
@@ -124,6 +161,25 @@ module unknowns (
       WriteDoesNotWrap: probe = written != 4'b1 << 2'(d[1:0] + 1);
       ResultIsNotSet: probe = mostly_zero(d);
       LocalIsNotSet: probe = copied(zero, d == 77 ? 7 : 8);
+      DividingAssignment: begin
+        probe = zero;
+        probe /= d;
+      end
+      DelayedQuotient: probe = delayed;
+      ArrayRow: probe = row[0] != d[1:0];
+      UnpackedStruct: probe = box.value != d[1:0];
+      UnpackedValues: probe = !d[2] && (row[0] != d[1:0] || box.value != d[1:0] || boxes[d[2:0]].value != d[1:0]);
+      ReadInMacro: begin
+        `SET_AND_GET(marks, probe)
+      end
+      ConcatenationDoesNotWrap: begin
+        {carry, marks[d[2:0]]} = 2'b11;
+        probe = marks != 4'b1 << d[1:0];
+      end
+      PartOfConcatenationIsDropped: begin
+        {part[d[2:0]], carry, marks[d[5:3]]} = d[7] ? 3'b110 : 3'b011;
+        probe = !carry || part != 4'(8'(d[7]) << d[2:0]) || marks != 4'(8'(!d[7]) << d[5:3]);
+      end
       SetBitByBit: probe = copied(d, 8) ^ d;
       ComparisonInBit31: probe = (32'(d < 9) << 31) >> d[1:0] >> 31 != (d < 9 && d[1:0] == 0);
       InsideOfPart: begin
