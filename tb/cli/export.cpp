@@ -1,9 +1,12 @@
 // bitexact export
 #include "tb/cli/common.hpp"
+#include "tb/cli/model_source.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/export/bench_top.hpp"
 #include "tb/export/file_lists.hpp"
+#include "tb/export/network.hpp"
 #include "tb/export/stimulus.hpp"
+#include "tb/network/run/engine.hpp"
 #include "tb/run/case_file.hpp"
 
 namespace bitexact {
@@ -25,6 +28,9 @@ class Export : public Subcommand {
     options.text("design", "DESIGN.toml", path_, "The design file (default: the saved case's, or the built-in engine)");
     options.text("--out", "DIR", out_, "Where the bench goes", true);
     options.text("--case", "CASE.json", case_path_, "Play this saved failure, and no other stimulus");
+    options.text("--model", "FILE", model_.path,
+                 "Play this network's MAC layers instead; --cases then counts each one's tiles");
+    model_.declare(options);
     options.flag("--gates", gates_, "For a synthesized netlist: set no parameter, and watch no internal signal");
     options.flag("--short", short_, "Leave out the sweep, the long runs and the directed timings");
     declare_overrides(options, overrides_);
@@ -32,10 +38,15 @@ class Export : public Subcommand {
   }
 
   int run() override {
+    if (!model_.path.empty() && !case_path_.empty())
+      throw InputError("--case and --model each replace the stimulus", "give only one");
+    const std::optional<LayerFile> network = model_.open_if_given(run_.seed);
+    if (network && path_.empty()) overrides_ = engine_overrides(overrides_);
     std::optional<CaseFile> saved;
     if (!case_path_.empty()) saved = open_case(case_path_, path_, overrides_, "name the design file before --case");
     Design design = saved ? load_design(saved->design, saved->overrides)
                           : load_design(path_.empty() ? built_in_engine() : fs::path(path_), overrides_);
+    if (network && path_.empty()) design = engine_for_all(design, *network);
     refuse_taken_names(design);
     list_library_modules(design);
     if (gates_) design = as_gates(std::move(design));
@@ -43,6 +54,8 @@ class Export : public Subcommand {
     Vectors vectors(design);
     if (saved) {
       add_scenario(vectors, design, read_scenario(saved->document, design.contract));
+    } else if (network) {
+      for (const std::string& note : add_network(vectors, design, *network, run_)) fmt::print("note: {}\n", note);
     } else {
       add_plan(vectors, design, run_, short_ ? Extent::brief : Extent::whole);
     }
@@ -70,6 +83,7 @@ class Export : public Subcommand {
   }
 
   std::string path_, out_, case_path_;
+  ModelSource model_;
   Overrides overrides_;
   RunOptions run_;
   bool gates_ = false, short_ = false;

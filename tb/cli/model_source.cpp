@@ -47,6 +47,13 @@ LayerFile ModelSource::open(std::uint64_t seed, ResultsFolder* folder) const {
   return {captured, path};  // It stays open when the scratch folder goes.
 }
 
+std::optional<LayerFile> ModelSource::open_if_given(std::uint64_t seed) const {
+  if (!path.empty()) return open(seed);
+  if (!inputs.empty() || samples || length || !kernels.empty())
+    throw InputError("--input, --samples, --length and --kernels are options of a model", "add --model FILE");
+  return std::nullopt;
+}
+
 StartRuntime ModelSource::runtime(std::uint64_t seed) const {
   if (format_of(path) == ModelFormat::captured) {
     throw InputError({path}, "captured layers lack the operators between them, so they cannot run end to end",

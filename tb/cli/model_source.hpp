@@ -1,4 +1,4 @@
-// The options that say how a model's layers are captured, shared by `model` and `width --model`.
+// The options that say how a model's layers are captured, shared by `model`, `width` and `export`.
 #pragma once
 
 #include "tb/cli/commands.hpp"
@@ -14,6 +14,8 @@ class ModelSource {
   void declare(Options& options);
   // Reads captured layers, or captures them and leaves capture.npz in the folder, if there is one.
   [[nodiscard]] LayerFile open(std::uint64_t seed, ResultsFolder* folder = nullptr) const;
+  // For a command whose --model is optional. Without it, the other options are refused.
+  [[nodiscard]] std::optional<LayerFile> open_if_given(std::uint64_t seed) const;
   // For a run end to end.
   [[nodiscard]] StartRuntime runtime(std::uint64_t seed) const;
 

@@ -20,9 +20,8 @@ Value width_value(const SumWidth& width) {
 }
 
 // For each layer, the bits that any input can need with its weights.
-int print_model_widths(const ModelSource& source, bool json) {
-  const LayerFile file = source.open(1);
-  if (file.layer_count() == 0) throw InputError(Place{source.path}, why_no_layers(file.provenance()));
+int print_model_widths(const LayerFile& file, const std::string& path, bool json) {
+  if (file.layer_count() == 0) throw InputError(Place{path}, why_no_layers(file.provenance()));
   const WidthReport report = report_widths(file);
   Value value = width_value({.bound = report.sums.largest_magnitude(), .sums = report.sums});
   for (const Value& entry : report.details.entries()) value.set(entry.key, entry);
@@ -51,13 +50,10 @@ class Width : public Subcommand {
   }
 
   int run() override {
-    if (!model_.path.empty()) {
-      if (terms_ || x_ || w_ || x_zero_ || w_zero_ || bias_)
-        throw InputError("--model brings its own terms, types, zero points and biases", "leave the other options out");
-      return print_model_widths(model_, json_);
-    }
-    if (!model_.inputs.empty() || model_.samples || model_.length || !model_.kernels.empty())
-      throw InputError("--input, --samples, --length and --kernels are options of a model", "add --model FILE");
+    if (!model_.path.empty() && (terms_ || x_ || w_ || x_zero_ || w_zero_ || bias_))
+      throw InputError("--model brings its own terms, types, zero points and biases", "leave the other options out");
+    if (const std::optional<LayerFile> file = model_.open_if_given(1))
+      return print_model_widths(*file, model_.path, json_);
     if (!terms_ || !x_ || !w_)
       throw InputError("--terms, --x and --w are all needed", "as in: bitexact width --terms 27 --x int8 --w int8");
     if (terms_->min < 1) throw InputError(Place{"--terms " + terms_->str()}, "a sum has at least 1 term");

@@ -1,4 +1,4 @@
-bitexact_part(export USES bitexact::run)
+bitexact_part(export USES bitexact::network_run bitexact::run)
 
 # The fixed parts of the bench are compiled into the program.
 file(READ bench_parts.sv bench_parts)
