@@ -69,8 +69,9 @@ class DrillWriter {
   }
 
   std::vector<Drill> write() && {
-    add_waiting_receivers();
+    // Rests go first: other drills leave an input idle in passing, and would explain a fault in sleep less plainly.
     add_long_rests();
+    add_waiting_receivers();
     for (const std::uint32_t inputs : groups(stall::inputs)) {
       add_gaps(inputs, 0);
       if (beats_ > 1) add_gaps(inputs, 1);

@@ -47,7 +47,7 @@ struct PacingOptions {
 // rate and then, if it may stall, with the design full at the start and wherever a count passes a power of two.
 [[nodiscard]] std::vector<Drill> long_runs(const Design& design, const Pace& pace, const PacingOptions& options);
 
-// Waiting receivers, long rests, gaps of every length, steady rates, and resets in every cycle and at every fill.
+// Long rests, waiting receivers, gaps of every length, steady rates, and resets in every cycle and at every fill.
 [[nodiscard]] std::vector<Drill> pacing_drills(const Design& design, const Pace& pace, const PacingOptions& options,
                                                Random& random);
 
