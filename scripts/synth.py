@@ -43,7 +43,9 @@ BLOCKS = [
     Block("bx_engine", "4 x 4, default contract", {"Rows": 4, "Cols": 4, **ONE_MODE}),
     Block("bx_engine", "4 x 1, default contract", {**ONE_COLUMN, **ONE_MODE}, routed=True),
     Block("bx_engine", "the same, `ProductStages = 3`", {**ONE_COLUMN, **ONE_MODE, "ProductStages": 3}, routed=True),
-    Block("bx_engine", "4 x 1, `double`, `ProductStages = 3`", {**ONE_COLUMN, **TFLITE, "ProductStages": 3}, routed=True),
+    Block(
+        "bx_engine", "4 x 1, `double`, `ProductStages = 3`", {**ONE_COLUMN, **TFLITE, "ProductStages": 3}, routed=True
+    ),
 ]
 
 # The command, then the cell types that count as LUTs, flip-flops and DSPs.
@@ -109,7 +111,7 @@ def clock_rate(block: Block, folder: Path) -> str:
     yosys(block.top, block.parameters, steps, folder)
     device = ["--up5k", "--package", "sg48", "--json", "pins.json", "--log", "nextpnr.log"]
     log = run(["nextpnr-ice40", *device, "--seed", "1", "--timing-allow-fail"], folder)
-    return f"{float(re.findall(r'Max frequency for clock +.clk.*: ([0-9.]+) MHz', log)[-1]):.0f}"
+    return f"{float(re.findall(r'Max frequency for clock +.clk.*: ([0-9.]+) MHz', log)[-1]):.1f}"
 
 
 def measure(block: Block, folder: Path) -> list[str]:
