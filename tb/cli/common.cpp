@@ -2,6 +2,7 @@
 
 #include "tb/cli/earlier_results.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/network/run/engine.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/support/process.hpp"
 
@@ -105,7 +106,7 @@ void Output::finish(const Value& result, const std::string& summary) {
 Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
   output.open_if_known();
   const fs::path design_path = path.empty() ? built_in_engine() : fs::path(path);
-  DesignFile file = read_design_file(design_path, overrides);
+  DesignFile file = read_design_file(design_path, path.empty() ? engine_overrides(overrides) : overrides);
   output.open(file.sources.top + suffix);
   Netlist netlist = elaborate(file.sources);
   Design design = bind(std::move(file), std::move(netlist));

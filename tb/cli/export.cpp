@@ -41,7 +41,7 @@ class Export : public Subcommand {
     if (!model_.path.empty() && !case_path_.empty())
       throw InputError("--case and --model each replace the stimulus", "give only one");
     const std::optional<LayerFile> network = model_.open_if_given(run_.seed);
-    if (network && path_.empty()) overrides_ = engine_overrides(overrides_);
+    if (path_.empty() && case_path_.empty()) overrides_ = engine_overrides(overrides_);
     std::optional<CaseFile> saved;
     if (!case_path_.empty()) saved = open_case(case_path_, path_, overrides_, "name the design file before --case");
     Design design = saved ? load_design(saved->design, saved->overrides)

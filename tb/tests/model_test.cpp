@@ -131,6 +131,10 @@ TEST_CASE("the true cause of a changed output is named, and parameters bring the
       {"-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16", "-P", "AccSaturate=1", "-P", "MultiplierWidth=16"});
   CHECK(saturating.count("raw", "mismatches") == 0);
   CHECK_THAT(saturating.failure("text"), ContainsSubstring("its int16 accumulator overflows"));
+  CHECK(workspace
+            .run({"check", "--cases", "100", "-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16", "-P", "AccSaturate=1",
+                  "-P", "MultiplierWidth=16"})
+            .status == exit_pass);
 
   const Run scale = run_model(workspace, shapes, {"--set", "multiplier=uint10"});
   CHECK(scale.failure("kind") == "shift");

@@ -7,8 +7,6 @@
 namespace bitexact {
 namespace {
 
-constexpr int widest_multiplier = 32;  // With its sign. A Q31 multiplier needs no more.
-
 // Every 8-bit layer runs on the engine as it is, uint8 moved down by 128, so that one build serves them all.
 std::vector<std::string> parameters_for(const EngineNeeds& needs) {
   std::vector<std::string> parameters;
@@ -45,6 +43,7 @@ std::vector<std::string> followed_by(std::vector<std::string> ours, const std::v
 
 }  // namespace
 
+// The design file takes a Q31 multiplier, a bias of 31 bits and a shift of 6, so only narrower ports change it.
 Overrides engine_overrides(Overrides given) {
   std::map<std::string, Value> parameters;
   for (const std::string& text : given.parameters) {
@@ -54,11 +53,12 @@ Overrides engine_overrides(Overrides given) {
   std::vector<std::string> keys;
   for (const auto& [name, value] : parameters) {
     if (!value.is(Value::Kind::integer)) continue;
-    if (name == "MultiplierWidth" && value.integer() < widest_multiplier)
-      keys.push_back(fmt::format("multiplier=uint{}", value.integer(2, widest_multiplier) - 1));
-    if (name == "AccSaturate" && value.integer() != 0) keys.emplace_back("acc_overflow=saturate");
-    if (name == "BiasWidth" && value.integer() < 32) keys.emplace_back("bias=int$BiasWidth");
-    if (name == "ShiftWidth") keys.emplace_back("shift=uint$ShiftWidth");
+    const Wide number = value.integer();
+    if (name == "MultiplierWidth" && number > 1 && number < 32)
+      keys.push_back(fmt::format("multiplier=uint{}", number - 1));
+    if (name == "AccSaturate" && number != 0) keys.emplace_back("acc_overflow=saturate");
+    if (name == "BiasWidth" && number < 31) keys.emplace_back("bias=int$BiasWidth");
+    if (name == "ShiftWidth" && number < 6) keys.emplace_back("shift=uint$ShiftWidth");
   }
   given.contract = followed_by(keys, given.contract);
   return given;
