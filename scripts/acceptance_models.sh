@@ -56,7 +56,8 @@ import sys, numpy, onnx
 source, target = sys.argv[1:]
 for number, picture in zip((1, 2, 10, 11), numpy.load(f"{source}/inputs.npy")):
     numpy.save(f"{target}/inputs/{number}.npy", picture)
-onnx.save(onnx.load(f"{source}/shapes.onnx"), f"{target}/shapes.onnx", save_as_external_data=True, size_threshold=64)
+model = onnx.load(f"{source}/shapes.onnx")
+onnx.save(model, f"{target}/shapes.onnx", save_as_external_data=True, location="weights", size_threshold=64)
 model = onnx.load(f"{source}/shapes.onnx")
 model.opset_import.append(onnx.helper.make_opsetid("mine", 1))
 next(node for node in model.graph.node if node.op_type == "Flatten").domain = "mine"
@@ -65,6 +66,10 @@ END
 example=("$out/example/shapes.onnx" --input "$out/example/inputs" --labels examples/network/labels.txt)
 expect folder 0 "accuracy     4 of 4 (100%)" "${example[@]}" --end-to-end
 expect sweep 0 "chosen       AccWidth=18:" "${example[@]}" --vary AccWidth=16,18,32 --vary rounding=default,floor
+truncate --size 3G "$out/example/weights" # A hole, which makes the model one that is read a layer at a time.
+expect large 0 "compared with its default set-up" "${example[@]}" --end-to-end
+expect large_floor 1 "final outputs changed: 16 of 16" "${example[@]}" --end-to-end --set rounding=floor --jobs 1
+rm "$out/example/weights"
 expect custom 3 "at most 100% checked: 1,230,336" "$out/example/custom.onnx"
 expect custom 2 "lacks mine.Flatten" "$out/example/custom.onnx" --end-to-end
 
