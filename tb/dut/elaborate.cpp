@@ -130,6 +130,7 @@ Words products() {
 bool dump(const Sources& sources, const fs::path& folder) {
   // Without -O0, signals that a design file may want to watch are optimised out of the dump.
   Words options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0", "--skip-identical"};
+  options.emplace_back("-Wwarn-SELRANGE");  // Only this tells of a constant index outside its range.
   if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
   for (const ParameterValue& parameter : sources.parameters)
     options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));

@@ -24,7 +24,12 @@ std::string kind_of(const Json& object) {
 
 // The node's children are the last of those `finished`, and are taken from there.
 SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
-  const auto text = [&](const char* name) { return object.value(name, ""); };
+  // One key may hold a text in one kind of node and a flag in another: a pullup's direction is a flag.
+  const auto text = [&](const char* name) -> std::string {
+    const auto value = object.find(name);
+    if (value == object.end()) return "";
+    return value->is_string() ? value->get<std::string>() : value->dump();
+  };
   SyntaxNode node{.kind = kind_of(object),
                   .name = text("name"),
                   .id = text("addr"),

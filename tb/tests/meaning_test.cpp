@@ -1,5 +1,6 @@
 // What the standard says that RTL means, where Verilator alone would simulate something else.
 #include "tb/dut/elaborate.hpp"
+#include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/model.hpp"
 #include "tb/dut/synthesized.hpp"
 #include "tb/support/files.hpp"
@@ -85,6 +86,14 @@ TEST_CASE("an index that cannot leave its range costs nothing") {
   CHECK(has_unknowns("wire [3:0] i = d[3:0]; assign q = d[i];"));
 }
 
+TEST_CASE("turning the lint off does not hide a constant index outside its range") {
+  const Snippet snippet("assign q = d[8];", "",
+                        GENERATE(as<std::string>{}, "sources = ['m.sv']\nverilator_args = ['-Wno-lint']",
+                                 "sources = ['off.vlt', 'm.sv']"));
+  snippet.write("off.vlt", "`verilator_config\nlint_off -file \"*\"\n");
+  CHECK_FALSE(snippet.design().netlist.hazards->read_selects.empty());
+}
+
 TEST_CASE("the clock has a high phase, and a reset that powers up active acts") {
   const TestDesign design("phases");
   design.expect_each({{"", "pass"},
@@ -129,6 +138,15 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"reg [7:0] r[1]; always @(posedge clk) r[0] <= d; assign q = r[0];"
        "always @(posedge clk) for (int i = 0; i < 1; i++) if (i > 0) r[i] <= r[i-1];",
        ""},
+      {"assign q = d; assign q = 0;", "'q' has two drivers"},
+      {"copy u (d, q); assign q = 0;", "'q' has two drivers"},
+      {"always_comb case (1'b1) d[0]: q = d; default: q = 0; endcase assign q[0] = 0;", "'q' has two drivers"},
+      {"wire [7:0] a = d + 1, b = d + 2, t = d[0] ? d : 'z; assign q = a; assign q = b;", "'q' has two drivers"},
+      {"wire [7:0] t, a = d[0] ? d : 'z, b = d[0] ? 'z : d; assign t = a; copy u (b, t); assign q = t;", ""},
+      {"copy u (d, q), v (~d, q); wire t = d[0] ? 1'b1 : 1'bz;", "'q' has two drivers"},
+      {"wire t; pullup (t); bufif1 (t, d[0], d[1]); bufif0 (t, d[2], d[1]); assign q = t;", ""},
+      {"initial q = 0; always @(posedge clk) q <= d;", ""},
+      {"assign q = 0; assign q = 0;", ""},
       {"logic [7:0] v = d; assign q = v;", "'v' takes the value of 'd' once"},
       {"for (genvar g = 0; g < 2; g++) begin wire [3:0] h = d[4*g+:4]; assign q[4*g+:4] = h; end", ""},
       {"assign q = d; assign q = d;", ""},

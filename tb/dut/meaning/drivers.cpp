@@ -48,6 +48,15 @@ bool has_list_of_levels(const SyntaxNode& process) {
   return process.is("always") && process.contains(is_level);
 }
 
+// In `case (1'b1)` the labels choose.
+bool has_varying_choice(const SyntaxNode& choice) {
+  return !choice.children.at(0).is("const") || std::ranges::any_of(choice.children, [](const SyntaxNode& item) {
+    if (!item.is("caseitem") || item.children.empty()) return false;
+    const SyntaxNode& label = item.children.front();
+    return !label.type.empty() && !label.is_assignment() && !label.is("const");
+  });
+}
+
 bool is_clocked(const SyntaxNode& process) {
   return process.contains([](const SyntaxNode& node) { return node.edge == "POS" || node.edge == "NEG"; });
 }
@@ -78,17 +87,20 @@ class DriverChecker {
  private:
   void collect(const SyntaxNode& node, const SyntaxNode* process, bool always_runs) {
     if (node.is("func", "task", "final")) return;
-    if (node.is("case") && node.children.at(0).is("const")) return;  // A parameter chooses, and that is not folded yet.
+    if (node.is("case") && !has_varying_choice(node)) return;  // A parameter chooses, and that is not folded yet.
     if (node.is("always", "initial", "initialstatic", "contassign")) process = &node;
     if (const SyntaxNode* step = step_of_loop(node)) counters_.insert(step->children[1].target);
     if (node.is("port") && node.direction == "output" && !node.children.empty())
       add(node.children[0], {.process = &node, .statement = &node});
+    if (node.is("port") && node.direction == "input" && has_tristates_) connections_[node.target].push_back(&node);
     if (node.is_assignment() && process != nullptr) {
-      const Driver::Kind kind = node.is("contassign")  ? Driver::Kind::continuous
-                                : node.is("assigndly") ? Driver::Kind::nonblocking
-                                                       : Driver::Kind::blocking;
+      // Verilator makes an initial block of a wire's constant, and leaves the two in one place.
+      const bool is_tie = process->is("initial") && tree_.spot_of(*process) == tree_.spot_of(node);
+      const Driver::Kind kind = node.is("contassign") || is_tie ? Driver::Kind::continuous
+                                : node.is("assigndly")          ? Driver::Kind::nonblocking
+                                                                : Driver::Kind::blocking;
       if (process->is("initialstatic")) initialisers_.push_back(&node);
-      if (process->is("initial", "initialstatic")) {
+      if (process->is("initial", "initialstatic") && !is_tie) {
         initial_assignments_.push_back(&node);
       } else {
         add(node.children[1], {.kind = kind, .process = process, .statement = &node, .always_runs = always_runs});
@@ -160,10 +172,31 @@ class DriverChecker {
   }
 
   // A z may come from far away, through any number of wires and ports.
-  [[nodiscard]] bool may_let_go(const Driver& driver) const {
-    if (!has_tristates_ || driver.kind != Driver::Kind::continuous) return false;
-    return driver.statement->is("port") || !floats_in(*driver.statement).empty() ||
-           base_of(driver.statement->children[0]).is("varref", "varxref", "cond", "concat", "replicate", "extend");
+  [[nodiscard]] bool may_let_go(const Driver& driver) {
+    if (driver.statement->is("port")) return may_hold_z(driver.statement->target);
+    return !floats_in(*driver.statement).empty() || passes_z(driver.statement->children[0]);
+  }
+
+  [[nodiscard]] bool passes_z(const SyntaxNode& value) {
+    const SyntaxNode& base = base_of(value);
+    if (base.is_reference()) return may_hold_z(base.target);
+    return base.is("cond", "concat", "replicate", "extend") &&
+           std::any_of(base.children.begin() + (base.is("cond") ? 1 : 0), base.children.end(),
+                       [&](const SyntaxNode& part) { return passes_z(part); });
+  }
+
+  [[nodiscard]] bool may_hold_z(Variable variable) {
+    if (variable == nullptr || may_float(*variable) || variable->direction == "inout") return true;
+    if (const auto [known, is_new] = holds_z_.try_emplace(variable, false); !is_new) return known->second;
+    const auto brings_z = [&](const SyntaxNode* port) {
+      return port->children.empty() || !floats_in(*port).empty() || passes_z(port->children[0]);
+    };
+    const auto lets_go = [&](const Driver& driver) { return may_let_go(driver); };
+    const bool found = variable->direction == "input"
+                           ? std::ranges::any_of(connections_[variable], brings_z)
+                           : !drivers_.contains(variable) || std::ranges::any_of(drivers_.at(variable), lets_go);
+    holds_z_[variable] = found;
+    return found;
   }
 
   [[nodiscard]] bool conflict(Variable variable, const Driver& one, const Driver& other) {
@@ -178,15 +211,20 @@ class DriverChecker {
     if ((has_list_of_levels(*one.process) && is_clocked(*other.process)) ||
         (has_list_of_levels(*other.process) && is_clocked(*one.process)))
       return false;
-    const bool is_repeated =
-        one.statement->is("contassign") && live().digest(*one.statement) == live().digest(*other.statement);
+    const auto wire_digest = [&](const Driver& driver) {
+      const bool is_wire = driver.kind == Driver::Kind::continuous && driver.statement->is_assignment();
+      return is_wire ? live().digest(driver.statement->children[0]) + live().digest(driver.statement->children[1]) : "";
+    };
+    const bool is_repeated = !wire_digest(one).empty() && wire_digest(one) == wire_digest(other);
     return !is_repeated && live().is_live(variable->name);
   }
 
   // A sweep from the lowest bit up. Of each process, only the driver that reaches furthest stays open.
-  void refuse_two_drivers(Variable variable, std::vector<Driver>& drivers) {
-    if (counters_.contains(variable) || may_float(*variable)) return;
-    std::erase_if(drivers, [&](const Driver& driver) { return may_let_go(driver); });
+  void refuse_two_drivers(Variable variable, std::vector<Driver> drivers) {
+    if (drivers.size() < 2 || counters_.contains(variable) || may_float(*variable)) return;
+    std::erase_if(drivers, [&](const Driver& driver) {
+      return has_tristates_ && driver.kind == Driver::Kind::continuous && may_let_go(driver);
+    });
     std::ranges::stable_sort(drivers, {}, &Driver::low);
     std::vector<const Driver*> open;
     for (const Driver& driver : drivers) {
@@ -208,11 +246,16 @@ class DriverChecker {
     }
   }
 
+  [[nodiscard]] bool varies(Variable variable) const {
+    const auto drivers = drivers_.find(variable);
+    return drivers != drivers_.end() && !(drivers->second.size() == 1 && drivers->second[0].process->is("initial"));
+  }
+
   [[nodiscard]] Variable signal_read_by(const SyntaxNode& assignment) const {
     Variable signal = nullptr;
     assignment.children[0].for_each([&](const SyntaxNode& node) {
       if (!node.is("varref") || node.target == nullptr || counters_.contains(node.target)) return;
-      if (node.target->direction == "input" || drivers_.contains(node.target)) signal = node.target;
+      if (node.target->direction == "input" || varies(node.target)) signal = node.target;
     });
     return signal;
   }
@@ -239,6 +282,8 @@ class DriverChecker {
   std::map<Variable, std::vector<Driver>> drivers_;
   std::vector<Variable> driven_in_order_;
   std::map<std::pair<Variable, std::string>, std::set<Driver::Kind>> kinds_by_name_;  // The name, of one from afar.
+  std::map<Variable, std::vector<const SyntaxNode*>> connections_;                    // Of each input.
+  std::map<Variable, bool> holds_z_;
   std::set<Variable> counters_;
   std::vector<const SyntaxNode*> initialisers_, initial_assignments_;
 };

@@ -190,6 +190,7 @@ void guard_chain(SourceText& text, const Hazards& hazards, const Chain& chain) {
     return selects_to_guard(text, chain, marks, hazards.fitting_selects);
   };
   const Token& next = text[chain.last + 1];
+  if (next.kind == Kind::name && !next.is("inside")) return;  // A type in a declaration.
   const bool is_written =
       next.is("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>=", "++", "--");
   if (is_written || next.is("<=")) {

@@ -32,16 +32,25 @@ void find_initial_checks(const SyntaxTree& tree, Hazards& hazards) {
   });
 }
 
-// A waiver in a module's file holds for that file. One in an option, a header or a .vlt file may hold anywhere.
+// In a .vlt file, a `lint_off` that names no rule turns off every one.
+bool waives_overruns(const fs::path& file) {
+  const std::string text = read_file(file, 4096 * mebibyte);
+  const auto waives_all = [](const std::string& line) {
+    return trim(line).starts_with("lint_off") && line.find("-rule") == std::string::npos;
+  };
+  return text.find("SELRANGE") != std::string::npos ||
+         (file.extension() == ".vlt" && std::ranges::any_of(split(text, "\n"), waives_all));
+}
+
+// A waiver in a module's file holds for that file. One in a header or a .vlt file may hold anywhere.
 void find_waivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazards) {
-  const auto waives = [](const std::string& text) { return text.find("SELRANGE") != std::string::npos; };
-  bool everywhere = std::ranges::any_of(sources.verilator_args, waives);
+  bool everywhere = false;
   std::set<fs::path> files(sources.files.begin(), sources.files.end());
   for (const auto& [id, file] : tree.files) files.insert(file);
   for (const fs::path& file : files) {
     const bool is_read =
         fs::is_regular_file(sources.folder / file) && !file.filename().string().starts_with("verilated_");
-    if (!is_read || !waives(read_file(sources.folder / file, 4096 * mebibyte))) continue;
+    if (!is_read || !waives_overruns(sources.folder / file)) continue;
     hazards.waivers_of_overruns.insert(file);
     everywhere |= !hazards.module_files.contains(file);
   }

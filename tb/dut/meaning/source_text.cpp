@@ -107,6 +107,7 @@ void SourceText::split_into_tokens() {
   partners_.clear();
   files_.assign(1, "");
   std::vector<int> open;
+  std::vector<bool> older{false};
   int line = 1;
   std::size_t line_start = 0;
   for (std::size_t at = 0; at < text_.size();) {
@@ -124,6 +125,9 @@ void SourceText::split_into_tokens() {
       token.file = static_cast<int>(files_.size()) - 1;
       token.line = line;
       token.column = static_cast<int>(at - line_start) + 1;
+      if ((*this)[size() - 1].is("`begin_keywords")) older.push_back(token.is("\"1364-2001\"", "\"1364-2005\""));
+      if (token.is("`end_keywords") && older.size() > 1) older.pop_back();
+      token.is_older = older.back();
       length = token.text.size();
       partners_.push_back(size());
       if (token.opens()) open.push_back(size());
@@ -158,9 +162,11 @@ std::string SourceText::spelling(int index) const {
   static const std::vector<std::string> keywords = split(newer_keywords);
   const Token& token = tokens_[index];
   std::string text(token.text);
+  if (token.is_older && tokens_[index - 1].is("`begin_keywords")) return "\"1800-2017\"";
   if (token.kind != Token::Kind::name) return text;
   if (text.starts_with('\\')) return text + " ";
-  const bool is_reserved = is_older_verilog(sources_, files_[token.file]) && std::ranges::count(keywords, text) > 0;
+  const bool is_reserved =
+      (token.is_older || is_older_verilog(sources_, files_[token.file])) && std::ranges::count(keywords, text) > 0;
   return is_reserved ? "\\" + text + " " : text;
 }
 

@@ -14,6 +14,7 @@ struct Token {
   Kind kind = Kind::symbol;
   std::string_view text;
   int file = 0, line = 0, column = 0;
+  bool is_older = false;  // A `begin_keywords directive makes it Verilog.
 
   template <class... Texts>
   [[nodiscard]] bool is(const Texts&... texts) const {

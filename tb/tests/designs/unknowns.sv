@@ -11,8 +11,9 @@
 // verilator lint_off COMBDLY
 // verilator timing_off
 
-// The write and the read start in the same column of what counts as one line.
+// The type, the write and the read start in the same column of what counts as one line.
 `define SET_AND_GET(SET, GOT) \
+  logic [3:0] unused; \
   SET[d[2:0]] = 1; GOT = \
   zero[d[3:0]];
 
@@ -169,7 +170,7 @@ module unknowns (
       ArrayRow: probe = row[0] != d[1:0];
       UnpackedStruct: probe = box.value != d[1:0];
       UnpackedValues: probe = !d[2] && (row[0] != d[1:0] || box.value != d[1:0] || boxes[d[2:0]].value != d[1:0]);
-      ReadInMacro: begin
+      ReadInMacro: begin : in_macro
         `SET_AND_GET(marks, probe)
       end
       ConcatenationDoesNotWrap: begin
@@ -204,9 +205,12 @@ module unknowns (
   assign q = d ^ probe;
 endmodule
 
+`begin_keywords "1364-2005"
 module unknowns_copy (
-  input  logic [7:0] a,
-  output logic [7:0] y
+  input  wire [7:0] a,
+  output wire [7:0] y
 );
-  assign y = a;
+  wire [15:0] bit = {a, a};
+  assign y = bit[{a[0], 3'd0}+:8];
 endmodule
+`end_keywords
