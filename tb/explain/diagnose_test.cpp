@@ -73,7 +73,7 @@ struct SoftModel {
   }
 
   static constexpr ModelInterface interface {
-    .power_up = power_up, .start = [] {}, .tick = tick
+    .power_up = power_up, .start = [] {}, .tick = tick, .finish = [] {}
   };
 };
 

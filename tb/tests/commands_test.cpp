@@ -122,15 +122,19 @@ TEST_CASE("identify recovers a contract from one that is wrong in several keys")
 
 TEST_CASE("vectors go through the RTL") {
   const Workspace work;
-  const auto with_rows = [&](const std::string& rows) {
-    return check_engine(work, 20, {"--vectors", work.write("rows.csv", std::string(header) + rows)});
+  const auto with_rows = [&](const std::string& rows, Words options = {}) {
+    options.insert(options.end(), {"--vectors", work.write("rows.csv", std::string(header) + rows)});
+    return check_engine(work, 20, options);
   };
   const std::string fits = "9,1,1,0,-128,127,exact,half_even,saturate,4\n",
                     too_wide = "9,1,1,0,-32768,32767,exact,half_even,saturate,4\n";
-  const Run good = with_rows(fits + too_wide + "-300000,3,12,5,-100,90,exact,half_even,saturate,-100\n");
+  const Run good =
+      with_rows(fits + too_wide + "-300000,3,12,5,-100,90,exact,half_even,saturate,-100\n", {"--allow-skipped"});
   CHECK(good.status == 0);
   CHECK(to_toml(good.result.at("vectors")) == "{ rows = 3, driven = 2, skipped = 1, mismatches = 0 }");
-  CHECK(with_rows(too_wide).status == 3);
+  CHECK(with_rows(fits).status == 0);
+  CHECK(with_rows(fits + too_wide).status == 3);
+  CHECK(with_rows(too_wide, {"--allow-skipped"}).status == 3);
   const Run bad = with_rows(fits + "9,1,1,0,-128,127,exact,half_even,saturate,5\n");
   CHECK(bad.status == 1);
   CHECK_THAT(bad.failure("text"), ContainsSubstring("Line 3 of the vectors expects 5"));
