@@ -16,7 +16,6 @@ using Words = std::vector<std::string>;
 
 constexpr int first_with_json = 5022;
 constexpr const char* verilog_2005 = "+1364-2005ext+v";
-constexpr const char* future_code = "-Wfuture-";
 
 // The files that Verilator read, and every path where a new file would be found instead of one of them.
 std::set<fs::path> watched_paths(const Sources& sources, const fs::path& folder) {
@@ -82,7 +81,9 @@ Finished run_with_repairs(const Sources& sources, const fs::path& folder, const 
     options.insert(options.end(), more.begin(), more.end());
     return run_verilator(sources, folder, options);
   };
-  static const std::regex unknown_code(R"(Unknown verilator lint(?:_off)? message code: '(\w+)')", std::regex::icase);
+  static const std::regex unknown_code(
+      R"(Unknown (?:(?:verilator lint(?:_off)? message|error) code: '?|warning specified: -Wno-)(\w+))",
+      std::regex::icase);
   Finished run = run_with(repairs);
   for (std::size_t known = 0; run.status != 0; known = repairs.size()) {
     for (std::sregex_iterator code(run.output.begin(), run.output.end(), unknown_code), end; code != end; ++code) {

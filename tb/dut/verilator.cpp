@@ -1,7 +1,9 @@
 #include "tb/dut/verilator.hpp"
 
 #include <cstdio>
+#include <cstring>
 #include <map>
+#include <regex>
 
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
@@ -43,6 +45,23 @@ fs::path alias_of(const fs::path& path) {
   return link;
 }
 
+// A .vlt file gets no leave to name a newer code, so Verilator is given a copy without the lines that do.
+fs::path without_future_codes(const fs::path& file, const std::vector<std::string>& words) {
+  if (file.extension() != ".vlt") return file;
+  const std::string original = read_file(file);
+  std::string text = original;
+  for (const std::string& word : words) {
+    const std::string code = word.starts_with(future_code) ? word.substr(std::strlen(future_code)) : "";
+    if (is_identifier(code))
+      text = std::regex_replace(text, std::regex("lint_o(ff|n)\\s+-(rule|msg)\\s+" + code + "\\b.*"), "");
+  }
+  if (text == original) return file;
+  fs::path copy = cache_folder() / "waivers" / (digest_of(text) + ".vlt");
+  make_folder(copy.parent_path());
+  if (digest_of_file(copy) != digest_of(text)) write_file(copy, text);
+  return copy;
+}
+
 bool is_noise(std::string_view line) {
   line = trim(line);
   return line.empty() || line.starts_with("- V e r i l") || line.starts_with("- Verilator:") ||
@@ -69,9 +88,15 @@ Command verilator_command(const Sources& sources, const fs::path& folder, const 
   for (const fs::path& path : sources.include_dirs) words.push_back("-I" + alias_of(path).string());
   for (const std::string& define : sources.defines) words.push_back("-D" + define);
   for (const fs::path& path : sources.library_files) words.insert(words.end(), {"-v", alias_of(path)});
-  words.insert(words.end(), sources.verilator_args.begin(), sources.verilator_args.end());
+  std::vector<std::string> all_options = sources.verilator_args;
+  all_options.insert(all_options.end(), options.begin(), options.end());
+  for (const std::string& argument : sources.verilator_args) {
+    const bool is_newer_waiver = argument.starts_with("-Wno-") &&
+                                 std::ranges::count(all_options, replace_all(argument, "-Wno-", future_code)) > 0;
+    if (!is_newer_waiver) words.push_back(argument);
+  }
   words.emplace_back("--no-timing");  // After the user's options: the harness has no time between clock edges.
-  for (const fs::path& path : sources.files) words.push_back(alias_of(path));
+  for (const fs::path& path : sources.files) words.push_back(alias_of(without_future_codes(path, all_options)));
   words.insert(words.end(), options.begin(), options.end());
   return {words, sources.folder};
 }

@@ -15,6 +15,9 @@ struct Verilator {
   int number = 0;       // 5006 for 5.006.
 };
 
+// Before a lint code, the option that makes Verilator accept it from a newer version.
+inline constexpr const char* future_code = "-Wfuture-";
+
 // Verilator refuses the sources.
 struct BuildError : InputError {
   using InputError::InputError;

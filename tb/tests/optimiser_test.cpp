@@ -1,4 +1,5 @@
 // Verilator's optimiser: a fault in it must not decide a verdict, and the user has the last word on it.
+#include "tb/dut/elaborate.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -37,6 +38,13 @@ TEST_CASE("a failure that only the optimised model shows is the simulator's, and
   CHECK(run.status == exit_pass);
   CHECK(run.output.find("The optimised model showed a failure") != std::string::npos);
   CHECK(workspace.run({"check", design, "--no-wave", "--set", "zero_point=1"}, {path}).status == exit_wrong_design);
+}
+
+TEST_CASE("lint codes of a newer Verilator may stand in options and in waiver files") {
+  const Workspace workspace;
+  const fs::path design = cancelling_design(workspace, R"(verilator_args = ["-Wno-NOTINVENTEDYET", "waivers.vlt"])");
+  workspace.write("waivers.vlt", "`verilator_config\nlint_off -rule NORTHISONE -file \"*\"\nlint_off -rule WIDTH\n");
+  CHECK(load_design(design).netlist.top == "cancel");
 }
 
 TEST_CASE("an optimisation that the user turns off stays off") {
