@@ -149,6 +149,12 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"assign q = 0; assign q = 0;", ""},
       {"logic [7:0] v = d; assign q = v;", "'v' takes the value of 'd' once"},
       {"for (genvar g = 0; g < 2; g++) begin wire [3:0] h = d[4*g+:4]; assign q[4*g+:4] = h; end", ""},
+      {"bus b (); assign b.v = d; assign b.v = ~d; assign q = b.v;", "'v' has two drivers"},
+      {"always @(posedge clk) if (d[0]) for (int i = 0; i < 8; i++) q[i] <= 0;\n"
+       "always @(posedge clk) if (d[1]) for (int i = 4; i < 8; i++) q[i] <= 1;",
+       "'q' has two drivers"},
+      {"bus b[2] (); for (genvar g = 0; g < 2; g++) assign b[g].v = d + g; assign q = b[0].v ^ b[1].v;", ""},
+      {"bus b[2] (); assign b[0].v = d; assign b[1].v = ~d; assign q = b[0].v ^ b[1].v;", ""},
       {"assign q = d; assign q = d;", ""},
       {"wire [7:0] t; assign t = d[0] ? d : 'z; assign t = d[0] ? 'z : d; assign q = t;", ""},
       {"integer i; always @* for (i = 0; i < 4; i++) q[i] = d[i]; always @* for (i = 4; i < 8; i++) q[i] = d[i];", ""},
@@ -157,8 +163,10 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"int n; always @(posedge clk) n <= 1; always @(posedge clk) n <= 2; final $display(n); assign q = d;", ""},
       {"logic [7:0] k = 1, v = k + 1; assign q = d + v;", ""},
   }));
-  const std::string refusal =
-      Snippet(row.body, "module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule").refusal();
+  const std::string refusal = Snippet(row.body,
+                                      "interface bus; logic [7:0] v; endinterface\n"
+                                      "module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule")
+                                  .refusal();
   INFO(row.body << "\n" << refusal);
   CHECK(says(refusal, row.cause));
   CHECK(refusal.empty() == std::string(row.cause).empty());

@@ -14,7 +14,7 @@ struct Driver {
   Kind kind = Kind::continuous;
   const SyntaxNode* process = nullptr;    // An always block, a continuous assignment or an instance's port.
   const SyntaxNode* statement = nullptr;  // The assignment, or that port.
-  bool always_runs = false;               // It stands under no condition.
+  bool always_runs = false;               // No condition picks among the rounds of a loop around it.
   bool is_fixed = true;                   // If not, it drives some of these bits, by an index that varies.
   std::int64_t low = 0, end = 0;
 };
@@ -71,7 +71,7 @@ class DriverChecker {
  public:
   explicit DriverChecker(const SyntaxTree& tree)
       : tree_(tree), has_tristates_(!floats_in(tree.root).empty()), loops_(tree) {
-    collect(tree.root, nullptr, true);
+    collect(tree.root, nullptr, true, false);
   }
 
   void check(Hazards& hazards) {
@@ -85,7 +85,7 @@ class DriverChecker {
   }
 
  private:
-  void collect(const SyntaxNode& node, const SyntaxNode* process, bool always_runs) {
+  void collect(const SyntaxNode& node, const SyntaxNode* process, bool always_runs, bool in_loop) {
     if (node.is("func", "task", "final")) return;
     if (node.is("case") && !has_varying_choice(node)) return;  // A parameter chooses, and that is not folded yet.
     if (node.is("always", "initial", "initialstatic", "contassign")) process = &node;
@@ -106,17 +106,28 @@ class DriverChecker {
         add(node.children[1], {.kind = kind, .process = process, .statement = &node, .always_runs = always_runs});
       }
     }
-    always_runs &= !node.is("if", "case", "jumpblock");
-    loops_.visit_children(node, [&](const SyntaxNode& child) { collect(child, process, always_runs); });
+    always_runs &= !node.is("jumpblock") && !(in_loop && node.is("if", "case"));
+    const SyntaxNode* outer_scope = scope_;
+    if (process == nullptr && node.is("module", "iface", "begin")) scope_ = &node;
+    in_loop |= node.is("while", "loop");
+    loops_.visit_children(node, [&](const SyntaxNode& child) { collect(child, process, always_runs, in_loop); });
+    scope_ = outer_scope;
+  }
+
+  // For an interface's member, the first reference to it in a scope stands for the variable.
+  [[nodiscard]] Variable variable_of(const SyntaxNode& reference) {
+    if (!reference.is("varxref")) return reference.target;
+    return far_variables_.try_emplace({scope_, reference.detail + "." + reference.name}, &reference).first->second;
   }
 
   void add(const SyntaxNode& target, Driver driver) {
     for (const SyntaxNode* part : parts_of(target)) {
       const SyntaxNode& base = base_of(*part);
       kinds_by_name_[{base.target, base.target == nullptr ? base.name : ""}].insert(driver.kind);
-      if (base.target == nullptr) continue;
-      const auto [entry, is_new] = drivers_.try_emplace(base.target);
-      if (is_new) driven_in_order_.push_back(base.target);
+      const Variable variable = variable_of(base);
+      if (variable == nullptr) continue;
+      const auto [entry, is_new] = drivers_.try_emplace(variable);
+      if (is_new) driven_in_order_.push_back(variable);
       set_bits(*part, driver, true);
       // With one element, a pipeline's loop over all but the first may write nothing.
       const bool may_be_idle = !driver.is_fixed && driver.end - driver.low == tree_.type_of(*part).bits;
@@ -284,6 +295,8 @@ class DriverChecker {
   std::map<std::pair<Variable, std::string>, std::set<Driver::Kind>> kinds_by_name_;  // The name, of one from afar.
   std::map<Variable, std::vector<const SyntaxNode*>> connections_;                    // Of each input.
   std::map<Variable, bool> holds_z_;
+  const SyntaxNode* scope_ = nullptr;  // The module or generate block that is being read.
+  std::map<std::pair<const SyntaxNode*, std::string>, Variable> far_variables_;
   std::set<Variable> counters_;
   std::vector<const SyntaxNode*> initialisers_, initial_assignments_;
 };
