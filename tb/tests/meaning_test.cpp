@@ -41,35 +41,13 @@ bool says(const std::string& text, const std::string& words) {
 
 TEST_CASE("an x never becomes a lucky constant") {
   const TestDesign design("unknowns");
-  for (const char* fault : {"BitBelow",
-                            "BitAbove",
-                            "PartOverTheTop",
-                            "PartBelowTheBottom",
-                            "AscendingPart",
-                            "ArrayWord",
-                            "PackedWord",
-                            "PastTheMember",
-                            "LoopOneTooFar",
-                            "ConstantBit",
-                            "ConstantPart",
-                            "InFunction",
-                            "TableEntry",
-                            "IndexIsUnknown",
-                            "Quotient",
-                            "Remainder",
-                            "Default",
-                            "Floats",
-                            "Undriven",
-                            "OpenInput",
-                            "WriteDoesNotWrap",
-                            "ResultIsNotSet",
-                            "LocalIsNotSet",
-                            "DividingAssignment",
-                            "DelayedQuotient",
-                            "ArrayRow",
-                            "UnpackedStruct",
-                            "ReadInMacro",
-                            "ConcatenationDoesNotWrap"})
+  for (const char* fault :
+       {"BitBelow",        "BitAbove",         "SignedIndex",    "PartOverTheTop", "PartBelowTheBottom",
+        "AscendingPart",   "ArrayWord",        "PackedWord",     "PastTheMember",  "LoopOneTooFar",
+        "ConstantBit",     "ConstantPart",     "InFunction",     "TableEntry",     "IndexIsUnknown",
+        "Quotient",        "Remainder",        "Default",        "Floats",         "Undriven",
+        "OpenInput",       "WriteDoesNotWrap", "ResultIsNotSet", "LocalIsNotSet",  "DividingAssignment",
+        "DelayedQuotient", "ArrayRow",         "UnpackedStruct", "ReadInMacro",    "ConcatenationDoesNotWrap"})
     design.expect({fault, "output"});
   for (const char* right :
        {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps", "KeepsSign",

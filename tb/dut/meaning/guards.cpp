@@ -42,6 +42,7 @@ class Select {
     const auto integer = [&](int first, int last) {
       return fmt::format("int'(($bits({0}))'({0}))", text.between(first, last));
     };
+    index_ = text.between(bracket + 1, split - 1);
     first_ = integer(bracket + 1, split - 1);
     if (split == close) return;
     const std::string second = integer(split + 1, close - 1);
@@ -54,8 +55,13 @@ class Select {
   [[nodiscard]] bool is_part() const { return !count_.empty(); }
 
   [[nodiscard]] std::string is_outside() const {
-    return fmt::format("{0} < $low({1}){2} || {0} > $high({1})", first_, array_,
-                       is_part() ? fmt::format(" - {} + 1", count_) : "");
+    if (is_part()) return fmt::format("{0} < $low({1}) - {2} + 1 || {0} > $high({1})", first_, array_, count_);
+    // The first half is a constant, so the guard folds away where the index is unsigned and too narrow to get outside.
+    const std::string is_signed = fmt::format("(1'b1 ? 1'sb1 : ({})) < 0", index_);
+    return fmt::format(
+        "({0} || $bits({1}) > 30 || (1 << $bits({1})) - 1 > $high({2}) || $low({2}) > 0) && ({3} < $low({2}) || {3} > "
+        "$high({2}))",
+        is_signed, index_, array_, first_);
   }
 
   [[nodiscard]] std::string overhangs() const {
@@ -86,7 +92,7 @@ class Select {
 
  private:
   int bracket_;
-  std::string array_, first_, count_;  // `first_` is the lowest index that is selected.
+  std::string array_, index_, first_, count_;  // `first_` is the lowest index that is selected.
   bool has_fixed_ends_ = false;
 };
 

@@ -52,6 +52,7 @@ module unknowns (
     UnpackedStruct = 27,
     ReadInMacro = 28,
     ConcatenationDoesNotWrap = 29,
+    SignedIndex = 30,
     // The rest are right.
     InsideOfPart = 32,
     InsideOfAscendingPart = 33,
@@ -140,6 +141,7 @@ module unknowns (
     probe = 0;
     case (fault)
       BitBelow: probe = zero[d[2:0]-1];
+      SignedIndex: probe = zero[$signed(d[2:0])];
       BitAbove: probe = zero[d[3:0]];
       PartOverTheTop: probe = zero[d[2:0]+:2];
       PartBelowTheBottom: probe = zero[d[2:0]-:2];
