@@ -73,6 +73,8 @@ rm "$out/example/weights"
 expect custom 3 "at most 100% checked: 1,230,336" "$out/example/custom.onnx"
 expect custom 2 "lacks mine.Flatten" "$out/example/custom.onnx" --end-to-end
 
+"$(python_for onnx)" scripts/odd_graphs.py "$bitexact" "$out/odd" || fail "scripts/odd_graphs.py"
+
 BITEXACT=$bitexact "$shared/cases/run" "$shared/cases/networks" || fail "the cases in $shared/cases/networks"
 
 resnet=$shared/models/resnet8_cifar10

@@ -6,7 +6,7 @@ A frame is its length in 8 bytes, then its content. What we get is one frame. Wh
     we send      the manifest of a capture, whose runs have no layers, and "layers", their number
     we get       {"input": N, "oracle": B}
     we send      {"index": N, "layer": ..., "own": ...} for each MAC layer, and get the bytes of its output
-    we send      {"run": ..., "finals": [{"key": ..., "carried": ..., "own": ...}]}, and wait for the next input
+    we send      {"run": ..., "finals": [{"key": ..., "meaning": ..., "carried": ..., "own": ...}]}, and wait
 
 "own" is what the runtime has in that place when it runs alone. A layer's y is the runtime's output for the layer's
 operands if "oracle" is set, and else just an array of the right form.
@@ -22,6 +22,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from dataflow import Origins
 from errors import CaptureError
 from graph import Graph, MacOperator, Piece, Values, ancestors, producers_of
 from layer_file import Array, Run, plain
@@ -101,7 +102,11 @@ def stages_of(graph: Graph) -> list[Stage]:
 
 
 def comparable(final: Any) -> Array | None:
-    """A final output in a type that the program reads; None if it is not a tensor of numbers."""
+    """A final output in a type that the program reads; None if it does not hold numbers."""
+    if isinstance(final, list) and all(isinstance(item, dict) for item in final):  # Scores by class, from a ZipMap.
+        final = np.array([list(item.values()) for item in final])
+    elif isinstance(final, list):
+        final = np.concatenate([np.ravel(item) for item in final])
     if not isinstance(final, np.ndarray) or final.dtype.kind not in "biuf":
         return None
     other = {"b": np.uint8, "f": np.float32}.get(final.dtype.kind, np.int64 if final.itemsize == 8 else final.dtype)
@@ -119,6 +124,8 @@ class Server:
         with network.running(feeds[0]):
             self.stages = [stage for graph in network.graphs for stage in stages_of(graph)]
         operators = [op for graph in network.graphs for op in graph.operators]
+        origins = Origins([node for graph in network.graphs for node in graph.nodes])
+        self.meanings = {key: origins.meaning(key) for graph in network.graphs for key in graph.finals}
         self.index_of = {op.result: index for index, op in enumerate(operators)}
 
     def serve(self) -> None:
@@ -148,7 +155,10 @@ class Server:
             layer = stage.op.layer(values)
             self.channel.send({"index": self.index_of[result], "layer": layer, "own": own[result]})
             values[result] = self.channel.output_like(layer.y)
-        keys = dict.fromkeys(key for graph in self.network.graphs for key in graph.finals if key in own)
-        finals = [{"key": key, "carried": comparable(values[key]), "own": comparable(own[key])} for key in keys]
+        finals = [
+            {"key": key, "meaning": meaning, "carried": comparable(values[key]), "own": comparable(own[key])}
+            for key, meaning in self.meanings.items()
+            if key in own
+        ]
         run = Run(self.run.input, [], self.run.other_macs, self.run.default_setup)
         self.channel.send({"run": run, "finals": [final for final in finals if final["own"] is not None]})

@@ -65,7 +65,7 @@ class Layer:
     window: Window | None
     scaling: Scaling | None  # None where the output is the sum itself.
     sum_bits: int = 32  # The runtime's accumulator, which wraps.
-    varying: list[str] = field(default_factory=list)  # Those of x_zero, w_zero and bias that depend on the input.
+    varying: list[str] = field(default_factory=list)  # Which of x_zero, w_zero, bias and scaling follow the input.
     inexact: str = ""  # Why the runtime may be one step from its recipe.
     native_changes: int = 0  # Outputs that the runtime's kernel for signed operands gets wrong on this CPU.
 
@@ -97,7 +97,8 @@ class Capture:
     runtime_version: str
     kernels: str
     options: str  # What is set otherwise than by default.
-    free_axes: str = ""  # The first input's shapes, where the model leaves a length open.
+    free_axes: str = ""  # The largest input's shapes, where the model leaves a length open.
+    free_sums: list[str] = field(default_factory=list)  # The layers whose length can follow the input's values.
     unchecked: list[Unchecked] = field(default_factory=list)
 
 

@@ -23,19 +23,32 @@ class Port:
     dtype: np.dtype[Any]
     shape: list[int | None]  # None where any length will do.
     real_range: tuple[float, float] = (-1.0, 1.0)  # What the quantizer behind a float input can represent.
+    any_rank: bool = False  # The model gives no shape at all.
+
+    @property
+    def is_free(self) -> bool:
+        return self.any_rank or None in self.shape
 
     def takes(self, shape: tuple[int, ...]) -> bool:
+        if self.any_rank:
+            return 0 not in shape
         if len(shape) != len(self.shape) or 0 in shape:
             return False
         return all(wanted in (None, given) for wanted, given in zip(self.shape, shape, strict=True))
 
 
 @dataclass
-class Feed:
-    """One value for each of a model's inputs. They are loaded when needed, so any number of feeds fits in memory."""
+class Sample:
+    """A value for one input. It is loaded when needed, so any number of them fits in memory."""
 
+    shape: tuple[int, ...]
+    load: Callable[[], Array]
+
+
+@dataclass
+class Feed:
     label: str
-    loaders: list[Callable[[], Array]]
+    samples: list[Sample]  # One for each of the model's inputs.
 
 
 def quantized_range(scale: float, zero: int, dtype: np.dtype[Any]) -> tuple[float, float]:
@@ -46,9 +59,14 @@ def quantized_range(scale: float, zero: int, dtype: np.dtype[Any]) -> tuple[floa
 def random_feeds(ports: list[Port], seed: int, count: int, free_length: int) -> list[Feed]:
     """A free batch axis gets length 1, and any other `free_length`."""
 
+    def shape_of(port: Port) -> tuple[int, ...]:
+        if port.any_rank:
+            raise CaptureError("bitexact", f"the model gives no shape for '{port.name}'", "give one with --input")
+        return tuple((free_length if axis else 1) if size is None else size for axis, size in enumerate(port.shape))
+
     def draw(index: int, position: int) -> Array:
         port, generator = ports[position], np.random.default_rng([seed, index, position])
-        shape = [(free_length if axis else 1) if size is None else size for axis, size in enumerate(port.shape)]
+        shape = shape_of(port)
         if port.dtype.kind == "f":
             return generator.uniform(*port.real_range, shape).astype(port.dtype)
         if port.dtype.kind in "iu" and port.dtype.itemsize <= 2:
@@ -59,7 +77,8 @@ def random_feeds(ports: list[Port], seed: int, count: int, free_length: int) -> 
     feeds = []
     for index in range(count):
         label = f"random (seed {seed})" + (f"[{index}]" if count > 1 else "")
-        feeds.append(Feed(label, [partial(draw, index, position) for position in range(len(ports))]))
+        samples = [Sample(shape_of(port), partial(draw, index, position)) for position, port in enumerate(ports)]
+        feeds.append(Feed(label, samples))
     return feeds
 
 
@@ -98,7 +117,7 @@ def names_in(path: Path, ports: list[Port]) -> list[str]:
     return names
 
 
-def samples_of(path: Path, name: str, port: Port) -> list[Callable[[], Array]]:
+def samples_of(path: Path, name: str, port: Port) -> list[Sample]:
     """The array as one value for the port, or as several stacked on its first axis."""
 
     def load(index: int | None, shape: tuple[int, ...]) -> Array:
@@ -111,19 +130,34 @@ def samples_of(path: Path, name: str, port: Port) -> list[Callable[[], Array]]:
         raise CaptureError(path, cause, f"quantize or convert it to {port.dtype.name}, then save it again")
     for shape in (array.shape, (1, *array.shape)):
         if port.takes(shape):
-            return [partial(load, None, shape)]
+            return [Sample(shape, partial(load, None, shape))]
     if array.ndim > 0 and array.size > 0:
         for shape in (array.shape[1:], (1, *array.shape[1:])):
             if port.takes(shape):
-                return [partial(load, index, shape) for index in range(len(array))]
+                return [Sample(shape, partial(load, index, shape)) for index in range(len(array))]
     wanted = ", ".join("any" if size is None else str(size) for size in port.shape)
     cause = f"the input's shape is {list(array.shape)}, but the model's '{port.name}' takes [{wanted}]"
     raise CaptureError(path, cause, "save it in that shape; several inputs may be stacked on a first axis")
 
 
+def files_in_turn(ports: list[Port], paths: list[Path]) -> list[Path]:
+    """A folder may hold one file named after each of several inputs, or each of those may have a folder of its own."""
+    names = [port.name for port in ports]
+    groups = [files_in(path) for path in paths]
+    if all(sorted(file.stem for file in files) == sorted(names) for files in groups):
+        return [file for files in groups for file in sorted(files, key=lambda file: names.index(file.stem))]
+    plain = all(file.suffix.lower() == ".npy" for files in groups for file in files)
+    if len(paths) != len(ports) or not plain or not all(path.is_dir() for path in paths):
+        return [file for files in groups for file in files]
+    if len({len(files) for files in groups}) > 1:
+        cause = f"the folders for the inputs {names} hold {[len(files) for files in groups]} files"
+        raise CaptureError(paths[-1], cause, "put as many in each")
+    return [file for files in zip(*groups, strict=True) for file in files]
+
+
 def read_feeds(ports: list[Port], paths: list[Path]) -> list[Feed]:
     """The arrays go to the model's inputs in turn."""
-    arrays = [(file, name) for path in paths for file in files_in(path) for name in names_in(file, ports)]
+    arrays = [(file, name) for file in files_in_turn(ports, paths) for name in names_in(file, ports)]
     if not ports or len(arrays) % len(ports) != 0:
         cause = f"the model has {len(ports)} inputs, {[port.name for port in ports]}, and got {len(arrays)}"
         raise CaptureError(paths[-1], cause, "give one .npy file for each, in that order, or a .npz with those names")
@@ -133,6 +167,6 @@ def read_feeds(ports: list[Port], paths: list[Path]) -> list[Feed]:
         columns = [samples_of(*arrays[start + index], port) for index, port in enumerate(ports)]
         if len({len(column) for column in columns}) > 1:
             raise CaptureError(path, "the inputs are stacks of different heights", "stack as many of each")
-        for index, loaders in enumerate(zip(*columns, strict=True)):
-            feeds.append(Feed(path.name + (f"[{index}]" if len(columns[0]) > 1 else ""), list(loaders)))
+        for index, samples in enumerate(zip(*columns, strict=True)):
+            feeds.append(Feed(path.name + (f"[{index}]" if len(columns[0]) > 1 else ""), list(samples)))
     return feeds

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from dataflow import MEASURES, SPELLED_OUT, Origins
 from graph import Graph, Node, Piece, Values, ancestors, dependants, producers_of
 from layer_file import Array, Capture, UncheckableError, Unchecked
 from mac_counts import ONNX_RULES
@@ -22,7 +23,7 @@ from model_inputs import Port, quantized_range
 from onnx import TensorProto, helper, numpy_helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 from onnx_layers import FLOAT_OPS, INTEGER_OPS, Operator, attributes
-from onnx_rewrites import PREFIX, unsigned_twin, widen_4_bit_weights
+from onnx_rewrites import PREFIX, merge_equal_quantizers, unsigned_twin, widen_4_bit_weights
 
 # Exporters stamp their own version, needed or not. This is the newest that every pinned runtime reads.
 NEWEST_IR_VERSION = 11
@@ -95,11 +96,12 @@ class Model(Graph):
         self.model = self.optimized(original, named)
         graph = self.model.graph
         self.constants = {tensor.name: tensor for tensor in graph.initializer}
+        merge_equal_quantizers(graph, self.constants)
         self.inputs = [value for value in graph.input if value.name not in self.constants]
         self.producers = {name: node for node in graph.node for name in node.output}
         self.consumers: dict[str, list[Any]] = {}
         for node in graph.node:
-            for name in node.input:
+            for name in node_of(node).inputs:
                 self.consumers.setdefault(name, []).append(node)
         self.ports = [self.port(value) for value in self.inputs]
 
@@ -109,6 +111,11 @@ class Model(Graph):
         self.found.sort(key=lambda op: order.get(op.result, order.get(op.tensors["x"], len(order)) + 0.5))
         self.entries = self.with_unsigned_twins()
         self.nodes = [node_of(node) for node in self.entries]
+        shapes = {name: tensor.dims for name, tensor in self.constants.items()}
+        spelled_out = Origins(self.nodes).spelled_out_layers(lambda name: shapes.get(name, ()))
+        for other, node in self.others:
+            if node.output[0] in spelled_out:
+                other.reason = SPELLED_OUT
         self.varying = dependants(self.nodes, (port.key for port in self.ports))
         for op in self.found:
             op.varying = {role for role, name in op.tensors.items() if name in self.varying}
@@ -181,6 +188,7 @@ class Model(Graph):
         given = value.type.tensor_type
         shape = [size.dim_value if size.dim_value > 0 else None for size in given.shape.dim]
         port = Port(value.name, value.name, helper.tensor_dtype_to_np_dtype(given.elem_type), shape)
+        port.any_rank = not given.HasField("shape")
         for user in self.consumers.get(value.name, []):
             settings = [name for name in user.input[1:] if name in self.constants]
             if user.op_type == "QuantizeLinear" and len(settings) == 2:
@@ -209,6 +217,14 @@ class Model(Graph):
                 self.others.append((node_of(node).unchecked(str(error)), node))
         return operators
 
+    def only_reader(self, node: Any) -> Any:
+        """Of a float output. A second reader would get it from the runtime, and not from the design."""
+        readers = [user for user in self.consumers.get(node.output[0], []) if op_of(user) not in MEASURES]
+        if len(readers) == 1 and node.output[0] not in self.finals:
+            return readers[0]
+        quantized = any(op_of(user) == "QuantizeLinear" for user in readers)
+        raise UncheckableError("its output is also used before it is quantized" if quantized else "its output is float")
+
     def qdq_group(self, node: Any) -> Operator:
         """A float operator between DequantizeLinear and QuantizeLinear nodes, with or without an activation."""
         op = Operator(node, {}, self.constant)
@@ -223,15 +239,14 @@ class Model(Graph):
                 raise UncheckableError(f"its {word} type is float")
         if "bias" in op.tensors and attributes(node).get("alpha", 1) != attributes(node).get("beta", 1):
             raise UncheckableError("its bias is not quantized with the scale of its sums")
-        after = self.consumers.get(node.output[0], [])
-        if len(after) == 1 and after[0].op_type in ("Relu", "Clip"):
-            op.limits = {"min": 0.0} if after[0].op_type == "Relu" else attributes(after[0])
-            op.tensors |= zip(("min", "max"), after[0].input[1:], strict=False)
-            after = self.consumers.get(after[0].output[0], [])
-        quantizer = next((user for user in after if user.op_type == "QuantizeLinear"), None)
-        if quantizer is None:
+        after = self.only_reader(node)
+        if op_of(after) in ("Relu", "Clip"):
+            op.limits = {"min": 0.0} if after.op_type == "Relu" else attributes(after)
+            op.tensors |= zip(("min", "max"), after.input[1:], strict=False)
+            after = self.only_reader(after)
+        if op_of(after) != "QuantizeLinear":
             raise UncheckableError("its output is float")
-        op.tensors |= zip(("y", "y_scale", "y_zero"), [quantizer.output[0], *quantizer.input[1:]], strict=False)
+        op.tensors |= zip(("y", "y_scale", "y_zero"), [after.output[0], *after.input[1:]], strict=False)
         op.tensors = {role: name for role, name in op.tensors.items() if name}
         return op
 

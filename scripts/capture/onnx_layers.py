@@ -50,6 +50,10 @@ class Operator:
     def result(self) -> str:
         return self.tensors["y"]
 
+    @property
+    def weights(self) -> str:
+        return self.tensors["w"]
+
     def window(self, x: Array, w: Array, y: Array) -> Window:
         given, axes = attributes(self.node), x.ndim - 2
         strides, dilations = given.get("strides", [1] * axes), given.get("dilations", [1] * axes)
@@ -112,6 +116,8 @@ class Operator:
         zeros = per_channel("x_zero", np.int64), per_channel("w_zero", np.int64)
         layer = Layer(self.name, op, self.result, x, w, y, *zeros, bias, "w" not in self.varying, window, scaling)
         layer.varying = sorted(self.varying & {"x_zero", "w_zero", "bias"})
+        if self.varying & {"x_scale", "w_scale", "y_scale", "y_zero", "min", "max"}:
+            layer.varying.append("scaling")
         layer.native_changes = int(np.count_nonzero(found.get("native_y", y) != y))
         if op in FLOAT_OPS:
             layer.sum_bits = 64

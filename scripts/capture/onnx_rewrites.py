@@ -1,4 +1,4 @@
-"""Changes to an .onnx graph that alter no value, and that make ONNX Runtime use an exact integer kernel."""
+"""Changes to an .onnx graph that alter no value, and that give each layer one output and an exact integer kernel."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from layer_file import Array
 from onnx import TensorProto, helper, numpy_helper
+from onnx.external_data_helper import uses_external_data
 from onnx_layers import INTEGER_OPS, Operator, attributes
 
 PREFIX = "bitexact/"  # Of the tensors that are added to the graph.
@@ -34,6 +35,24 @@ def widen_4_bit_weights(graph: Any, folder: Path) -> bool:
     for value in [value for value in graph.value_info if value.name in widened]:
         graph.value_info.remove(value)
     return bool(widened)
+
+
+def merge_equal_quantizers(graph: Any, constants: dict[str, Any]) -> None:
+    """Some quantizers give each reader of a tensor a QuantizeLinear of its own. The later ones copy the first."""
+
+    def setting(name: str) -> object:
+        tensor = constants.get(name)
+        if tensor is None or uses_external_data(tensor):
+            return name
+        return tensor.data_type, tuple(tensor.dims), numpy_helper.to_array(tensor).tobytes()
+
+    first: dict[object, str] = {}
+    for node in graph.node:
+        if node.op_type != "QuantizeLinear":
+            continue
+        key = (node.input[0], *map(setting, node.input[1:]), *sorted(attributes(node).items()))
+        if first.setdefault(key, node.output[0]) != node.output[0]:
+            node.CopyFrom(helper.make_node("Identity", [first[key]], [node.output[0]], node.name))
 
 
 def unsigned_twin(graph: Any, op: Operator, signed: set[str]) -> list[Any]:

@@ -11,6 +11,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from dataflow import SPELLED_OUT, Origins
 from graph import Graph, Node, Piece, Values
 from layer_file import Array, Capture, UncheckableError, Unchecked
 from mac_counts import TFLITE_RULES
@@ -152,6 +153,10 @@ class Signature(Graph):
         data = self.model.buffers[self.graph.tensors[index].buffer].data
         return data if data is not None and len(data) > 0 else None
 
+    def constant_shape(self, key: str) -> list[int]:
+        index = int(key.removeprefix(self.prefix))
+        return [] if self.constant(index) is None else indices(self.graph.tensors[index].shape)
+
     def node(self, entry: Any) -> Node:
         """Named by its output. The converter joins the names of all that it fused there, and the first is enough."""
         op, outputs = op_of(self.model, entry), indices(entry.outputs)
@@ -192,13 +197,14 @@ class Signature(Graph):
     def settle(self, nodes: list[int], inputs: Values) -> Values:
         """Sorts these nodes into layers and others, and runs them with the layers' tensors as outputs."""
         operators, others = [], []
+        spelled_out = Origins(self.nodes).spelled_out_layers(self.constant_shape)
         for index in nodes:
             node, entry = self.nodes[index], self.entries[index]
             try:
                 if node.op in OPERANDS:
                     operators.append(Operator(node, entry, self.graph.tensors, self.key, self.constant))
                 else:
-                    others.append((node.unchecked(), entry))
+                    others.append((node.unchecked(SPELLED_OUT if spelled_out & {*node.outputs} else ""), entry))
             except UncheckableError as reason:
                 others.append((node.unchecked(str(reason)), entry))
         made = {key for index in nodes for key in self.nodes[index].outputs}

@@ -54,7 +54,7 @@ class Operator:
         inputs = [*map(int, operator.inputs), -1, -1]  # -1 is an optional input left out.
         self.x, self.w, self.bias = (inputs[position] for position in OPERANDS[self.op])
         self.y = int(operator.outputs[0])
-        self.result = key(self.y)
+        self.result, self.weights = key(self.y), key(self.w)
         self.operands = [key(index) for index in (self.x, self.w, self.bias) if index >= 0 and constant(index) is None]
         self.activation = name_in(schema.ActivationFunctionType, self.option("fusedActivationFunction", 0))
         for role, index in (("input", self.x), ("weight", self.w), ("output", self.y)):

@@ -33,7 +33,7 @@ struct Layer {
   Tensor y;  // The runtime's output.
   bool constant_weights = true;
   struct {
-    bool x_zero = false, w_zero = false, bias = false;
+    bool x_zero = false, w_zero = false, bias = false, scaling = false;
   } varying;  // Those that are computed from the input.
   std::int64_t x_zero = 0;
   // One entry for each output channel. There are no conversions where the output is the sum itself.

@@ -83,7 +83,8 @@ class LayerReader {
     const bool dynamic = layer_.conversions.empty();
     layer_.varying = {.x_zero = varies("x_zero", dynamic),
                       .w_zero = varies("w_zero", dynamic && !layer_.constant_weights),
-                      .bias = varies("bias", false)};
+                      .bias = varies("bias", false),
+                      .scaling = varies("scaling", false)};
   }
 
   Tensor integers(const Value& parent, const char* key, int most_bits) const {

@@ -29,6 +29,9 @@ Provenance Provenance::from_manifest(const Value& manifest) {
                   .kernels = manifest.at("kernels").text()};
   if (const Value* options = manifest.find("options")) from.options = printable_name(*options);
   if (const Value* axes = manifest.find("free_axes")) from.free_axes = printable_name(*axes);
+  if (const Value* layers = manifest.find("free_sums")) {
+    for (const Value& name : layers->items()) from.free_sums.push_back(printable_name(name));
+  }
   for (const Value& entry : manifest.at("unchecked").items()) {
     const std::string op = printable_name(entry.at("op"));
     const bool counted = entry.find("counted") != nullptr && entry.at("counted").boolean();

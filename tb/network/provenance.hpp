@@ -22,7 +22,8 @@ struct Provenance {
 
   std::string model, runtime, runtime_version, kernels;
   std::string options;                   // Those of the runtime that are not at their default.
-  std::optional<std::string> free_axes;  // The first input's shapes, if the model leaves them open. None if unknown.
+  std::optional<std::string> free_axes;  // The largest input's shapes, if the model leaves them open. None if unknown.
+  std::vector<std::string> free_sums;    // The layers whose length can follow the input's values.
   std::vector<std::string> inputs;
   std::vector<UncheckedOperator> unchecked;
 

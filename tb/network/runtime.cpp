@@ -20,6 +20,13 @@ struct Message {
   [[nodiscard]] const Tensor& array(const std::string& name) const { return arrays.at(std::stoul(name)); }
 };
 
+FinalOutput::Meaning meaning_of(const std::string& word) {
+  using enum FinalOutput::Meaning;
+  if (word == "choice") return choice;
+  if (word == "ranking") return ranking;
+  return word == "sorted" ? sorted : values;
+}
+
 class SocketPair {
  public:
   SocketPair() {
@@ -78,7 +85,8 @@ class PythonRuntime : public Runtime {
     for (const Value& final : message.head.at("finals").items()) {
       ending.finals.push_back({.key = final.at("key").text(),
                                .carried = message.array(final.at("carried").text()),
-                               .own = message.array(final.at("own").text())});
+                               .own = message.array(final.at("own").text()),
+                               .meaning = meaning_of(final.at("meaning").text())});
     }
     return ending;
   }

@@ -11,9 +11,13 @@
 namespace bitexact {
 
 struct FinalOutput {
+  // The model may choose a class itself, or rank some, the best first. Scores that it has sorted tell no class.
+  enum class Meaning { values, choice, ranking, sorted };
+
   std::string key;
   Tensor carried;  // With our layers.
   Tensor own;      // Of the runtime alone.
+  Meaning meaning = Meaning::values;
 };
 
 struct Ending {

@@ -28,7 +28,8 @@ Range products_of(const Lowering& lowering, std::int64_t channel) {
 // A conversion never falls as its sum rises, so the two ends decide, unless the runtime's sum wraps between them.
 bool gives_one_output(const Layer& layer, std::int64_t channel, const Range& sums) {
   if (sums.constant()) return true;
-  const bool settings_vary = layer.varying.x_zero || layer.varying.w_zero || layer.varying.bias;
+  const bool settings_vary =
+      layer.varying.x_zero || layer.varying.w_zero || layer.varying.bias || layer.varying.scaling;
   if (layer.conversions.empty() || settings_vary || !layer.sum_type.range().contains(sums)) return false;
   const Conversion<Int128>& how = layer.conversions[channel];
   return convert(static_cast<Int128>(sums.min), how).out == convert(static_cast<Int128>(sums.max), how).out;

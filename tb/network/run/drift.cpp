@@ -6,9 +6,6 @@
 namespace bitexact {
 namespace {
 
-constexpr std::array answer_counts{&EndToEnd::answers, &EndToEnd::top1_changed, &EndToEnd::labelled, &EndToEnd::right,
-                                   &EndToEnd::right_in_runtime};
-
 // The length of the vector that the tensor has for each item of the batch; 0 if it has no such vector.
 std::int64_t classes_of(const Tensor& scores) {
   const auto item = std::span(scores.shape()).subspan(scores.shape().size() > 1 ? 1 : 0);
@@ -24,19 +21,18 @@ std::int64_t top_class(const Tensor& scores, std::int64_t item, std::int64_t cla
   return top;
 }
 
-void check_labels(std::span<const std::int64_t> labels, std::size_t answers, std::int64_t classes) {
-  const Place place{"--labels"};
-  if (classes == 0) throw InputError(place, "no output of the model is a vector of scores", "leave it out");
-  if (labels.size() != answers) {
-    throw InputError(place,
-                     fmt::format("there are {} for {}", counted(labels.size(), "label"), counted(answers, "answer")),
-                     "give one label for each input, in their order");
+// The final output that has the answers, and how many elements it has for each; null if none has.
+std::pair<const FinalOutput*, std::int64_t> answers_in(const std::vector<FinalOutput>& finals) {
+  using enum FinalOutput::Meaning;
+  for (const FinalOutput::Meaning meaning : {choice, ranking, values}) {
+    for (const FinalOutput& final : finals) {
+      const Shape& shape = final.own.shape();
+      if (final.meaning != meaning || final.carried.shape() != shape || final.own.size() == 0) continue;
+      if (meaning != choice && classes_of(final.own) > 1) return {&final, classes_of(final.own)};
+      if (meaning != values && (shape.empty() || shape[0] == final.own.size())) return {&final, 1};
+    }
   }
-  const auto stray = std::ranges::find_if(labels, [&](std::int64_t label) { return label < 0 || label >= classes; });
-  if (stray != labels.end()) {
-    throw InputError(place, fmt::format("label {} is {}", stray - labels.begin() + 1, *stray),
-                     fmt::format("the model's classes are 0 to {}", classes - 1));
-  }
+  return {};
 }
 
 Value drift_value(const Drift& drift) { return Value::list({drift.outputs, drift.changed, drift.largest}); }
@@ -72,23 +68,47 @@ void Drift::add(const Drift& more) {
   largest = std::max(largest, more.largest);
 }
 
-void EndToEnd::add(const Ending& ending, std::span<const std::int64_t> labels, std::size_t input, std::size_t inputs) {
+void EndToEnd::check_labels(std::span<const std::int64_t> labels, std::size_t count) const {
+  if (labels.empty()) return;
+  const Place place{"--labels"};
+  if (answers.empty()) throw InputError(place, "no output of the model is a vector of scores", "leave it out");
+  if (labels.size() != count) {
+    throw InputError(place,
+                     fmt::format("there are {} for {}", counted(labels.size(), "label"), counted(count, "answer")),
+                     "give one label for each input, in their order");
+  }
+  const auto is_stray = [&](std::int64_t label) { return label < 0 || (classes > 0 && label >= classes); };
+  if (const auto stray = std::ranges::find_if(labels, is_stray); stray != labels.end()) {
+    throw InputError(
+        place, fmt::format("label {} is {}", stray - labels.begin() + 1, *stray),
+        classes > 0 ? fmt::format("the model's classes are 0 to {}", classes - 1) : "classes count from 0");
+  }
+}
+
+void EndToEnd::score(std::span<const std::int64_t> labels) {
+  check_labels(labels, answers.size());
+  labelled = labels.size();
+  for (std::size_t item = 0; item < labels.size(); ++item) {
+    right += answers[item].carried == labels[item] ? 1 : 0;
+    right_in_runtime += answers[item].own == labels[item] ? 1 : 0;
+  }
+}
+
+void EndToEnd::add(const Ending& ending) {
   for (const FinalOutput& final : ending.finals) finals.add(final.carried, final.own);
-  const auto scores = std::ranges::find_if(ending.finals, [](const FinalOutput& final) {
-    return classes_of(final.own) > 1 && final.carried.shape() == final.own.shape();
-  });
-  const std::int64_t classes = scores == ending.finals.end() ? 0 : classes_of(scores->own);
-  const std::int64_t items = classes == 0 ? 0 : scores->own.size() / classes;
-  if (!labels.empty()) check_labels(labels, inputs * items, classes);
-  for (std::int64_t item = 0; item < items; ++item) {
-    const std::int64_t ours = top_class(scores->carried, item, classes);
-    const std::int64_t theirs = top_class(scores->own, item, classes);
-    ++answers;
-    top1_changed += ours != theirs ? 1 : 0;
-    if (labels.empty()) continue;
-    ++labelled;
-    right += ours == labels[input * items + item] ? 1 : 0;
-    right_in_runtime += theirs == labels[input * items + item] ? 1 : 0;
+  const auto [source, length] = answers_in(ending.finals);
+  if (source == nullptr) return;
+  if (ending.finals.size() > 1) answered_by = source->key;
+  if (source->meaning == FinalOutput::Meaning::values) classes = length;
+  for (std::int64_t item = 0; item < source->own.size() / length; ++item) {
+    Answer& answer = answers.emplace_back();
+    if (classes > 0) {
+      answer = {.carried = top_class(source->carried, item, classes), .own = top_class(source->own, item, classes)};
+    } else {
+      answer = {.carried = std::llround(source->carried.number(item * length)),
+                .own = std::llround(source->own.number(item * length))};
+    }
+    top1_changed += answer.carried != answer.own ? 1 : 0;
   }
 }
 
@@ -96,22 +116,36 @@ void EndToEnd::add(const EndToEnd& more) {
   finals.add(more.finals);
   layers.resize(std::max(layers.size(), more.layers.size()));
   for (std::size_t index = 0; index < more.layers.size(); ++index) layers[index].add(more.layers[index]);
-  for (const auto count : answer_counts) this->*count += more.*count;
+  if (answers.empty()) {
+    answered_by = more.answered_by;
+    classes = more.classes;
+  }
+  answers.insert(answers.end(), more.answers.begin(), more.answers.end());
+  top1_changed += more.top1_changed;
 }
 
 Value EndToEnd::to_value() const {
   Value by_layer = Value::list();
   for (const Drift& layer : layers) by_layer.push_back(drift_value(layer));
-  Value counts = Value::list();
-  for (const auto count : answer_counts) counts.push_back(this->*count);
-  return Value::table({{"finals", drift_value(finals)}, {"layers", by_layer}, {"counts", counts}});
+  Value pairs = Value::list();
+  for (const Answer& answer : answers) pairs.push_back(Value::list({answer.carried, answer.own}));
+  return Value::table({{"finals", drift_value(finals)},
+                       {"layers", by_layer},
+                       {"answers", pairs},
+                       {"answered_by", answered_by},
+                       {"classes", classes},
+                       {"top1_changed", top1_changed}});
 }
 
 EndToEnd EndToEnd::from_value(const Value& value) {
-  EndToEnd result{.finals = drift_in(value.at("finals"))};
+  const auto number = [](const Value& given) { return static_cast<std::int64_t>(given.integer()); };
+  EndToEnd result{.finals = drift_in(value.at("finals")),
+                  .answered_by = value.at("answered_by").text(),
+                  .classes = number(value.at("classes")),
+                  .top1_changed = static_cast<std::uint64_t>(value.at("top1_changed").integer())};
   for (const Value& layer : value.at("layers").items()) result.layers.push_back(drift_in(layer));
-  for (std::size_t i = 0; i < answer_counts.size(); ++i)
-    result.*answer_counts.at(i) = static_cast<std::uint64_t>(value.at("counts").items()[i].integer());
+  for (const Value& pair : value.at("answers").items())
+    result.answers.push_back({.carried = number(pair.items()[0]), .own = number(pair.items()[1])});
   return result;
 }
 

@@ -15,16 +15,30 @@ struct Drift {
   friend bool operator==(const Drift&, const Drift&) = default;
 };
 
+// The class that an item of a batch gets.
+struct Answer {
+  std::int64_t carried = 0, own = 0;
+
+  friend bool operator==(const Answer&, const Answer&) = default;
+};
+
 struct EndToEnd {
   Drift finals;
   std::vector<Drift> layers;
-  // An answer is the class with the highest score, the first of equals. The scores are the first final output that is
-  // one vector for each item of the batch; a model without one has no answers.
-  std::uint64_t answers = 0, top1_changed = 0;
+  // They come from the first final output that holds classes. Without one, they are the classes with the highest score,
+  // the first of equals, in the first that is one vector for each item of the batch. A model with neither has none.
+  std::vector<Answer> answers;
+  std::string answered_by;   // That output's key, if the model has others.
+  std::int64_t classes = 0;  // 0 unless there are scores.
+  std::uint64_t top1_changed = 0;
   std::uint64_t labelled = 0, right = 0, right_in_runtime = 0;
 
-  // `labels` are those of all `inputs`, or none. Throws InputError if they do not fit the answers.
-  void add(const Ending& ending, std::span<const std::int64_t> labels, std::size_t input, std::size_t inputs);
+  // Throws InputError unless there are no labels, or `count` of them that are classes of this model.
+  void check_labels(std::span<const std::int64_t> labels, std::size_t count) const;
+  // Once all inputs are added. Throws in the same way.
+  void score(std::span<const std::int64_t> labels);
+
+  void add(const Ending& ending);
   void add(const EndToEnd& more);
   friend bool operator==(const EndToEnd&, const EndToEnd&) = default;
 

@@ -23,10 +23,12 @@ class EndToEndRun {
     result_ = first;
     gravity_ = gravity_of(result_);
     if (add_facts(0, facts)) {
+      inputs_.check_labels(result_.end_to_end.value());
       const int jobs = checker_.options.jobs;
       checker_.options.jobs = std::max(1, jobs / static_cast<int>(std::max<std::size_t>(1, inputs_.size() - 1)));
       inputs_.for_the_rest(jobs, std::bind_front(&EndToEndRun::work, this), std::bind_front(&EndToEndRun::add, this));
     }
+    if (ended_ == inputs_.size()) result_.end_to_end.value().score(inputs_.labels);
     if (failed_input_) take_failure(*failed_input_);
     return std::move(result_);
   }
@@ -52,7 +54,7 @@ class EndToEndRun {
     };
     const std::optional<Ending> ending = inputs_.carry(input, Oracle::needed, compute);
     if (!ending) return {std::move(result), Value()};
-    carried.add(*ending, inputs_.labels, input, inputs_.size());
+    carried.add(*ending);
     Value keys = Value::list();
     for (const FinalOutput& final : ending->finals) {
       write_file(final_file(input, keys.items().size()), final.carried.to_npy());
@@ -64,6 +66,7 @@ class EndToEndRun {
   // False if the input did not come to its end.
   bool add_facts(std::size_t input, const Value& facts) {
     if (facts.is(Value::Kind::nothing)) return false;
+    ++ended_;
     result_.provenance.add_run(facts.at("run"));
     const std::vector<Value>& keys = facts.at("keys").items();
     for (std::size_t output = 0; output < keys.size(); ++output)
@@ -117,6 +120,7 @@ class EndToEndRun {
   const fs::path& scratch_;
   const ShowProgress& progress_;
   NetworkResult result_;
+  std::size_t ended_ = 0;  // The inputs that came to their end.
   Gravity gravity_ = Gravity::none;
   std::optional<std::size_t> failed_input_;  // Unless it is the first.
   std::uint64_t cases_before_failure_ = 0;

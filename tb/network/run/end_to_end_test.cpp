@@ -106,6 +106,42 @@ TEST_CASE("a right design ends as the runtime does, and labels give its accuracy
   CHECK_THROWS_WITH(rig.run(Overrides{}), ContainsSubstring("label 4 is 64"));
 }
 
+Tensor rows(const Shape& shape, const std::vector<std::int64_t>& values) { return {Format{}, shape, values}; }
+
+TEST_CASE("a model's own classes are its answers, and sorted scores are not") {
+  using enum FinalOutput::Meaning;
+  const FinalOutput best{
+      .key = "best", .carried = rows({2, 2}, {9, 1, 9, 1}), .own = rows({2, 2}, {8, 1, 8, 1}), .meaning = sorted};
+  EndToEnd none;
+  const FinalOutput tokens{.key = "tokens", .carried = best.carried, .own = best.own, .meaning = choice};
+  none.add(Ending{.finals = {best, tokens}});
+  CHECK(none.answers.empty());
+
+  const FinalOutput features{.key = "features", .carried = best.own, .own = best.own};
+  const FinalOutput top_two{
+      .key = "top", .carried = rows({2, 2}, {5, 7, 2, 4}), .own = rows({2, 2}, {5, 6, 4, 2}), .meaning = ranking};
+  const FinalOutput top_one{.key = "top", .carried = rows({2}, {5, 2}), .own = rows({2}, {5, 4}), .meaning = choice};
+  for (const FinalOutput& top : {top_two, top_one}) {
+    EndToEnd carried;
+    carried.add(Ending{.finals = {best, features, top}});
+    CHECK((carried.answers == std::vector<Answer>{{.carried = 5, .own = 5}, {.carried = 2, .own = 4}}));
+    CHECK(carried.top1_changed == 1);
+    CHECK(carried.answered_by == "top");
+  }
+}
+
+TEST_CASE("labels follow the answers through batches of unequal size") {
+  EndToEnd all;
+  for (const Tensor& scores : {rows({2, 2}, {0, 1, 1, 0}), rows({1, 2}, {0, 1})}) {
+    EndToEnd one;
+    one.add(Ending{.finals = {{.carried = scores, .own = scores}}});
+    all.add(EndToEnd::from_value(one.to_value()));
+  }
+  CHECK_THROWS_WITH(all.score(std::vector<std::int64_t>(4)), ContainsSubstring("4 labels for 3 answers"));
+  all.score(std::vector<std::int64_t>{1, 1, 1});
+  CHECK(all.right == 2);
+}
+
 TEST_CASE("errors carry forward, whatever the jobs") {
   Rig rig;
   const NetworkResult result = rig.run(Overrides{.contract = {"rounding=floor"}});
@@ -178,6 +214,9 @@ TEST_CASE("the sweep's reference ends as the RTL does, and the narrowest point t
   CHECK_THAT(report_network(result, rig.options, "", sweep).summary,
              ContainsSubstring("INCONCLUSIVE: the RTL does not end as the sweep's reference did"));
 
+  sweep.points.front().result.finals = {};
+  CHECK_FALSE(sweep.holds(sweep.points.front()));
+
   sweep.points.erase(sweep.points.begin());
   const NetworkReport none = report_network(rig.run(sweep.chosen().design), rig.options, "", sweep);
   CHECK(none.verdict == Verdict::fail);
@@ -201,6 +240,8 @@ TEST_CASE("labels are read as people save them") {
   CHECK(read_labels(workspace.write("a.txt",
                                     "\xEF\xBB\xBF"
                                     "3\r\n0\r\n\r\n 12")) == labels);
+  CHECK(read_labels(workspace.write("a.csv", "3.000000000000000000e+00\n\"0\"\n1.2e+01\n")) == labels);
+  CHECK_THROWS_WITH(read_labels(workspace.write("b.txt", "0.5\n")), ContainsSubstring("not a class's number"));
   CHECK(read_labels(workspace.write("a.NPY", Tensor({.bits = 64}, {3}, labels).to_npy())) == labels);
   CHECK_THROWS_WITH(read_labels(workspace.write("b.txt", "1\ncat\n")), ContainsSubstring("not a class's number"));
   CHECK_THROWS_WITH(read_labels(workspace.write("c.txt", "\n")), ContainsSubstring("no label"));

@@ -17,6 +17,11 @@ std::optional<Ending> ModelInputs::carry(std::size_t input, Oracle oracle, const
   return ending;
 }
 
+void ModelInputs::check_labels(const EndToEnd& first) const {
+  const bool batches_may_differ = size() > 1 && !provenance_.free_axes.value_or("").empty();
+  first.check_labels(labels, batches_may_differ ? labels.size() : first.answers.size() * size());
+}
+
 void ModelInputs::for_the_rest(int jobs, const std::function<Value(std::size_t)>& work,
                                const std::function<bool(std::size_t, const Value&)>& done) {
   const int workers = static_cast<int>(std::min<std::size_t>(jobs, size() - 1));

@@ -1,7 +1,7 @@
 // Takes a model's inputs through its runtime from start to end, several at a time.
 #pragma once
 
-#include "tb/network/runtime.hpp"
+#include "tb/network/run/drift.hpp"
 
 namespace bitexact {
 
@@ -22,6 +22,9 @@ class ModelInputs {
   // up.
   void for_the_rest(int jobs, const std::function<Value(std::size_t input)>& work,
                     const std::function<bool(std::size_t input, const Value&)>& done);
+
+  // Throws InputError if the answers to the first input show already that the labels will not fit.
+  void check_labels(const EndToEnd& first) const;
 
   std::vector<std::int64_t> labels;  // Of the answers, or none.
 

@@ -120,9 +120,11 @@ std::string end_to_end_lines(const EndToEnd& carried) {
   std::string text = summary_line(
       "end to end", fmt::format("final outputs changed: {}{}", share_text(finals.changed, finals.outputs),
                                 finals.changed == 0 ? "" : fmt::format(", by at most {:.6g}", finals.largest)));
-  if (carried.answers > 0)
-    text += summary_line("top-1",
-                         "as in the runtime: " + share_text(carried.answers - carried.top1_changed, carried.answers));
+  if (const std::size_t answers = carried.answers.size(); answers > 0) {
+    const std::string source =
+        carried.answered_by.empty() ? "" : ", in the output " + printable_name(carried.answered_by);
+    text += summary_line("top-1", "as in the runtime: " + share_text(answers - carried.top1_changed, answers) + source);
+  }
   if (carried.labelled > 0) {
     text += summary_line("accuracy", fmt::format("{}; the runtime's is {}", share_text(carried.right, carried.labelled),
                                                  percentage(carried.right_in_runtime, carried.labelled)));
@@ -217,7 +219,7 @@ std::string sweep_text(const DesignSweep& sweep) {
     }
     rows.push_back({point.name(), share_text(carried.finals.changed, carried.finals.outputs),
                     fmt::format("{:.6g}", carried.finals.largest),
-                    carried.answers > 0 ? share_text(carried.top1_changed, carried.answers) : "-",
+                    carried.answers.empty() ? "-" : share_text(carried.top1_changed, carried.answers.size()),
                     carried.labelled > 0 ? percentage(carried.right, carried.labelled) : "-",
                     sweep.holds(point) ? "holds" : ""});
   }

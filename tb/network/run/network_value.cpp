@@ -79,7 +79,8 @@ Value drift_value(const Drift& drift) {
 
 Value end_to_end_value(const EndToEnd& carried) {
   Value value = drift_value(carried.finals);
-  value.set("answers", carried.answers);
+  value.set("answers", carried.answers.size());
+  if (!carried.answered_by.empty()) value.set("answered_by", carried.answered_by);
   value.set("top1_changed", carried.top1_changed);
   if (carried.labelled > 0) {
     const auto share = [&](std::uint64_t right) {

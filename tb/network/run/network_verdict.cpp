@@ -34,6 +34,8 @@ std::string doubt_of(const NetworkResult& result, const NetworkOptions& options,
     return fmt::format("the RTL equals the reference, but {} departs from its own recipe, first in layer {}", runtime,
                        departing->name);
   }
+  if (result.end_to_end && result.end_to_end->finals.outputs == 0 && !result.first_wrong)
+    return "the model gave no final output of numbers, so nothing was compared at its end";
   if (sweep && sweep->chosen().result != result.end_to_end) return "the RTL does not end as the sweep's reference did";
   if (result.end_to_end && result.end_to_end->finals.changed > 0 && !result.first_wrong &&
       layers_are_exact(result.total())) {
@@ -87,8 +89,11 @@ std::string beyond_design(const NetworkResult& result) {
 
 // The sums of a layer with constant weights are as long as those are. Computed ones can have any length.
 std::string inputs_covered(const Provenance& provenance, bool computed_weights) {
-  if (!computed_weights || provenance.free_axes == "") return "any input";
-  return provenance.free_axes ? "inputs no larger than " + *provenance.free_axes : "inputs of the captured shapes";
+  if (!computed_weights) return "any input";
+  if (!provenance.free_sums.empty())
+    return fmt::format("inputs that make the sums of {} no longer than here", join(provenance.free_sums));
+  if (!provenance.free_axes) return "inputs of the captured shapes";
+  return provenance.free_axes->empty() ? "any input" : "inputs no larger than " + *provenance.free_axes;
 }
 
 }  // namespace bitexact

@@ -36,8 +36,10 @@ class Sweeper {
 
   void run() && {
     add(0, work(0));
+    inputs_.check_labels(sweep_.points.front().result);
     inputs_.for_the_rest(options_.run.jobs, std::bind_front(&Sweeper::work, this),
                          std::bind_front(&Sweeper::add, this));
+    for (SweepPoint& point : sweep_.points) point.result.score(inputs_.labels);
   }
 
  private:
@@ -69,7 +71,7 @@ class Sweeper {
         carried.layers[index].add(output, own);
         return output;
       };
-      carried.add(inputs_.carry(input, Oracle::not_needed, compute).value(), inputs_.labels, input, inputs_.size());
+      carried.add(inputs_.carry(input, Oracle::not_needed, compute).value());
       results.push_back(Value::table({{"carried", carried.to_value()}, {"obstacle", point.obstacle}}));
       if (input == 0) options_.progress(fmt::format("sweep, point {} of {}", at + 1, sweep_.points.size()), {});
     }
@@ -82,7 +84,7 @@ class Sweeper {
       point.result.add(EndToEnd::from_value(results.items()[at].at("carried")));
       if (point.obstacle.empty()) point.obstacle = results.items()[at].at("obstacle").text();
     }
-    if (sweep_.keep == Keep::top1 && sweep_.points.front().result.answers == 0)
+    if (sweep_.keep == Keep::top1 && sweep_.points.front().result.answers.empty())
       throw InputError(Place{"--keep top1"}, "no output of the model is a vector of scores", "leave it out");
     options_.progress(fmt::format("sweep, input {} of {}", input + 1, inputs_.size()),
                       static_cast<double>(input + 1) / static_cast<double>(inputs_.size()));
@@ -98,7 +100,8 @@ class Sweeper {
 }  // namespace
 
 bool DesignSweep::holds(const SweepPoint& point) const {
-  return point.obstacle.empty() && (keep == Keep::top1 ? point.result.top1_changed : point.result.finals.changed) == 0;
+  if (!point.obstacle.empty() || point.result.finals.outputs == 0) return false;
+  return (keep == Keep::top1 ? point.result.top1_changed : point.result.finals.changed) == 0;
 }
 
 const SweepPoint& DesignSweep::chosen() const {

@@ -32,6 +32,16 @@ NamedWidth width_of(const Layer& layer) {
           .any_zero_point = layer.varying.x_zero || layer.varying.w_zero};
 }
 
+// Computed weights can have another length on each input.
+NamedWidth widest_of(const LayerFile& file, std::size_t index) {
+  NamedWidth widest = width_of(file.layer(0, index));
+  for (std::size_t input = 1; widest.computed_weights && input < file.provenance().inputs.size(); ++input) {
+    NamedWidth other = width_of(file.layer(input, index));
+    if (other.terms > widest.terms) widest = std::move(other);
+  }
+  return widest;
+}
+
 Value layer_value(const NamedWidth& layer) {
   const LayerWidth& width = layer.width;
   return Value::table({{"name", layer.name},
@@ -77,6 +87,8 @@ std::string assumption_lines(const std::vector<NamedWidth>& layers, const Proven
   if (any(&NamedWidth::computed_weights) && !from.free_axes.value_or("").empty())
     text += summary_line("free axes",
                          "longer inputs can make those sums longer; give the longest with --length or --input");
+  if (!from.free_sums.empty())
+    text += summary_line("free sums", "the input's values can set their length; give the longest with --input");
   if (any(&NamedWidth::may_wrap))
     text += summary_line("int32 wrap",
                          fmt::format("the runtime's own sums can wrap in {}; 32 bits that wrap give what it gives",
@@ -93,7 +105,7 @@ WidthReport report_widths(const LayerFile& file) {
   Value listed = Value::list();
   std::size_t constant_channels = 0;
   for (std::size_t index = 0; index < file.layer_count(); ++index) {
-    const NamedWidth& layer = layers.emplace_back(width_of(file.layer(0, index)));
+    const NamedWidth& layer = layers.emplace_back(widest_of(file, index));
     widen(all, layer.width.all.sums);
     listed.push_back(layer_value(layer));
     constant_channels += layer.width.constant_channels.size();
