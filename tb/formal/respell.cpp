@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tb/formal/mixed_assignments.hpp"
 #include "tb/formal/promised_choices.hpp"
 #include "tb/support/text.hpp"
 
@@ -161,6 +162,7 @@ void respell(SourceText& text) {
     if (tokens.is(index, {"initial"})) block_initial_assignments(tokens, index);
     if (tokens.is(index, {"always", "always_ff"}) && tokens.is(index + 1, {"@"}))
       join_asynchronous_controls(tokens, index);
+    if (tokens.is(index, {"always", "always_ff", "always_comb"})) unmix_assignments(tokens, index);
     if (tokens[index].starts_with('$')) respell_function(tokens, index);
     if (tokens.is(index, {"begin"}) && tokens.is(index + 1, {":"})) disable_as_break(tokens, index);
     if (tokens.is(index, {"repeat"})) repeat_as_for(tokens, index);

@@ -209,6 +209,34 @@ TEST_CASE("prove takes a register with two asynchronous controls") {
   CHECK(says(run, "the proof, and confirmed") == !is_proved);
 }
 
+TEST_CASE("prove takes a variable with both kinds of assignment, each at its own time") {
+  const Workspace workspace;
+  // With `=` the word is overwritten, and with `<=` it is not.
+  const auto [sign, is_proved] = GENERATE(table<std::string, bool>({{"<=", true}, {"=", false}}));
+  const Run run = prove(workspace, small_design(workspace, fmt::format(R"(
+    logic [3:0] words[2], high, seen;
+    logic clear, wrong;
+    always @(posedge clk) clear <= a == 0;
+    always @(posedge clk or posedge clear) begin
+      if (clear) wrong = 0;
+      else wrong <= #1 0;
+    end
+    always @(posedge clk) begin
+      {{high, words[0]}} {} a;
+      for (int i = 0; i < 2; i++) words[i] = a == 8'd77 ? 4'd0 : a[3:0];
+      words[1] <= 4'd5;
+      case (1'b1)
+        a <= 8'd9: seen <= words[1];
+        default: seen <= words[1];
+      endcase
+    end
+    assign y = {{high, words[0]}} ^ 8'(wrong || words[1] != 4'd5 || seen != words[0] && high != 4'd4);)",
+                                                                       sign)));
+  INFO(run.output);
+  CHECK(run.status == (is_proved ? 0 : 1));
+  CHECK(says(run, "the proof, and confirmed") == !is_proved);
+}
+
 TEST_CASE("prove refuses what it cannot model, and names the line") {
   const Workspace workspace;
   const auto [body, cause] = GENERATE(table<std::string, std::string>({
