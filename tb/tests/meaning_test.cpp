@@ -57,6 +57,33 @@ TEST_CASE("an x never becomes a lucky constant") {
   CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
 }
 
+TEST_CASE("a one-bit x that a single directed case reaches is tried as 0 and as 1") {
+  // Only the row of the vector file has this value. Whatever the x is at a random power-up, one of the ties is lucky.
+  const Workspace workspace;
+  workspace.write("m.sv", R"(
+    module m (input logic lucky, input logic [31:0] d, output logic [31:0] q);
+      wire open = 1'bx;
+      assign q = d ^ 32'(d == 32'd305419897 && open != lucky);
+    endmodule)");
+  workspace.write("design.toml", R"(
+    rtl = { top = "m", sources = ["m.sv"], tie = { lucky = 0 } }
+    contract = { acc = "int32", out = "int32" }
+    input = [{ acc = "d" }]
+    output = [{ out = "q" }])");
+  workspace.write("row.csv",
+                  "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n"
+                  "305419897,1,0,0,-2147483648,2147483647,exact,half_even,saturate,305419897\n");
+  for (const char* tie : {"lucky=0", "lucky=1"}) {
+    for (const char* seed : {"1", "2", "3", "4"}) {
+      Words options{"--tie", tie, "--seed", seed, "--cases", "100"};
+      INFO(join(options, " "));
+      CHECK(workspace.check("design.toml", options).status == exit_pass);
+      options.insert(options.end(), {"--vectors", "row.csv"});
+      CHECK(workspace.check("design.toml", options).status == exit_wrong_design);
+    }
+  }
+}
+
 TEST_CASE("an index that cannot leave its range costs nothing") {
   const auto has_unknowns = [](const std::string& body) { return Snippet(body).design().netlist.has_unknowns; };
   CHECK_FALSE(has_unknowns("wire [2:0] i = d[2:0]; always_comb for (int k = 0; k < 8; k++) q[k] = d[i] ^ d[7-k] / 2;"));
