@@ -81,6 +81,7 @@ class DrillWriter {
       add_gaps(outputs, 0);
       add_steady_receivers(outputs);
     }
+    add_full_inputs();
     if (binding_.reset) {
       add_resets_in_each_cycle({});
       for (const std::uint32_t outputs : groups(stall::outputs)) {
@@ -162,9 +163,39 @@ class DrillWriter {
       add(overfill() + 2, several_beats_, {.pauses = {{.signals = outputs, .cases = 1, .beats = 1, .cycles = rest_}}});
     }
     if ((stalls_ & stall::enable) == 0) return;
-    std::vector<std::uint32_t> frozen(std::min<std::uint64_t>(cycles_for(1), long_gap));
-    frozen.resize(frozen.size() + long_gap, stall::enable);
-    add(4, short_, {.stalls = std::move(frozen)});
+    const auto add_freeze = [&](std::uint64_t cycle, const Range& terms) {
+      std::vector<std::uint32_t> frozen(std::min<std::uint64_t>(cycle, long_gap));
+      frozen.resize(frozen.size() + long_gap, stall::enable);
+      add(4, terms, {.stalls = std::move(frozen)});
+    };
+    add_freeze(cycles_for(1), short_);
+    if (beats_ > 1) add_freeze(longest_beats_ / 2 + 1, longest_);
+  }
+
+  // A queue at an input fills with no stall of an output, too: while another input is idle, or before a slow core.
+  void add_full_inputs() {
+    constexpr std::uint64_t most_cases = 20000;
+    const auto length_for = [&](std::uint64_t cycles_a_case) {
+      return std::clamp<std::uint64_t>(cycles_each_ / 2 / binding_.inputs.size() / cycles_a_case, 8, most_cases);
+    };
+    const std::uint64_t length = length_for(pace_.period);
+    std::uint32_t with_ready = 0;
+    for (std::size_t i = 0; i < binding_.inputs.size(); ++i)
+      with_ready |= binding_.inputs[i].ready ? stall::valid(i) : 0;
+    for (const std::uint32_t idle : groups(stall::inputs)) {
+      if ((with_ready & ~idle) == 0) continue;
+      add(length, shortest(design_),
+          {.pauses = {{.signals = idle, .cases = 1, .cycles = rest_}},
+           .reset_after = binding_.reset ? most_stall_cycles : 0});
+      if (beats_ > 1) {
+        add(length_for(pace_.period * stretch_) / 2, several_beats_,
+            {.pauses = {{.signals = idle, .cases = 1, .beats = 1, .cycles = long_gap}}});
+      }
+    }
+    if (with_ready == 0 || !binding_.reset || !groups(stall::outputs).empty()) return;
+    // The first pass has half of the cases. Such a queue has room in one cycle of a few, so two in a row are tried.
+    const int half_way = static_cast<int>(std::min<std::uint64_t>(length / 4 * pace_.period, most_stall_cycles - 1));
+    for (const int cycle : {half_way, half_way + 1}) add(length, shortest(design_), {.reset_after = cycle});
   }
 
   // A beat that comes just as a timeout ends, or as the design turns idle, needs a gap of exactly the right length.

@@ -95,6 +95,18 @@ TEST_CASE("resets come at every level of fill") {
     expect_explained(buffered, {fault, "protocol uninitialised"}, "some state survives the reset");
 }
 
+TEST_CASE("queues at the inputs are filled and reset, though no output can stall") {
+  const TestDesign joined("joined");
+  joined.expect_each({{"", "pass"}, {"SlowCore", "pass"}});
+  for (const char* fault : {"FullXSurvivesReset", "FullWSurvivesReset", "BothFullSurviveReset"})
+    expect_explained(joined, {fault, "raw|protocol uninitialised"}, "some state survives the reset");
+  joined.expect({"WaitWhenFullClearsSum", "protocol handshake"});
+}
+
+TEST_CASE("enable stays low for thousands of cycles inside a sum") {
+  TestDesign("joined").expect({"LongFreezeClearsSum", "protocol handshake"});
+}
+
 TEST_CASE("no valid comes in the first cycle after reset, but in a saved case of version 1") {
   const TestDesign buffered("buffered");
   buffered.expect({"RegistersReset", "pass"});
