@@ -1,6 +1,7 @@
 #include "tb/run/pacing.hpp"
 
 #include <bit>
+#include <set>
 
 #include "tb/run/stalls.hpp"
 
@@ -103,6 +104,16 @@ class DrillWriter {
     return found;
   }
 
+  // How many beats of a result these outputs may have given when they pause: one, half of them, or all but one.
+  [[nodiscard]] std::set<std::size_t> inner_beats(std::uint32_t outputs) const {
+    std::set<std::size_t> found{1};
+    for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {
+      const std::size_t beats = beats_per_case(design_.contract, binding_.outputs[i], 1);
+      if ((outputs & stall::ready(i)) != 0 && beats > 1) found.insert({beats / 2, beats - 1});
+    }
+    return found;
+  }
+
   // Starts a kind of drill. Single channels share one allowance, so that many channels make no long run.
   void allow_cycles(std::uint32_t signals = 0) {
     const std::uint32_t side = stalls_ & ((signals & stall::inputs) != 0 ? stall::inputs : stall::outputs);
@@ -135,7 +146,8 @@ class DrillWriter {
       add(overfill(), shortest(design_),
           {.pauses = {{.signals = outputs, .cycles = rest_}}, .waits_for_valid = outputs});
       add(8, short_,
-          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = rest_}}, .waits_for_valid = outputs});
+          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = std::max(rest_, long_gap)}},
+           .waits_for_valid = outputs});
     }
   }
 
@@ -160,7 +172,10 @@ class DrillWriter {
       const int cycles = std::max(outputs == (stalls_ & stall::outputs) ? longest : long_gap, rest_);
       add(overfill(), shortest(design_), {.pauses = {{.signals = outputs, .cycles = cycles}}});
       add(std::min<std::uint64_t>(overfill(), 8), longest_, {.pauses = {{.signals = outputs, .cycles = rest_}}});
-      add(overfill() + 2, several_beats_, {.pauses = {{.signals = outputs, .cases = 1, .beats = 1, .cycles = rest_}}});
+      for (const std::size_t beat : inner_beats(outputs)) {
+        add(overfill() + 2, several_beats_,
+            {.pauses = {{.signals = outputs, .cases = 1, .beats = beat, .cycles = std::max(rest_, long_gap)}}});
+      }
     }
     if ((stalls_ & stall::enable) == 0) return;
     const auto add_freeze = [&](std::uint64_t cycle, const Range& terms) {
@@ -289,16 +304,16 @@ class DrillWriter {
 
   // The design is given just so many cases while its outputs are paused, from the start or after they have moved.
   void add_resets_at_each_fill(std::uint32_t outputs) {
-    const auto add_at = [&](std::uint64_t fill) {
-      for (const std::size_t moved : {0, 1}) {
-        const Pause pause{.signals = outputs, .cases = moved, .beats = moved, .cycles = rest_};
-        // The first pass gets half of the cases, which is one for each lap.
-        drills_.push_back({.cases = 2,
-                           .terms = shortest(design_),
-                           .timing = {.pauses = {pause}, .laps = fill + 2 * moved, .reset_after = most_stall_cycles}});
-      }
+    const auto add_at = [&](std::uint64_t fill, std::size_t beats) {
+      const std::size_t moved = beats > 0 ? 1 : 0;
+      const Pause pause{.signals = outputs, .cases = moved, .beats = beats, .cycles = rest_};
+      // The first pass gets half of the cases, which is one for each lap.
+      drills_.push_back({.cases = 2,
+                         .terms = shortest(design_),
+                         .timing = {.pauses = {pause}, .laps = fill + 2 * moved, .reset_after = most_stall_cycles}});
     };
-    add_at(overfill());
+    add_at(overfill(), 0);
+    for (const std::size_t beats : inner_beats(outputs)) add_at(overfill(), beats);
     // The lowest levels, those at which flags such as "almost full" change, and then the rest.
     const std::uint64_t most = pace_.capacity;
     std::vector<std::uint64_t> fills;
@@ -310,7 +325,9 @@ class DrillWriter {
     for (std::uint64_t fill = 9; fill <= most + 1; fill += 1 + fill / 64) want(fill);
     allow_cycles(outputs);
     for (const std::uint64_t fill : fills) {
-      if (afford(2 * (3 * (fill + 1) * pace_.period + std::uint64_t{2} * rest_ + binding_.reset_cycles))) add_at(fill);
+      if (!afford(2 * (3 * (fill + 1) * pace_.period + std::uint64_t{2} * rest_ + binding_.reset_cycles))) continue;
+      add_at(fill, 0);
+      add_at(fill, 1);
     }
   }
 

@@ -107,6 +107,19 @@ TEST_CASE("enable stays low for thousands of cycles inside a sum") {
   TestDesign("joined").expect({"LongFreezeClearsSum", "protocol handshake"});
 }
 
+TEST_CASE("a result of several beats is stalled for long, and reset, when it is partly sent") {
+  TestDesign("packets").expect_each({
+      {"", "pass"},
+      {"RestartsAfterFirstBeat", "protocol"},
+      {"RestartsAtLastBeat", "protocol"},
+      {"HalfSentSurvivesReset", "protocol|output uninitialised"},
+  });
+}
+
+TEST_CASE("a receiver waits for valid after a long rest too") {
+  expect_explained(TestDesign("packets"), {"WokenByReady", "protocol"}, "waits_for_ready = true");
+}
+
 TEST_CASE("no valid comes in the first cycle after reset, but in a saved case of version 1") {
   const TestDesign buffered("buffered");
   buffered.expect({"RegistersReset", "pass"});
