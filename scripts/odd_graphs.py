@@ -24,6 +24,8 @@ CONSTANTS = {
     "zero": np.int8(0),
     "one": np.array([1]),
     "two": np.array([2]),
+    "kernel": np.ones((2, 1, 1), np.int8),
+    "zeros": np.array([0, 1], np.int8),
     "matrix": np.ones((3, 4), np.float32),
     "vector": np.ones(4, np.float32),
 }
@@ -105,6 +107,12 @@ def input_forms() -> None:
     model("--input named", 0, "448 of 448")
 
 
+def runtime_errors() -> None:
+    layer = node("QLinearConv", ["x", "xs", "zero", "kernel", "ws", "zeros", "ys", "zero"], ["y"])
+    save([layer], ["y"], (value("x", TensorProto.INT8, [1, 1, 4]),))
+    model("", 2, "zero point of per-channel filter must be same")
+
+
 def widths() -> None:
     product = node("MatMulInteger", ["p", "v"], ["y"], name="pv")
     save([product], ["y"], (value("p", TensorProto.UINT8, [1, "n"]), value("v", TensorProto.INT8, ["n", 1])))
@@ -112,6 +120,7 @@ def widths() -> None:
         np.savez(FOLDER / f"{length}.npz", p=np.ones((1, length), np.uint8), v=np.ones((length, 1), np.int8))
     text = "25 bits hold every sum of m.onnx, for inputs no larger than p [1, 512]"
     expect("width --model m.onnx --input 8.npz --input 512.npz", 0, text)
+    model("--length 8 -P Rows=3 -P Cols=5 -P AccWidth=19", 0, "PASS, but 19 bits are known to be enough only for")
 
     selections = [node("Compress", ["a", "keep"], ["p"], axis=1), node("Transpose", ["p"], ["v"])]
     save([*selections, product], ["y"], (value("a", TensorProto.UINT8, [1, 99]), value("keep", TensorProto.BOOL, [99])))
@@ -127,5 +136,5 @@ def widths() -> None:
 
 if __name__ == "__main__":
     save_arrays(".", {"x": INPUTS})
-    for check in (hidden_macs, final_outputs, answers, input_forms, widths):
+    for check in (hidden_macs, final_outputs, answers, input_forms, runtime_errors, widths):
         check()

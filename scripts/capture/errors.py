@@ -20,6 +20,7 @@ def one_line(error: BaseException) -> str:
     if isinstance(error, struct.error):
         return "the file ends before its contents do"
     text = " ".join(str(error).split())
+    text = re.sub(r"\[with .*?\] (?=\w)", "", text)  # A C++ template's arguments, which would crowd out the cause.
     text = re.sub(r"\[ONNXRuntimeError\] : \d+ : \w+ : |\S+\.(cc|h):\d+ [^(]{0,200}::\w+\([^)]*\) ", "", text)
     return text[:400] or type(error).__name__
 

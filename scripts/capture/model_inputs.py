@@ -23,6 +23,7 @@ class Port:
     dtype: np.dtype[Any]
     shape: list[int | None]  # None where any length will do.
     real_range: tuple[float, float] = (-1.0, 1.0)  # What the quantizer behind a float input can represent.
+    axis_names: tuple[str, ...] = ()  # Free axes of one name have one length.
     any_rank: bool = False  # The model gives no shape at all.
 
     @property
@@ -57,12 +58,14 @@ def quantized_range(scale: float, zero: int, dtype: np.dtype[Any]) -> tuple[floa
 
 
 def random_feeds(ports: list[Port], seed: int, count: int, free_length: int) -> list[Feed]:
-    """A free batch axis gets length 1, and any other `free_length`."""
+    """A free batch axis gets length 1, and any other `free_length`, also where it comes first in some input."""
+    later = {name for port in ports for name in port.axis_names[1:] if name}
 
     def shape_of(port: Port) -> tuple[int, ...]:
         if port.any_rank:
             raise CaptureError("bitexact", f"the model gives no shape for '{port.name}'", "give one with --input")
-        return tuple((free_length if axis else 1) if size is None else size for axis, size in enumerate(port.shape))
+        first = free_length if later.intersection(port.axis_names[:1]) else 1
+        return tuple((free_length if axis else first) if size is None else size for axis, size in enumerate(port.shape))
 
     def draw(index: int, position: int) -> Array:
         port, generator = ports[position], np.random.default_rng([seed, index, position])

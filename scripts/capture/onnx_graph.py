@@ -188,6 +188,7 @@ class Model(Graph):
         given = value.type.tensor_type
         shape = [size.dim_value if size.dim_value > 0 else None for size in given.shape.dim]
         port = Port(value.name, value.name, helper.tensor_dtype_to_np_dtype(given.elem_type), shape)
+        port.axis_names = tuple(size.dim_param for size in given.shape.dim)
         port.any_rank = not given.HasField("shape")
         for user in self.consumers.get(value.name, []):
             settings = [name for name in user.input[1:] if name in self.constants]

@@ -227,7 +227,8 @@ TEST_CASE("the points of a sweep come from its axes, or from the model") {
   CHECK(grid_points({"A=1,2", "rounding=default,floor"}) ==
         std::vector<PointSettings>{{"A=1"}, {"A=1", "rounding=floor"}, {"A=2"}, {"A=2", "rounding=floor"}});
   CHECK_THROWS_WITH(grid_points({"AccWidth"}), ContainsSubstring("no list of values"));
-  CHECK_THROWS_WITH(grid_points(Words(9, "A=1,2")), ContainsSubstring("more than 256 points"));
+  CHECK_THROWS_WITH(grid_points({"A=1", "A=2"}), ContainsSubstring("A is varied twice"));
+  CHECK_THROWS_WITH(grid_points({"A=1,2", "B=" + join(Words(129, "1"))}), ContainsSubstring("more than 256 points"));
   Rig rig;
   const std::vector<PointSettings> points = default_points(rig.inputs);
   CHECK(points.size() == 12);

@@ -21,6 +21,14 @@ std::string narrow_accumulator(const NetworkResult& result) {
                      worst->name, worst->bits_needed);
 }
 
+// Empty unless a longer input might overflow the accumulator before it does the runtime's int32.
+std::string limited_length(const Provenance& provenance, const LayerResult& total) {
+  const bool can_grow = !provenance.free_sums.empty() || !provenance.free_axes.value_or("").empty();
+  if (!can_grow || !total.computed_weights || total.can_overflow || total.bits_present >= 32) return {};
+  return fmt::format("{} bits are known to be enough only for {}", total.bits_present,
+                     inputs_covered(provenance, true));
+}
+
 // No layer gave anything but what the runtime gave for the same operands.
 bool layers_are_exact(const LayerResult& total) { return total.changed.count == 0 && total.departed.count == 0; }
 
@@ -63,6 +71,7 @@ Claim claim_of(const NetworkResult& result, const NetworkOptions& options, const
   reserve(!result.design.value().contract.multiplies, "only conversions are checked, since the design forms no sums");
   reserve(total.pre_clip && total.out.compared == 0, "only sums are checked, since the design converts none");
   reserve(true, narrow_accumulator(result));
+  reserve(true, limited_length(result.provenance, total));
   reserve(total.wrapped > 0, "the network relies on sums that wrap at 32 bits");
   reserve(total.changed.count > 0,
           fmt::format("this point changes {} and {}", counted(total.changed.count, "layer output"),

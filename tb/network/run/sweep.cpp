@@ -1,6 +1,7 @@
 #include "tb/network/run/sweep.hpp"
 
 #include <deque>
+#include <set>
 
 #include "tb/dut/elaborate.hpp"
 #include "tb/network/widths.hpp"
@@ -114,12 +115,15 @@ const SweepPoint& DesignSweep::chosen() const {
 
 std::vector<PointSettings> grid_points(const std::vector<std::string>& axes) {
   std::vector<PointSettings> points{{}};
+  std::set<std::string> names;
   for (const std::string& axis : axes) {
     const std::size_t equals = axis.find('=');
     const std::string name(trim(axis.substr(0, equals)));
     const std::vector<std::string> values = split(equals == std::string::npos ? "" : axis.substr(equals + 1), ", ");
     if (name.empty() || values.empty())
       throw InputError({"--vary " + axis}, "there is no list of values", "write it as in --vary AccWidth=18,20,22");
+    if (!names.insert(name).second)
+      throw InputError({"--vary " + axis}, name + " is varied twice", "give all its values in one list");
     if (points.size() * values.size() > most_points)
       throw InputError({"--vary " + axis}, fmt::format("that makes more than {} points", most_points),
                        "give fewer values");
