@@ -85,6 +85,11 @@ std::vector<Need> needs() {
       {"cache", "", cache_found},
       {"zlib", "waveforms", [] { return header_found("zlib.h"); }, "zlib1g-dev", "zlib"},
       {"GTKWave", "`wave`", [] { return need_program("gtkwave").string(); }, "gtkwave", "gtkwave"},
+      {"GHDL", "VHDL",
+       [] {
+         return first_line_of({"ghdl", "--version"});
+       },
+       "ghdl"},
       {"Yosys", "`prove` and `mutate`", yosys_found, "python3-venv", "yosys"},
       {"Python", "`model` on .tflite and .onnx files", python_found, "python3-venv", "python=3.12"},
   };
@@ -92,6 +97,7 @@ std::vector<Need> needs() {
 
 std::string help_for(const Need& need, const InputError& error) {
   if (*need.debian == '\0') return error.mend();
+  if (*need.conda == '\0') return fmt::format("sudo apt-get install {}", need.debian);
   const std::string conda = fmt::format("conda install -c conda-forge {}", need.conda);
   if (*need.program != '\0' && find_program(need.program)) return conda + ", and put it first on PATH";
   return fmt::format("sudo apt-get install {}   or   {}", need.debian, conda);

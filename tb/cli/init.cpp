@@ -2,6 +2,7 @@
 #include "tb/cli/commands.hpp"
 #include "tb/design/draft.hpp"
 #include "tb/design/draft_sources.hpp"
+#include "tb/design/vhdl.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/paths.hpp"
@@ -37,6 +38,7 @@ class Init : public Subcommand {
     add_include_dirs();
     if (put_packages_first(sources_.files)) files_.assign(sources_.files.begin(), sources_.files.end());
 
+    translate_vhdl(sources_, {});
     const Netlist netlist = elaborate(sources_);
     refuse_unclear_top(netlist);
     Value keys = Value::table({{"sources", paths(files_)}});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "golden/contract.hpp"
+#include "tb/design/adapter.hpp"
 #include "tb/design/bits.hpp"
 #include "tb/design/contract_table.hpp"
 
@@ -70,12 +71,26 @@ struct Control {
 // What fills the lanes past `terms` in the last beat of a case.
 enum class Pad { zero, junk };
 
+// What data, first and last carry while valid is inactive.
+enum class Idle { junk, zero, hold };
+
+// What a design may ask of the timing of an input.
+struct Pacing {
+  Idle idle = Idle::junk;
+  int interval = 1;    // The fewest enabled cycles from one beat to the next,
+  int gap = 0;         // and the fewest idle ones between two cases.
+  bool stalls = true;  // There may be idle cycles inside a case.
+
+  bool operator==(const Pacing&) const = default;
+};
+
 struct Channel {
   std::string name;  // The user's, or "input 1".
   std::optional<Control> valid, ready, first, last;
   std::vector<Field> fields;
   std::vector<TimeAxis> time;  // Outermost first.
 
+  Pacing pacing;               // Of an input.
   std::optional<int> latency;  // Of an output without valid.
   std::optional<int> after;    // The input whose beats for a case go first.
   bool overlap = true;
@@ -96,6 +111,9 @@ struct Binding {
   std::optional<Control> clock, reset, enable;
   std::vector<Tie> ties;  // Also the unbound bits of partly bound inputs.
   std::vector<Channel> inputs, outputs;
+  std::vector<Adapter> adapters;
+  std::vector<Link> links;
+  bool takes_turns = false;  // The channels move one after another, as on a bus.
   std::optional<int> timeout;
   int reset_cycles = default_reset_cycles;
 

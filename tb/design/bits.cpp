@@ -201,7 +201,21 @@ Bits bits_of(const Netlist& netlist, const Signal& port) {
 }
 
 Bits select_bits(const Netlist& netlist, std::string_view expression, const Place& at, Direction wanted) {
-  return Selector(netlist, expression, at, wanted).select();
+  const std::string_view text = trim(expression);
+  if (!text.starts_with('{')) return Selector(netlist, expression, at, wanted).select();
+  const std::vector<std::string> parts = split(text.substr(1, text.size() - 2), ",");
+  if (!text.ends_with('}') || parts.empty() || text.find('{', 1) != std::string_view::npos) {
+    throw InputError(at, fmt::format("cannot read '{}' as a concatenation", text),
+                     "write it as {high, low}, with no braces inside");
+  }
+  Bits all;
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    const Bits bits = Selector(netlist, *part, at, wanted).select();
+    if (!all.pieces.empty() && (bits.direction() == Direction::input) != (all.direction() == Direction::input))
+      throw InputError(at, fmt::format("'{}' joins inputs of the design with other signals", text), "bind them apart");
+    all.append(bits);
+  }
+  return all;
 }
 
 }  // namespace bitexact

@@ -1,4 +1,5 @@
-// Bits of the design's signals, as a design file names them: "data", "cfg[20:16]", "u_mac.sum_q", "req.valid".
+// Bits of the design's signals, as a design file names them: "data", "cfg[20:16]", "u_mac.sum_q", "req.valid",
+// "{hi, lo}".
 #pragma once
 
 #include <string>

@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include "tb/design/expansion.hpp"
+#include "tb/design/sources.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -109,6 +112,7 @@ class BindingReader {
   void read_input(const Value& table) {
     std::vector<std::string> keys{"after", "overlap", "pad"};
     for (const Key key : all_keys) keys.emplace_back(name_of(key));
+    keys.insert(keys.end(), pacing_keys.begin(), pacing_keys.end());
     Channel input = start_channel(table, keys, binding_.inputs.size());
     if (std::ranges::count(binding_.inputs, input.name, &Channel::name) > 0)
       table.refuse(fmt::format("two inputs are named '{}'", input.name), "rename one");
@@ -188,7 +192,7 @@ class BindingReader {
         waits->refuse("only an output with valid and ready can wait for ready", "bind both, or remove waits_for_ready");
     }
     read_fields(table, Direction::output, context_, output);
-    if (output.fields.empty())
+    if (output.fields.empty() && table.find("valid") == nullptr)
       table.refuse("this output observes nothing", "bind raw, pre_clip, out or saturated in it");
     for (const Field& field : output.fields) {
       if (binding_.find(field.result) != nullptr)
@@ -211,6 +215,16 @@ class BindingReader {
     binding_.ties.push_back({bits, value});
   }
 
+  // A sum that starts with a clear, or is read at a fixed time after its last term, may be of any length.
+  [[nodiscard]] bool needs_no_length() const {
+    const auto follows_clear = [&](const Channel& input) {
+      return input.valid && input.after && binding_.inputs[*input.after].fields.empty();
+    };
+    const auto has_latency = [](const Channel& output) { return output.latency.has_value(); };
+    return binding_.clock &&
+           (std::ranges::any_of(binding_.inputs, follows_clear) || std::ranges::any_of(binding_.outputs, has_latency));
+  }
+
   void check_keys_are_bound() const {
     const Contract& contract = context_.contract;
     const bool marks_last = std::ranges::any_of(binding_.inputs, [](const Channel& input) {
@@ -224,7 +238,7 @@ class BindingReader {
       const bool operand =
           key == Key::acc ? !contract.multiplies : contract.multiplies && (key == Key::x || key == Key::w);
       if (binding_.find(key) != nullptr || (!operand && (key == Key::acc || contract[key].constant()))) continue;
-      if (key == Key::terms && (marks_last || all_in_lanes)) continue;
+      if (key == Key::terms && (marks_last || all_in_lanes || needs_no_length())) continue;
       document_.at("contract")
           .at(name_of(key))
           .refuse(fmt::format("'{}' {}, but no input carries it", name_of(key), operand ? "is an operand" : "varies"),
@@ -269,10 +283,11 @@ class BindingReader {
           if (!taken[bit]) free.append(whole.slice(bit, 1));
         }
       }
-      if (free.width() == netlist.type_of(port).bits) {
+      if (free.width() == netlist.type_of(port).bits && !netlist.optional_inputs.contains(port.name)) {
         rtl_.at("top").refuse(
             fmt::format("nothing drives input '{}' ({}:{})", port.name, shown(port.place.file), port.place.line),
-            fmt::format("bind it in an [[input]], or add tie = {{ {} = 0 }} to [rtl]", port.name));
+            fmt::format("bind it in an [[input]], or add tie = {{ {} = 0 }} to [rtl]",
+                        is_identifier(port.name) ? port.name : to_toml(port.name)));
       }
       if (!free.pieces.empty()) binding_.ties.push_back({free, 0});
     }

@@ -1,6 +1,8 @@
 #include "tb/design/design.hpp"
 
 #include "tb/design/channel_table.hpp"
+#include "tb/design/expansion.hpp"
+#include "tb/design/vhdl.hpp"
 #include "tb/support/paths.hpp"
 
 namespace bitexact {
@@ -49,7 +51,7 @@ Value parse_assignment(const std::string& option, const std::string& text) {
 
 DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
   DesignFile file{normal_path(fs::absolute(path)), overrides, read_toml(path)};
-  file.document.allow_only({"rtl", "contract", "input", "output"});
+  file.document.allow_only({"rtl", "contract", "input", "output", "bus", "step", "memory"});
   refuse_draft(file.document);
   for (const char* table : {"rtl", "contract"}) {
     if (file.document.find(table) == nullptr) {
@@ -58,12 +60,13 @@ DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
   }
   const Value& rtl = file.document.at("rtl");
   rtl.allow_only({"top", "sources", "include_dirs", "defines", "parameters", "verilator_args", "clock", "reset",
-                  "enable", "tie", "timeout", "reset_cycles"});
+                  "enable", "tie", "timeout", "reset_cycles", "extra_tops", "interfaces"});
   file.sources = read_sources(rtl, file.path.parent_path());
   for (const std::string& text : overrides.parameters) {
     const Value value = parse_assignment("-P", text);
     file.sources.set_parameter(value.key, value);
   }
+  translate_vhdl(file.sources, rtl.at("sources").place);
   return file;
 }
 
@@ -83,8 +86,10 @@ Design bind(DesignFile file, Netlist netlist) {
   rtl.set("tie", ties);
   document.set("rtl", rtl);
   document.set("contract", contract);
-  design.binding = read_binding(document, {design.netlist, numbers, design.contract, in_file});
+  const Expansion expansion(document, design.netlist, numbers, design.contract);
+  design.binding = read_binding(expansion.document, {expansion.netlist, numbers, design.contract, in_file});
   complete_contract(design.binding, design.contract);
+  expansion.finish(design.binding);
   return design;
 }
 

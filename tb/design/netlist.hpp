@@ -54,16 +54,31 @@ struct Module {
   std::map<std::string, std::string> instances;  // From an instance's name, as a signal's, to its module.
 };
 
+// A port of the top that is an interface. Its members are among the top's signals, as "s_axis.tdata".
+struct InterfacePort {
+  struct Member {
+    std::string name, signal;
+    bool is_port = false;  // Of the interface.
+  };
+
+  std::string name;
+  std::string declaration;  // What stands before the name of an instance: "axis_if #(.WIDTH(16)) ".
+  std::vector<Member> members;
+};
+
 struct Hazards;  // What Verilator alone would simulate wrongly. Only tb/dut looks inside.
 
 struct Netlist {
   std::string top;
   std::map<std::string, Module> modules;
   std::vector<DataType> types;
-  std::string warnings;        // Verilator's, as it printed them.
-  std::string digest;          // Of every file and option that went into it.
-  std::string content_digest;  // Of what those files hold, wherever they lie.
-  bool has_unknowns = false;   // Some inputs may make the RTL yield an x, which is random for each power-up.
+  std::vector<InterfacePort> interfaces;
+  std::vector<std::string> extra_tops;
+  std::set<std::string> optional_inputs;  // Nothing reads them, so they are 0 if they are not bound.
+  std::string warnings;                   // Verilator's, as it printed them.
+  std::string digest;                     // Of every file and option that went into it.
+  std::string content_digest;             // Of what those files hold, wherever they lie.
+  bool has_unknowns = false;              // Some inputs may make the RTL yield an x, which is random for each power-up.
   std::set<std::pair<std::string, int>> unknowns;             // The file and line of each place where an x may arise.
   std::set<std::string> rising_edge_only, falling_edge_only;  // Inputs of the top that are used in no other way.
   std::shared_ptr<const Hazards> hazards;

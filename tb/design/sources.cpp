@@ -313,6 +313,15 @@ Sources read_sources(const Value& rtl, const fs::path& folder) {
     sources.defines.push_back(define.key + "=" + (define.is(Value::Kind::text) ? define.text() : literal_of(define)));
   }
   for (const Value& parameter : entries("parameters")) sources.set_parameter(parameter.key, parameter);
+  for (const Value& top : each("extra_tops")) {
+    if (!is_identifier(top.text())) top.refuse(fmt::format("'{}' is not a module's name", top.text()));
+    sources.extra_tops.push_back(top.text());
+  }
+  for (const Value& port : entries("interfaces")) {
+    Sources interface;
+    for (const Value& parameter : port.entries()) interface.set_parameter(parameter.key, parameter);
+    sources.interfaces[port.key] = interface.parameters;
+  }
   return sources;
 }
 

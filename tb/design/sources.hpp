@@ -1,6 +1,7 @@
 // What to compile: sources, globs, file lists and the options found in them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Sources {
   std::vector<fs::path> files, library_files, include_dirs;
   std::vector<std::string> defines;  // NAME or NAME=VALUE
   std::vector<ParameterValue> parameters;
+  std::vector<std::string> extra_tops;
+  std::map<std::string, std::vector<ParameterValue>> interfaces;  // The parameters of the top's interface ports.
   std::vector<std::string> verilator_args;
   std::vector<fs::path> c_files;                 // C and C++ for DPI imports; never the user's own bench.
   std::vector<std::string> c_flags, link_flags;  // One word each. Objects and libraries are among the link flags.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tb/dut/meaning/hazards.hpp"
+#include "tb/dut/probe.hpp"
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/support/digest.hpp"
@@ -123,7 +124,7 @@ void refuse_second_definition(const std::string& warnings) {
 Words products() {
   Words names =
       verilator().number >= first_with_json ? Words{"Vmodel.tree.json", "Vmodel.tree.meta.json"} : Words{"Vmodel.xml"};
-  names.insert(names.end(), {"warnings", "repairs", "manifest"});
+  names.insert(names.end(), {"probe", "warnings", "repairs", "manifest"});
   return names;
 }
 
@@ -132,16 +133,27 @@ bool dump(const Sources& sources, const fs::path& folder) {
   // Without -O0, signals that a design file may want to watch are optimised out of the dump.
   Words options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0", "--skip-identical"};
   options.emplace_back("-Wwarn-SELRANGE");  // Only this tells of a constant index outside its range.
-  if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
-  for (const ParameterValue& parameter : sources.parameters)
-    options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));
+  const std::string probe = probe_text(sources);
+  write_file(folder / "probe", probe);
+  Sources probed = sources;
+  if (probe.empty()) {
+    if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
+    for (const ParameterValue& parameter : sources.parameters)
+      options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));
+  } else {
+    probed.files.push_back(folder / (digest_of(probe) + ".sv"));
+    if (!fs::exists(probed.files.back())) write_file(probed.files.back(), probe);
+    options.insert(options.end(), {"--top-module", probe_module});
+  }
   for (const char* stale : {"manifest", "Vmodel__verFiles.dat"}) fs::remove(folder / stale);
   write_file(folder / "warnings", "");
   const auto started = fs::last_write_time(folder / "warnings");
 
   Words repairs;
-  const Finished run = run_with_repairs(sources, folder, options, repairs);
-  if (run.output.find("from the command line were not found") != std::string::npos) refuse_unknown_parameters(sources);
+  const Finished run = run_with_repairs(probed, folder, options, repairs);
+  const bool lacks_parameter =
+      run.output.find(probe.empty() ? "from the command line were not found" : "PINNOTFOUND") != std::string::npos;
+  if (lacks_parameter && !sources.parameters.empty()) refuse_unknown_parameters(sources);
   if (run.output.find("Specified --top-module") != std::string::npos) refuse_unknown_top(sources);
   refuse_second_definition(run.output);
   expect_success(run, sources);
@@ -149,7 +161,7 @@ bool dump(const Sources& sources, const fs::path& folder) {
   write_file(folder / "repairs", join(repairs, "\n"));
 
   std::string manifest;
-  for (const fs::path& path : watched_paths(sources, folder)) {
+  for (const fs::path& path : watched_paths(probed, folder)) {
     manifest += fmt::format("{} {}\n", digest_of_file(path), path.string());
     std::error_code absent;
     const auto changed = fs::last_write_time(path, absent);
@@ -174,7 +186,7 @@ fs::path folder_of(const Sources& sources) { return cache_folder() / "netlists" 
 
 struct Dump {
   SyntaxTree tree;
-  std::string warnings, manifest;
+  std::string warnings, manifest, probe;
 };
 
 Dump current_dump(Sources& sources) {
@@ -198,7 +210,7 @@ Dump current_dump(Sources& sources) {
   for (auto& [id, file] : tree.files) file = unaliased(sources, file);
   // Verilator does not notice a full disk, so its dump counts as whole only now that it has been read.
   for (const std::string& name : is_kept ? Words{} : products()) seal(folder / name);
-  return {std::move(tree), read_file(folder / "warnings"), read_file(folder / "manifest")};
+  return {std::move(tree), read_file(folder / "warnings"), read_file(folder / "manifest"), read_file(folder / "probe")};
 }
 
 // The contents alone, in an order that does not depend on where the files lie.
@@ -218,6 +230,7 @@ Netlist elaborate(Sources& sources) {
   netlist.digest = digest_of(key_of(sources) + dump.manifest);
   netlist.content_digest = content_digest(dump.manifest);
   find_hazards(sources, dump.tree, netlist);
+  if (!dump.probe.empty()) look_through_probe(sources, dump.tree, dump.probe, netlist);
   return netlist;
 }
 

@@ -1,5 +1,7 @@
 #include "tb/dut/port_nets.hpp"
 
+#include "tb/dut/probe.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -7,11 +9,20 @@ std::string escaped(const std::string& name) { return is_identifier(name) ? name
 
 }  // namespace
 
+std::string adapter_modules(const Binding& binding, std::string_view fault) {
+  if (binding.adapters.empty()) return {};
+  constexpr std::string_view modules =
+#include "adapters.inc"
+      ;
+  return fmt::format("`define BITEXACT_FAULT(message) begin {} end\n\n{}", fault, modules);
+}
+
 PortNets::PortNets(const Design& design, Style style) : design_(design), style_(std::move(style)) {
   std::vector<std::string> parameters;
   for (const ParameterValue& parameter : design.sources.parameters)
     parameters.push_back(fmt::format(".{}({})", parameter.name, parameter.literal));
   std::vector<std::string> connections;
+  std::map<std::string, std::string> port_nets;
   const std::optional<Control>& clock = design.binding.clock;
   for (const Signal& port : design.netlist.top_module().signals) {
     const DataType& type = design.netlist.type_of(port);
@@ -24,10 +35,40 @@ PortNets::PortNets(const Design& design, Style style) : design_(design), style_(
       }
       net = (clock->inverted ? "!" : "") + style_.clock;
     }
-    connections.push_back(fmt::format(".{}({})", escaped(port.name), net));
+    port_nets[port.name] = net;
+    if (!is_interface_member(design.netlist, port))
+      connections.push_back(fmt::format(".{}({})", escaped(port.name), net));
   }
-  instance_ = fmt::format("  {0} {1}{0} (\n    {2}\n  );\n", design.netlist.top,
-                          parameters.empty() ? "" : "#(" + join(parameters) + ") ", join(connections, ",\n    "));
+  const Surroundings around = surroundings_of(design.netlist, port_nets);
+  connections.insert(connections.end(), around.connections.begin(), around.connections.end());
+  instance_ =
+      around.text + fmt::format("  {0} {1}{0} (\n    {2}\n  );\n", design.netlist.top,
+                                parameters.empty() ? "" : "#(" + join(parameters) + ") ", join(connections, ",\n    "));
+  for (const Link& link : design.binding.links) {
+    const std::string& net = nets_[link.name] = fmt::format("{}link{}", style_.prefix, nets_.size());
+    declarations_ += fmt::format("  {} [{}:0] {};\n", style_.net_type, link.bits - 1, net);
+  }
+  for (std::size_t i = 0; i < design.binding.adapters.size(); ++i) add_adapter(design.binding.adapters[i], i + 1);
+}
+
+void PortNets::add_adapter(const Adapter& adapter, std::size_t number) {
+  const std::string name = fmt::format("{}{}_{}", adapter_prefix, number, adapter.module);
+  std::vector<std::string> connections{
+      fmt::format(".clock({}), .reset({}), .enable({})", style_.clock, style_.reset, style_.enable)};
+  for (const AdapterPort& port : adapter.ports) {
+    const std::string sign = port.inverted ? "~" : "";
+    std::string net = port.constant;
+    if (port.drives) {
+      net = fmt::format("{}_{}", name, port.name);
+      instance_ += fmt::format("  wire [{}:0] {};\n  assign {} = {}{};\n", port.bits.width() - 1, net,
+                               expression(port.bits), sign, net);
+    } else if (net.empty()) {
+      net = sign + expression(port.bits);
+    }
+    connections.push_back(fmt::format(".{}({})", port.name, net));
+  }
+  instance_ += fmt::format("  bitexact_{} #(\n    {}\n  ) {} (\n    {}\n  );\n", adapter.module,
+                           join(adapter.parameters, ",\n    "), name, join(connections, ",\n    "));
 }
 
 std::string PortNets::declare(const Signal& port) {

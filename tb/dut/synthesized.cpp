@@ -143,7 +143,9 @@ std::optional<Sources> differing_text(const Design& design, bool as_verilator, c
     Sources saved = text.save(path);
     Sources simulated = design.sources;
     const SyntaxTree tree = syntax_tree_of(saved), simulated_tree = syntax_tree_of(simulated);
-    if (LiveLogic(tree).digest() != LiveLogic(simulated_tree).digest()) return saved;
+    // A probe has no outputs, so nothing under it would count as live.
+    const bool is_probed = !design.netlist.interfaces.empty() || !design.netlist.extra_tops.empty();
+    if (is_probed || LiveLogic(tree).digest() != LiveLogic(simulated_tree).digest()) return saved;
   }
   expect_unchanged(design.sources, design.netlist);
   write_file(same, "");

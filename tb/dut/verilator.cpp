@@ -180,6 +180,10 @@ std::string describe(const Sources& sources) {
   for (const fs::path& path : sources.include_dirs) add('i', path);
   for (const std::string& define : sources.defines) add('d', define);
   for (const std::string& argument : sources.verilator_args) add('a', argument);
+  for (const std::string& top : sources.extra_tops) add('t', top);
+  for (const auto& [port, parameters] : sources.interfaces) {
+    for (const ParameterValue& parameter : parameters) add('p', port + "." + parameter.name + "=" + parameter.literal);
+  }
   return text;
 }
 

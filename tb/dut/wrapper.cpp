@@ -21,7 +21,10 @@ class WrapperWriter {
       : binding_(design.binding),
         traced_(traced),
         two_phases_(two_phases),
-        nets_(design, {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk"}) {}
+        nets_(
+            design,
+            {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk", .reset = "bx_in_reset", .enable = "bx_enabled"}) {
+  }
 
   std::string write() {
     std::vector<std::string> ports{"input logic bx_tick"};
@@ -35,12 +38,19 @@ class WrapperWriter {
                                     : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n"
                                       "  always @(posedge bx_clk) bx_tock <= bx_tick;\n";
     clock += fmt::format("  logic {0} = 0;\n  always @(posedge bx_clk) {0} <= 1;\n", powered_flag);
+    if (!binding_.adapters.empty()) {
+      clock += fmt::format(
+          "  logic bx_in_reset = 1, bx_enabled = 1;\n  always @(posedge bx_clk) {{bx_in_reset, bx_enabled}} <= {{{}, "
+          "{}}};\n",
+          bit("bx_control", control::reset), bit("bx_control", control::enable));
+    }
     const std::string inputs = register_inputs(), outputs = gather_outputs();
     const std::string traces = traced_ ? name_traces() : "";
     return fmt::format(
         "// verilator lint_off WIDTH\n// verilator coverage_off\n// verilator tracing_off\nmodule {} (\n  "
-        "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n",
-        wrapper_module, join(ports, ",\n  "), clock, nets_.declarations(), inputs, outputs, nets_.instance(), traces);
+        "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n{}",
+        wrapper_module, join(ports, ",\n  "), clock, nets_.declarations(), inputs, outputs, nets_.instance(), traces,
+        adapter_modules(binding_, "$error message;"));
   }
 
  private:

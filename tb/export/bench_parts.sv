@@ -231,6 +231,10 @@ module bench_input #(
   parameter        HAS_VALID = 1,
   parameter        HAS_MARKS = 1,  // A first or a last.
   parameter        OVERLAP   = 1,
+  parameter        INTERVAL  = 1,
+  parameter        GAP       = 0,
+  parameter        STALLS    = 1,  // There may be idle cycles inside a case.
+  parameter        RESTS     = 0,  // Without valid it shows junk (0), zeros (1) or the latest beat (2).
   parameter        FILE      = "",  // For each case, the line of its first beat in the fields' files; then their end.
   parameter        DEPTH     = 1,
   parameter [31:0] SUM       = 0
@@ -238,16 +242,17 @@ module bench_input #(
   output reg valid, first, last,
   input      ready
 );
-  localparam JUNK = 0, IDLE = 1, BEAT = 2;
+  localparam JUNK = 0, IDLE = 1, BEAT = 2, ZERO = 3, SAME = 4;
 
   bench_file #(FILE, 32, DEPTH, SUM) u_starts ();
 
   integer next_case, beat, beats;  // The next beat is number `beat` of that case's `beats`.
   integer idle_beats;              // Taken since the last reset or real beat.
+  integer free_at;                 // The first cycle that INTERVAL and GAP leave for the next beat.
   reg     offering;
   integer shows, case_line, beat_line;
 
-  initial {valid, first, last} = 0;
+  initial {valid, first, last, free_at} = 0;
 
   function integer beats_of(input integer number);
     beats_of = u_starts.word[bench.u_run.line_of(number) + 1] - u_starts.word[bench.u_run.line_of(number)];
@@ -287,8 +292,10 @@ module bench_input #(
                   (!follows || sent_before > next_case) && (OVERLAP || bench.u_run.finished >= next_case);
       // A design that only counts beats takes idle ones for cases, so those must come whole.
       if (!follows && OVERLAP && !HAS_MARKS && idle_beats % beats != 0) may_start = 0;
-      if (beat != 0 || may_start) begin
-        offering = !HAS_VALID || (bench.u_run.stalls & STALL) == 0;
+      if (bench.u_run.now < free_at) begin
+        bench.u_run.withheld_at = bench.u_run.now;
+      end else if (beat != 0 || may_start) begin
+        offering = !HAS_VALID || (bench.u_run.stalls & STALL) == 0 || !STALLS && beat != 0;
         if (!offering) bench.u_run.withheld_at = bench.u_run.now;
         if (offering && beat == 0) idle_beats = 0;
         if (offering && bench.u_run.started <= next_case) bench.u_run.started = next_case + 1;
@@ -305,7 +312,10 @@ module bench_input #(
         if (bench.u_run.enable && !offering) offer(follows, sent_before);
       end
       valid = offering;
-      if (!bench.u_run.enable) begin
+      if (RESTS != 0 && !offering) begin
+        shows = RESTS == 1 ? ZERO : SAME;
+        if (RESTS == 1 || bench.u_run.reset) {first, last} = 0;
+      end else if (RESTS == 0 && !bench.u_run.enable) begin
         show_junk;
       end else if (offering) begin
         show(BEAT, next_case, beat);
@@ -335,6 +345,7 @@ module bench_input #(
           beats = beats_of(next_case);
           beat = 0;
         end
+        free_at = bench.u_run.now + (beat == 0 && GAP >= INTERVAL ? GAP + 1 : INTERVAL);
       end else if (ready && !HAS_VALID) begin
         idle_beats = idle_beats + 1;
       end
@@ -360,22 +371,25 @@ module bench_input_field #(
 ) (
   output reg [LANES*WIDTH-1:0] lanes
 );
-  localparam JUNK = 0, IDLE = 1, BEAT = 2;
+  localparam JUNK = 0, IDLE = 1, BEAT = 2, ZERO = 3, SAME = 4;
   localparam LONGEST = DELAY + (SKEW > 0 ? (LANES - 1) * SKEW : 0);
 
   bench_file #(FILE, LANES * WIDTH, DEPTH, SUM) u_file ();
   bench_file #(IDLE_FILE, LANES * WIDTH, IDLE_DEPTH, IDLE_SUM) u_idle ();
 
-  reg [LANES*WIDTH-1:0] value, delayed, past [0:LONGEST];
+  reg [LANES*WIDTH-1:0] value, latest, delayed, past [0:LONGEST];
   integer               newest, i;
 
-  initial lanes = 0;
+  initial {lanes, latest} = 0;
 
   task drive(input integer shows, input integer case_line, input integer beat_line);
     begin
       if (shows == JUNK) value = {(LANES * WIDTH + 31) / 32{$random(bench.u_run.junk_seed)}};
+      else if (shows == ZERO) value = 0;
+      else if (shows == SAME) value = latest;
       else if (shows == IDLE && IDLE_DEPTH > 0) value = u_idle.word[case_line];
       else value = u_file.word[PER_BEAT ? beat_line : case_line];
+      latest = value;
 
       if (LONGEST == 0 || shows == JUNK && !bench.u_run.enable) begin
         lanes = value;

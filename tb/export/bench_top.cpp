@@ -45,7 +45,11 @@ class TopWriter {
       : design_(design),
         binding_(design.binding),
         vectors_(vectors),
-        nets_(design, {.prefix = "dut_", .net_type = "wire", .clock = "bench_clock"}) {}
+        nets_(design, {.prefix = "dut_",
+                       .net_type = "wire",
+                       .clock = "bench_clock",
+                       .reset = "bench_reset",
+                       .enable = "bench_enable"}) {}
 
   std::string write() {
     add_run();
@@ -65,7 +69,7 @@ class TopWriter {
     // `final` is SystemVerilog, which a design in plain Verilog should not force on its simulator.
     if (std::ranges::any_of(design_.sources.files, [](const fs::path& file) { return file.extension() == ".sv"; }))
       text += "\n  final if (u_run.ended !== 1) $display(\"The simulation was ended before its last case.\\nFAIL\");\n";
-    return text + "endmodule\n";
+    return text + "endmodule\n" + adapter_modules(binding_, "$display message; bench.u_run.fail;");
   }
 
  private:
@@ -143,6 +147,8 @@ class TopWriter {
                       {fmt::format(".NAME(\"{}\"), .STALL({}), .HAS_VALID({:d}), .HAS_MARKS({:d}), .OVERLAP({:d})",
                                    harmless(input.name), mask_of(stall::valid(index)), input.valid.has_value(),
                                    input.first || input.last, input.overlap),
+                       fmt::format(".INTERVAL({}), .GAP({}), .STALLS({:d}), .RESTS({})", input.pacing.interval,
+                                   input.pacing.gap, input.pacing.stalls, static_cast<int>(input.pacing.idle)),
                        vectors_.inputs[index].starts.parameters()},
                       {".valid(" + wire("valid") + ")", ".first(" + wire("first") + ")", ".last(" + wire("last") + ")",
                        ".ready(" + nets_.expression(input.ready) + ")"});

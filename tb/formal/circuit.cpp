@@ -246,6 +246,10 @@ class CircuitReader {
 }  // namespace
 
 Circuit read_circuit(const FlatDesign& flat, const fs::path& file) {
+  if (!flat.binding.adapters.empty()) {
+    throw Unsupported("proofs do not follow a bus, a memory, an index or a valid for each lane",
+                      "write a design file for the block behind it; `check` and `mutate` take this one");
+  }
   try {
     const Json netlist = Json::parse(std::ifstream(file));
     return CircuitReader(flat, netlist.at("modules").at(flat_module)).read();

@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "tb/dut/probe.hpp"
 #include "tb/dut/synthesized.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/formal/respell.hpp"
@@ -49,6 +50,9 @@ void for_each_piece(Binding& binding, Visit visit) {
   };
   control(binding.clock), control(binding.reset), control(binding.enable);
   for (Tie& tie : binding.ties) std::ranges::for_each(tie.bits.pieces, visit);
+  for (Adapter& adapter : binding.adapters) {
+    for (AdapterPort& port : adapter.ports) std::ranges::for_each(port.bits.pieces, visit);
+  }
   for (auto* channels : {&binding.inputs, &binding.outputs}) {
     for (Channel& channel : *channels) {
       control(channel.valid), control(channel.ready), control(channel.first), control(channel.last);
@@ -64,6 +68,7 @@ class FlatWrapper {
  public:
   FlatWrapper(const Design& design, Binding& binding) : design_(design) {
     for_each_piece(binding, [&](Piece& piece) {
+      if (std::ranges::count(binding.links, piece.signal, &Link::name) > 0) return;
       const auto [entry, is_new] = numbers_.try_emplace(piece.signal + piece.index, elements_.size());
       if (is_new) elements_.push_back(piece);
       piece.signal = fmt::format("bx_flat{}", entry->second);
@@ -82,12 +87,15 @@ class FlatWrapper {
       std::string dimensions;
       for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element])
         dimensions += fmt::format("[{}:{}]", type->left, type->right);
-      const std::string& net = nets[port.name] = fmt::format("bx_net{}", connections.size());
+      const std::string& net = nets[port.name] = fmt::format("bx_net{}", nets.size());
       // Arrays can be connected only if their elements are of one type.
       body += fmt::format("  {} {}[{}:0] {}{};\n", type->two_state && !dimensions.empty() ? "bit" : "wire",
                           type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
-      connections.push_back(fmt::format(".\\{} ({})", port.name, net));
+      if (!is_interface_member(design_.netlist, port)) connections.push_back(fmt::format(".\\{} ({})", port.name, net));
     }
+    const Surroundings around = surroundings_of(design_.netlist, nets);
+    body += around.text;
+    connections.insert(connections.end(), around.connections.begin(), around.connections.end());
     for (const Piece& piece : elements_) {
       const std::string port = fmt::format("bx_flat{}", ports.size());
       const bool is_input = piece.direction == Direction::input, inside = piece.direction == Direction::internal;
@@ -154,6 +162,10 @@ bool supply_memory_files(const Finished& run, const Sources& sources, const fs::
 }  // namespace
 
 FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(yosys().name) {
+  if (!design.netlist.extra_tops.empty()) {
+    throw Unsupported(design.document.at("rtl").at("extra_tops").place, "further top modules cannot be synthesized",
+                      needs_synthesis);
+  }
   write_file(folder() / "flat.sv", FlatWrapper(design, binding).text());
   write_source(design);
   const Finished run = read(design.sources);

@@ -12,6 +12,7 @@ using Source = Part::Source;
 constexpr std::size_t fewest_power_ups = 16;
 constexpr std::size_t bytes_per_batch = 768 << 10;  // So that a batch stays in the processor's caches.
 constexpr std::size_t parts_per_episode = 16;
+constexpr std::uint64_t cycles_per_turn = 2;  // Of a beat on a bus, at the least.
 // A long run goes on in longer episodes, since each costs a power-up and a report.
 constexpr std::size_t early_episodes = 32, parts_per_late_episode = 96;
 
@@ -23,8 +24,11 @@ std::uint64_t usual_beats(const Design& design) {
   std::uint64_t beats = 1;
   for (const auto* channels : {&design.binding.inputs, &design.binding.outputs}) {
     for (const Channel& channel : *channels) {
-      beats = std::max<std::uint64_t>(
-          beats, beats_per_case(design.contract, channel, static_cast<int>(usual_terms(design.contract))));
+      const std::uint64_t own =
+          beats_per_case(design.contract, channel, static_cast<int>(usual_terms(design.contract))) *
+              channel.pacing.interval +
+          channel.pacing.gap;
+      beats = design.binding.takes_turns ? beats + cycles_per_turn * own : std::max(beats, own);
     }
   }
   return beats;

@@ -66,7 +66,8 @@ class TimingGoals {
     const std::string rest = fmt::format("{} idle cycles", grouped(long_gap));
     add_stall(rest + " between cases", activity_.longest_gap_between_cases >= long_gap, obstacle);
     const bool has_inside = std::ranges::any_of(binding_.inputs, [&](const Channel& input) {
-      return input.valid && beats_per_case(design_.contract, input, design_.contract.max_terms()) > 1;
+      return input.valid && input.pacing.stalls &&
+             beats_per_case(design_.contract, input, design_.contract.max_terms()) > 1;
     });
     if (has_inside) add_stall(rest + " inside a case", activity_.longest_gap_inside_case >= long_gap, obstacle);
   }

@@ -1,5 +1,6 @@
 #include "tb/sim/bench.hpp"
 
+#include "tb/dut/port_nets.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/sim/workers.hpp"
 #include "tb/support/random.hpp"
@@ -67,7 +68,8 @@ Bench::Bench(const Design& design, const ModelInterface& model)
     if (binding.outputs[i].waits_for_ready) awaited_ready_ |= outputs_sharing_ready(binding, i);
   }
   const auto is_prompt = [](const Channel& channel) {
-    return std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
+    return channel.pacing == Pacing{} &&
+           std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
   };
   is_plain_ = sources_.size() == 1 && sinks_.size() == 1 && std::ranges::all_of(binding.inputs, is_prompt) &&
               std::ranges::all_of(binding.outputs, is_prompt);
@@ -228,6 +230,10 @@ void Bench::judge_event(Moment moment) {
   if (kind == ModelEvent::finish)
     return fail(Kind::assertion, fmt::format("The design ended the simulation: {}", tidied(event_.text)));
   if (moment == Moment::reset) return;
+  if (const auto adapter = std::string_view(event_.text).find(adapter_prefix); adapter != std::string_view::npos) {
+    const std::string text = tidied(event_.text + adapter);
+    return fail(Kind::handshake, text.substr(text.find(' ') + 1));
+  }
   if (moment == Moment::work) {
     const bool unique_check = is_unique_check(event_.text);
     (unique_check ? noted_unique_check_ : noted_assertion_) = true;

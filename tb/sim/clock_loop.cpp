@@ -74,6 +74,11 @@ void Bench::reset(std::size_t first_case) {
     for (Source& source : sources_) {
       if (!source.channel.valid) {
         bits |= source.present_idle(first_case);
+      } else if (source.channel.pacing.idle == Idle::zero) {
+        bits |= source.present_rest();
+      } else if (source.channel.pacing.idle == Idle::hold) {
+        bits |= source.present_data();
+        source.marks = 0;
       } else {
         bits |= scrutiny == Scrutiny::results ? source.present_junk(junk()) : source.present_data();
       }
@@ -127,17 +132,23 @@ void Bench::reset(std::size_t first_case) {
 template <bool plain>
 [[gnu::always_inline]] inline std::uint64_t Bench::present(Source& source, std::uint32_t stalls) {
   const bool junk_when_idle = plain || scrutiny == Scrutiny::results;
+  const Pacing& pacing = source.channel.pacing;
+  const bool rests = !plain && pacing.idle != Idle::junk;
   if ((stalls & stall::enable) != 0) [[unlikely]] {
+    if (rests) return source.offering ? source.present_beat() | source.valid_bit : source.present_rest();
     if (!junk_when_idle) return source.offering ? source.present_beat() | source.valid_bit : source.present_data();
     source.disturb_delays(junk());
     return source.present_junk(junk()) | (source.offering ? source.valid_bit : 0);
   }
-  if (!source.offering && (!source.at_case_start() || may_start_case(source))) {
-    source.offering = (stalls & source.stall_bit) == 0;
+  if (!plain && now_ < source.free_at) {
+    withheld_at_ = now_;
+  } else if (!source.offering && (!source.at_case_start() || may_start_case(source))) {
+    source.offering = (stalls & source.stall_bit) == 0 || (!plain && !pacing.stalls && !source.at_case_start());
     if (!source.offering) withheld_at_ = now_;
     if (!source.offering && started_ > first_case_) activity.stalls |= source.stall_bit;
     if (source.offering && source.at_case_start()) {
-      activity.back_to_back |= source.next_case > first_case_ && progress_at_ == now_;
+      activity.back_to_back |=
+          source.next_case > first_case_ && (progress_at_ == now_ || (!plain && source.free_at == now_));
       started_ = std::max(started_, source.next_case + 1);
       source.idle_beats = 0;
     }
@@ -145,6 +156,9 @@ template <bool plain>
   std::uint64_t bits = 0;
   if (source.offering) [[likely]] {
     bits = source.present_beat() | source.valid_bit;
+    if (rests) source.marks = bits & ~(source.valid_bit | control::refresh);
+  } else if (rests) {
+    bits = source.present_rest();
   } else if (!source.channel.overlap && source.at_case_start() && source.next_case > finished_) {
     bits = source.present_last_beat_again();
   } else if (source.channel.valid) {
@@ -163,6 +177,8 @@ template <bool plain>
     if ((status_bits & source.ready_bit) != 0) {
       if (source.offering) {
         source.advance();
+        if (const Pacing& pacing = source.channel.pacing; !plain)
+          source.free_at = now_ + std::max(pacing.interval, source.at_case_start() ? pacing.gap + 1 : 1);
         progress_at_ = now_ + 1;
       } else if (!source.channel.valid) {
         ++source.idle_beats;

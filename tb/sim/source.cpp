@@ -64,8 +64,8 @@ void Source::rewind(std::size_t index) {
 std::uint64_t Source::present_last_beat_again() {
   const std::size_t last_slot = (slot_ == 0 ? batch_size_ : slot_) - 1;
   present_moving(last_case_end_ - 1);
-  const std::uint64_t marks = last_bit_ | (beats_of(last_slot) == 1 ? first_bit_ : 0);
-  return present_settings(last_slot) | (channel.valid ? marks : 0);
+  const std::uint64_t bits = last_bit_ | (beats_of(last_slot) == 1 ? first_bit_ : 0);
+  return present_settings(last_slot) | (channel.valid ? bits : 0);
 }
 
 std::uint64_t Source::present_idle(std::size_t index) {
@@ -89,6 +89,13 @@ std::uint64_t Source::present_junk(const unsigned char* junk) {
   }
   settings_shown_ = junk_shown;
   return bits | control::refresh;
+}
+
+std::uint64_t Source::present_rest() {
+  if (channel.pacing.idle == Idle::hold) return marks;
+  for (std::size_t i = 0; i < targets_.size(); ++i) std::memset(targets_[i], 0, beat_bytes(channel.fields[i]));
+  settings_shown_ = nothing;
+  return control::refresh;
 }
 
 void Source::advance_delays() {

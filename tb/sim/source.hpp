@@ -45,6 +45,7 @@ class Source {
   std::uint64_t present_last_beat_again();
   std::uint64_t present_idle(std::size_t index);  // Zero products, under the settings of that case.
   std::uint64_t present_junk(const unsigned char* junk);
+  std::uint64_t present_rest();  // Under a rule of idling other than junk.
   // Moves the delayed lanes on by one enabled cycle, or gives them junk for one that is not.
   void advance_delays();
   void disturb_delays(const unsigned char* junk);
@@ -77,6 +78,8 @@ class Source {
   const std::uint32_t stall_bit;
   std::size_t next_case = 0;  // Every case before it has been taken whole.
   bool offering = false;
+  std::uint64_t free_at = 0;   // The first cycle that interval and gap leave for the next beat.
+  std::uint64_t marks = 0;     // The first and last of the latest beat, if it is to be held.
   std::size_t idle_beats = 0;  // Since the last reset or real beat.
 
  private:

@@ -2,6 +2,7 @@
 
 #include "tb/dut/meaning/locals.hpp"
 #include "tb/dut/meaning/loop_counters.hpp"
+#include "tb/dut/probe.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {
@@ -61,7 +62,9 @@ void find_waivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazar
 
 void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist) {
   Hazards hazards;
-  for (const SyntaxNode* module : tree.modules()) hazards.module_files.insert(tree.place_of(*module).file);
+  for (const SyntaxNode* module : tree.modules()) {
+    if (module->name != probe_module) hazards.module_files.insert(tree.place_of(*module).file);
+  }
   find_waivers(sources, tree, hazards);
   check_drivers(tree, hazards);
   find_unknowns(tree, netlist, hazards);

@@ -1,0 +1,114 @@
+// A memory that the design reads. An input channel fills it from word BASE on, and all other words hold junk.
+module bitexact_read_memory #(
+  parameter        WIDTH        = 1,
+  parameter        ADDRESS_BITS = 1,
+  parameter [63:0] BASE         = 0,
+  parameter        DEPTH        = 1,
+  parameter        LATENCY      = 1,
+  parameter        SHARED       = 0   // Another part of the same memory gives the words that are not in this one.
+) (
+  input  wire                    clock, reset, enable,
+  input  wire                    valid, first,
+  input  wire [WIDTH-1:0]        data,
+  input  wire                    reads,
+  input  wire [ADDRESS_BITS-1:0] address,
+  input  wire [WIDTH-1:0]        elsewhere,
+  output wire [WIDTH-1:0]        q
+);
+  reg  [WIDTH-1:0] word [0:DEPTH-1];
+  reg  [31:0]      filled;
+  reg  [WIDTH:0]   stage [0:LATENCY];  // A word, below a bit that says whether it is in this part.
+  wire [WIDTH-1:0] junk;
+  integer          i;
+
+  bitexact_junk #(WIDTH, 64'h2545f4914f6cdd1d + BASE) u_junk (clock, reset, enable, junk);
+
+  wire [63:0]    index  = address - BASE;
+  wire [31:0]    target = first ? 0 : filled;
+  wire [WIDTH:0] found  = index < filled ? {1'b1, word[index]} : {1'b0, junk};
+  wire [WIDTH:0] shown  = LATENCY > 0 ? stage[LATENCY > 0 ? LATENCY - 1 : 0] : reads ? found : stage[0];
+
+  assign q = SHARED && !shown[WIDTH] ? elsewhere : shown[WIDTH-1:0];
+
+  always @(posedge clock) begin
+    if (enable) begin
+      if (reads) stage[0] <= found;
+      for (i = 1; i < LATENCY; i = i + 1) stage[i] <= stage[i-1];
+      if (valid) begin
+        word[target] <= data;
+        filled       <= target + 1;
+      end
+    end
+    if (reset) filled <= 0;
+  end
+endmodule
+
+// Says from the cycle after an output's last beat that it, and those before it in a chain, have finished a case.
+module bitexact_case_end #(
+  parameter BEATS = 1
+) (
+  input  wire clock, reset, enable,
+  input  wire valid, ready,
+  input  wire others_ended,
+  input  wire clear,
+  output wire ended
+);
+  reg [31:0] beats;
+
+  assign ended = others_ended && beats >= BEATS;
+
+  always @(posedge clock)
+    if (reset || enable && clear) beats <= 0;
+    else if (enable && valid && ready) beats <= beats + 1;
+endmodule
+
+// A memory that the design writes. Once the case has ended, its words go out on an output channel.
+module bitexact_write_memory #(
+  parameter        NUMBER       = 1,
+  parameter        WIDTH        = 1,
+  parameter        ADDRESS_BITS = 1,
+  parameter [63:0] BASE         = 0,
+  parameter        DEPTH        = 1,
+  parameter        IS_LAST      = 1   // Of the parts of one memory. It is the one to report a stray write.
+) (
+  input  wire                    clock, reset, enable,
+  input  wire                    selected, strobe,
+  input  wire [ADDRESS_BITS-1:0] address,
+  input  wire [WIDTH-1:0]        d,
+  input  wire                    elsewhere,  // The address is in an earlier part.
+  output wire                    anywhere,
+  input  wire                    ended,
+  output wire                    valid, emptied,
+  output wire [WIDTH-1:0]        data
+);
+  reg [WIDTH-1:0] word [0:DEPTH-1];
+  reg [DEPTH-1:0] written;
+  reg [31:0]      next;
+
+  wire        writes = selected && strobe;
+  wire [63:0] index  = address - BASE;
+
+  assign anywhere = elsewhere || index < DEPTH;
+  assign valid    = !reset && ended && written[next];
+  assign emptied  = valid && next == DEPTH - 1;
+  assign data     = word[next];
+
+  always @(posedge clock)
+    if (reset || enable && emptied) begin
+      written <= 0;
+      next    <= 0;
+    end else if (enable && ended) begin
+      next <= next + 1;
+    end else if (enable && writes && index < DEPTH) begin
+      word[index]    <= d;
+      written[index] <= 1'b1;
+    end
+
+  always @(posedge clock)
+    if (!reset && enable) begin
+      if (IS_LAST && writes !== 1'b0 && anywhere !== 1'b1)
+        `BITEXACT_FAULT(("The design wrote to address 0x%0h of memory %0d, which holds no result.", address, NUMBER))
+      else if (ended && !written[next])
+        `BITEXACT_FAULT(("The case ended, and address 0x%0h of memory %0d was not written.", BASE + next, NUMBER))
+    end
+endmodule

@@ -1,0 +1,179 @@
+#include "tb/design/vhdl.hpp"
+
+#include <regex>
+
+#include "tb/support/digest.hpp"
+#include "tb/support/files.hpp"
+#include "tb/support/process.hpp"
+
+namespace bitexact {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* revision = "1";  // Raise it with any change to the text that is written.
+constexpr std::size_t longest_declaration = 1000;
+
+fs::path ghdl(const Place& at) {
+  if (const auto found = find_program("ghdl")) return *found;
+  throw InputError(at, "VHDL needs GHDL, and there is no `ghdl` on PATH",
+                   "sudo apt-get install ghdl, or take a release from github.com/ghdl/ghdl");
+}
+
+// In lower case, without comments, and cut at each semicolon.
+Words statements_of(const std::vector<fs::path>& files) {
+  std::string text;
+  for (const fs::path& file : files) {
+    for (const std::string& line : split(read_file(file), "\n")) text += line.substr(0, line.find("--")) + " ";
+  }
+  return split(lower_case(join(split(text), " ")), ";");
+}
+
+// The design file gives true as 1, and a text in quotes.
+std::string generic_option(const ParameterValue& parameter, const Words& statements) {
+  const std::regex declaration(fmt::format(R"(\b{}\b[\w ,]*: ?(?:in )?(\w+))", lower_case(parameter.name)));
+  std::string type;
+  for (const std::string& statement : statements) {
+    std::smatch match;
+    const std::string start = statement.substr(0, longest_declaration);
+    if (type.empty() && std::regex_search(start, match, declaration)) type = match[1];
+  }
+  std::string value = parameter.literal;
+  if (value.starts_with('"')) value = parse_option_value(value, parameter.name).text();
+  if (type == "boolean" && (value == "0" || value == "1")) value = value == "1" ? "true" : "false";
+  if ((type == "std_logic" || type == "std_ulogic" || type == "bit") && value.size() == 1) value = "'" + value + "'";
+  return fmt::format("-g{}={}", parameter.name, value);
+}
+
+struct Message {
+  Place place;
+  std::string kind;  // "warning", "note", or empty for an error.
+  std::string text;
+};
+
+std::vector<Message> messages_in(const std::string& output) {
+  static const std::regex placed(R"(^(.*?):(\d+):(\d+):(?:(warning|note|error):)? *(.*)$)");
+  std::vector<Message> messages;
+  for (const std::string& line : split(output, "\n")) {
+    std::smatch match;
+    if (line.size() > longest_declaration || !std::regex_match(line, match, placed)) continue;
+    messages.push_back({.place = {match[1], std::stoi(match[2]), std::stoi(match[3])},
+                        .kind = match[4] == "error" ? "" : match.str(4),
+                        .text = match[5]});
+  }
+  return messages;
+}
+
+[[noreturn]] void refuse(const Finished& run, const Sources& sources, const Place& at) {
+  for (const ParameterValue& parameter : sources.parameters) {
+    if (lower_case(run.output).find(fmt::format("no generic \"{}\"", lower_case(parameter.name))) == std::string::npos)
+      continue;
+    throw InputError(parameter.place, fmt::format("entity '{}' has no generic '{}'", sources.top, parameter.name),
+                     "check its spelling, or remove it");
+  }
+  for (const Message& message : messages_in(run.output)) {
+    if (!message.kind.empty()) continue;
+    throw InputError(message.place, "GHDL: " + message.text,
+                     "the design must be synthesizable, with each package that it uses among `sources`");
+  }
+  if (run.output.find("GHDL Bug occurred") != std::string::npos || run.status > 128) {
+    throw InputError(at, "GHDL itself crashed on these sources, which may well be right",
+                     "try a newer GHDL, or give the Verilog netlist that your synthesis tool writes");
+  }
+  throw InputError(sources.top_place, fmt::format("GHDL cannot synthesize the design: {}", trim(run.output)),
+                   "check the name of the top entity, and the generics");
+}
+
+// GHDL would leave its outputs undriven.
+void refuse_black_boxes(const Finished& run) {
+  for (const Message& message : messages_in(run.output)) {
+    if (message.text.find("is not bound") == std::string::npos) continue;
+    throw InputError(message.place, message.text, "add the entity's source, or a VHDL model of the cell, to `sources`");
+  }
+}
+
+// The generics that are whole numbers or booleans, as parameters. GHDL prints the top entity with their values.
+std::string parameters_of(const std::string& vhdl, const std::string& top, const Sources& sources) {
+  static const std::regex generic(R"(^\s*(\w+) *: .* := (true|false|(?:- ?)?\d+);?$)");
+  std::map<std::string, std::string> values;
+  const std::size_t start = std::min(vhdl.find(fmt::format("entity {} is", top)), vhdl.size());
+  for (const std::string& line : split(vhdl.substr(start, vhdl.find("  port (", start) - start), "\n")) {
+    std::smatch match;
+    if (line.size() > longest_declaration || !std::regex_match(line, match, generic)) continue;
+    values[match[1]] = match[2] == "true" ? "1" : match[2] == "false" ? "0" : replace_all(match[2], " ", "");
+  }
+  for (const ParameterValue& parameter : sources.parameters) values[parameter.name] = parameter.literal;
+  std::string text;
+  for (const auto& [name, value] : values) text += fmt::format("  parameter \\{} = {};\n", name, value);
+  return text;
+}
+
+// The top module comes last.
+std::string top_of(const std::string& verilog) {
+  const std::size_t start = verilog.rfind("\nmodule ") + 8;
+  return verilog.substr(start, verilog.find('\n', start) - start);
+}
+
+std::string synthesize(const Sources& sources, const Words& generics, const Place& at) {
+  const ScratchFolder scratch;
+  const auto run = [&](const std::string& standard, const std::string& language) {
+    // The netlist goes to a file, apart from the messages.
+    Words words{"sh", "-c", R"(exec "$@" > "$0")", scratch.path() / language, ghdl(at), "--synth"};
+    words.insert(words.end(), {"--std=" + standard, "-fsynopsys", "-frelaxed", "--no-formal", "--out=" + language,
+                               "--workdir=" + scratch.path().string()});
+    words.insert(words.end(), generics.begin(), generics.end());
+    words.insert(words.end(), sources.files.begin(), sources.files.end());
+    words.emplace_back("-e");
+    if (!sources.top.empty()) words.push_back(sources.top);
+    return run_command({.words = words, .folder = sources.folder});
+  };
+  // Older VHDL may use a word such as `default` or `force` as a name.
+  std::string standard = "08";
+  Finished first = run(standard, "verilog");
+  if (first.status != 0) {
+    standard = "93c";
+    const Finished retry = run(standard, "verilog");
+    if (retry.status != 0) refuse(first, sources, at);
+    first = retry;
+  }
+  refuse_black_boxes(first);
+  if (const Finished second = run(standard, "vhdl"); second.status != 0) refuse(second, sources, at);
+  const std::string vhdl = read_file(scratch.path() / "vhdl");
+  std::string verilog =
+      "// Synthesized by GHDL. Each comment gives the place in the VHDL.\n"
+      "// verilator lint_off WIDTH\n// verilator lint_off UNOPTFLAT\n"
+      "// verilator lint_off CASEINCOMPLETE\n" +
+      mended_verilog(read_file(scratch.path() / "verilog"), vhdl);
+  verilog.insert(verilog.rfind("endmodule"), parameters_of(vhdl, top_of(verilog), sources));
+  return verilog;
+}
+
+}  // namespace
+
+bool is_vhdl(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".vhd" || extension == ".vhdl";
+}
+
+void translate_vhdl(Sources& sources, const Place& at) {
+  if (std::ranges::none_of(sources.files, is_vhdl)) return;
+  if (const auto other = std::ranges::find_if_not(sources.files, is_vhdl); other != sources.files.end()) {
+    throw InputError(at, fmt::format("VHDL cannot be mixed with Verilog, such as '{}'", shown(*other)),
+                     "give the Verilog netlist of the VHDL part, as your synthesis tool writes it");
+  }
+  Words generics;
+  const Words statements = sources.parameters.empty() ? Words{} : statements_of(sources.files);
+  for (const ParameterValue& parameter : sources.parameters) generics.push_back(generic_option(parameter, statements));
+  std::string key = revision + run_command({.words = {ghdl(at), "--version"}}).output + sources.top + join(generics);
+  for (const fs::path& file : sources.files) key += file.string() + digest_of_file(file);
+
+  const fs::path folder = cache_folder() / "vhdl" / digest_of(key);
+  const fs::path file = folder / "synthesized.v";
+  make_folder(folder);
+  const FileLock lock(folder / "lock");
+  if (!fs::exists(file)) write_file(file, synthesize(sources, generics, at));
+  sources.files = {file};
+  sources.top = top_of(read_file(file));
+}
+
+}  // namespace bitexact

@@ -1,0 +1,17 @@
+// VHDL sources, which GHDL synthesizes into Verilog.
+#pragma once
+
+#include "tb/design/sources.hpp"
+
+namespace bitexact {
+
+[[nodiscard]] bool is_vhdl(const fs::path& file);
+
+// If the sources are VHDL, puts one Verilog file of the cache in their place. Its top module has the entity's ports,
+// and its generics as parameters that nothing depends on any more. `at` is where the sources were named.
+void translate_vhdl(Sources& sources, const Place& at);
+
+// GHDL's Verilog, mended where it says something else than the same netlist does in GHDL's VHDL.
+[[nodiscard]] std::string mended_verilog(std::string_view verilog, std::string_view vhdl);
+
+}  // namespace bitexact

@@ -1,0 +1,215 @@
+// Mends the Verilog that GHDL writes.
+//
+// GHDL 2.0 prints its netlist one gate at a time, from a template for each kind, and a dozen of the templates for
+// Verilog are wrong: signed shifts and divisions come out unsigned, a wide constant as a string, a choice without its
+// default, and some gates as VHDL. Each is known here by its wrong form, so what a later GHDL gets right is left alone.
+// Whatever is still no Verilog afterwards is refused at its place in the VHDL.
+#include <cctype>
+#include <map>
+#include <regex>
+#include <set>
+
+#include "tb/design/vhdl.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::size_t longest_gate = 4000;  // std::regex recurses for each letter.
+
+// Names in VHDL, and keywords in Verilog.
+constexpr std::string_view keywords =
+    "automatic buf cell config design disable edge event forever fork include input instance integer join large "
+    "medium output real reg repeat small specify table task time tri wire";
+
+bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
+// "0101" and '0' as 4'b0101 and 1'b0.
+std::string with_sized_constants(const std::string& line) {
+  std::string text;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool opens = line[at] == '"' || (line[at] == '\'' && (at == 0 || !is_word_letter(line[at - 1])));
+    const std::size_t end = opens ? line.find_first_not_of("01XZ", at + 1) : std::string::npos;
+    if (end == std::string::npos || end == at + 1 || line[end] != line[at]) {
+      text += line[at];
+      continue;
+    }
+    text += fmt::format("{}'b{}", end - at - 1, line.substr(at + 1, end - at - 1));
+    at = end;
+  }
+  return text;
+}
+
+// A keyword is one only at the start of a declaration.
+std::string with_escaped_names(const std::string& line) {
+  static const std::vector<std::string> words = split(keywords);
+  const std::size_t start = line.find_first_not_of(" (");
+  const std::size_t comment = std::min(line.find("//"), line.size());
+  std::string text;
+  for (std::size_t at = 0; at < comment;) {
+    std::size_t end = at;
+    while (end < comment && is_word_letter(line[end])) ++end;
+    const std::string word = line.substr(at, std::max<std::size_t>(end - at, 1));
+    const bool declares = at == start && line.compare(end, 1, " ") == 0 && line.compare(end, 2, " <") != 0;
+    text += !declares && std::ranges::count(words, word) > 0 ? "\\" + word + " " : word;
+    at += word.size();
+  }
+  return text + line.substr(comment);
+}
+
+// From the net that each `with ... select` drives to what it gets `when others`.
+std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
+  static const std::regex repeated(R"(\((\d+) downto 0 => '(.)'\))");
+  constexpr std::string_view select = " select ";
+  constexpr std::string_view others = " when others;";
+  std::map<std::string, std::string> defaults;
+  std::string net;
+  for (const std::string& line : split(vhdl, "\n")) {
+    if (line.starts_with("  with ")) net = split(line.substr(line.find(select) + select.size())).front();
+    if (!line.ends_with(others)) continue;
+    std::string value(trim(line.substr(0, line.size() - others.size())));
+    if (std::smatch match; value.starts_with('(') && std::regex_match(value, match, repeated))
+      value = fmt::format("{{{}{{1'b{}}}}}", std::stoi(match[1]) + 1, match.str(2));
+    defaults[net] = with_sized_constants(value);
+  }
+  return defaults;
+}
+
+class Mender {
+ public:
+  explicit Mender(std::string_view vhdl) : defaults_(defaults_in(vhdl)) {}
+
+  std::string mend(std::string_view verilog) && {
+    for (const std::string& line : split(verilog, "\n")) take(line);
+    std::string text;
+    for (const std::string& line : lines_) text += (line.starts_with("  /*") ? line : with_escaped_names(line)) + "\n";
+    return text;
+  }
+
+ private:
+  void take(const std::string& printed) {
+    if (printed.starts_with("  /* ")) {
+      read_place(printed);
+      lines_.push_back(printed);
+      return;
+    }
+    const std::string line = with_sized_constants(printed);
+    if (line.starts_with("module ")) {
+      nets_.clear();
+      driven_.clear();
+    }
+    declare(line);
+    if (line.ends_with("// (isignal)") && line.starts_with("    ")) return take_signal(line);
+    if (line.starts_with("    ") && !lines_.empty() && lines_.back() == "  initial") return take_initial(line);
+    if (line.starts_with("    case (")) {
+      choice_.clear();
+      in_choice_ = true;
+    } else if (line == "    endcase") {
+      end_choice();
+    } else if (in_choice_) {
+      return take_choice(line);
+    }
+    lines_.push_back(line.size() > longest_gate ? line : gate(line));
+    const std::string& mended = lines_.back();
+    const bool is_vhdl = mended.starts_with("  ") && mended[2] != ' ' && !mended.starts_with("  assign ") &&
+                         mended.find(" <= ") != std::string::npos;
+    if (is_vhdl || mended.find("\"\"") != std::string::npos || mended.find(" downto ") != std::string::npos)
+      refuse(printed);
+  }
+
+  void read_place(const std::string& comment) {
+    static const std::regex place(R"(  /\* (.*):(\d+):(\d+) +\*/)");
+    if (std::smatch match; std::regex_match(comment, match, place))
+      place_ = {match[1], std::stoi(match[2]), std::stoi(match[3])};
+  }
+
+  [[noreturn]] void refuse(const std::string& line) const {
+    throw InputError(place_, fmt::format("this GHDL writes no sound Verilog for this: {}", trim(line).substr(0, 100)),
+                     "try a newer GHDL, or write the expression in another way");
+  }
+
+  void declare(const std::string& line) {
+    static const std::regex declaration(R"(^ +\(?(?:input|output|inout|wire|reg|localparam) +(?:\[(\d+):0\] )?(\w+))");
+    std::smatch match;
+    const std::string start = line.substr(0, longest_gate);
+    if (!std::regex_search(start, match, declaration)) return;
+    if (match[1].length() > 9) refuse(line);  // A vector of no bits.
+    nets_[match[2]] = lines_.size();
+  }
+
+  // A signal with an initial value comes as a process and an initial block, which race. Its register has the value too.
+  void take_signal(const std::string& line) {
+    const std::string name = split(line).front();
+    lines_.at(nets_.at(name)).replace(0, 5, "  wire");
+    lines_.back() = fmt::format("  assign {}", trim(line));
+    driven_.insert(name);
+  }
+
+  void take_initial(const std::string& line) {
+    if (driven_.contains(split(line).front())) {
+      lines_.pop_back();
+    } else {
+      lines_.push_back(replace_all(line, " <= ", " = "));
+    }
+  }
+
+  void take_choice(const std::string& line) {
+    const std::vector<std::string> words = split(line);
+    choice_ = words.front() == "default:" ? "" : words.at(1);
+    lines_.push_back(replace_all(line, " <= ", " = "));
+  }
+
+  void end_choice() {
+    in_choice_ = false;
+    if (choice_.empty()) return;
+    if (!defaults_.contains(choice_)) refuse("a choice without a default");
+    // In the VHDL, the top entity's ports go by the names of their copies.
+    std::string value = defaults_.at(choice_);
+    if (value.starts_with("wrap_") && !nets_.contains(value)) value.erase(0, 5);
+    if (value.find('\'') == std::string::npos && !nets_.contains(value)) refuse("a choice of " + value);
+    lines_.push_back(fmt::format("      default: {} = {};", choice_, value));
+  }
+
+  [[nodiscard]] std::string gate(const std::string& line) const {
+    // In a replacement, $$ is a dollar.
+    static const std::vector<std::pair<std::regex, std::string>> mends{
+        {std::regex(R"(  assign (\w+) = (\$signed\(\S+\)) >> (\S+);)"), "  assign $1 = $2 >>> $3;"},
+        {std::regex(R"(  assign (\w+) = ([^$ ]+) ([/%]) (\S+); // s(?:div|rem))"),
+         "  assign $1 = $$signed($2) $3 $$signed($4);"},
+        // The remainder takes the sign of the divisor. No operand may be unsigned, or all would be.
+        {std::regex(R"(  assign (\w+) = ([^$ ]+) % (\S+); // smod)"),
+         "  assign $1 = $$signed($2) % $$signed($3) + ($$signed($2) % $$signed($3) != 0 && "
+         "($$signed($2) < 0) != ($$signed($3) < 0) ? $$signed($3) : 1'sb0);"},
+        {std::regex(R"(  (\w+) <= std_logic_vector\(abs (\S+)\);)"), "  assign $1 = $2 < 0 ? -$2 : $2;"},
+        {std::regex(R"(  (\w+) <= (\S+) when (\S+ [<>] \S+) else (\S+);)"), "  assign $1 = $3 ? $2 : $4;"},
+        {std::regex(
+             R"(  (\w+) <= std_logic_vector \((?:resize \()?([^\s,]+)(?:, \d+\))? \+ (?:resize\()?([^\s,]+?)(?:, \d+\))?\);)"),
+         "  assign $1 = $2 + $3;"},
+        {std::regex(R"(  (\w+) <= (\S+);(?: -- \(\w+\))?)"), "  assign $1 = $2;"},
+        {std::regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
+        // An edge is part of a condition only for the registers of that edge.
+        {std::regex(R"((  assign \w+ = )1'b0; (// (?:pos|neg)edge))"), "$1 1'b1; $2"},
+    };
+    static const std::regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)\] <= (\S+);)");
+    std::smatch match;
+    if (std::regex_match(line, match, insert))
+      return fmt::format("{} +: {}] <= {};", match.str(1), std::stoi(match[2]) + 1, match.str(3));
+    for (const auto& [wrong, right] : mends) {
+      if (std::regex_match(line, match, wrong)) return match.format(right);
+    }
+    return line;
+  }
+
+  const std::map<std::string, std::string> defaults_;
+  std::vector<std::string> lines_;
+  std::map<std::string, std::size_t> nets_;  // Of the current module, each with the line that declares it.
+  std::set<std::string> driven_;
+  Place place_;
+  bool in_choice_ = false;
+  std::string choice_;  // The net of the current choice, while that has no default.
+};
+
+}  // namespace
+
+std::string mended_verilog(std::string_view verilog, std::string_view vhdl) { return Mender(vhdl).mend(verilog); }
+
+}  // namespace bitexact
