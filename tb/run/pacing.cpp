@@ -1,6 +1,7 @@
 #include "tb/run/pacing.hpp"
 
 #include <bit>
+#include <set>
 
 #include "tb/run/stalls.hpp"
 
@@ -81,6 +82,7 @@ class DrillWriter {
       add_gaps(outputs, 0);
       add_steady_receivers(outputs);
     }
+    add_full_inputs();
     if (binding_.reset) {
       add_resets_in_each_cycle({});
       for (const std::uint32_t outputs : groups(stall::outputs)) {
@@ -99,6 +101,16 @@ class DrillWriter {
     for (std::uint32_t left = all; left != 0 && !std::has_single_bit(all); left &= left - 1)
       found.push_back(left & (0 - left));
     std::erase_if(found, [&](std::uint32_t signals) { return signals == 0 || !comes_to_rest(binding_, signals); });
+    return found;
+  }
+
+  // How many beats of a result these outputs may have given when they pause: one, half of them, or all but one.
+  [[nodiscard]] std::set<std::size_t> inner_beats(std::uint32_t outputs) const {
+    std::set<std::size_t> found{1};
+    for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {
+      const std::size_t beats = beats_per_case(design_.contract, binding_.outputs[i], 1);
+      if ((outputs & stall::ready(i)) != 0 && beats > 1) found.insert({beats / 2, beats - 1});
+    }
     return found;
   }
 
@@ -134,7 +146,8 @@ class DrillWriter {
       add(overfill(), shortest(design_),
           {.pauses = {{.signals = outputs, .cycles = rest_}}, .waits_for_valid = outputs});
       add(8, short_,
-          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = rest_}}, .waits_for_valid = outputs});
+          {.pauses = {{.signals = stall::inputs & stalls_, .cases = 4, .cycles = std::max(rest_, long_gap)}},
+           .waits_for_valid = outputs});
     }
   }
 
@@ -159,12 +172,45 @@ class DrillWriter {
       const int cycles = std::max(outputs == (stalls_ & stall::outputs) ? longest : long_gap, rest_);
       add(overfill(), shortest(design_), {.pauses = {{.signals = outputs, .cycles = cycles}}});
       add(std::min<std::uint64_t>(overfill(), 8), longest_, {.pauses = {{.signals = outputs, .cycles = rest_}}});
-      add(overfill() + 2, several_beats_, {.pauses = {{.signals = outputs, .cases = 1, .beats = 1, .cycles = rest_}}});
+      for (const std::size_t beat : inner_beats(outputs)) {
+        add(overfill() + 2, several_beats_,
+            {.pauses = {{.signals = outputs, .cases = 1, .beats = beat, .cycles = std::max(rest_, long_gap)}}});
+      }
     }
     if ((stalls_ & stall::enable) == 0) return;
-    std::vector<std::uint32_t> frozen(std::min<std::uint64_t>(cycles_for(1), long_gap));
-    frozen.resize(frozen.size() + long_gap, stall::enable);
-    add(4, short_, {.stalls = std::move(frozen)});
+    const auto add_freeze = [&](std::uint64_t cycle, const Range& terms) {
+      std::vector<std::uint32_t> frozen(std::min<std::uint64_t>(cycle, long_gap));
+      frozen.resize(frozen.size() + long_gap, stall::enable);
+      add(4, terms, {.stalls = std::move(frozen)});
+    };
+    add_freeze(cycles_for(1), short_);
+    if (beats_ > 1) add_freeze(longest_beats_ / 2 + 1, longest_);
+  }
+
+  // A queue at an input fills with no stall of an output, too: while another input is idle, or before a slow core.
+  void add_full_inputs() {
+    constexpr std::uint64_t most_cases = 20000;
+    const auto length_for = [&](std::uint64_t cycles_a_case) {
+      return std::clamp<std::uint64_t>(cycles_each_ / 2 / binding_.inputs.size() / cycles_a_case, 8, most_cases);
+    };
+    const std::uint64_t length = length_for(pace_.period);
+    std::uint32_t with_ready = 0;
+    for (std::size_t i = 0; i < binding_.inputs.size(); ++i)
+      with_ready |= binding_.inputs[i].ready ? stall::valid(i) : 0;
+    for (const std::uint32_t idle : groups(stall::inputs)) {
+      if ((with_ready & ~idle) == 0) continue;
+      add(length, shortest(design_),
+          {.pauses = {{.signals = idle, .cases = 1, .cycles = rest_}},
+           .reset_after = binding_.reset ? most_stall_cycles : 0});
+      if (beats_ > 1) {
+        add(length_for(pace_.period * stretch_) / 2, several_beats_,
+            {.pauses = {{.signals = idle, .cases = 1, .beats = 1, .cycles = long_gap}}});
+      }
+    }
+    if (with_ready == 0 || !binding_.reset || !groups(stall::outputs).empty()) return;
+    // The first pass has half of the cases. Such a queue has room in one cycle of a few, so two in a row are tried.
+    const int half_way = static_cast<int>(std::min<std::uint64_t>(length / 4 * pace_.period, most_stall_cycles - 1));
+    for (const int cycle : {half_way, half_way + 1}) add(length, shortest(design_), {.reset_after = cycle});
   }
 
   // A beat that comes just as a timeout ends, or as the design turns idle, needs a gap of exactly the right length.
@@ -258,16 +304,16 @@ class DrillWriter {
 
   // The design is given just so many cases while its outputs are paused, from the start or after they have moved.
   void add_resets_at_each_fill(std::uint32_t outputs) {
-    const auto add_at = [&](std::uint64_t fill) {
-      for (const std::size_t moved : {0, 1}) {
-        const Pause pause{.signals = outputs, .cases = moved, .beats = moved, .cycles = rest_};
-        // The first pass gets half of the cases, which is one for each lap.
-        drills_.push_back({.cases = 2,
-                           .terms = shortest(design_),
-                           .timing = {.pauses = {pause}, .laps = fill + 2 * moved, .reset_after = most_stall_cycles}});
-      }
+    const auto add_at = [&](std::uint64_t fill, std::size_t beats) {
+      const std::size_t moved = beats > 0 ? 1 : 0;
+      const Pause pause{.signals = outputs, .cases = moved, .beats = beats, .cycles = rest_};
+      // The first pass gets half of the cases, which is one for each lap.
+      drills_.push_back({.cases = 2,
+                         .terms = shortest(design_),
+                         .timing = {.pauses = {pause}, .laps = fill + 2 * moved, .reset_after = most_stall_cycles}});
     };
-    add_at(overfill());
+    add_at(overfill(), 0);
+    for (const std::size_t beats : inner_beats(outputs)) add_at(overfill(), beats);
     // The lowest levels, those at which flags such as "almost full" change, and then the rest.
     const std::uint64_t most = pace_.capacity;
     std::vector<std::uint64_t> fills;
@@ -279,7 +325,9 @@ class DrillWriter {
     for (std::uint64_t fill = 9; fill <= most + 1; fill += 1 + fill / 64) want(fill);
     allow_cycles(outputs);
     for (const std::uint64_t fill : fills) {
-      if (afford(2 * (3 * (fill + 1) * pace_.period + std::uint64_t{2} * rest_ + binding_.reset_cycles))) add_at(fill);
+      if (!afford(2 * (3 * (fill + 1) * pace_.period + std::uint64_t{2} * rest_ + binding_.reset_cycles))) continue;
+      add_at(fill, 0);
+      add_at(fill, 1);
     }
   }
 
