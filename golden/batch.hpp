@@ -30,7 +30,17 @@ class Batch {
   std::vector<std::int32_t> w;             // w[(first_term[case] + k) * cols + col]
   std::vector<std::size_t> first_term{0};  // One entry more than there are cases.
   // stride(key) values a case of every other key. A constant is stored once.
-  PerKey<Column> values;
+  PerInput<Column> values;
+
+  // x, w or an operand of a written formula.
+  [[nodiscard]] std::vector<std::int32_t>& operands(InputId input) {
+    return input >= first_named_input ? named_operands_[input - first_named_input] : input == 0 ? x : w;
+  }
+  [[nodiscard]] const std::vector<std::int32_t>& operands(InputId input) const {
+    return input >= first_named_input ? named_operands_[input - first_named_input] : input == 0 ? x : w;
+  }
+  // Of any input, by Contract::position().
+  [[nodiscard]] Wide get(InputId input, std::size_t index, std::size_t position) const;
 
   [[nodiscard]] const Contract& contract() const { return *contract_; }
   [[nodiscard]] Host host() const { return values[Key::acc].host(); }
@@ -39,18 +49,24 @@ class Batch {
     return static_cast<int>(first_term[index + 1] - first_term[index]);
   }
   [[nodiscard]] std::size_t stride(Key key) const { return strides_[key]; }
+  [[nodiscard]] std::size_t stride(InputId input) const { return strides_[input]; }
   // The products that the cases call for; none in a conversion block.
   [[nodiscard]] std::uint64_t macs() const {
     return contract_->multiplies ? first_term.back() * contract_->lanes() : 0;
   }
   // `stored & operand_mask(key)` is the value of an entry of x or w.
-  [[nodiscard]] std::int64_t operand_mask(Key key) const {
-    return (*contract_)[key].format.is_signed ? -1 : std::int64_t{0xffffffff};
+  [[nodiscard]] std::int64_t operand_mask(InputId input) const {
+    return contract_->domains[input].format.is_signed ? -1 : std::int64_t{0xffffffff};
   }
+  [[nodiscard]] std::int64_t operand_mask(Key key) const { return operand_mask(input_of(key)); }
 
   template <class T>
+  [[nodiscard]] KeyView<T> view(InputId input) const {
+    return {values[input].as<T>().data(), strides_[input], strides_[input] > 1 ? 1U : 0U};
+  }
+  template <class T>
   [[nodiscard]] KeyView<T> view(Key key) const {
-    return {values[key].as<T>().data(), strides_[key], strides_[key] > 1 ? 1U : 0U};
+    return view<T>(input_of(key));
   }
 
   void clear();
@@ -60,7 +76,9 @@ class Batch {
 
  private:
   const Contract* contract_;
-  PerKey<std::size_t> strides_{};
+  PerInput<std::size_t> strides_;
+  std::vector<InputId> operand_inputs_;
+  std::vector<std::vector<std::int32_t>> named_operands_;
 };
 
 // Reads the conversions of a batch.

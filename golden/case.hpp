@@ -16,7 +16,19 @@ struct Case {
   std::vector<std::int64_t> x;  // x[k * rows + row]
   std::vector<std::int64_t> w;  // w[k * cols + col]
   // Contract::values_per_case() values of every other key, constants too. acc is [row * cols + col].
-  PerKey<std::vector<Wide>> values;
+  PerInput<std::vector<Wide>> values;
+  std::vector<std::vector<std::int64_t>> named_operands;  // Of a written formula, from first_named_input on.
+
+  [[nodiscard]] std::vector<std::int64_t>& operands(InputId input) {
+    return input >= first_named_input ? named_operands[input - first_named_input] : input == 0 ? x : w;
+  }
+  [[nodiscard]] const std::vector<std::int64_t>& operands(InputId input) const {
+    return input >= first_named_input ? named_operands[input - first_named_input] : input == 0 ? x : w;
+  }
+  // Any input's values, by Contract::position().
+  [[nodiscard]] std::size_t count(const Contract& contract, InputId input) const;
+  [[nodiscard]] Wide get(const Contract& contract, InputId input, std::size_t position) const;
+  void set(const Contract& contract, InputId input, std::size_t position, const Wide& value);
 
   [[nodiscard]] int terms() const { return static_cast<int>(values[Key::terms][0]); }
   // Keeps the first terms. New ones are zero products where the contract has any.
@@ -67,7 +79,9 @@ template <class T, class Value>
 [[nodiscard]] Wide raw_sum(const Contract& contract, const Case& tile, int row, int col);
 // How one column is converted. The contract must have `out`.
 [[nodiscard]] Conversion<> conversion_of(const Contract& contract, const Case& tile, int col);
-// The first key whose values the contract does not allow, if there is one.
+// The first input whose values the contract does not allow, if there is one.
+[[nodiscard]] std::optional<InputId> misfit_input(const Contract& contract, const Case& tile);
+// The same, of a contract with keys.
 [[nodiscard]] std::optional<Key> first_misfit(const Contract& contract, const Case& tile);
 
 }  // namespace bitexact

@@ -67,9 +67,67 @@ Contract::Contract() {
   domains[Key::acc].set(Format{});
 }
 
-int Contract::values_per_case(Key key) const {
-  if (key == Key::acc) return multiplies ? 0 : lanes();
-  return domains[key].per_column ? cols : 1;
+bool Contract::is_standard() const {
+  if (!has_keys() || std::ranges::any_of(domains, [](const Domain& domain) { return !domain.fixed.empty(); }))
+    return false;
+  if (!multiplies) return domains[Key::bias].range == Range{0, 0} && !domains[Key::acc].held;
+  return std::ranges::none_of(std::array{Key::x, Key::w},
+                              [&](Key key) { return domains[key].constant() || domains[key].held; });
+}
+
+bool Contract::has(InputId input) const {
+  if (input >= first_named_input) return domains[input].fixed.empty() || domains[input].axes != Axes{};
+  if (!has_keys()) return input == terms_input;
+  return input > input_of(Key::acc) || multiplies == (input != input_of(Key::acc));
+}
+
+std::vector<InputId> Contract::inputs() const {
+  std::vector<InputId> all;
+  for (InputId input = 0; input < domains.size(); ++input) {
+    if (has(input)) all.push_back(input);
+  }
+  return all;
+}
+
+std::string_view Contract::name(InputId input) const {
+  return input < first_named_input ? key_names.at(input) : std::string_view(domains[input].name);
+}
+
+std::optional<InputId> Contract::input_named(std::string_view wanted) const {
+  for (InputId input = 0; input < domains.size(); ++input) {
+    if ((has_keys() || input == terms_input || input >= first_named_input) && name(input) == wanted) return input;
+  }
+  return std::nullopt;
+}
+
+std::span<const std::string_view> Contract::words(InputId input) const {
+  return input < first_named_input && !domains[input].choices.empty() ? words_of(static_cast<Key>(input))
+                                                                      : std::span<const std::string_view>();
+}
+
+std::string Contract::value_text(InputId input, const Wide& value) const {
+  return words(input).empty() ? value.str() : std::string(words(input)[static_cast<int>(value)]);
+}
+
+Axes Contract::axes(InputId input) const {
+  if (input >= first_named_input) return domains[input].axes;
+  if (input == input_of(Key::x)) return {.row = true, .k = true};
+  if (input == input_of(Key::w)) return {.col = true, .k = true};
+  return input == input_of(Key::acc) ? Axes{.row = true, .col = true} : Axes{.col = domains[input].per_column};
+}
+
+InputId Contract::padding_of(InputId operand) const {
+  return input_of(operand == input_of(Key::w) ? Key::w_zero : Key::x_zero);
+}
+
+std::optional<std::pair<InputId, InputId>> Contract::ordered_pair() const {
+  if (domains[Key::clamp_min].range.max <= domains[Key::clamp_max].range.min) return std::nullopt;
+  return std::pair(input_of(Key::clamp_min), input_of(Key::clamp_max));
+}
+
+int Contract::values_per_case(InputId input) const {
+  const bool is_setting_key = input > input_of(Key::acc) && input < first_named_input;
+  return is_setting_key || (has(input) && !is_operand(input)) ? static_cast<int>(width(axes(input))) : 0;
 }
 
 void Contract::set_out(const Format& type) {

@@ -14,12 +14,12 @@ struct SafeTerms {
   bool short_operands = false;  // Centred, they fit int16.
 };
 
-SafeTerms safe_terms(const Contract& contract) {
+SafeTerms safe_terms(const Contract& contract, const Dot& dot) {
   // A saturating accumulator needs each partial sum, and zero points by column leave no common centred x.
   const bool limits = contract[Key::acc_overflow].allows(static_cast<int>(AccOverflow::saturate));
-  if (limits || contract[Key::x_zero].per_column) return {};
-  const Range x = contract[Key::x].range - contract[Key::x_zero].range,
-              w = contract[Key::w].range - contract[Key::w_zero].range;
+  if (limits || contract.axes(dot.x_zero).col) return {};
+  const Range x = contract.domains[dot.x].range - contract.domains[dot.x_zero].range,
+              w = contract.domains[dot.w].range - contract.domains[dot.w_zero].range;
   const Wide largest = std::max<Wide>((x * w).largest_magnitude(), 1);
   return {static_cast<std::int64_t>(INT32_MAX / largest), static_cast<std::int64_t>(INT64_MAX / largest),
           hull(x, w).signed_bits() <= 16};
@@ -53,15 +53,17 @@ template <class Word, std::size_t block_cols>
 template <class T, class Word>
 class WordSums {
  public:
-  WordSums(const Batch& batch, bool short_operands)
+  WordSums(const Batch& batch, const Dot& dot, bool short_operands)
       : batch_(batch),
+        stored_x_(batch.operands(dot.x)),
+        stored_w_(batch.operands(dot.w)),
         rows_(batch.contract().rows),
         cols_(batch.contract().cols),
         in_pairs_(short_operands && has_short_dots(rows_, cols_)),
-        x_mask_(batch.operand_mask(Key::x)),
-        w_mask_(batch.operand_mask(Key::w)),
-        x_zero_(batch.view<T>(Key::x_zero)),
-        w_zero_(batch.view<T>(Key::w_zero)),
+        x_mask_(batch.operand_mask(dot.x)),
+        w_mask_(batch.operand_mask(dot.w)),
+        x_zero_(batch.view<T>(dot.x_zero)),
+        w_zero_(batch.view<T>(dot.w_zero)),
         bias_(batch.view<T>(Key::bias)),
         zeros_(cols_),
         biases_(cols_),
@@ -108,8 +110,8 @@ class WordSums {
                               std::size_t count, Word* __restrict words) __attribute__((always_inline)) {
         for (std::size_t i = 0; i < count; ++i) words[i] = ((low[i] - zero(i)) & 0xffff) | (high[i] - zero(i)) << 16;
       };
-      const std::int32_t *x = &batch_.x[batch_.first_term[index] * rows],
-                         *w = &batch_.w[batch_.first_term[index] * cols];
+      const std::int32_t *x = &stored_x_[batch_.first_term[index] * rows],
+                         *w = &stored_w_[batch_.first_term[index] * cols];
       const auto x_zero = [zero = static_cast<Word>(x_zero_(index, 0))](std::size_t) { return zero; };
       const auto w_zero = [zeros = zeros_.data()](std::size_t col) { return zeros[col]; };
       pair_up(x, x + pairs * rows, x_zero, whole * rows, x_.data());
@@ -125,8 +127,8 @@ class WordSums {
 
   [[gnu::always_inline]] void centre(std::size_t index, std::size_t terms) {
     const std::size_t rows = rows_, cols = cols_;
-    const std::int32_t* __restrict x = &batch_.x[batch_.first_term[index] * rows];
-    const std::int32_t* __restrict w = &batch_.w[batch_.first_term[index] * cols];
+    const std::int32_t* __restrict x = &stored_x_[batch_.first_term[index] * rows];
+    const std::int32_t* __restrict w = &stored_w_[batch_.first_term[index] * cols];
     Word* __restrict centred_x = x_.data();
     Word* __restrict centred_w = w_.data();
     const Word* __restrict zeros = zeros_.data();
@@ -143,6 +145,7 @@ class WordSums {
   }
 
   const Batch& batch_;
+  const std::vector<std::int32_t>&stored_x_, &stored_w_;
   std::size_t rows_, cols_;
   bool in_pairs_;
   Word x_mask_, w_mask_;
@@ -153,17 +156,17 @@ class WordSums {
 };
 
 template <class T>
-[[gnu::always_inline]] inline void sums_in(const Batch& batch, std::vector<T>& sums) {
+[[gnu::always_inline]] inline void sums_in(const Batch& batch, const Dot& dot, std::vector<T>& sums) {
   const Contract& contract = batch.contract();
   const std::size_t rows = contract.rows, cols = contract.cols;
-  const SafeTerms safe = safe_terms(contract);
+  const SafeTerms safe = safe_terms(contract, dot);
   const T min = static_cast<T>(contract[Key::acc].range.min), max = static_cast<T>(contract[Key::acc].range.max);
-  const KeyView<T> x_zero = batch.view<T>(Key::x_zero), w_zero = batch.view<T>(Key::w_zero);
+  const KeyView<T> x_zero = batch.view<T>(dot.x_zero), w_zero = batch.view<T>(dot.w_zero);
   const KeyView<T> bias = batch.view<T>(Key::bias), rule = batch.view<T>(Key::acc_overflow);
-  const std::int64_t x_mask = batch.operand_mask(Key::x), w_mask = batch.operand_mask(Key::w);
+  const std::int64_t x_mask = batch.operand_mask(dot.x), w_mask = batch.operand_mask(dot.w);
   const bool wraps = contract[Key::acc_overflow].allows(static_cast<int>(AccOverflow::wrap));
-  WordSums<T, std::uint32_t> in_int32(batch, safe.short_operands);
-  WordSums<T, std::uint64_t> in_int64(batch, false);
+  WordSums<T, std::uint32_t> in_int32(batch, dot, safe.short_operands);
+  WordSums<T, std::uint64_t> in_int64(batch, dot, false);
   sums.resize(batch.size() * rows * cols);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     T* tile = &sums[index * rows * cols];
@@ -175,7 +178,7 @@ template <class T>
       in_int64(index, tile);
     }
     if (added && !wraps) continue;
-    const std::int32_t *x = &batch.x[batch.first_term[index] * rows], *w = &batch.w[batch.first_term[index] * cols];
+    const std::int32_t *x = &batch.operands(dot.x)[batch.first_term[index] * rows], *w = &batch.operands(dot.w)[batch.first_term[index] * cols];
     for (std::size_t lane = 0; lane < rows * cols; ++lane) {
       const std::size_t row = lane / cols, col = lane % cols;
       const auto term = [&](std::size_t k) -> T {
@@ -188,26 +191,34 @@ template <class T>
   }
 }
 
-BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, Column& sums) { sums_in(batch, sums.as<std::int64_t>()); }
-BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, Column& sums) { sums_in(batch, sums.as<Int128>()); }
+BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, const Dot& dot, Column& sums) { sums_in(batch, dot, sums.as<std::int64_t>()); }
+BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, const Dot& dot, Column& sums) { sums_in(batch, dot, sums.as<Int128>()); }
 
 }  // namespace
 
 void raw_sums(const Batch& batch, Column& sums) {
-  if (!batch.contract().multiplies) {
-    sums = batch.values[Key::acc];
-    return;
-  }
+  const Contract& contract = batch.contract();
+  if (contract.multiplies) return dot_sums(batch, {}, sums);
+  sums = batch.values[Key::acc];
+  if (contract[Key::bias].range == Range{0, 0}) return;
+  with_host(batch.host(), [&]<class T>() {
+    const KeyView<T> bias = batch.view<T>(Key::bias);
+    std::vector<T>& values = sums.as<T>();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += bias(i / contract.lanes(), i % contract.cols);
+  });
+}
+
+void dot_sums(const Batch& batch, const Dot& dot, Column& sums) {
   if (sums.host() != batch.host()) sums = Column(batch.host());
   switch (batch.host()) {
-    case Host::int64: sums_in_int64(batch, sums); break;
-    case Host::int128: sums_in_int128(batch, sums); break;
-    case Host::gmp: sums_in(batch, sums.as<Wide>()); break;
+    case Host::int64: sums_in_int64(batch, dot, sums); break;
+    case Host::int128: sums_in_int128(batch, dot, sums); break;
+    case Host::gmp: sums_in(batch, dot, sums.as<Wide>()); break;
   }
 }
 
 std::string_view sum_integer(const Contract& contract, Host host) {
-  const SafeTerms safe = safe_terms(contract);
+  const SafeTerms safe = safe_terms(contract, {});
   if (contract.max_terms() <= safe.in_int32) return "int32";
   return contract.max_terms() <= safe.in_int64 ? "int64" : name_of(host);
 }

@@ -52,6 +52,7 @@ Wide operator^(const Wide& a, const Wide& b) { return Wide::made_by(mpz_xor, a.z
 Wide operator<<(const Wide& a, int places) { return Wide::made_by(mpz_mul_2exp, a.z_, places); }
 Wide operator>>(const Wide& a, int places) { return Wide::made_by(mpz_fdiv_q_2exp, a.z_, places); }
 Wide operator-(const Wide& a) { return Wide::made_by(mpz_neg, a.z_); }
+Wide gcd(const Wide& a, const Wide& b) { return Wide::made_by(mpz_gcd, a.z_, b.z_); }
 Wide floor_div(const Wide& a, const Wide& b) { return Wide::made_by(mpz_fdiv_q, a.z_, b.z_); }
 
 Wide& Wide::operator+=(const Wide& other) {

@@ -89,6 +89,8 @@ class Wide {
   friend int trailing_zeros(const Wide& value) { return static_cast<int>(mpz_scan1(value.z_, 0)); }
   // The quotient rounded down, for a divisor of either sign.
   friend Wide floor_div(const Wide& a, const Wide& b);
+  // Not negative; 0 only if both are.
+  friend Wide gcd(const Wide& a, const Wide& b);
 
  private:
   template <class Operation, class... Operands>

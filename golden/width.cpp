@@ -14,7 +14,10 @@ Range sums_with_weights(const Range& x, std::span<const std::int64_t> weights, c
 }
 
 SumWidth sum_width(const Contract& contract) {
-  if (!contract.multiplies) return {contract[Key::acc].range.largest_magnitude(), contract[Key::acc].range};
+  if (!contract.multiplies) {
+    const Range sums = contract[Key::acc].range + contract[Key::bias].range;
+    return {sums.largest_magnitude(), sums};
+  }
   return sum_width(contract[Key::terms].range, contract[Key::x].range - contract[Key::x_zero].range,
                    contract[Key::w].range - contract[Key::w_zero].range, contract[Key::bias].range);
 }

@@ -1,6 +1,6 @@
 // bitexact convert
 #include "tb/cli/commands.hpp"
-#include "tb/stimulus/vectors.hpp"
+#include "tb/vectors/vectors.hpp"
 
 namespace bitexact {
 namespace {

@@ -1,1 +1,1 @@
-bitexact_part(design USES bitexact::support)
+bitexact_part(design USES bitexact::formula)

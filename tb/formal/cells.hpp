@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tb/formal/word.hpp"
+#include "tb/logic/word.hpp"
 
 namespace bitexact::formal {
 

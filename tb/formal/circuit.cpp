@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "tb/formal/cells.hpp"
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 #include "tb/formal/yosys.hpp"
 
 namespace bitexact::formal {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tb/design/binding.hpp"
-#include "tb/formal/word.hpp"
+#include "tb/logic/word.hpp"
 #include "tb/support/text.hpp"
 
 namespace bitexact::formal {

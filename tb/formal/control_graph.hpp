@@ -2,7 +2,7 @@
 // The data stays symbolic. Where it steers too, the graph has a transition for whatever it could do.
 #pragma once
 
-#include "tb/formal/deadline.hpp"
+#include "tb/logic/deadline.hpp"
 #include "tb/formal/environment.hpp"
 
 namespace bitexact::formal {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tb/formal/products.hpp"
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 
 namespace bitexact::formal {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 #include "tb/support/random.hpp"
 
 namespace bitexact::formal {

@@ -2,8 +2,8 @@
 // those are one, what is left is easy for a SAT solver.
 #pragma once
 
-#include "tb/formal/deadline.hpp"
-#include "tb/formal/logic.hpp"
+#include "tb/logic/deadline.hpp"
+#include "tb/logic/logic.hpp"
 
 namespace bitexact::formal {
 

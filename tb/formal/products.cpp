@@ -1,6 +1,6 @@
 #include "tb/formal/products.hpp"
 
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 
 namespace bitexact::formal {
 namespace {

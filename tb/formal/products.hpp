@@ -2,8 +2,8 @@
 // are beyond a solver, so products whose operands are proved equal become one.
 #pragma once
 
-#include "tb/formal/deadline.hpp"
-#include "tb/formal/word.hpp"
+#include "tb/logic/deadline.hpp"
+#include "tb/logic/word.hpp"
 
 namespace bitexact::formal {
 

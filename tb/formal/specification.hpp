@@ -2,7 +2,7 @@
 #pragma once
 
 #include "golden/case.hpp"
-#include "tb/formal/word.hpp"
+#include "tb/logic/word.hpp"
 
 namespace bitexact::formal {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "tb/formal/merge.hpp"
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 #include "tb/support/random.hpp"
 #include "tb/tests/catch.hpp"
 

@@ -1,6 +1,6 @@
 // Fuzzes vector files. Every row that is accepted must convert to a value within its own limits.
 #include "tb/fuzz/fuzz.hpp"
-#include "tb/stimulus/vectors.hpp"
+#include "tb/vectors/vectors.hpp"
 
 namespace bitexact {
 

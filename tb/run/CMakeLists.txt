@@ -1,1 +1,1 @@
-bitexact_part(run USES bitexact::sim bitexact::stimulus)
+bitexact_part(run USES bitexact::sim bitexact::stimulus bitexact::vectors)

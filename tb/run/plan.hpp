@@ -10,7 +10,7 @@
 #include "tb/run/pacing.hpp"
 #include "tb/stimulus/directed.hpp"
 #include "tb/stimulus/sweep.hpp"
-#include "tb/stimulus/vectors.hpp"
+#include "tb/vectors/vectors.hpp"
 
 namespace bitexact {
 

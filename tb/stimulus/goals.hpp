@@ -1,58 +1,38 @@
-// The coverage goals on values that a contract calls for.
+// The coverage goals on values, and the search for a case that hits one or a proof that none can.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "tb/stimulus/aim.hpp"
+#include "golden/batch.hpp"
+#include "tb/formula/corners.hpp"
 
 namespace bitexact {
 
-// What one lane of one case can show. Roundings count only where the output shows which way they went.
-enum class Trait {
-  negative_sum,
-  zero_sum,
-  positive_sum,
-  least_sum,
-  greatest_sum,
-  tie,
-  even_tie,
-  odd_tie,
-  negative_even_tie,
-  negative_odd_tie,  // By the integer below the tie.
-  under_half,
-  over_half,
-  negative_under_half,
-  negative_over_half,
-  first_tie,
-  negative_first_tie,  // Of a double recipe, where it decides the result.
-  on_lower_limit,
-  one_under_limit,
-  on_upper_limit,
-  one_over_limit,
-  carry_over_limit,
-  clipped_low,
-  clipped_high,
-  not_clipped,
+// What has become of a goal that is looked into.
+struct Finish {
+  std::optional<Solution> witness;
+  std::string proof;  // Why it is unreachable. With neither, it is missed.
 };
 
-struct Goal {
-  enum class Kind {
-    trait,         // `index` is a Trait. With a `condition`, under that setting only.
-    trait_in_all,  // In every lane.
-    sum_bits,      // `index` is the width of a sum, negated for a negative one.
-    setting,       // The `condition` occurs.
-    operand_pair,  // `index` has a bit each for x and w being at their greatest, not least.
-  };
+class Goals {
+ public:
+  // The corners must outlive it.
+  Goals(const Corners& corners, std::uint64_t seed);
 
-  std::string name;
-  Kind kind = Kind::trait;
-  int index = 0;
-  std::optional<std::pair<Key, Wide>> condition;
-  Aim aim;            // Leads the solver to it.
-  std::string proof;  // Why it is unreachable, if that follows from ranges alone.
+  [[nodiscard]] std::size_t size() const { return goals_.size(); }
+  [[nodiscard]] const Corner& operator[](std::size_t goal) const { return *goals_[goal]; }
+  [[nodiscard]] std::optional<std::size_t> number_of(const Corner& corner) const;
+  // Set if the ranges alone rule the goal out.
+  [[nodiscard]] std::string plain_proof(std::size_t goal) const;
+  // Worked out once.
+  [[nodiscard]] const Finish& finish(std::size_t goal);
+  // The goals that a sample of a batch's lanes hit.
+  [[nodiscard]] std::vector<std::size_t> sampled_hits(const Batch& batch) const;
+
+ private:
+  const Corners& corners_;
+  std::uint64_t seed_;
+  std::vector<const Corner*> goals_;
+  std::map<std::size_t, Finish> finished_;
+  int given_up_ = 0;
 };
-
-[[nodiscard]] std::vector<Goal> value_goals(const Contract& contract);
 
 }  // namespace bitexact

@@ -4,7 +4,7 @@
 #include "golden/sums.hpp"
 #include "tb/stimulus/coverage.hpp"
 #include "tb/stimulus/random_cases.hpp"
-#include "tb/stimulus/residue.hpp"
+#include "tb/formula/residue.hpp"
 #include "tb/stimulus/sweep.hpp"
 #include "tb/tests/catch.hpp"
 

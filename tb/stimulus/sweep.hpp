@@ -1,33 +1,35 @@
-// Spaces that are small enough to go through in full.
+// Spaces that are small enough to go through in full: values of the inputs, and lengths of a sum.
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "golden/batch.hpp"
+#include "tb/stimulus/stimulus.hpp"
 
 namespace bitexact {
 
 class Sweep {
  public:
-  // The contract must outlive it.
-  explicit Sweep(const Contract& contract);
+  // The contract must outlive it. With `one_configuration`, what is configuration is not swept.
+  Sweep(const Contract& contract, bool one_configuration);
 
   // 0 if the contract has no such space.
-  [[nodiscard]] std::uint64_t cases() const { return cases_; }
-  // Such as "all 65,536 pairs of x and w in every lane".
+  [[nodiscard]] std::uint64_t cases() const { return value_cases_ + lengths_.size(); }
+  // Such as "all 65,536 pairs of x and w, in every lane".
   [[nodiscard]] const std::string& description() const { return description_; }
-  // The contract that the batches for apply() are drawn under: the same, but with the sum's length fixed.
-  [[nodiscard]] const Contract& drawn_under() const { return drawn_under_; }
-  // Turns random cases into those of the sweep from number `first` on. What is not swept stays random.
-  void apply(Batch& batch, std::uint64_t first) const;
+  // Replaces the batch's cases with those of the sweep from number `first` on. What is not swept is random.
+  void draw(const Stimulus& stimulus, std::uint64_t first, std::size_t count, Random& random, Batch& batch) const;
 
  private:
+  void plan_operands();
+  void plan_values();
+  void plan_lengths();
   void apply_to_operands(Batch& batch, std::uint64_t first) const;
+  void apply_to_values(Batch& batch, std::uint64_t first) const;
 
-  Contract drawn_under_;
-  std::uint64_t cases_ = 0;
-  std::vector<Key> swept_;  // Of a conversion block, the fastest first.
+  const Contract& contract_;
+  bool one_configuration_;
+  std::vector<InputId> swept_;  // The fastest first.
+  std::uint64_t value_cases_ = 0, combinations_ = 1;
+  int terms_ = 1, terms_apart_ = 1;  // The second: how many terms in a row each go through all combinations.
+  std::vector<int> lengths_;
   std::string description_;
 };
 

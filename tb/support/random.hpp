@@ -59,4 +59,10 @@ class Random {
   std::uint64_t state_;
 };
 
+// As std::shuffle, whose order differs between libraries.
+template <class Items>
+void shuffle(Items& items, Random& random) {
+  for (std::size_t left = std::size(items); left > 1; --left) std::swap(items[left - 1], items[random.below(left)]);
+}
+
 }  // namespace bitexact

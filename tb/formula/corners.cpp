@@ -1,0 +1,226 @@
+#include "tb/formula/corners.hpp"
+
+#include <set>
+
+namespace bitexact {
+namespace {
+
+Expr kept_within(Expr value, const Range& range) {
+  return range.contains(value.range()) ? value : apply("clamp", {value, value.number(range.min), value.number(range.max)});
+}
+
+}  // namespace
+
+Expr apply(std::string_view name, std::initializer_list<Expr> operands, Node details) {
+  details.op = operator_named(name);
+  for (const Expr& operand : operands) details.operands.push_back(operand.id);
+  Formula* formula = operands.begin()->formula;
+  return {formula, formula->add(std::move(details))};
+}
+
+Expr Expr::is(const Wide& value) const { return same(*this, number(value)); }
+
+Expr Expr::within(const Range& bounds) const {
+  const Expr above = number(bounds.min - 1) < *this;
+  return above & (*this < number(bounds.max + 1));
+}
+
+Steer steer_into(Range range) {
+  return [range = std::move(range)](Site& site, const Want& want) { site.reach(want.within(range)); };
+}
+
+Corners::Corners(Formula given, const std::vector<Result>& observed)
+    : formula(std::move(given)), users_(formula.nodes.size()) {
+  for (const Result result : observed) observed_.push_back(formula.find(result)->node);
+  nodes_ = formula.cone(observed_);
+  for (const NodeId id : nodes_) {
+    for (const NodeId operand : formula[id].operands) users_[operand].push_back(id);
+  }
+  for (const NodeId id : nodes_) {
+    if (!formula[id].span.constant()) formula[id].op->add_corners(*this, id);
+  }
+}
+
+bool Corners::is_first_use(NodeId id) {
+  used_.push_back(id);
+  return std::ranges::count(used_, id) == 1;
+}
+
+void Corners::add(Corner corner) {
+  if (corner.condition) corner.name = formula[corner.node].text + ": " + corner.name;
+  all.push_back(std::move(corner));
+}
+
+Route Corners::route_to(const Corner& corner, Random& random) const {
+  Route route{.at_target = &corner.steer, .by_one = corner.by_one};
+  route.nodes = {corner.beyond.value_or(corner.node)};
+  // Each step up goes to a user that still leads to the corner's node.
+  const std::vector<NodeId> under = corner.beyond ? formula.cone({corner.node}) : std::vector<NodeId>();
+  while (route.nodes.back() != corner.node) {
+    std::vector<NodeId> users = users_[route.nodes.back()];
+    std::erase_if(users, [&](NodeId user) { return !std::ranges::binary_search(under, user); });
+    route.nodes.push_back(random.pick(users));
+    route.at_end = &corner.steer_beyond;
+  }
+  const std::size_t below = route.nodes.size();
+  for (NodeId at = corner.node; !users_[at].empty() && !(is_observed(at) && random.one_in(3));) {
+    at = random.pick(users_[at]);
+    route.nodes.push_back(at);
+  }
+  std::ranges::reverse(route.nodes);
+  route.target = route.nodes.size() - below;
+  return route;
+}
+
+// What a node would be after a change at `origin`, given what its operands would be. It differs from a plain copy in two
+// ways. A change to one term moves a reduction as that term alone would, so the copy keeps the axis k. And a rounding
+// passes any change on as 1, unless it rounds `origin` itself: goals ask that a limit or a choice does not hide them,
+// not that each lies on the edge of every later rounding.
+Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, NodeId origin) {
+  Node copy = formula[id];
+  const Expr old = (*this)[id], old_first = old[0];
+  for (NodeId& operand : copy.operands) operand = changed.contains(operand) ? changed.at(operand) : operand;
+  const Expr first = (*this)[copy.operands[0]];
+  if (first.id != old_first.id && copy.op->signature.reduces) {
+    const Expr step = first - old_first;
+    const bool adds = is_a(copy, "sum") || is_a(copy, "accumulate");
+    return kept_within(old + (adds ? step : same(old, old_first) * step), old.range());
+  }
+  const bool rounds_again = old_first.id == origin && formula[origin].op->signature.rounds;
+  if (first.id != old_first.id && copy.op->signature.rounds && !rounds_again) {
+    const Expr up = old_first < first;
+    return kept_within(old + (up - (first < old_first)), old.range());
+  }
+  const Node draft{.op = copy.op,
+                   .operands = copy.operands,
+                   .number = copy.number,
+                   .rounding = copy.rounding,
+                   .type = copy.type,
+                   .input = copy.input,
+                   .table = copy.table};
+  return (*this)[formula.add(draft)];
+}
+
+Expr Corners::shows(NodeId id, Expr other) {
+  std::map<NodeId, NodeId> changed{{id, kept_within(other, (*this)[id].range()).id}};
+  Expr differs = other.number(0);
+  for (const NodeId later : nodes_) {
+    const auto is_changed = [&](NodeId operand) { return changed.contains(operand); };
+    if (later > id && std::ranges::any_of(formula[later].operands, is_changed))
+      changed[later] = changed_by(later, changed, id).id;
+    if (!changed.contains(later) || !is_observed(later)) continue;
+    differs = differs | !same((*this)[later], (*this)[changed[later]]);
+    changed.erase(later);
+  }
+  return differs;
+}
+
+Expr Corners::shows(NodeId id) {
+  const Expr value = (*this)[id], one = value.number(1);
+  const Expr up = shows(id, value + one);
+  return up | shows(id, value - one);
+}
+
+void Corners::add_magnitudes(NodeId id, bool as_goals) {
+  const Expr value = (*this)[id];
+  const Span span = value.node().span;
+  const Range& range = span.range;
+  // Where the ends of a span may not occur, it is not known which widths do.
+  const bool known = as_goals && value.node().tight;
+  const auto add_values = [&](std::string name, const Range& values, bool is_extreme) {
+    add({.node = id,
+         .name = std::move(name),
+         .condition = known ? std::optional(value.within(values)) : std::nullopt,
+         .steer = steer_into(values),
+         .weight = is_extreme || values == only(0) ? 4 : 1,
+         .is_extreme = is_extreme});
+  };
+  add_values("the least value", only(range.min), true);
+  add_values("the greatest value", only(range.max), true);
+  if (span.contains(0)) add({.node = id, .steer = steer_into(only(0)), .weight = 2});
+  std::set<Wide> edges{range.min + span.step, range.max - span.step};
+  for (int exponent = 0; exponent <= bit_length(range.largest_magnitude()); ++exponent) {
+    const Wide power = power_of_two(exponent);
+    const Range positive = intersection({power, 2 * power - 1}, range);
+    const Range negative = intersection({-2 * power, -power - 1}, range);
+    if (known && !positive.empty()) add_values(fmt::format("a positive value of {} bits", exponent + 2), positive, false);
+    if (known && !negative.empty()) add_values(fmt::format("a negative value of {} bits", exponent + 2), negative, false);
+    edges.insert({power - 1, power, power + 1, -power - 1, -power, -power + 1});
+  }
+  std::vector<Wide> possible;
+  std::ranges::copy_if(edges, std::back_inserter(possible), [&](const Wide& edge) { return span.contains(edge); });
+  if (as_goals) {
+    for (const Wide& edge : possible) add({.node = id, .steer = steer_into(only(edge))});
+  } else if (!possible.empty()) {
+    const auto any_edge = [possible](Site& site, const Want&) { site.reach(Want::exactly(site.random.pick(possible))); };
+    add({.node = id, .steer = any_edge, .weight = 8});
+  }
+}
+
+void Corners::add_differences(NodeId id) {
+  const Expr node = (*this)[id], difference = node[0] - node[1], visible = shows(id);
+  const auto steer_to = [](const Wide& gap) {
+    return [gap](Site& site, const Want&) {
+      steer_sum_of_two(site, Want::exactly(gap), true);
+      site.lane.missed |= site[0].value() - site[1].value() != gap;
+    };
+  };
+  const std::array names{"the first is one under the second", "both are equal", "the first is one over the second"};
+  for (const int gap : {-1, 0, 1}) {
+    add({.node = id,
+         .name = names.at(gap + 1),
+         .condition = difference.is(gap) & visible,
+         .steer = steer_to(gap),
+         .weight = node.node().axes.k ? 16 : 4});
+  }
+  const Span span = difference.node().span;
+  for (const Wide& end : {span.range.min, span.range.max}) add({.node = id, .steer = steer_to(end), .weight = 4});
+  for (int exponent = 1; exponent < bit_length(span.range.largest_magnitude()); ++exponent) {
+    for (const Wide& gap : {power_of_two(exponent), -power_of_two(exponent)}) {
+      if (span.contains(gap)) add({.node = id, .steer = steer_to(gap)});
+    }
+  }
+}
+
+void steer_sum_of_two(Site& site, const Want& want, bool subtracts) {
+  const std::size_t first = site.first_of_two(), second = 1 - first;
+  const auto signed_want = [&](std::size_t operand, const Want& part) {
+    return subtracts && operand == 1 ? part.negated() : part;
+  };
+  const Span rest = subtracts && second == 1 ? Span::of(0) - site[1] : site[second];
+  Want part{.range = want.range - rest.range};
+  if (rest.constant()) {
+    part = want.plus(-rest.value());
+  } else if (want.range.constant() && rest.step > 1) {
+    part.modulus = rest.step;
+    part.residue = want.range.min - rest.range.min;
+  } else if (want.has_residue() && rest.range.count() + want.slack < want.modulus) {
+    part.modulus = want.modulus;
+    part.residue = want.residue - (want.below ? rest.range.min : rest.range.max);
+    part.slack = want.slack + rest.range.count() - 1;
+    part.below = want.below;
+  }
+  const Wide value = site.steer(first, signed_want(first, part));
+  site.steer(second, signed_want(second, want.plus(subtracts && first == 1 ? value : -value)));
+}
+
+std::vector<Range> factors_of(const Range& product, const Range& own, const Range& other) {
+  const auto sizes = [](const Range& range, int sign) {
+    return sign > 0 ? Range{std::max<Wide>(range.min, 1), range.max} : Range{std::max<Wide>(-range.max, 1), -range.min};
+  };
+  std::vector<Range> found;
+  for (const int own_sign : {-1, 1}) {
+    std::optional<Range> all;
+    for (const int other_sign : {-1, 1}) {
+      const Range wanted = sizes(product, own_sign * other_sign), factor = sizes(other, other_sign);
+      if (wanted.empty() || factor.empty()) continue;
+      const Range fitting =
+          intersection({ceil_div(wanted.min, factor.max), floor_div(wanted.max, factor.min)}, sizes(own, own_sign));
+      if (!fitting.empty()) all = all ? hull(*all, fitting) : fitting;
+    }
+    if (all) found.push_back(own_sign > 0 ? *all : Range{-all->max, -all->min});
+  }
+  return found;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,93 @@
+// The corners of a formula: the places where a design is likely to get one of its nodes wrong.
+//
+// A corner that is a coverage goal has a condition, which is one more node of the formula. So the definition that says
+// whether a case hits a goal also gives the range, or the circuit, that proves that none can.
+#pragma once
+
+#include "tb/formula/lane.hpp"
+#include "tb/support/text.hpp"
+
+namespace bitexact {
+
+// A node, for writing conditions. Those are 0 or 1.
+struct Expr {
+  Formula* formula = nullptr;
+  NodeId id = 0;
+
+  [[nodiscard]] const Node& node() const { return (*formula)[id]; }
+  [[nodiscard]] Range range() const { return node().span.range; }
+  [[nodiscard]] Expr operator[](std::size_t operand) const { return {formula, node().operands[operand]}; }
+  [[nodiscard]] Expr number(const Wide& value) const { return {formula, formula->constant(value)}; }
+  [[nodiscard]] Expr within(const Range& bounds) const;
+  [[nodiscard]] Expr is(const Wide& value) const;
+};
+
+[[nodiscard]] Expr apply(std::string_view name, std::initializer_list<Expr> operands, Node details = {});
+[[nodiscard]] inline Expr operator+(Expr a, Expr b) { return apply("add", {a, b}); }
+[[nodiscard]] inline Expr operator-(Expr a, Expr b) { return apply("subtract", {a, b}); }
+[[nodiscard]] inline Expr operator*(Expr a, Expr b) { return apply("multiply", {a, b}); }
+[[nodiscard]] inline Expr operator<(Expr a, Expr b) { return apply("less", {a, b}); }
+[[nodiscard]] inline Expr same(Expr a, Expr b) { return apply("equal", {a, b}); }
+[[nodiscard]] inline Expr operator!(Expr a) { return a.is(0); }
+[[nodiscard]] inline Expr operator&(Expr a, Expr b) { return apply("select", {a, b, a.number(0)}); }
+[[nodiscard]] inline Expr operator|(Expr a, Expr b) { return apply("select", {a, a.number(1), b}); }
+
+struct Corner {
+  NodeId node = 0;
+  std::string name;                // Of a goal.
+  std::optional<Expr> condition;   // A corner without one is tried, but is no goal.
+  Steer steer;                     // It is given the values of the node that would show in a result.
+  int weight = 1;                  // How often it is tried, beside the others. 0 is once at most.
+  bool is_extreme = false;         // Tried first, and in every lane.
+  bool is_typical = false;         // Nothing is limited there, so random cases are drawn around it.
+  bool by_one = false;             // As in a Route.
+  std::optional<NodeId> beyond;    // A node under this one that the route goes on to,
+  Steer steer_beyond;              // and how that is steered.
+};
+
+class Corners {
+ public:
+  // Of every node that one of these lines depends on.
+  Corners(Formula given, const std::vector<Result>& observed);
+  Corners(const Corners&) = delete;
+  Corners& operator=(const Corners&) = delete;
+
+  Formula formula;  // With the conditions after its own nodes.
+  std::vector<Corner> all;
+
+  // A random way from an observed line down to the corner. It refers to the corner.
+  [[nodiscard]] Route route_to(const Corner& corner, Random& random) const;
+  // Those of the formula as it was given that have corners.
+  [[nodiscard]] const std::vector<NodeId>& nodes() const { return nodes_; }
+
+  // The rest is for operators.
+  [[nodiscard]] Expr operator[](NodeId id) { return {&formula, id}; }
+  [[nodiscard]] bool is_observed(NodeId id) const { return std::ranges::count(observed_, id) > 0; }
+  // Whether it is the first time that this is asked of the node.
+  [[nodiscard]] bool is_first_use(NodeId id);
+  void add(Corner corner);
+  // Whether some observed line would differ if the node had the `other` value, or one next to its own.
+  [[nodiscard]] Expr shows(NodeId id, Expr other);
+  [[nodiscard]] Expr shows(NodeId id);
+  // The ends of the node's span, 0, and each power of two with its neighbours. As goals, each sign and width.
+  void add_magnitudes(NodeId id, bool as_goals);
+  // The first operand is one under the second, equal to it, one over, and far from it.
+  void add_differences(NodeId id);
+
+ private:
+  [[nodiscard]] Expr changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, NodeId origin);
+
+  std::vector<NodeId> observed_, nodes_, used_;
+  std::vector<std::vector<NodeId>> users_;
+};
+
+// Steers the node into `range`.
+[[nodiscard]] Steer steer_into(Range range);
+// Steers the first two operands so that their sum, or their difference, is as wanted.
+void steer_sum_of_two(Site& site, const Want& want, bool subtracts);
+[[nodiscard]] std::string objection_to_shift(const Range& places);
+// The values of `own` that some value of `other` multiplies into `product`: those below 0 and those above, as far as
+// there are any.
+[[nodiscard]] std::vector<Range> factors_of(const Range& product, const Range& own, const Range& other);
+
+}  // namespace bitexact

@@ -1,0 +1,179 @@
+// A long sum is too large for a solver, so the first question has one term, and in place of each reduction any value that
+// its span and that term allow. Every true case is among those, so what is impossible there is impossible. What is
+// possible there is handed to the lane, which makes up terms that give those totals. Where it cannot and the sum is
+// short, the second question has every term.
+#include "tb/formula/satisfy.hpp"
+
+#include "tb/formula/circuit.hpp"
+#include "tb/formula/corners.hpp"
+
+namespace bitexact {
+namespace {
+
+using namespace formal;
+
+constexpr int most_terms_in_full = 64, realisations = 24, conflicts_for_a_sign = 20000;
+constexpr double no_deadline = 1e9, gates_for_a_conflict = 1e5;
+
+// Tries every assignment, 64 at a time, if that takes no more than so many gates.
+Answer enumerate(const Logic& logic, Bit function, double most_gates, Assignment& witness) {
+  constexpr std::array<std::uint64_t, 6> columns{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
+                                                 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+  Simulation simulation(logic, {&function, 1});
+  const std::vector<Bit>& variables = simulation.variables();
+  const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
+  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates) return Answer::unknown;
+  for (std::uint64_t count = 0; count >> outer == 0; ++count) {
+    for (std::size_t i = 0; i < variables.size(); ++i)
+      simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
+    simulation.run();
+    if (simulation[function] == 0) continue;
+    witness = simulation.assignment(std::countr_zero(simulation[function]));
+    return Answer::possible;
+  }
+  return Answer::impossible;
+}
+
+class Question {
+ public:
+  Question(Lane& lane, int row, int col, bool in_full)
+      : lane_(lane), formula_(lane.formula), contract_(formula_.contract), row_(row), col_(col), in_full_(in_full) {
+    circuit_.keeps_products = false;
+    circuit_.input = [this](const Node& leaf, int k) { return variable(leaf.input, in_full_ || is_a_term(leaf) ? k : -1); };
+    if (!in_full) circuit_.summary = [this](NodeId id) { return summary(id); };
+  }
+
+  Satisfied ask(NodeId condition, int most_conflicts) {
+    lane_.start(row_, col_);
+    Bit function = no;
+    for (int k = 0; k < (in_full_ && formula_[condition].axes.k ? contract_.max_terms() : 1); ++k) {
+      const Bit holds = any(logic_, circuit_.word(condition, k));
+      function = logic_.either(function, logic_.both(circuit_.has_term(k), holds));
+    }
+    add_order();
+    function = logic_.both(function, facts_);
+    if (function == no) return {.answer = Answer::impossible};
+    Assignment witness;
+    Answer answer = enumerate(logic_, function, most_conflicts * gates_for_a_conflict / 8, witness);
+    if (answer == Answer::unknown) {
+      Sat sat(logic_, Deadline(no_deadline));
+      sat.require(function);
+      answer = sat.solve({}, most_conflicts);
+      if (answer == Answer::possible) witness = sat.assignment();
+    }
+    if (answer != Answer::possible) return {.answer = answer};
+    for (int attempt = 0; attempt < (totals_.empty() ? 1 : realisations); ++attempt) {
+      realise(witness, attempt % 4 != 3);
+      if (lane_.holds(condition)) return {.answer = answer, .solution = lane_.solution()};
+    }
+    return {};
+  }
+
+ private:
+  static bool is_a_term(const Node& leaf) { return leaf.axes.k; }
+
+  // In the first question, the one term is at k = 0 and an input without that axis is at -1.
+  const Word& variable(InputId input, int k) {
+    const auto [entry, is_new] = variables_.try_emplace({input, k});
+    if (!is_new) return entry->second;
+    const Domain& domain = contract_.domains[input];
+    if (domain.fixed.empty() || (!in_full_ && contract_.is_operand(input))) return entry->second = any_value(logic_, domain);
+    return entry->second = constant(domain.fixed[contract_.position(contract_.axes(input), row_, col_, std::max(k, 0))]);
+  }
+
+  Word summary(NodeId id) {
+    const Node& node = formula_[id];
+    Word total = any_value(logic_, node.axes.k ? node.span : lane_.span(id));
+    if (!node.axes.k) totals_.emplace_back(id, total);
+    if (node.op->signature.orders_terms) return total;
+    const Word& term = circuit_.word(node.operands[0]);
+    if (is_a(node, "sum")) {
+      const Range& one = formula_[node.operands[0]].span.range;
+      const Word others = subtract(logic_, variable(terms_input, -1), constant(1)), rest = subtract(logic_, total, term);
+      assume(inverse(less(logic_, rest, multiply_in_gates(logic_, constant(one.min), others))));
+      assume(inverse(less(logic_, multiply_in_gates(logic_, constant(one.max), others), rest)));
+    } else {
+      assume(inverse(is_a(node, "max of terms") ? less(logic_, total, term) : less(logic_, term, total)));
+    }
+    return total;
+  }
+
+  void assume(Bit fact) { facts_ = logic_.both(facts_, fact); }
+
+  void add_order() {
+    const int plain = in_full_ ? 0 : -1;
+    const auto pair = contract_.ordered_pair();
+    if (pair && (variables_.contains({pair->first, plain}) || variables_.contains({pair->second, plain}))) {
+      const Word& low = variable(pair->first, plain);
+      assume(inverse(less(logic_, variable(pair->second, plain), low)));
+    }
+    const Word* before = nullptr;
+    InputId of_input = 0;
+    for (const auto& [place, word] : variables_) {
+      if (before != nullptr && place.first == of_input && contract_.domains[of_input].sorted) assume(inverse(less(logic_, word, *before)));
+      before = &word;
+      of_input = place.first;
+    }
+  }
+
+  // Gives the lane the witness's inputs, and then its totals.
+  void realise(const Assignment& witness, bool with_term) {
+    lane_.start(row_, col_);
+    const auto length = variables_.find({terms_input, in_full_ ? 0 : -1});
+    const auto terms = static_cast<std::size_t>(length == variables_.end() ? contract_.terms().min : value_of(logic_, length->second, witness));
+    if (in_full_) {
+      lane_.lay_out(std::vector<std::size_t>(terms, 1));
+    } else {
+      lane_.lay_out(terms);
+    }
+    const std::size_t slots = lane_.solution().counts.size();
+    const std::size_t single = formula_.terms_differ() ? lane_.random.below(slots) : slots - 1;
+    for (const auto& [place, word] : variables_) {
+      const auto [input, k] = place;
+      if (input == terms_input || !contract_.domains[input].fixed.empty() || std::cmp_greater_equal(k, terms)) continue;
+      if (!in_full_ && k == 0 && !with_term) continue;
+      lane_.fix(input, k < 0 ? 0 : in_full_ ? k : single, value_of(logic_, word, witness));
+    }
+    for (const auto& [id, total] : totals_) lane_.steer(id, 0, Want::exactly(value_of(logic_, total, witness)));
+    lane_.complete();
+  }
+
+  Lane& lane_;
+  const Formula& formula_;
+  const Contract& contract_;
+  int row_, col_;
+  bool in_full_;
+  Logic logic_;
+  FormulaCircuit circuit_{logic_, formula_};
+  Bit facts_ = yes;
+  std::map<std::pair<InputId, int>, Word> variables_;
+  std::vector<std::pair<NodeId, Word>> totals_;
+};
+
+}  // namespace
+
+Satisfied satisfy(Lane& lane, NodeId condition, int most_conflicts) {
+  const int terms = lane.formula.contract.max_terms();
+  Answer overall = Answer::impossible;
+  for (const auto& [row, col] : lane.formula.distinct_lanes()) {
+    lane.start(row, col);
+    if (!lane.formula[condition].axes.k && lane.span(condition).range == only(0)) continue;
+    Satisfied found = Question(lane, row, col, terms == 1).ask(condition, most_conflicts);
+    if (found.answer == Answer::unknown && terms > 1 && terms <= most_terms_in_full)
+      found = Question(lane, row, col, true).ask(condition, most_conflicts);
+    if (found.answer == Answer::possible) return found;
+    if (found.answer == Answer::unknown) overall = Answer::unknown;
+  }
+  return {.answer = overall};
+}
+
+bool may_be_negative(const Formula& formula, NodeId id) {
+  if (formula[id].span.range.min >= 0 || formula[id].tight) return formula[id].span.range.min < 0;
+  Formula extended = formula;
+  const Expr value{&extended, id}, negative = value < value.number(0);
+  Random random(0);
+  Lane lane(extended, random);
+  return satisfy(lane, negative.id, conflicts_for_a_sign).answer != Answer::impossible;
+}
+
+}  // namespace bitexact

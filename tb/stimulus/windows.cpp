@@ -1,0 +1,117 @@
+#include "tb/stimulus/windows.hpp"
+
+#include <cmath>
+
+namespace bitexact {
+namespace {
+
+constexpr int attempts = 12, attempts_at_full_size = 3;
+constexpr std::size_t sampled_terms = 8;
+
+class WindowFinder {
+ public:
+  WindowFinder(const Corners& corners, Random& random)
+      : corners_(corners), contract_(corners.formula.contract), random_(random), lane_(corners.formula, random) {
+    for (const Domain& domain : contract_.domains) windows_.push_back(domain.range);
+  }
+
+  Windows find(const Corner& typical) && {
+    std::optional<std::tuple<int, Solution, Windows>> best;
+    for (int attempt = 0; attempt < attempts && (!best || std::get<int>(*best) > 0); ++attempt) {
+      const int row = random_.between(0, contract_.rows - 1);
+      lane_.start(row, random_.between(0, contract_.cols - 1));
+      draw_operands(std::max(attempt + 1 - attempts_at_full_size, 0));
+      lane_.follow(corners_.route_to(typical, random_));
+      lane_.complete();
+      if (const int count = hiding_nodes(); !best || count < std::get<int>(*best)) best = {count, lane_.solution(), windows_};
+    }
+    lane_.restore(std::get<Solution>(*best));
+    windows_ = std::get<Windows>(*best);
+    std::vector<InputId> inputs = contract_.inputs();
+    shuffle(inputs, random_);
+    for (const InputId input : inputs) {
+      const Domain& domain = contract_.domains[input];
+      if (!lane_.has_slots(input) && input != terms_input && !domain.constant() && domain.fixed.empty() && domain.choices.empty())
+        open(input, std::get<int>(*best));
+    }
+    return std::move(windows_);
+  }
+
+ private:
+  // A few random terms stand for a long sum. Their total grows as the root of its length, so each is repeated only that
+  // often, and the other terms are at the middle of the windows, which gives the sum its drift.
+  void draw_operands(int narrowing) {
+    const auto terms = static_cast<std::size_t>(random_.between(contract_.terms().min, contract_.terms().max));
+    const bool is_sampled = terms > 2 * sampled_terms && !corners_.formula.terms_differ();
+    std::vector<std::size_t> counts(terms, 1);
+    if (is_sampled) {
+      counts.assign(sampled_terms, static_cast<std::size_t>(std::sqrt(terms / sampled_terms)));
+      counts.push_back(terms - sampled_terms * counts.front());
+    }
+    lane_.lay_out(counts);
+    for (const InputId input : contract_.inputs()) {
+      const Domain& domain = contract_.domains[input];
+      if (!lane_.has_slots(input) || !domain.fixed.empty() || domain.sorted) continue;
+      Range& window = windows_[input];
+      if (narrowing > 0) {
+        const std::optional<NodeId> zero = zero_point_of(corners_, input);
+        const Wide centre = zero ? lane_.steer(*zero, 0, {.range = domain.range}) : Wide{0};
+        const Wide reach = power_of_two((bit_length(domain.range.count()) - 2) * (attempts - attempts_at_full_size - narrowing) / (attempts - attempts_at_full_size));
+        window = confined({centre - reach, centre + reach}, domain.range);
+      }
+      for (std::size_t slot = 0; slot < counts.size(); ++slot)
+        lane_.fix(input, slot, is_sampled && slot == sampled_terms ? (window.min + window.max) / 2 : random_.between(window.min, window.max));
+    }
+  }
+
+  int hiding_nodes() {
+    return static_cast<int>(std::ranges::count_if(corners_.nodes(), [&](NodeId id) { return lane_.hides(id); }));
+  }
+
+  void open(InputId input, int most_hiding) {
+    const Range& all = contract_.domains[input].range;
+    const Wide value = *lane_.solution().values[input][0], size = power_of_two(bit_length(value));
+    const auto around = [&](const Wide& centre, const Wide& reach) { return confined({centre - reach, centre + reach}, all); };
+    const auto is_harmless = [&](const Wide& other) {
+      lane_.fix(input, 0, other);
+      return hiding_nodes() <= most_hiding;
+    };
+    windows_[input] = only(value);
+    for (const Range& window : {all, around(0, size), around(0, magnitude(value)), around(value, size / 4), around(value, size / 32), around(value, 1)}) {
+      if (!is_harmless(window.min) || !is_harmless(window.max)) continue;
+      windows_[input] = window;
+      break;
+    }
+    lane_.fix(input, 0, value);
+  }
+
+  const Corners& corners_;
+  const Contract& contract_;
+  Random& random_;
+  Lane lane_;
+  Windows windows_;
+};
+
+}  // namespace
+
+std::optional<Windows> unlimited_windows(const Corners& corners, Random& random) {
+  std::vector<const Corner*> typical;
+  for (const Corner& corner : corners.all) {
+    if (corner.is_typical) typical.push_back(&corner);
+  }
+  if (typical.empty()) return std::nullopt;
+  return WindowFinder(corners, random).find(*random.pick(typical));
+}
+
+std::optional<NodeId> zero_point_of(const Corners& corners, InputId input) {
+  for (const NodeId id : corners.nodes()) {
+    const Node& node = corners.formula[id];
+    if (!is_a(node, "subtract")) continue;
+    const Node &first = corners.formula[node.operands[0]], &second = corners.formula[node.operands[1]];
+    if (first.support != 0 && first.operands.empty() && first.input == input && second.operands.empty() && !second.axes.k)
+      return node.operands[1];
+  }
+  return std::nullopt;
+}
+
+}  // namespace bitexact

@@ -1,0 +1,18 @@
+// Windows of the inputs' ranges within which random values mostly show in the results.
+#pragma once
+
+#include "tb/formula/corners.hpp"
+
+namespace bitexact {
+
+// A part of each input's range, by InputId.
+using Windows = std::vector<Range>;
+
+// Uniform values mostly end on a limit, which hides everything before it. So one lane is solved to lie within the limits,
+// and each input's window is then opened as far around its value as the limits allow. Nothing if the formula has none.
+[[nodiscard]] std::optional<Windows> unlimited_windows(const Corners& corners, Random& random);
+
+// The node that is taken from an input before it is used, as a zero point is.
+[[nodiscard]] std::optional<NodeId> zero_point_of(const Corners& corners, InputId input);
+
+}  // namespace bitexact

@@ -1,0 +1,1 @@
+bitexact_part(vectors HOT USES bitexact::support)

@@ -1,0 +1,85 @@
+#include "tb/vectors/terms.hpp"
+
+#include <array>
+
+namespace bitexact {
+
+TermBuilder::TermBuilder(const Range& x, const Range& w, Random& random)
+    : x_{static_cast<Int128>(x.min), static_cast<Int128>(x.max)},
+      w_{static_cast<Int128>(w.min), static_cast<Int128>(w.max)},
+      random_(random) {
+  const std::array corners{Term{x_.min, w_.min}, Term{x_.min, w_.max}, Term{x_.max, w_.min}, Term{x_.max, w_.max}};
+  const auto [least, greatest] = std::ranges::minmax(corners, {}, &Term::product);
+  least_ = least;
+  greatest_ = greatest;
+}
+
+Term TermBuilder::any(Int128 reach) {
+  return {random_.between(x_.nearest(-reach), x_.nearest(reach)),
+          random_.between(w_.nearest(-reach), w_.nearest(reach))};
+}
+
+Term TermBuilder::zero() {
+  const Term least{x_.nearest(0), w_.nearest(0)};
+  if (least.x == 0 && (least.w != 0 || random_.one_in(2))) return {0, random_.between(w_.min, w_.max)};
+  return least.w == 0 ? Term{random_.between(x_.min, x_.max), 0} : least;
+}
+
+// The term that leaves the least of `rest`. Division truncates, so it does not overshoot: unsigned operands could
+// never come back.
+Term TermBuilder::towards(Int128 rest, bool is_last) {
+  Term best = extreme(rest < 0);
+  if (magnitude(rest) >= magnitude(best.product()) && (rest < 0) == (best.product() < 0)) return best;
+  best = {x_.nearest(0), w_.nearest(0)};
+  const auto consider = [&](Int128 factor) {
+    if (factor == 0) return false;
+    for (const Term term :
+         {Term{x_.nearest(rest / factor), w_.nearest(factor)}, Term{x_.nearest(factor), w_.nearest(rest / factor)}}) {
+      if (magnitude(rest - term.product()) < magnitude(rest - best.product())) best = term;
+    }
+    return best.product() == rest;
+  };
+  for (const Int128 factor : {Int128{1}, Int128{-1}, w_.min, w_.max, x_.min, x_.max}) {
+    if (consider(factor)) return best;
+  }
+  if (!is_last) return best;
+  // One term must do it all: look for a divisor.
+  const Int128 largest = std::max({-x_.min, x_.max, -w_.min, w_.max, Int128{1}});
+  for (Int128 power = 2; power <= largest && rest % power == 0; power *= 2) {
+    if (consider(power) || consider(-power)) return best;
+  }
+  const Int128 first = std::max<Int128>(2, magnitude(rest) / largest);
+  for (Int128 factor = first; factor < first + 256 && factor <= largest; ++factor) {
+    if (rest % factor == 0 && (consider(factor) || consider(-factor))) break;
+  }
+  return best;
+}
+
+std::vector<Term> TermBuilder::adding_to(const Range& wanted, int count, int noise) {
+  const Range possible = Range{least_.product(), greatest_.product()} * Range{count, count};
+  const Span window{static_cast<Int128>(possible.nearest(wanted.min)),
+                    static_cast<Int128>(possible.nearest(wanted.max))};
+  const Int128 reach = Int128{1} << random_.below(34);
+  std::vector<Term> terms;
+  Int128 sum = 0;
+  for (int left = count; left > 0; --left) {
+    Term term = count - left < noise ? any(reach) : Term{};
+    // Noise is taken only while the terms after it can still make up the sum, with two to spare for the fine work.
+    const Int128 rest = window.nearest(sum + term.product()) - sum - term.product(), spare = std::max(left - 3, 0);
+    if (count - left >= noise ||
+        (rest != 0 && (rest < least_.product() * spare || rest > greatest_.product() * spare))) {
+      term = window.nearest(sum) == sum ? zero() : towards(window.nearest(sum) - sum, left == 1);
+    }
+    terms.push_back(term);
+    sum += term.product();
+  }
+  return terms;
+}
+
+Int128 sum_of(const std::vector<Term>& terms) {
+  Int128 sum = 0;
+  for (const Term& term : terms) sum += term.product();
+  return sum;
+}
+
+}  // namespace bitexact
