@@ -31,8 +31,9 @@ module bx_round_shift #(
   localparam logic [15:0] Negative = 16'hf0f0;
   localparam logic [15:0] Guard = 16'hcccc;  // The highest dropped bit is set.
   localparam logic [15:0] Sticky = 16'haaaa;  // Some lower dropped bit is set.
+  localparam logic [15:0] Never = 16'h0000;
 
-  localparam int Codes = 2 ** bx_pkg::RoundingWidth;
+  localparam int Codes = $clog2(bx_pkg::AllRoundings);
 
   // What the lanes share, beside the stage that needs it.
   logic [Codes-1:0] chosen;  // One-hot, or zero for a rounding that is not built.
@@ -41,7 +42,8 @@ module bx_round_shift #(
   logic [HighWidth-1:0] high_offset_q;
 
   assign chosen = Codes'(Roundings) & (Codes'(1) << rounding_i);
-  assign table_d = {16{chosen[bx_pkg::Ceil]}}     & (Guard | Sticky)
+  assign table_d = {16{chosen[bx_pkg::Floor]}}    & Never
+                 | {16{chosen[bx_pkg::Ceil]}}     & (Guard | Sticky)
                  | {16{chosen[bx_pkg::Trunc]}}    & (Guard | Sticky) & Negative
                  | {16{chosen[bx_pkg::Odd]}}      & (Guard | Sticky) & ~OddFloor
                  | {16{chosen[bx_pkg::HalfUp]}}   & Guard
@@ -57,8 +59,6 @@ module bx_round_shift #(
       high_offset_q <= offset_q[Width-1:LowWidth];
     end
   end
-
-  logic [Lanes*Width-1:0] rounded_q;
 
   for (genvar i = 0; i < Lanes; i++) begin : gen_lane
     // Stage 1: the floor, and what it drops.
@@ -83,26 +83,26 @@ module bx_round_shift #(
     logic [LowWidth:0] low_d, low_q;
     logic [HighWidth-1:0] high_d, high_q;
 
-    assign up     = table_q[{floor_q[0], facts_q}];
+    assign up     = 1'(table_q >> {floor_q[0], facts_q});
     assign low_d  = {1'b0, floor_q[LowWidth-1:0]} + {1'b0, offset_q[LowWidth-1:0]}
                   + {{LowWidth{1'b0}}, up};
     assign high_d = floor_q[Width-1:LowWidth];
 
     // Stage 3: the high part.
-    logic [Width-1:0] rounded_d;
+    logic [Width-1:0] rounded_d, rounded_q;
 
     assign rounded_d = {high_q + high_offset_q + HighWidth'(low_q[LowWidth]), low_q[LowWidth-1:0]};
 
     always_ff @(posedge clk_i) begin
       if (en_i) begin
-        floor_q <= floor_d;
-        facts_q <= facts_d;
-        low_q   <= low_d;
-        high_q  <= high_d;
-        rounded_q[i*Width+:Width] <= rounded_d;
+        floor_q   <= floor_d;
+        facts_q   <= facts_d;
+        low_q     <= low_d;
+        high_q    <= high_d;
+        rounded_q <= rounded_d;
       end
     end
-  end
 
-  assign rounded_o = rounded_q;
+    assign rounded_o[i*Width+:Width] = rounded_q;
+  end
 endmodule
