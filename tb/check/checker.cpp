@@ -1,76 +1,105 @@
 #include "tb/check/checker.hpp"
 
-#include "golden/sums.hpp"
+#include "tb/check/reference.hpp"
+#include "tb/formula/operator.hpp"
 #include "tb/support/process.hpp"
 
 namespace bitexact {
 namespace {
 
+// Gives the range of the expected values, and counts those that the design shows otherwise.
+template <class T>
+[[gnu::always_inline]] inline Range scan(const std::vector<T>& values, const std::vector<T>& shown, std::uint64_t& wrong) {
+  T least = values.front(), greatest = least;
+  std::uint64_t differing = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    least = values[i] < least ? values[i] : least;
+    greatest = values[i] > greatest ? values[i] : greatest;
+    differing += shown[i] != values[i] ? 1 : 0;
+  }
+  wrong += differing;
+  return Range{least, greatest};
+}
+
 // Counts what is the same for a right and a wrong design. True if everything that was observed is as expected.
 template <class T>
 [[gnu::always_inline]] inline bool scan_in(const Results& expected, const Results& observed, Tally& tally) {
-  // Gives the range of the expected values, and counts those that the design shows otherwise.
   std::uint64_t wrong = 0;
-  const auto scan = [&](Result result) __attribute__((always_inline)) {
-    const std::vector<T>&values = expected[result].as<T>(),
-          &shown = (observed.has(result) ? observed : expected)[result].as<T>();
-    T least = values.front(), greatest = least;
-    std::uint64_t differing = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      least = values[i] < least ? values[i] : least;
-      greatest = values[i] > greatest ? values[i] : greatest;
-      differing += shown[i] != values[i] ? 1 : 0;
+  for (const Result result : expected.all()) {
+    const std::vector<T>&values = expected[result].as<T>(), &shown = observed.has(result) ? observed[result].as<T>() : values;
+    if (result == Result::raw || result == Result::pre_clip) {
+      widen(result == Result::raw ? tally.sums : tally.pre_clip, scan(values, shown, wrong));
+    } else if (observed.has(result) && shown != values) {
+      ++wrong;
     }
-    wrong += differing;
-    return Range{least, greatest};
-  };
-  widen(tally.sums, scan(Result::raw));
-  if (!expected.has(Result::out)) return wrong == 0;
-  widen(tally.pre_clip, scan(Result::pre_clip));
-
+  }
+  if (!expected.has(Result::pre_clip) || !expected.has(Result::out)) return wrong == 0;
   const std::vector<T>&pre_clip = expected[Result::pre_clip].as<T>(), &out = expected[Result::out].as<T>();
-  const std::vector<T>& shown = observed.has(Result::out) ? observed[Result::out].as<T>() : out;
-  const std::vector<T>& flags = observed.has(Result::saturated) ? observed[Result::saturated].as<T>() : out;
-  std::uint64_t low = 0, high = 0, wrong_outs = 0, wrong_flags = 0;
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    const std::int64_t raised = pre_clip[i] < out[i] ? 1 : 0, lowered = pre_clip[i] > out[i] ? 1 : 0;
-    low += raised;
-    high += lowered;
-    wrong_outs += shown[i] != out[i] ? 1 : 0;
-    wrong_flags += flags[i] != raised + lowered ? 1 : 0;
+  const std::size_t count = pre_clip.size() == out.size() ? out.size() : 0;
+  std::uint64_t low = 0, high = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    low += pre_clip[i] < out[i] ? 1 : 0;
+    high += pre_clip[i] > out[i] ? 1 : 0;
   }
   tally.saturated_low += low;
   tally.saturated_high += high;
-  return wrong == 0 && wrong_outs == 0 && (wrong_flags == 0 || !observed.has(Result::saturated));
+  return wrong == 0;
 }
 
 BITEXACT_VECTORISED bool scan_in_int64(const Results& expected, const Results& observed, Tally& tally) {
   return scan_in<std::int64_t>(expected, observed, tally);
 }
 
+// The lines that the design shows, in the order in which a wrong one is reported.
+std::vector<Line> lines_shown(const Contract& contract, const Results& observed) {
+  std::vector<Line> lines;
+  if (contract.has_keys()) {
+    for (const Result result : {Result::raw, Result::out, Result::pre_clip, Result::saturated})
+      lines.push_back({.result = result, .axes = {.row = true, .col = true}, .is_raw_stage = result == Result::raw});
+  } else {
+    lines = contract.formula->lines;
+  }
+  std::erase_if(lines, [&](const Line& line) { return !observed.has(line.result); });
+  return lines;
+}
+
+std::uint64_t macs_of(const Batch& batch) {
+  const Contract& contract = batch.contract();
+  if (contract.has_keys()) return batch.macs();
+  std::uint64_t each_term = 0;
+  for (const Node& node : contract.formula->nodes) each_term += node.axes.k && is_a(node, "multiply") ? contract.width(node.axes) : 0;
+  return each_term * batch.first_term.back();
+}
+
 }  // namespace
 
 std::optional<Mismatch> Checker::compare(const Batch& batch, const Results& observed, Tally& tally) {
   const double start = seconds_now();
-  expected_.clear(batch.host());
-  raw_sums(batch, expected_.observe(Result::raw));
-  const std::size_t count = expected_[Result::raw].size();
-  for (const Result result : all_results) {
-    if (observed.has(result) && observed[result].size() != count)
+  const Contract& contract = batch.contract();
+  const std::vector<Line> lines = lines_shown(contract, observed);
+  for (const Line& line : lines) {
+    if (observed[line.result].size() != batch.size() * contract.width(line.axes))
       throw std::logic_error("the results do not match the batch");
   }
-  if (batch.contract().out) {
-    const Column& raw = observed.has(Result::raw) ? observed[Result::raw] : expected_[Result::raw];
-    convert_all(batch, raw, expected_.observe(Result::pre_clip), expected_.observe(Result::out));
-  }
+  expected_.clear(batch.host());
+  has_flag_ = contract.has_keys();
+  evaluate_lines(batch, observed, expected_);
+  if (observed.has(Result::saturated)) expect_saturated();
   reference_seconds += seconds_now() - start;
-  if (count == 0) return std::nullopt;
+  if (batch.size() == 0) return std::nullopt;
 
   tally.cases += batch.size();
-  tally.macs += batch.macs();
-  tally.raw.compared += observed.has(Result::raw) ? count : 0;
-  tally.out.compared +=
-      observed.has(Result::pre_clip) || observed.has(Result::out) || observed.has(Result::saturated) ? count : 0;
+  tally.macs += macs_of(batch);
+  // A stage counts each lane once, however many of its lines are observed.
+  const auto unsettled = static_cast<std::size_t>(std::ranges::count(unsettled_cases(batch), true));
+  std::uint64_t raw = 0, out = 0;
+  for (const Line& line : lines) {
+    const std::size_t cases = batch.size() - (unsettled > 0 && has_history(*contract.formula, line) ? unsettled : 0);
+    std::uint64_t& count = line.is_raw_stage ? raw : out;
+    count = std::max<std::uint64_t>(count, cases * contract.width(line.axes));
+  }
+  tally.raw.compared += raw;
+  tally.out.compared += out;
   const bool same = batch.host() == Host::int64    ? scan_in_int64(expected_, observed, tally)
                     : batch.host() == Host::int128 ? scan_in<Int128>(expected_, observed, tally)
                                                    : scan_in<Wide>(expected_, observed, tally);
@@ -78,7 +107,7 @@ std::optional<Mismatch> Checker::compare(const Batch& batch, const Results& obse
 }
 
 void Checker::expect_saturated() {
-  if (!expected_.has(Result::out)) return;
+  if (!has_flag_ || !expected_.has(Result::out)) return;
   with_host(expected_[Result::out].host(), [&]<class T>() {
     const std::vector<T>&pre_clip = expected_[Result::pre_clip].as<T>(), &out = expected_[Result::out].as<T>();
     std::vector<T>& flags = expected_.observe(Result::saturated).as<T>();
@@ -89,30 +118,35 @@ void Checker::expect_saturated() {
 
 std::optional<Mismatch> Checker::locate(const Batch& batch, const Results& observed, Tally& tally) {
   expect_saturated();
-  const std::size_t lanes = batch.contract().lanes(), cols = batch.contract().cols;
-  tally.lane_mismatches.resize(lanes);
+  const Contract& contract = batch.contract();
+  const std::size_t lanes = contract.lanes();
+  std::vector<bool> wrong_raw(batch.size() * lanes), wrong_out(batch.size() * lanes);
   std::optional<Mismatch> first;
-  with_host(batch.host(), [&]<class T>() {
-    for (std::size_t i = 0; i < batch.size() * lanes; ++i) {
-      const auto differs = [&](Result result) {
-        if (!observed.has(result) || observed[result].as<T>()[i] == expected_[result].as<T>()[i]) return false;
-        if (!first || (result == Result::raw && first->result != Result::raw)) {
-          first = {i / lanes,
-                   static_cast<int>(i % lanes / cols),
-                   static_cast<int>(i % cols),
-                   result,
-                   expected_[result][i],
-                   observed[result][i]};
-        }
-        return true;
-      };
-      const bool raw = differs(Result::raw),
-                 out = differs(Result::out) || differs(Result::pre_clip) || differs(Result::saturated);
-      tally.raw.mismatches += raw ? 1 : 0;
-      tally.out.mismatches += out ? 1 : 0;
-      tally.lane_mismatches[i % lanes] += raw || out ? 1 : 0;
-    }
-  });
+  for (const Line& line : lines_shown(contract, observed)) {
+    const std::size_t width = contract.width(line.axes), cols = line.axes.col ? contract.cols : 1;
+    with_host(batch.host(), [&]<class T>() {
+      const std::vector<T>&got = observed[line.result].as<T>(), &wanted = expected_[line.result].as<T>();
+      for (std::size_t i = 0; i < got.size(); ++i) {
+        if (got[i] == wanted[i]) continue;
+        const std::size_t index = i / width, row = i % width / cols, col = i % cols;
+        (line.is_raw_stage ? wrong_raw : wrong_out)[index * lanes + row * contract.cols + col] = true;
+        if (first) continue;
+        first = {.index = index,
+                 .row = static_cast<int>(row),
+                 .col = static_cast<int>(col),
+                 .result = line.result,
+                 .expected = wanted[i],
+                 .got = got[i],
+                 .is_raw_stage = line.is_raw_stage};
+      }
+    });
+  }
+  tally.lane_mismatches.resize(lanes);
+  for (std::size_t i = 0; i < wrong_raw.size(); ++i) {
+    tally.raw.mismatches += wrong_raw[i] ? 1 : 0;
+    tally.out.mismatches += wrong_out[i] ? 1 : 0;
+    tally.lane_mismatches[i % lanes] += wrong_raw[i] || wrong_out[i] ? 1 : 0;
+  }
   return first;
 }
 

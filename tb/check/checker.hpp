@@ -12,13 +12,14 @@ struct Mismatch {
   int row = 0, col = 0;
   Result result = Result::raw;
   Wide expected, got;
+  bool is_raw_stage = false;
 };
 
-// Raw sums are compared with the true sums. Outputs are compared with the conversion of the raw sum that the design
-// gave, where it gives one, so that a wrong sum is not counted twice.
+// Each line that the design shows is compared with what the formula makes of the earlier ones that it shows, so that a
+// wrong sum is not counted twice.
 class Checker {
  public:
-  // Adds to `tally`, and gives the first wrong raw sum or, if there is none, the first wrong output.
+  // Adds to `tally`, and gives the first wrong value of the earliest line that has one.
   std::optional<Mismatch> compare(const Batch& batch, const Results& observed, Tally& tally);
   // Adds the last batch to the histogram.
   void sample(Tally& tally) const;
@@ -35,6 +36,7 @@ class Checker {
   std::optional<Mismatch> locate(const Batch& batch, const Results& observed, Tally& tally);
 
   Results expected_;
+  bool has_flag_ = false;  // Whether `saturated` is the flag of a contract with keys.
 };
 
 }  // namespace bitexact

@@ -26,6 +26,7 @@ class Check : public Subcommand {
   int run() override {
     const Design design = open_design(path_, overrides_, output_);
     ResultsFolder& folder = output_.open("");
+    if (!vectors_.empty()) need_standard_contract(design, "--vectors");
     if (!vectors_.empty()) run_.vectors = read_vectors(vectors_);
     std::optional<ScratchFolder> counts;
     if (coverage_) run_.coverage_folder = counts.emplace().path();

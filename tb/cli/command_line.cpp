@@ -19,6 +19,7 @@ const std::vector<Entry> commands{
     {"wave", wave_command, "Open the last run's waveform in GTKWave"},
     {"export", export_command, "Write a self-checking Verilog bench with its vectors, for any simulator"},
     {"identify", identify_command, "Find out what arithmetic the RTL really does, and print it as a contract"},
+    {"formula", formula_command, "Print the formula that a contract stands for, with the range and width of each line"},
     {"init", init_command, "Print a draft design file for your RTL"},
     {"model", model_command, "Run a real network's MAC layers through the RTL, beside its own runtime"},
     {"width", width_command, "Work out how wide an accumulator must be"},

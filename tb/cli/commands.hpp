@@ -61,6 +61,7 @@ std::unique_ptr<Subcommand> replay_command();
 std::unique_ptr<Subcommand> export_command();
 std::unique_ptr<Subcommand> wave_command();
 std::unique_ptr<Subcommand> identify_command();
+std::unique_ptr<Subcommand> formula_command();
 std::unique_ptr<Subcommand> init_command();
 std::unique_ptr<Subcommand> width_command();
 std::unique_ptr<Subcommand> convert_command();

@@ -106,7 +106,9 @@ class Identify : public Subcommand {
     // What is identified is the text and the build that decide `check`'s verdict.
     run_.cases = 0;
     run_.stop_at_first = true;
-    const Confirmed decisive = confirmed_check(load_design(path_, overrides_), run_);
+    const Design given = load_design(path_, overrides_);
+ need_standard_contract(given, "`identify`");
+ const Confirmed decisive = confirmed_check(given, run_);
     for (const std::string& note : decisive.record.notes) fmt::print(stderr, "note: {}\n", note);
     const Design& design = *decisive.design;
     const ModelLibrary& library = decisive.library;

@@ -49,6 +49,7 @@ class ModelCommand : public Subcommand {
     network_.progress = std::bind_front(&ModelProgress::show, &progress_);
     const Design design =
         open_design(design_path_, network_.built_in ? engine_overrides(overrides_) : overrides_, output_);
+    need_standard_contract(design, "`model`");
     return end_to_end_ || sweeps() ? run_end_to_end(design, folder) : run_captured(design, folder);
   }
 

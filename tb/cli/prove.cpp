@@ -14,7 +14,7 @@ constexpr int default_timeout = 120;
 class Prove : public Subcommand {
  public:
   void declare(Options& options) override {
-    options.text("design", "DESIGN.toml", path_, "The design file of a conversion block", true);
+    options.text("design", "DESIGN.toml", path_, "The design file of a block with no sum over several terms", true);
     declare_overrides(options, overrides_);
     declare_seed_and_jobs(options, run_);
     options.integer("--timeout", "SECONDS", timeout_, 1, 1000000,
@@ -24,9 +24,9 @@ class Prove : public Subcommand {
 
   int run() override {
     const Design design = open_design(path_, overrides_, output_, "-prove");
-    if (design.contract.multiplies) {
+    if (!formal::is_provable(design.contract)) {
       design.document.at("contract")
-          .refuse("`prove` takes conversion blocks, and this contract has x and w",
+          .refuse("`prove` takes no sum, min or max over several terms, and no past(); this contract has one",
                   "write a design file for the block that converts the sums; `check` and `mutate` take this one");
     }
     const formal::FlatDesign flat(design);

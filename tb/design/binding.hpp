@@ -9,17 +9,11 @@
 #include "golden/contract.hpp"
 #include "tb/design/bits.hpp"
 #include "tb/design/contract_table.hpp"
+#include "tb/formula/formula.hpp"
 
 namespace bitexact {
 
-enum class Axis { row, col, k };
-inline constexpr std::array<std::string_view, 3> axis_names{"row", "col", "k"};
 
-// What a design gives back.
-enum class Result { raw, pre_clip, out, saturated };
-inline constexpr std::array all_results{Result::raw, Result::pre_clip, Result::out, Result::saturated};
-inline constexpr std::array<std::string_view, 4> result_names{"raw", "pre_clip", "out", "saturated"};
-[[nodiscard]] inline std::string_view name_of(Result result) { return result_names.at(static_cast<int>(result)); }
 
 // An axis that lies across the lanes of a beat.
 struct LaneAxis {
@@ -36,8 +30,9 @@ struct TimeAxis {
 
 struct Field {
   std::string name;
-  Key key = Key::x;             // Of an input field.
+  InputId input = 0;             // Of an input field.
   Result result = Result::raw;  // Of an output field.
+  bool is_raw_stage = false;    // Likewise.
   std::string port;             // As the user wrote it.
   Place place;
 
@@ -50,7 +45,10 @@ struct Field {
   Wide scale = 1, offset = 0;  // The port carries scale * value + offset,
   Codes codes;                 // or, for a choice, that of its code.
   bool is_signed = false;      // Of what the port carries.
+  bool may_not_fit = false;    // Of a line of a formula: its span is wider than the port.
 
+  // The name, made so that it is like none that the harness gives to a signal or a file of its own.
+  [[nodiscard]] std::string label() const;
   [[nodiscard]] int delay_of(std::size_t lane) const { return delay + static_cast<int>(lane) * skew; }
   [[nodiscard]] int longest_delay() const { return std::max(delay_of(0), delay_of(lanes.size() - 1)); }
   [[nodiscard]] bool mapped() const { return scale != 1 || offset != 0; }
@@ -99,7 +97,9 @@ struct Binding {
   std::optional<int> timeout;
   int reset_cycles = default_reset_cycles;
 
-  [[nodiscard]] const Field* find(Key key) const;
+  [[nodiscard]] const Field* find(InputId input) const;
+  [[nodiscard]] const Field* find(Key key) const { return find(input_of(key)); }
+  [[nodiscard]] std::vector<Result> results() const;
   [[nodiscard]] const Field* find(Result result) const;
   // Nothing tells the design when a case is there, so it gives results for idle cycles too, and marks them valid.
   [[nodiscard]] bool free_running() const;

@@ -1,6 +1,7 @@
 #include "tb/design/channel_table.hpp"
 
 #include <map>
+#include "tb/formula/shorthand.hpp"
 
 namespace bitexact {
 namespace {
@@ -34,12 +35,10 @@ class BindingReader {
     for (const Value& tie : rtl_.at("tie").entries()) read_tie(tie);
     check_keys_are_bound();
     check_idle_beats();
-    if (std::ranges::none_of(all_results, [&](Result result) {
-          return result != Result::saturated && binding_.find(result) != nullptr;
-        })) {
+    if (std::ranges::all_of(binding_.results(), [](Result result) { return result == Result::saturated; })) {
       throw InputError(
           document_.find("output") != nullptr ? tables("output").front().place : document_.at("contract").place,
-          "no result is observed, so nothing would be compared", "bind raw, pre_clip or out in an [[output]] table");
+          "no result is observed, so nothing would be compared", context_.contract.has_keys() ? "bind raw, pre_clip or out in an [[output]] table" : "bind a line of the formula in an [[output]] table");
     }
     tie_the_rest();
     return std::move(binding_);
@@ -107,8 +106,11 @@ class BindingReader {
   }
 
   void read_input(const Value& table) {
-    std::vector<std::string> keys{"after", "overlap", "pad"};
-    for (const Key key : all_keys) keys.emplace_back(name_of(key));
+    std::vector<std::string> keys{"after", "overlap", "pad", "hold"};
+    const Contract& contract = context_.contract;
+    for (InputId id = 0; id < contract.domains.size(); ++id) {
+      if (contract.input_named(contract.name(id)) == id) keys.emplace_back(contract.name(id));
+    }
     Channel input = start_channel(table, keys, binding_.inputs.size());
     if (std::ranges::count(binding_.inputs, input.name, &Channel::name) > 0)
       table.refuse(fmt::format("two inputs are named '{}'", input.name), "rename one");
@@ -119,24 +121,52 @@ class BindingReader {
     if (const Value* overlap = table.find("overlap")) input.overlap = overlap->boolean();
     read_fields(table, Direction::input, context_, input);
     for (const Field& field : input.fields) {
-      const Contract& contract = context_.contract;
-      const bool applies = field.key == Key::acc ? !contract.multiplies
-                                                 : contract.multiplies || (field.key != Key::x && field.key != Key::w);
-      if (!applies)
-        throw InputError(field.place, fmt::format("'{}' is not an input under this contract", field.name),
-                         "a design takes either x and w, or acc");
-      if (binding_.find(field.key) != nullptr)
+      check_input_field(field);
+      if (binding_.find(field.input) != nullptr)
         throw InputError(field.place, fmt::format("'{}' is bound twice", field.name), "bind it in one input only");
       for (const Bits& lane : field.lanes) drive(lane, field.place);
     }
     if (input.fields.empty() && !input.valid)
       table.refuse("this input carries nothing", "bind a field in it, or remove it");
-    input.configuration =
-        !input.valid && !input.ready && !input.first && !input.last &&
-        std::ranges::all_of(input.fields,
-                            [](const Field& field) { return is_setting(field.key) || field.key == Key::bias; }) &&
-        beats_per_case(context_.contract, input, 1) == 1;
+    input.configuration = is_configuration(table, input);
     binding_.inputs.push_back(std::move(input));
+  }
+
+  void check_input_field(const Field& field) const {
+    const Contract& contract = context_.contract;
+    const Domain& domain = contract.domains[field.input];
+    if (!domain.fixed.empty())
+      throw InputError(field.place, fmt::format("'{}' has fixed values, so no port carries it", field.name), "remove this line, or its values from the contract");
+    if (!contract.has(field.input))
+      throw InputError(field.place, fmt::format("'{}' is not an input under this contract", field.name), "a design takes either x and w, or acc");
+    // A shift may follow from fixed-point types.
+    const Value& table = document_.at("contract");
+    const bool has_fraction = std::ranges::any_of(table.entries(), [](const Value& entry) { return entry.is(Value::Kind::table) && entry.find("frac") != nullptr; });
+    if (field.input >= first_named_input || table.find(field.name) != nullptr || (field.input == input_of(Key::shift) && has_fraction)) return;
+    const std::string value = to_toml(contract_value(contract, static_cast<Key>(field.input)));
+    throw InputError(field.place,
+                     fmt::format("'{}' is bound, but [contract] has no {}, so '{}' would only ever carry {}", field.name, field.name, field.port, value),
+                     fmt::format("add its values to [contract]; if that one is all that it takes, write {} = {}", field.name, value));
+  }
+
+  // With keys, a channel that has only settings and no handshake is configuration unless it says otherwise.
+  [[nodiscard]] bool is_configuration(const Value& table, const Channel& input) const {
+    const Contract& contract = context_.contract;
+    const bool has_handshake = input.valid || input.ready || input.first || input.last;
+    const bool is_one_beat = beats_per_case(contract, input, contract.max_terms()) == 1;
+    const Value* hold = table.find("hold");
+    if (hold == nullptr) {
+      return contract.has_keys() && !has_handshake && is_one_beat &&
+             std::ranges::all_of(input.fields, [](const Field& field) { return field.input >= input_of(Key::bias); });
+    }
+    if (!hold->boolean()) return false;
+    if (has_handshake) hold->refuse("a channel that is held has no valid, ready, first or last", "remove those, or hold");
+    if (!is_one_beat) hold->refuse("a channel that is held has all of its values on its ports at once", R"(name every axis in lanes, as in lanes = "k col")");
+    for (const Field& field : input.fields) {
+      if (contract.formula && contract.formula->recalls(field.input))
+        hold->refuse(fmt::format("'{}' is held, so it has no past", field.name), "bind it in a channel that streams");
+    }
+    return true;
   }
 
   void read_after(const Value& table, std::size_t index) {
@@ -166,6 +196,10 @@ class BindingReader {
 
   void read_output(const Value& table) {
     std::vector<std::string> keys(result_names.begin(), result_names.end());
+    if (!context_.contract.has_keys()) {
+      keys.clear();
+      for (const Line& line : context_.contract.formula->lines) keys.push_back(line.name);
+    }
     keys.insert(keys.end(), {"latency", "waits_for_ready"});
     Channel output = start_channel(table, keys, binding_.outputs.size());
     output.valid = control(table, "valid", Direction::output, true);
@@ -189,7 +223,7 @@ class BindingReader {
     }
     read_fields(table, Direction::output, context_, output);
     if (output.fields.empty())
-      table.refuse("this output observes nothing", "bind raw, pre_clip, out or saturated in it");
+      table.refuse("this output observes nothing", context_.contract.has_keys() ? "bind raw, pre_clip, out or saturated in it" : "bind a line of the formula in it");
     for (const Field& field : output.fields) {
       if (binding_.find(field.result) != nullptr)
         throw InputError(field.place, fmt::format("'{}' is bound twice", field.name), "bind it in one output only");
@@ -220,29 +254,30 @@ class BindingReader {
     const bool all_in_lanes = std::ranges::none_of(binding_.inputs, [&](const Channel& input) {
       return beats_per_case(contract, input, 1) != beats_per_case(contract, input, contract.max_terms());
     });
-    for (const Key key : all_keys) {
-      const bool operand =
-          key == Key::acc ? !contract.multiplies : contract.multiplies && (key == Key::x || key == Key::w);
-      if (binding_.find(key) != nullptr || (!operand && (key == Key::acc || contract[key].constant()))) continue;
-      if (key == Key::terms && (marks_last || all_in_lanes)) continue;
-      document_.at("contract")
-          .at(name_of(key))
-          .refuse(fmt::format("'{}' {}, but no input carries it", name_of(key), operand ? "is an operand" : "varies"),
-                  key == Key::terms ? "bind last or terms in an [[input]], or make it a constant"
-                                    : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name_of(key),
-                                                  operand ? "" : ", or make it a constant"));
+    for (const InputId input : contract.inputs()) {
+      const Domain& domain = contract.domains[input];
+      const bool operand = input <= input_of(Key::acc);
+      if (binding_.find(input) != nullptr || !domain.fixed.empty() || (domain.constant() && input != input_of(Key::acc))) continue;
+      if (input == terms_input && (marks_last || all_in_lanes)) continue;
+      const std::string_view name = contract.name(input);
+      const Value& table = input < first_named_input ? document_.at("contract") : document_.at("contract").at("inputs");
+      table.at(name).refuse(fmt::format("'{}' {}, but no input carries it", name, operand ? "is an operand" : "varies"),
+                  input == terms_input ? "bind last or terms in an [[input]], or make it a constant"
+                                    : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name, operand ? "" : ", or make it a constant"));
     }
+    if (std::ranges::all_of(binding_.inputs, &Channel::configuration))
+      document_.at("contract").refuse("no input brings the cases in", "add an [[input]] that is not held");
   }
 
   // Padding and idle beats put the zero point on an operand's port.
   void check_idle_beats() const {
     for (const Channel& input : binding_.inputs) {
       for (const Field& field : input.fields) {
-        if (field.key != Key::x && field.key != Key::w) continue;
+        if (!context_.contract.is_operand(field.input) || !context_.contract.has_keys()) continue;
         const bool pads = input.pad == Pad::zero && can_be_short(field, context_.contract);
-        const Range& zero = context_.contract[field.key == Key::x ? Key::x_zero : Key::w_zero].range;
+        const Range& zero = context_.contract.domains[context_.contract.padding_of(field.input)].range;
         const Range port = Format{field.width, field.is_signed}.range();
-        if ((pads || !input.valid) &&
+        if ((pads || (!input.valid && !input.configuration)) &&
             !(port.contains(field.carried(zero.min)) && port.contains(field.carried(zero.max)))) {
           throw InputError(field.place,
                            fmt::format("'{}' cannot carry {}_zero = {}, which pads its idle lanes and beats",
@@ -296,23 +331,31 @@ Binding read_binding(const Value& document, const FieldContext& context) {
 }
 
 void complete_contract(const Binding& binding, Contract& contract) {
+  // Where one operand is loaded ahead or held, the one that follows it sets the pace.
+  std::optional<std::pair<bool, int>> pace;
+  bool holds_operand = false;
   for (const Channel& input : binding.inputs) {
     for (const Field& field : input.fields) {
-      Domain& domain = contract[field.key];
-      domain.per_column = field.key >= Key::bias && field.has_axis[static_cast<int>(Axis::col)];
+      Domain& domain = contract.domains[field.input];
+      const bool is_column_key = field.input >= input_of(Key::bias) && field.input < first_named_input;
+      domain.per_column = is_column_key && field.has_axis[static_cast<int>(Axis::col)];
       domain.held = input.configuration;
+      if (!contract.is_operand(field.input)) continue;
+      holds_operand |= input.configuration;
+      const std::pair own(!input.after, terms_in_a_beat(field, contract));
+      pace = std::min(pace.value_or(own), own);
     }
   }
-  // Where one operand is loaded ahead or held, the other sets the pace.
-  if (contract.multiplies) {
-    const auto channel_of = [&](Key key) {
-      return std::ranges::find_if(
-          binding.inputs, [&](const Channel& input) { return std::ranges::count(input.fields, key, &Field::key) > 0; });
-    };
-    const int x = terms_in_a_beat(*binding.find(Key::x), contract),
-              w = terms_in_a_beat(*binding.find(Key::w), contract);
-    contract.terms_per_beat = channel_of(Key::x)->after ? x : channel_of(Key::w)->after ? w : std::min(x, w);
+  contract.terms_per_beat = pace ? pace->second : 1;
+  // An operand that is held keeps its length too.
+  contract[Key::terms].held |= holds_operand;
+  if (contract.has_keys()) {
+    contract.formula = formula_of_keys(contract);
+    return;
   }
+  Formula formula = *contract.formula;
+  formula.contract.domains = contract.domains;
+  contract.formula = std::make_shared<const Formula>(std::move(formula));
 }
 
 }  // namespace bitexact

@@ -1,13 +1,15 @@
 #include "tb/design/contract_table.hpp"
 
 #include <cctype>
+#include "tb/design/formula_table.hpp"
+#include "tb/formula/parser.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr int widest_value = 128, widest_operand = 32;
+
 constexpr int longest_side = 1024, most_lanes = 65536, most_terms = 1 << 20, most_operands = 1 << 24;
-constexpr int largest_shift = 255;
+
 
 int choice_of(Key key, const Value& word, const std::string& text) {
   if (const auto value = value_of_word(key, lower_case(text))) return *value;
@@ -61,7 +63,26 @@ void check_limits(const Value& table, const Contract& contract) {
   }
 }
 
+void read_fixed_keys(const Value& table, const NumberReader& numbers, Contract& contract) {
+  for (const Value& entry : table.entries()) {
+    const std::optional<Key> key = key_named(entry.key);
+    if (!key || !has_fixed_values(entry)) continue;
+    if (*key != Key::w && *key != Key::bias && *key != Key::multiplier && *key != Key::shift)
+      entry.refuse(fmt::format("'{}' cannot have fixed values", entry.key), "w, bias, multiplier and shift can; for others, write a formula");
+    check_limits(table, contract);
+    entry.allow_only({"type", "range", "frac", "values", "file"});
+    contract[*key] = *key == Key::w ? read_domain(entry, {Axis::k, Axis::col}, widest_operand, numbers, contract)
+                                    : read_domain(entry, {Axis::col}, widest_value, numbers, contract);
+    contract[*key].per_column = *key != Key::w;
+  }
+}
+
 }  // namespace
+
+std::optional<Wide> NumberReader::parameter(const std::string& name) const {
+  const auto found = std::ranges::find(top_.parameters, name, &Parameter::name);
+  return found == top_.parameters.end() ? std::nullopt : found->value;
+}
 
 std::string NumberReader::expanded(const Value& text) const {
   std::string result = text.text();
@@ -86,9 +107,14 @@ std::string NumberReader::expanded(const Value& text) const {
 
 Wide NumberReader::number(const Value& value) const {
   if (!value.is(Value::Kind::text)) return value.integer();
-  if (auto spelled = Wide::parse(trim(expanded(value)))) return *spelled;
-  value.refuse(fmt::format("'{}' is not a number or a type", value.text()),
-               R"(write a number, a range [min, max], a type such as "int8" or a parameter such as "$WIDTH")");
+  const std::string text = expanded(value);
+  if (auto spelled = Wide::parse(trim(text))) return *spelled;
+  try {
+    return parse_number(text);
+  } catch (const FormulaError&) {
+    value.refuse(fmt::format("'{}' is not a number or a type", value.text()),
+                 R"(write a number, a range [min, max], a type such as "int8", or parameters as in "$WIDTH - 1")");
+  }
 }
 
 int NumberReader::number(const Value& value, int min, int max) const {
@@ -151,13 +177,27 @@ Codes NumberReader::codes(Key choice, const Value& table) const {
 }
 
 Contract read_contract(const Value& table, const NumberReader& numbers) {
-  std::vector<std::string> known{"rows", "cols", "out"};
-  for (const Key key : all_keys) known.emplace_back(name_of(key));
+  const bool is_written = table.find("formula") != nullptr;
+  std::vector<std::string> known{"rows", "cols", "formula", is_written ? "inputs" : "out"};
+  for (const Key key : all_keys) {
+    if (!is_written || key == Key::terms) known.emplace_back(name_of(key));
+  }
+  for (const Value& entry : table.entries()) {
+    if (std::ranges::count(known, entry.key) > 0 || !(is_written ? key_named(entry.key) || entry.key == "out" : entry.key == "inputs")) continue;
+    throw InputError(entry.key_place, fmt::format("'{}' has no effect {} a formula", entry.key, is_written ? "beside" : "without"),
+                     is_written ? "say it in the formula, or move it to [contract.inputs]" : "add formula to [contract]");
+  }
   table.allow_only(known);
 
   Contract contract;
   if (const Value* rows = table.find("rows")) contract.rows = numbers.number(*rows, 1, longest_side);
   if (const Value* cols = table.find("cols")) contract.cols = numbers.number(*cols, 1, longest_side);
+  if (is_written) {
+    if (const Value* terms = table.find("terms")) contract[Key::terms] = numbers.domain(*terms, widest_value);
+    check_limits(table, contract);
+    read_formula(table, numbers, contract);
+    return contract;
+  }
   if (const Value* out = table.find("out")) contract.set_out(numbers.type(*out, widest_value));
   contract.multiplies = table.find("x") != nullptr || table.find("w") != nullptr;
   for (const Key key : all_keys) {
@@ -165,8 +205,8 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
     const bool needed = key == Key::acc || (contract.multiplies && (operand || key == Key::terms));
     const Value* value = needed ? &table.at(name_of(key)) : table.find(name_of(key));
     if (value == nullptr) continue;
-    if (is_choice(key)) {
-      contract[key].set_choices(read_choices(key, *value, numbers));
+    if (has_fixed_values(*value)) continue;
+    if (is_choice(key)) { contract[key].set_choices(read_choices(key, *value, numbers));
     } else if (key == Key::acc && contract.multiplies) {
       contract[key].set(numbers.type(*value, widest_value));
     } else {
@@ -174,11 +214,11 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
     }
   }
 
+  read_fixed_keys(table, numbers, contract);
   if (!contract.multiplies) {
-    refuse_keys(table, {Key::bias, Key::terms, Key::x_zero, Key::w_zero}, "the contract has no x and w",
+    refuse_keys(table, {Key::terms, Key::x_zero, Key::w_zero}, "the contract has no x and w",
                 "remove it, or add x and w");
-    if (!contract.out)
-      table.refuse("the contract has neither x and w nor out, so there is nothing to check", "add them");
+    if (!contract.out && table.find("bias") == nullptr) table.refuse("the contract has neither x and w nor out, so there is nothing to check", "add them");
   }
   if (!contract.out) {
     refuse_keys(table,
@@ -198,16 +238,16 @@ Value type_value(const Format& type) {
   return type.frac == 0 ? Value(type.name()) : Value::table({{"type", type.name()}, {"frac", type.frac}});
 }
 
-Value contract_value(const Contract& contract, Key key) {
-  const Domain& domain = contract[key];
-  if (!is_choice(key)) {
+Value contract_value(const Contract& contract, InputId input) {
+ const Domain& domain = contract.domains[input];
+ if (contract.words(input).empty()) {
     if (domain.constant()) return domain.range.min;
     return domain.range == domain.format.range() ? type_value(domain.format)
                                                  : Value::list({domain.range.min, domain.range.max});
   }
   std::vector<Value> words;
   for (const int choice : domain.choices)
-    words.push_back(key == Key::relu ? Value(choice != 0) : Value(words_of(key)[choice]));
+    words.push_back(input == input_of(Key::relu) ? Value(choice != 0) : Value(contract.words(input)[choice]));
   return words.size() == 1 ? words.front() : Value::list(words);
 }
 

@@ -14,12 +14,32 @@ void refuse_draft(const Value& value) {
   for (const Value& child : value.is(Value::Kind::table) ? value.entries() : value.items()) refuse_draft(child);
 }
 
+// An input that is set to a number, a range or a type keeps its axes.
+Value with_input(Value inputs, Value value) {
+  const Value& old = inputs.at(value.key);
+  const std::string name = value.key;
+  if (old.is(Value::Kind::table) && old.find("axes") != nullptr && !value.is(Value::Kind::table)) {
+    Value changed = Value::table({{"range", value}});
+    changed.place = value.place;
+    for (const char* kept : {"axes", "sorted"}) {
+      if (old.find(kept) != nullptr) changed.set(kept, old.at(kept));
+    }
+    value = changed;
+  }
+  inputs.set(name, value);
+  return inputs;
+}
+
 // `in_file` keeps what --set must not lose: a type's frac, and the codes of a choice.
 Value contract_with_overrides(Value& in_file, const std::vector<std::string>& overrides) {
   Value table = in_file;
   for (const std::string& text : overrides) {
     Value value = parse_assignment("--set", text);
     const std::string name = value.key;
+    if (table.find("formula") != nullptr && table.find("inputs") != nullptr && table.at("inputs").find(name) != nullptr) {
+      table.set("inputs", with_input(table.at("inputs"), value));
+      continue;
+    }
     const auto key = key_named(name);
     const bool choice = key && is_choice(*key);
     const Value* old = in_file.find(name);
@@ -69,7 +89,7 @@ DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
 
 Design bind(DesignFile file, Netlist netlist) {
   Design design{std::move(file), std::move(netlist)};
-  const NumberReader numbers(design.netlist.top_module());
+  const NumberReader numbers(design.netlist.top_module(), design.path.parent_path());
   Value in_file = design.document.at("contract");
   const Value contract = contract_with_overrides(in_file, design.overrides.contract);
   design.contract = read_contract(contract, numbers);
@@ -86,6 +106,13 @@ Design bind(DesignFile file, Netlist netlist) {
   design.binding = read_binding(document, {design.netlist, numbers, design.contract, in_file});
   complete_contract(design.binding, design.contract);
   return design;
+}
+
+void need_standard_contract(const Design& design, std::string_view what) {
+  if (design.contract.is_standard()) return;
+  design.document.at("contract")
+      .refuse(fmt::format("{} needs a contract of keys, with operands that stream in through ports", what),
+              "`check`, `export` and `mutate` take formulas, fixed or held operands, and a bias without x and w");
 }
 
 Design with_contract(const Design& design, const std::vector<std::string>& settings) {

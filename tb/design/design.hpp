@@ -35,6 +35,8 @@ struct Design : DesignFile {
 
 [[nodiscard]] DesignFile read_design_file(const fs::path& path, const Overrides& overrides = {});
 [[nodiscard]] Design bind(DesignFile file, Netlist netlist);
+// Refuses a contract that is not standard. `what` is the command or option that needs one.
+void need_standard_contract(const Design& design, std::string_view what);
 // The same design with further --set KEY=VALUE overrides.
 [[nodiscard]] Design with_contract(const Design& design, const std::vector<std::string>& settings);
 

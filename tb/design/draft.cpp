@@ -5,6 +5,7 @@
 
 #include "tb/design/draft_ports.hpp"
 #include "tb/design/sources.hpp"
+#include "golden/contract.hpp"
 
 namespace bitexact {
 namespace {
@@ -36,6 +37,7 @@ class DraftWriter {
         top_);
     write_rtl(build_keys);
     write_contract();
+    write_other_keys();
     for (const bool is_input : {true, false}) write_channels(is_input);
     write_unused_outputs();
     return std::move(text_);
@@ -119,6 +121,20 @@ class DraftWriter {
     for (const char* key : {"zero_point", "clamp_min", "clamp_max"}) write_number(key);
     if (guess_.find("relu") != nullptr) line("relu", "[false, true]");
     write_type("out", guess_.find("out"));
+  }
+
+  // A port that is bound to a key which the contract lacks would never vary.
+  void write_other_keys() {
+    const std::size_t contract = text_.rfind("\n[contract]\n");
+    for (const Key key : all_keys) {
+      const std::string name(name_of(key));
+      if (text_.find("\n" + name + " = ", contract) != std::string::npos || guess_.find(name) == nullptr) continue;
+      if (is_choice(key)) {
+        line(name, todo, "the port's codes, as a table of words");
+      } else {
+        write_number(name);
+      }
+    }
   }
 
   void write_channels(bool is_input) {

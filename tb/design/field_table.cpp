@@ -1,4 +1,5 @@
 #include "tb/design/field_table.hpp"
+#include "tb/formula/satisfy.hpp"
 
 namespace bitexact {
 namespace {
@@ -53,9 +54,16 @@ class FieldReader {
     field.name = entry_.key;
     field.place = ports().place;
     if (input_) {
-      field.key = key_named(entry_.key).value();
-    } else {
+      field.input = contract_.input_named(entry_.key).value();
+    } else if (contract_.has_keys()) {
       field.result = static_cast<Result>(std::ranges::find(result_names, entry_.key) - result_names.begin());
+      field.is_raw_stage = field.result == Result::raw;
+    } else {
+      const Line& line = *contract_.formula->find(entry_.key);
+      if (line.axes.k)
+        throw InputError(entry_.key_place, fmt::format("'{}' has the axis k, so no output can show it", line.name), "bind a line that has sum(), min() or max() of it");
+      field.result = line.result;
+      field.is_raw_stage = line.is_raw_stage;
     }
     if (const Value* order = option("beats")) beats = read_axes(*order, context_.numbers);
     read_lanes();
@@ -71,14 +79,27 @@ class FieldReader {
  private:
   [[nodiscard]] const Value& ports() const { return entry_.is(Value::Kind::table) ? entry_.at("port") : entry_; }
 
+  [[nodiscard]] bool is(Key key) const { return input_ && field.input == input_of(key); }
+  // A key that has the axis col if it is bound so.
+  [[nodiscard]] bool is_per_column_key() const {
+    return input_ && field.input >= input_of(Key::bias) && field.input < first_named_input && !is(Key::terms);
+  }
+
   [[nodiscard]] std::array<bool, 3> axes_of_field(const std::vector<AxisWord>& lanes) const {
-    if (!input_ || field.key == Key::acc) return {true, true, false};
-    if (field.key == Key::x) return {true, false, true};
-    if (field.key == Key::w) return {false, true, true};
+    if (!input_ && contract_.has_keys()) return {true, true, false};
+    if (!is_per_column_key()) {
+      // An axis with one position may be named whether the value has it or not.
+      const Axes axes = input_ ? contract_.axes(field.input) : contract_.formula->find(field.result)->axes;
+      const auto has = [&](Axis axis) {
+        const bool is_named = !contract_.has_keys() && std::ranges::count(lanes, axis, &AxisWord::axis) > 0;
+        return axes.has(axis) || (is_named && axis != Axis::k && extent(contract_, axis, 1) == 1);
+      };
+      return {has(Axis::row), has(Axis::col), has(Axis::k)};
+    }
     const bool by_column =
         std::ranges::count(lanes, Axis::col, &AxisWord::axis) + std::ranges::count(beats, Axis::col, &AxisWord::axis) >
         0;
-    return {false, field.key == Key::bias || (by_column && field.key != Key::terms), false};
+    return {false, is(Key::bias) || by_column, false};
   }
 
   // With all terms side by side, --set terms=N shortens the sums and leaves the lanes as the file has them.
@@ -86,7 +107,7 @@ class FieldReader {
     const Value* terms = context_.contract_table.find("terms");
     const Wide in_file = terms != nullptr ? context_.numbers.domain(*terms, 32).range.max : Wide{};
     const bool fits = in_file > contract_.max_terms() && port_bits % in_file == 0 &&
-                      port_bits / in_file >= contract_[field.key].format.bits;
+                      port_bits / in_file >= contract_.domains[field.input].format.bits;
     return fits ? static_cast<int>(in_file) : contract_.max_terms();
   }
 
@@ -118,7 +139,7 @@ class FieldReader {
       if (!field.has_axis[slot(word.axis)]) {
         lanes->refuse(
             fmt::format("'{}' has no axis '{}'", field.name, axis_names[slot(word.axis)]),
-            "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
+            !contract_.has_keys() ? "an input has the axes that [contract.inputs] gives it, and a line those of its operands" : "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
       }
       const int length = extent(contract_, word.axis, contract_.max_terms());
       field.lane_axes.push_back(
@@ -144,7 +165,7 @@ class FieldReader {
 
   // A bare list lies along whichever of the field's axes have, between them, as many positions as it has signals.
   std::vector<AxisWord> lanes_of_list(int count) {
-    if (input_ && is_setting(field.key) && field.key != Key::terms)
+    if (is_per_column_key())
       field.has_axis[slot(Axis::col)] = field.in_time[slot(Axis::col)] = true;
     std::vector<AxisWord> axes;
     std::int64_t positions = 1;
@@ -152,7 +173,7 @@ class FieldReader {
       const int length = extent(contract_, axis, contract_.max_terms());
       if (field.has_axis[slot(axis)] && length > 1) axes.push_back({axis}), positions *= length;
     }
-    if (field.key == Key::w) std::ranges::reverse(axes);
+    if (is(Key::w)) std::ranges::reverse(axes);
     if (positions == count) return axes;
     std::erase_if(axes,
                   [&](const AxisWord& word) { return extent(contract_, word.axis, contract_.max_terms()) != count; });
@@ -191,38 +212,51 @@ class FieldReader {
     }
     if (const Value* offset = option("offset")) field.offset = context_.numbers.number(*offset);
     const Value* codes = option("codes");
-    if (!input_ || !is_choice(field.key)) {
+    if (!input_ || contract_.words(field.input).empty()) {
       if (codes != nullptr)
         codes->refuse(fmt::format("'{}' is a number, so it has no codes", field.name), "use scale and offset");
       return;
     }
-    if (field.key == Key::relu) field.codes = {{0, 0}, {1, 1}};
+    if (is(Key::relu)) field.codes = {{0, 0}, {1, 1}};
     if (const Value* in_file = context_.contract_table.find(field.name);
         codes == nullptr && in_file != nullptr && in_file->is(Value::Kind::table))
       codes = in_file;
-    if (codes != nullptr) field.codes = context_.numbers.codes(field.key, *codes);
-    for (const int choice : contract_[field.key].choices) {
+    if (codes != nullptr) field.codes = context_.numbers.codes(static_cast<Key>(field.input), *codes);
+    for (const int choice : contract_.domains[field.input].choices) {
       if (field.codes.contains(choice)) continue;
-      const std::string_view word = words_of(field.key)[choice];
+      const std::string_view word = contract_.words(field.input)[choice];
       ports().refuse(fmt::format("port '{}' has no code for {} '{}'", field.port, field.name, word),
                      fmt::format("give the codes in [contract], as in {} = {{ {} = 0 }}", field.name, word));
     }
   }
 
+  // The span of a line may be wider than its values, so a port that is too narrow for it only fails the run. Where the
+  // span leaves the sign in doubt, the solver is asked.
+  void read_sign_of_line() {
+    const Formula& formula = *contract_.formula;
+    const NodeId id = formula.find(field.result)->node;
+    Range values = formula[id].span.range;
+    if (values.signed_bits() > field.width && values.min < 0 && !may_be_negative(formula, id)) values.min = 0;
+    field.is_signed = std::min(field.carried(values.min), field.carried(values.max)) < 0;
+    const Range port = Format{field.width, field.is_signed}.range();
+    field.may_not_fit = !port.contains(field.carried(values.min)) || !port.contains(field.carried(values.max));
+  }
+
   // Sets the signedness too.
   void check_fit() {
+    if (!input_ && !contract_.has_keys()) return read_sign_of_line();
     if (!input_ && field.result != Result::raw && !contract_.out) {
       throw InputError(entry_.key_place, fmt::format("'{}' is bound, but the contract has no out", field.name),
                        "add the output's type as out to [contract]");
     }
     field.is_signed = true;
     if (!input_ && field.result == Result::pre_clip) return;  // It has no type; one that is too narrow fails the run.
-    const Range values = input_                        ? contract_[field.key].range
-                         : field.result == Result::raw ? contract_[Key::acc].range
+    const Range values = input_                        ? contract_.domains[field.input].range
+                         : field.result == Result::raw ? contract_[Key::acc].range + (contract_.multiplies ? Range{0, 0} : contract_[Key::bias].range)
                          : field.result == Result::out ? contract_.out->range()
                                                        : Range{0, 1};
     Range carried{field.carried(values.min), field.carried(values.min)};
-    const std::vector<int>& choices = input_ ? contract_[field.key].choices : std::vector<int>();
+    const std::vector<int>& choices = input_ ? contract_.domains[field.input].choices : std::vector<int>();
     for (const int choice : choices) carried = hull(carried, {field.carried(choice), field.carried(choice)});
     carried = hull(carried, {field.carried(values.max), field.carried(values.max)});
     const Format needed = Format::narrowest_for(carried);
@@ -304,8 +338,10 @@ std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
 void read_fields(const Value& table, Direction direction, const FieldContext& context, Channel& channel) {
   std::vector<FieldReader> readers;
   for (const Value& entry : table.entries()) {
-    const bool is_field = direction == Direction::input ? key_named(entry.key).has_value()
-                                                        : std::ranges::count(result_names, entry.key) > 0;
+    const Contract& contract = context.contract;
+    const bool is_field = direction == Direction::input ? contract.input_named(entry.key).has_value()
+                          : contract.has_keys()         ? std::ranges::count(result_names, entry.key) > 0
+                                                        : contract.formula->find(entry.key) != nullptr;
     if (is_field) readers.emplace_back(entry, direction, context).read();
   }
   channel.time = time_axes(readers);

@@ -12,8 +12,7 @@ std::string part(const std::string& name, std::size_t low, int width) {
 }
 std::string bit(const char* word, std::uint64_t mask) { return fmt::format("{}[{}]", word, std::countr_zero(mask)); }
 std::string tie_port(std::size_t index) { return fmt::format("bx_tie{}", index); }
-std::string field_port(const Field& field) { return "bx_" + field.name; }
-std::string expected_port(const Field& field) { return "bx_expected_" + field.name; }
+
 
 class WrapperWriter {
  public:
@@ -140,7 +139,8 @@ class WrapperWriter {
           const int wider = as_expected(field).width;
           for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
             const auto show = [&](const char* prefix, int width, const std::string& value) {
-              text += fmt::format("  wire [{}:0] {}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
+              // Escaped, since a user's name may be a keyword.
+ text += fmt::format("  wire [{}:0] \\{}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
             };
             show("", field.width, nets_.expression(field.lanes[lane]));
             if (!input) show("expected_", wider, part(expected_port(field), lane * slot_bytes(wider) * 8, wider));
@@ -163,11 +163,14 @@ std::size_t slot_bytes(int bits) {
   return bytes <= 8 ? std::bit_ceil(bytes) : (bytes + 7) / 8 * 8;
 }
 
+std::string field_port(const Field& field) { return "bx_field_" + field.name; }
+std::string expected_port(const Field& field) { return "bx_expected_" + field.name; }
+
 bool moves(const Field& field) { return std::ranges::count(field.in_time, true) > 0; }
 
 Field as_expected(Field field) {
   constexpr int widest_in_decimal = 64;  // That GTKWave shows.
-  if ((field.result == Result::raw || field.result == Result::pre_clip) && field.width < widest_in_decimal) {
+  if (field.result != Result::saturated && (field.result != Result::out || field.may_not_fit) && field.width < widest_in_decimal) {
     field.width = widest_in_decimal;
     field.is_signed = true;
   }
@@ -201,7 +204,7 @@ std::string lane_name(const Field& field, std::size_t lane) {
     suffix.insert(0, fmt::format("_{}{}", axis_names[static_cast<int>(axis->axis)],
                                  axis->reversed ? axis->count - 1 - position : position));
   }
-  return field.name + (field.lanes.size() > 1 ? suffix : "");
+  return field.label() + (field.lanes.size() > 1 ? suffix : "");
 }
 
 std::string control_name(bool input, std::size_t channel, std::string_view role) {

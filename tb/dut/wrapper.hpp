@@ -51,6 +51,8 @@ struct WrapperPort {
   bool is_input = true;
 };
 [[nodiscard]] std::vector<WrapperPort> port_list(const Binding& binding, bool traced);
+[[nodiscard]] std::string field_port(const Field& field);
+[[nodiscard]] std::string expected_port(const Field& field);
 
 // The names under which a traced build shows one lane, such as "x_row2", and a handshake signal, such as "in_valid".
 [[nodiscard]] std::string lane_name(const Field& field, std::size_t lane);

@@ -31,7 +31,7 @@ class Diagnoser {
   Diagnosis run(bool shrinks) {
     if (!reproduce()) return {failure_, scenario_};
     failure_ = plain_failure(
-        design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->result == Result::raw});
+        design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->is_raw_stage});
     // Before shrinking, which could leave a case so small that it passes by luck.
     bool needs_power_up = passing_power_up().has_value();
     const Scenario unshrunk = scenario_;
@@ -49,10 +49,7 @@ class Diagnoser {
       }
     }
     outcome_ = player_.play(scenario_);
-    example_ = outcome_.fault ? outcome_.fault->text
-                              : worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
-    if (outcome_.mismatch)
-      failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
+    work_example();
     failure_.text = example_;
 
     const bool keeps_state = needs_power_up || (needs_reset && !(needs_stalls && fails_with_stalls_alone()));
@@ -77,6 +74,19 @@ class Diagnoser {
   }
 
  private:
+  void work_example() {
+    if (outcome_.fault) {
+      example_ = outcome_.fault->text;
+    } else if (design_.contract.is_standard()) {
+      example_ = worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
+      failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
+    } else {
+      const WorkedExample worked = worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
+      example_ = worked.sentence;
+      failure_.first_wrong = worked.lines;
+    }
+  }
+
   bool reproduce() {
     outcome_ = player_.play(scenario_);
     if (!outcome_.failed() && finding_.whole_episode) outcome_ = player_.play(scenario_ = finding_.whole_episode());
@@ -168,6 +178,8 @@ class Diagnoser {
   }
 
   void explain_values() {
+    // The hypotheses are about the keys.
+    if (!design_.contract.is_standard()) return conclude("unknown", design_.contract.formula->has_history() ? "" : history_note(""));
     std::vector<Case> suspects = scenario_.segments[outcome_.segment].cases;
     if (suspects.size() > 8) suspects = {failing_case()};
     const auto evidence = Evidence::gather(design_, model_, suspects, seed_);
@@ -294,7 +306,7 @@ Failure plain_failure(const Design& design, const Finding& finding) {
   if (!finding.fault) {
     const bool sums_known =
         !design.contract.multiplies || design.binding.find(Result::raw) != nullptr || !finding.wrong_vector.empty();
-    const bool raw = finding.wrong_raw && design.contract.multiplies;
+    const bool raw = finding.wrong_raw && (design.contract.multiplies || !design.contract.is_standard());
     return {.stage = raw          ? "raw"
                      : sums_known ? "output"
                                   : "unobserved",

@@ -1,8 +1,7 @@
 #include "tb/explain/evidence.hpp"
 
 #include "tb/run/episode.hpp"
-#include "tb/stimulus/random_cases.hpp"
-#include "tb/stimulus/settings.hpp"
+
 
 namespace bitexact {
 namespace {
@@ -40,23 +39,23 @@ Case variation_of(Case tile, const Case& donor, const Contract& contract, Random
   return tile;
 }
 
-std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, Random& random) {
+std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed, Random& random) {
   const Contract& contract = design.contract;
   const bool one_configuration = design.binding.free_running();
   const auto room_for = [&](std::size_t terms) {
     return std::max<std::size_t>(most_values / 4 / values_in(contract, terms), 4);
   };
-  std::vector<Aim> aims = directed_aims(contract);
+  const std::shared_ptr<const Stimulus> stimulus = stimulus_for(design, seed);
+  std::vector<Aim> aims = stimulus->aims();
   const std::size_t solved =
       std::min(most_solved, 3 * room_for(std::min(contract.max_terms(), 24 + contract.max_terms() / 8)));
   std::erase_if(aims,
-                [&, total = aims.size()](const Aim& aim) { return !aim.every_lane && random.below(total) >= solved; });
+                [&, total = aims.size()](const Aim& aim) { return !(aim.kind == Aim::Kind::corner && stimulus->corners.all[aim.index].is_extreme) && random.below(total) >= solved; });
 
   Batch batch(contract, host_for(design));
-  draw_random_cases(batch, std::min(most_random, room_for(contract.max_terms())), Spread::telling, one_configuration,
-                    random);
+  stimulus->draw(batch, {.count = std::min(most_random, room_for(contract.max_terms())), .one_configuration = one_configuration}, random);
   const std::size_t drawn = batch.size();
-  CaseSolver(contract).solve_all(aims, one_configuration, random, batch);
+  stimulus->solve(aims, one_configuration, random, batch);
   std::vector<Case> cases(suspects.begin(),
                           suspects.begin() + static_cast<std::ptrdiff_t>(std::min(suspects.size(), most_suspects)));
   // The suspects come again among other neighbours. If they were wrong only once, and with no case before them, any
@@ -77,7 +76,7 @@ std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& s
 std::unique_ptr<Evidence> Evidence::gather(const Design& design, const ModelInterface& model,
                                            const std::vector<Case>& suspects, std::uint64_t seed) {
   Random random(seed, 0xe71d);
-  Segment segment{telling_cases(design, suspects, random)};
+  Segment segment{telling_cases(design, suspects, seed, random)};
   Player player(design, model);
   player.bench.power_up(0);
   if (player.play(segment, false).fault) return nullptr;
@@ -170,10 +169,10 @@ std::optional<Segment> first_failure(const Design& design, const ModelInterface&
       const Episode episode = plan.episode(phase, index);
       if (episode.parts.empty()) break;
       if (episode.parts.front().source == Part::Source::sweep) continue;
-      const auto failure = runner.run(plan, episode, {}, true).failure;
+      const auto failure = runner.run(plan, episode, true).failure;
       if (!failure) continue;
       const Part& part = episode.parts[failure->part];
-      return failure->fault ? plan.segment(part) : Segment{{plan.draw(part)[failure->index]}};
+      return failure->fault || design.contract.formula->has_history() ? plan.segment(part) : Segment{{plan.draw(part)[failure->index]}};
     }
   }
   return std::nullopt;

@@ -1,6 +1,6 @@
 #include "tb/explain/identify.hpp"
 
-#include "tb/stimulus/random_cases.hpp"
+#include "tb/run/plan.hpp"
 
 namespace bitexact {
 namespace {
@@ -71,9 +71,10 @@ Segment random_segment(const Design& design, std::uint64_t seed) {
   constexpr std::size_t count = 24;
   Batch batch(design.contract, host_for(design));
   Random random(seed);
-  draw_random_cases(batch, count, Spread::telling, true, random);
+  const std::size_t history = design.contract.formula->has_history() ? design.contract.max_terms() : 0;
+  stimulus_for(design, seed)->draw(batch, {.count = count + history, .one_configuration = true}, random);
   Segment segment;
-  for (std::size_t index = 0; index < count; ++index) segment.cases.push_back(batch[index]);
+  for (std::size_t index = 0; index < batch.size(); ++index) segment.cases.push_back(batch[index]);
   return segment;
 }
 

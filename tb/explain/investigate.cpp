@@ -73,7 +73,7 @@ RunRecord replay(const Design& design, const ModelLibrary& library, const Scenar
     const Outcome outcome = play_until_it_fails(player, trial);
     EpisodeReport report{player.tally, player.bench.activity};
     if (outcome.failed())
-      report.failure = {outcome.segment, 0, outcome.fault, outcome.mismatch && outcome.mismatch->result == Result::raw};
+      report.failure = {outcome.segment, 0, outcome.fault, outcome.mismatch && outcome.mismatch->is_raw_stage};
     return report.to_value();
   });
   RunRecord record;

@@ -22,8 +22,11 @@ class Shrinker {
       cut_after_failure();
       for (std::size_t segment = best_.segments.size(); segment-- > 0;) shrink_history(segment);
       std::vector<Case>& cases = best_.segments.back().cases;
-      for (std::size_t index = 0; index < cases.size() && cases.size() <= most_cases_simplified; ++index)
-        simplify(index);
+      if (!contract_.is_standard()) {
+        simplify_inputs();
+        continue;
+      }
+      for (std::size_t index = 0; index < cases.size() && cases.size() <= most_cases_simplified; ++index) simplify(index);
     }
     return std::move(best_);
   }
@@ -251,7 +254,7 @@ class Shrinker {
     bool ordered = true;
     for (int col = 0; col < contract_.cols; ++col)
       ordered &= tile.at(Key::clamp_min, col) <= tile.at(Key::clamp_max, col);
-    return ordered && tile != best_case(index) && !first_misfit(contract_, tile);
+    return ordered && tile != best_case(index) && !misfit_input(contract_, tile);
   }
 
   template <class Change>
@@ -286,17 +289,69 @@ class Shrinker {
     }
   }
 
+  // Of any formula. Configuration changes in all the cases together, or they would no longer share it.
+  void simplify_inputs() {
+    constexpr std::size_t most_values_shrunk = 16;
+    const std::size_t cases = best_.segments.back().cases.size();
+    if (cases > most_cases_simplified + (contract_.formula->has_history() ? contract_.max_terms() : 0)) return;
+    for (std::size_t index = 0; index < cases; ++index) remove_terms(index);
+    for (const InputId input : contract_.inputs()) {
+      const Domain& domain = contract_.domains[input];
+      if (input == terms_input || domain.constant() || !domain.fixed.empty()) continue;
+      const Wide plain = domain.range.nearest(0);
+      for (std::size_t index = 0; index < (domain.held ? 1 : cases); ++index) {
+        const auto set = [&](Scenario& trial, std::size_t from, std::size_t to, const Wide& value) {
+          bool changed = false;
+          for (std::size_t one = index; one < (domain.held ? cases : index + 1); ++one) {
+            Case& tile = trial.segments.back().cases[one];
+            for (std::size_t i = from; i < std::min(to, tile.count(contract_, input)); ++i) tile.set(contract_, input, i, value);
+            if (tile == best_case(one)) continue;
+            if (!change_case(trial, one, [](Case&) {})) return false;
+            changed = true;
+          }
+          return changed;
+        };
+        const std::size_t count = best_case(index).count(contract_, input);
+        remove_chunks([&] { return count; }, [&](Scenario& trial, std::size_t from, std::size_t to) { return set(trial, from, to, plain); });
+        for (std::size_t i = 0, shrunk = 0; i < count && shrunk < most_values_shrunk; ++i) {
+          const Wide distance = best_case(index).get(contract_, input, i) - plain;
+          shrunk += distance != 0 ? 1 : 0;
+          approach(distance, [&](const Wide& smaller) { return attempt([&](Scenario& trial) { return set(trial, i, i + 1, plain + smaller); }); });
+        }
+      }
+    }
+  }
+
+  void remove_terms(std::size_t index) {
+    if (contract_.terms().constant()) return;
+    const auto remove = [&](Case& tile, std::size_t from, std::size_t to) {
+      const std::size_t left = tile.terms() - (to - from);
+      for (const InputId input : contract_.inputs()) {
+        if (!contract_.is_operand(input)) continue;
+        const std::size_t lanes = contract_.width(contract_.axes(input));
+        if (contract_.domains[input].fixed.empty()) erase(tile.operands(input), from * lanes, to * lanes);
+      }
+      tile.set_terms(contract_, static_cast<int>(left));
+    };
+    remove_chunks([&] { return static_cast<std::size_t>(best_case(index).terms()); },
+                  [&](Scenario& trial, std::size_t from, std::size_t to) { return change_case(trial, index, [&](Case& tile) { remove(tile, from, to); }); });
+  }
+
+  // Tries smaller distances until one is kept: a power of two, or the low bits alone.
+  template <class Keeps>
+  static void approach(const Wide& distance, Keeps keeps) {
+    for (int bits = 1; bits < bit_length(distance); bits += 1 + bits / 6) {
+      for (const Wide& smaller : {power_of_two(bits - 1), magnitude(distance) & (power_of_two(bits) - 1)}) {
+        if (keeps(smaller * distance.sign())) return;
+      }
+    }
+  }
+
   // Brings a number nearer to `plain`: a few steps from it, or by clearing its high bits, or by halving.
   template <class Number>
   void shrink_number(std::size_t index, const Wide& plain, Number number) {
     Case now = best_case(index);
-    const Wide distance = number(now) - plain;
-    const int sign = distance.sign();
-    for (int bits = 1; bits < bit_length(distance); bits += 1 + bits / 6) {
-      for (const Wide& smaller : {power_of_two(bits - 1), magnitude(distance) & (power_of_two(bits) - 1)}) {
-        if (attempt_on(index, [&](Case& tile) { number(tile) = plain + smaller * sign; })) return;
-      }
-    }
+    approach(number(now) - plain, [&](const Wide& smaller) { return attempt_on(index, [&](Case& tile) { number(tile) = plain + smaller; }); });
   }
 
   void simplify_operands(std::size_t index, int row, int col) {
@@ -367,7 +422,7 @@ bool fail_alike(const Outcome& a, const Outcome& b) {
   using Kind = ProtocolFault::Kind;
   const auto sort_of = [](Kind kind) { return kind == Kind::missing ? Kind::hang : kind; };
   if (a.fault && b.fault) return sort_of(a.fault->kind) == sort_of(b.fault->kind);
-  return a.mismatch && b.mismatch && (a.mismatch->result == Result::raw) == (b.mismatch->result == Result::raw);
+  return a.mismatch && b.mismatch && a.mismatch->is_raw_stage == b.mismatch->is_raw_stage;
 }
 
 Scenario shrink(Player& player, Scenario scenario, const Outcome& outcome) {

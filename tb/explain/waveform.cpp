@@ -39,7 +39,7 @@ class Recorder : public Watcher {
     expected_.clear();
     for (const Channel& output : design_.binding.outputs) {
       for (const Field& field : output.fields) {
-        std::memset(port("bx_expected_" + field.name), 0, beat_bytes(widened_.at(&field)));  // It powers up as junk.
+        std::memset(port(expected_port(field)), 0, beat_bytes(widened_.at(&field)));  // It powers up as junk.
         if (results != nullptr)
           Packer(design_.contract, output, widened_.at(&field), false)
               .pack((*results)[field.result], expected_[&field]);
@@ -105,7 +105,7 @@ class Recorder : public Watcher {
     const std::vector<int>& positions = packer.positions(1);
     const Field& widened = widened_.at(&field);
     const std::size_t slot = slot_bytes(widened.width), lanes = field.lanes.size();
-    unsigned char* shown = port("bx_expected_" + field.name);
+    unsigned char* shown = port(expected_port(field));
     bool differs = false;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const std::size_t delay = field.delay_of(lane);
@@ -115,14 +115,14 @@ class Recorder : public Watcher {
       const std::size_t at = beat * lanes + lane;
       if (beat < 0 || (at + 1) * slot > expected->second.size() || positions[at % positions.size()] < 0) continue;
       std::memcpy(shown + lane * slot, &expected->second[at * slot], slot);
-      differs |= carried_value(widened, shown, lane) != carried_value(field, port("bx_" + field.name), lane);
+      differs |= carried_value(widened, shown, lane) != carried_value(field, port(field_port(field)), lane);
     }
     return differs;
   }
 
   [[nodiscard]] std::string text_of(const Trace& trace) const {
     if (trace.field != nullptr) {
-      const unsigned char* beat = port((trace.expected ? "bx_expected_" : "bx_") + trace.field->name);
+      const unsigned char* beat = port(trace.expected ? expected_port(*trace.field) : field_port(*trace.field));
       return carried_value(trace.expected ? widened_.at(trace.field) : *trace.field, beat, trace.lane).str();
     }
     if (trace.name == "mismatch") return std::to_string(*port("bx_mismatch"));

@@ -43,6 +43,8 @@ std::string scaled_text(const Wide& sum, const Conversion<>& how) {
   return fmt::format("{}{} = {}", sum, scale, decimal(sum * how.multiplier, how.shift));
 }
 
+}  // namespace
+
 std::string with_hex(const Wide& value, const Field& field) {
   const int width = field.width;
   if (field.mapped()) return value.str();
@@ -51,7 +53,10 @@ std::string with_hex(const Wide& value, const Field& field) {
   return fmt::format("{} (0x{})", value, floor_mod(value, power_of_two(width)).str(16));
 }
 
-}  // namespace
+std::string where_text(const Contract& contract, const Field& field, const Mismatch& mismatch) {
+  const std::string lane = contract.lanes() > 1 ? fmt::format(", row {}, column {}", mismatch.row, mismatch.col) : "";
+  return fmt::format("{} on '{}'{}, in case {} of those saved", field.name, field.port, lane, mismatch.index + 1);
+}
 
 std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
   const Contract& contract = design.contract;
@@ -79,9 +84,7 @@ Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& 
     inputs.push_back(fmt::format("{} = {}", name_of(key),
                                  is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str()));
   }
-  const std::string lane = contract.lanes() > 1 ? fmt::format(", row {}, column {}", mismatch.row, mismatch.col) : "";
-  Value lines = Value::table({{"where", fmt::format("{} on '{}'{}, in case {} of those saved", field.name, field.port,
-                                                    lane, mismatch.index + 1)}});
+  Value lines = Value::table({{"where", where_text(contract, field, mismatch)}});
   if (!inputs.empty()) lines.set("input", join(inputs));
   if (mismatch.result != Result::raw) {
     const Wide sum = converted_sum(design, tile, mismatch, observed);

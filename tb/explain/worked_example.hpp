@@ -13,4 +13,14 @@ namespace bitexact {
 [[nodiscard]] Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& mismatch,
                                       const Results& observed);
 
+// Both of those, for a contract that is not standard.
+struct WorkedExample {
+  std::string sentence;
+  Value lines;
+};
+[[nodiscard]] WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch, const Results& observed, const Results& expected);
+
+[[nodiscard]] std::string where_text(const Contract& contract, const Field& field, const Mismatch& mismatch);
+[[nodiscard]] std::string with_hex(const Wide& value, const Field& field);
+
 }  // namespace bitexact

@@ -518,7 +518,7 @@ module bench_output_field #(
 
   task compare(input integer line);
     reg [WIDTH-1:0] got, expected;
-    if (line >= 0 && !UNUSED[line % BEATS * LANES + lane]) begin
+    if (line >= 0 && !UNUSED[line % BEATS * LANES + lane] && u_file.word[line][LANES*WIDTH +: 4] !== 2) begin
       got = lanes[lane*WIDTH +: WIDTH];
       expected = u_file.word[line][lane*WIDTH +: WIDTH];
       if (u_file.word[line][LANES*WIDTH] !== 0) begin

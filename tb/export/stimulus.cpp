@@ -1,6 +1,6 @@
 #include "tb/export/stimulus.hpp"
 
-#include "tb/stimulus/coverage.hpp"
+
 
 namespace bitexact {
 namespace {
@@ -19,19 +19,14 @@ class PlanExport {
   PlanExport(Vectors& vectors, const Design& design, const RunOptions& options)
       : vectors_(vectors),
         design_(design),
-        options_(options),
-        plan_(design, options),
-        open_(value_goals(design.contract)) {
-    std::erase_if(open_, [&](const Goal& goal) { return options.uniform || !goal.proof.empty(); });
+        
+        plan_(design, options) {
+    for (std::size_t goal = 0; goal < plan_.goals().size() && !options.uniform; ++goal) open_.push_back(goal);
   }
 
   void add(Extent extent) {
     add_phase(Phase::directed);
-    Random random(options_.seed);
-    for (const Goal& goal : std::exchange(open_, {})) {
-      if (auto witness = find_witness(goal, design_.contract, plan_.solver(), random))
-        plan_.closing_cases.push_back(std::move(*witness));
-    }
+    plan_.close(open_);
     add_phase(Phase::closing);
     if (extent == Extent::whole) {
       add_phase(Phase::long_runs);
@@ -55,19 +50,17 @@ class PlanExport {
         // Nothing has measured how much the design holds. A long run that starts with a pause fills any, so this is
         // where it is reset when full.
         if (phase == Phase::long_runs && !timing.pauses.empty()) timing.reset_after = most_stall_cycles;
-        const Column& sums = vectors_.add(batch, timing, &part == &parts.front(), &part == &parts.back());
-        std::vector<std::size_t> hit = goals_hit(open_, batch, sums);
-        std::ranges::sort(hit, std::greater());
-        for (const std::size_t goal : hit) open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(goal));
+        vectors_.add(batch, timing, &part == &parts.front(), &part == &parts.back());
+        for (const std::size_t goal : plan_.goals_hit()) std::erase(open_, goal);
       }
     }
   }
 
   Vectors& vectors_;
   const Design& design_;
-  const RunOptions& options_;
+  
   Plan plan_;
-  std::vector<Goal> open_;
+  std::vector<std::size_t> open_;  // Goals.
   bool sweeps_ = false;
 };
 

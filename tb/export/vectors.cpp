@@ -2,6 +2,7 @@
 
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/files.hpp"
+#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -19,7 +20,7 @@ void add_beat(HexFile& file, const Field& field, const unsigned char* beat) {
 HexFile field_file(const Field& field, const std::string& suffix, std::string_view line, bool flag = false) {
   std::vector<int> widths(field.lanes.size(), field.width);
   if (flag) widths.insert(widths.begin(), 4);
-  return {field.name + suffix + ".hex",
+  return {field.label() + suffix + ".hex",
           fmt::format("{}, {}: {} of {} bits, lane 0 last.", field.name, line, counted(field.lanes.size(), "lane"),
                       field.width),
           widths};
@@ -27,15 +28,16 @@ HexFile field_file(const Field& field, const std::string& suffix, std::string_vi
 
 // Gives the number of values that will be compared.
 std::uint64_t add_expected(OutputFieldVectors& vectors, const Field& field, const Column& expected,
-                           std::size_t per_case) {
+                           std::size_t per_case, const std::vector<bool>& unsettled) {
   const Range held = Format{field.width, field.is_signed}.range();
   const std::size_t lanes = field.lanes.size();
   std::uint64_t count = 0;
   for (std::size_t first = 0; first < expected.size(); first += per_case) {
     for (std::size_t beat = 0; beat < vectors.positions.size(); beat += lanes) {
       std::vector<Wide> columns(1 + lanes);
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const int position = vectors.positions[beat + lane];
+      const bool is_compared = unsettled.empty() || !unsettled[first / per_case];
+      if (!is_compared) columns.front() = 2;
+      for (std::size_t lane = 0; lane < lanes && is_compared; ++lane) { const int position = vectors.positions[beat + lane];
         if (position < 0) continue;
         columns[lanes - lane] = field.carried(expected[first + position]);
         if (!held.contains(columns[lanes - lane])) columns.front() = 1;
@@ -72,7 +74,7 @@ Vectors::Vectors(const Design& design)
       input.fields.push_back(
           {.packer = {design.contract, channel, field, true},
            .beats = field_file(field, "", moves(field) ? "a line for each beat" : "a line for each case")});
-      if (!channel.valid && (field.key == Key::x || field.key == Key::w))
+      if (!channel.valid && !channel.configuration && design.contract.is_operand(field.input))
         input.fields.back().zeros = field_file(field, "_idle", "for each case, a beat whose products are zero");
     }
   }
@@ -81,12 +83,12 @@ Vectors::Vectors(const Design& design)
     for (const Field& field : channel.fields) {
       fields.push_back(
           {.positions = Packer(design.contract, channel, field, false).positions(1),
-           .beats = field_file(field, "", "a line for each beat, after a 1 if a true value is too wide", true)});
+           .beats = field_file(field, "", "a line for each beat, after a 1 if a true value is too wide or a 2 if it is not compared", true)});
     }
   }
 }
 
-const Column& Vectors::add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up) {
+void Vectors::add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up) {
   const Binding& binding = design_.binding;
   const bool resets = segments.lines() == 0 || binding.free_running() || (follows_power_up && binding.reset);
   add_timing(batch.size(), timing, resets, is_last_of_power_up);
@@ -101,7 +103,7 @@ const Column& Vectors::add(const Batch& batch, const Timing& timing, bool follow
     throw InputError(fmt::format("the vectors would be larger than the limit of {} MiB", most_bytes / mebibyte),
                      "ask for fewer with --cases, or shorter sums with --set terms=N");
   }
-  return checker_.expected()[Result::raw];
+  
 }
 
 void Vectors::add_timing(std::size_t count, const Timing& timing, bool resets, bool idles_long) {
@@ -158,7 +160,10 @@ void Vectors::add_outputs(const Batch& batch, std::size_t laps) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     for (std::size_t f = 0; f < outputs[i].size(); ++f) {
       const Field& field = design_.binding.outputs[i].fields[f];
-      values += laps * add_expected(outputs[i][f], field, checker_.expected()[field.result], design_.contract.lanes());
+      const Formula& formula = *design_.contract.formula;
+      const Line& line = *formula.find(field.result);
+      const std::vector<bool> unsettled = has_history(formula, line) ? unsettled_cases(batch) : std::vector<bool>();
+      values += laps * add_expected(outputs[i][f], field, checker_.expected()[field.result], design_.contract.width(line.axes), unsettled);
     }
   }
 }

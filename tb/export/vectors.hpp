@@ -32,8 +32,8 @@ class Vectors {
  public:
   explicit Vectors(const Design& design);
 
-  // A simulation has one power-up, so a reset stands for each later one. Gives the true raw sums.
-  const Column& add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up);
+  // A simulation has one power-up, so a reset stands for each later one. 
+  void add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up);
   [[nodiscard]] std::vector<const HexFile*> files() const;
 
   HexFile segments, stalls, pauses, configurations;

@@ -9,12 +9,11 @@ namespace {
 
 std::string inputs_of(const Contract& contract, const Case& tile) {
   std::vector<std::string> inputs;
-  for (const Key key : all_keys) {
+  for (const InputId input : contract.inputs()) {
     std::vector<std::string> values;
-    for (const Wide& value : tile.values[key])
-      values.push_back(is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str());
-    if (!values.empty() && !contract[key].constant())
-      inputs.push_back(fmt::format("{} = {}", name_of(key), join(values, "/")));
+    for (std::size_t i = 0; i < tile.count(contract, input); ++i) values.push_back(contract.value_text(input, tile.get(contract, input, i)));
+    if (!contract.domains[input].constant() && contract.domains[input].fixed.empty())
+      inputs.push_back(fmt::format("{} = {}", contract.name(input), join(values, "/")));
   }
   return join(inputs);
 }
@@ -34,7 +33,7 @@ std::optional<std::string> shown_by(const Design& design, const ModelLibrary& li
 std::string note_without_witness(const Design& design, const Conclusion& conclusion) {
   if (conclusion.wrong == Answer::unknown) return "not decided: " + conclusion.reason;
   if (!conclusion.reason.empty()) return "its handshakes can differ from the original's, which the contract may allow";
-  return design.contract.multiplies
+  return !is_provable(design.contract)
              ? "its results can differ, though perhaps only for beats that the contract rules out"
              : "its results can differ, with the right values in idle inputs or at power-up";
 }

@@ -114,15 +114,20 @@ void Environment::drive_input(Rewriter& rewriter, std::size_t input, const Move&
                                                               : some_beat;
       if (beat == junk) continue;
       Word value;
-      if (field.key == Key::x || field.key == Key::w) {
-        Domain domain = design.contract[field.key];
-        domain.range = hull(domain.range, design.contract[field.key == Key::x ? Key::x_zero : Key::w_zero].range);
+      const Contract& contract = design.contract;
+      const int at = position(field, std::max(0, beat), lane);
+      // An operand outside the followed case may also be padding.
+      if (contract.is_operand(field.input) && (beat == some_beat || at < 0 || !is_provable(contract))) {
+        Domain domain = contract.domains[field.input];
+        domain.range = hull(domain.range, contract.domains[contract.padding_of(field.input)].range);
         const auto [entry, is_new] = operands_.try_emplace({generation, &field, lane});
         if (is_new) entry->second = in_generation(generation, [&] { return any_value(circuit.logic, domain); });
         value = entry->second;
+        if (beat >= 0 && at < 0 && channel.pad == Pad::zero && is_provable(contract))
+          value = contract.has_keys() ? followed_case.at(contract.padding_of(field.input), -1 - at) : constant(0);
       } else {
         const AnyCase& tile = beat == some_beat ? other_case(generation, input, delay) : followed_case;
-        value = tile.at(field.key, std::max(0, position(field, std::max(0, beat), lane)));
+        value = tile.at(field.input, std::max(0, at));
       }
       const Word bits = carried(field, value), &pins = port.fields[index][lane];
       for (std::size_t i = 0; i < pins.size(); ++i) rewriter.replace(pins[i], bit_at(bits, i));
@@ -164,9 +169,16 @@ const Word& Environment::after_reset(int steady_cycles) {
 
 std::vector<Split> Environment::splits() const {
   std::vector<Split> all;
-  for (const Key key : {Key::recipe, Key::shift, Key::rounding, Key::overflow, Key::relu}) {
-    for (const Word& value : followed_case.values[key]) {
-      all.push_back({std::string(name_of(key)), {}, key == Key::recipe});
+  constexpr int most_values = 64;  // Of an input of a formula that is worth a split.
+  const Contract& contract = design.contract;
+  std::vector<InputId> inputs;
+  for (const Key key : {Key::recipe, Key::shift, Key::rounding, Key::overflow, Key::relu}) inputs.push_back(input_of(key));
+  for (InputId input = first_named_input; input < contract.domains.size(); ++input) {
+    if (!contract.is_operand(input) && contract.domains[input].range.count() <= most_values) inputs.push_back(input);
+  }
+  for (const InputId input : inputs) {
+    for (const Word& value : followed_case.values[input]) {
+      all.push_back({std::string(contract.name(input)), {}, input == input_of(Key::recipe)});
       for (const Bit bit : circuit.logic.support(value)) all.back().variables.push_back(circuit.logic.node(bit).a);
     }
   }

@@ -115,7 +115,7 @@ Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t numb
     if (conclusion.wrong == Answer::impossible) return conclusion;
   }
   // A mutant that only takes its time differently still keeps the contract.
-  if (conclusion.wrong == Answer::possible && !conclusion.reason.empty() && !design.contract.multiplies) {
+  if (conclusion.wrong == Answer::possible && !conclusion.reason.empty() && is_provable(design.contract)) {
     Circuit mutant = mutant_alone(all, number);
     if (Proof proof = prove(design, mutant, deadline); proof.wrong != Answer::unknown) return proof;
   }

@@ -13,12 +13,14 @@ class Comparison {
  public:
   explicit Comparison(Environment& environment) : environment_(environment), logic_(environment.circuit.logic) {}
 
-  // One condition for each lane of each field. Since all must be refuted, what follows pre_clip may be specified
+  // One condition for each lane of each field. Since all must be refuted, what follows a line may be specified
   // in terms of the design's own, which cuts the proof there.
   std::vector<Wrong> operator()(std::vector<Shown> shown) {
-    std::ranges::stable_sort(shown, {},
-                             [](const Shown& one) { return one.field != nullptr ? one.field->result : Result::raw; });
-    std::map<int, Word> pre_clips;
+    const Contract& contract = environment_.design.contract;
+    const Formula& formula = *contract.formula;
+    std::ranges::stable_sort(shown, {}, [&](const Shown& one) { return one.field != nullptr ? formula.find(one.field->result)->node : 0; });
+    std::map<std::pair<int, int>, FormulaCircuit> lanes;
+    std::map<std::pair<int, int>, Word> cuts;
     std::vector<Wrong> wrong;
     for (const Shown& one : shown) {
       if (one.field == nullptr) {
@@ -28,9 +30,16 @@ class Comparison {
       const int lane = environment_.position(*one.field, one.beat, one.lane);
       if (lane < 0) continue;
       const Word seen = wrapped(one.bits, {one.field->width, one.field->is_signed});
-      const Word value = expected(one.field->result, lane, pre_clips[lane]);
-      wrong.push_back({inverse(equal(logic_, seen, environment_.carried(*one.field, value))), pre_clips[lane]});
-      if (one.field->result == Result::pre_clip && !one.field->mapped()) pre_clips[lane] = seen;
+      const Line& line = *formula.find(one.field->result);
+      const int cols = line.axes.col ? contract.cols : 1;
+      const std::pair place(lane / cols, lane % cols);
+      FormulaCircuit& circuit = lanes.try_emplace(place, environment_.followed_case.lane(logic_, contract, place.first, place.second)).first->second;
+      const Word value = circuit.word(line.node);
+      wrong.push_back({inverse(equal(logic_, seen, environment_.carried(*one.field, value))), cuts[place]});
+      const bool is_input = formula[formula[line.node].operands[0]].operands.empty();
+      if (one.field->mapped() || is_input || line.result == Result::out) continue;
+      circuit.replace(line.node, seen);
+      cuts[place].insert(cuts[place].end(), seen.begin(), seen.end());
     }
     return wrong;
   }
@@ -43,15 +52,7 @@ class Comparison {
                          output.last ? marks.bits[1] ^ constant_bit(is_last) : no);
   }
 
-  Word expected(Result result, int lane, Word pre_clip) {
-    const Contract& contract = environment_.design.contract;
-    const AnyCase& tile = environment_.followed_case;
-    if (result == Result::raw) return tile.at(Key::acc, lane);
-    if (pre_clip.empty()) pre_clip = specified_pre_clip(logic_, contract, tile, lane);
-    if (result == Result::pre_clip) return pre_clip;
-    const Word out = specified_out(logic_, contract, tile, lane, pre_clip);
-    return result == Result::out ? out : Word{inverse(equal(logic_, pre_clip, out)), no};
-  }
+  
 
   Environment& environment_;
   Logic& logic_;
@@ -63,10 +64,9 @@ std::string listed(std::vector<std::string> items) {
   return items.empty() ? last : join(items) + " and " + last;
 }
 
-std::string values_of(const Contract& contract, Key key) {
-  const Domain& domain = contract[key];
+std::string values_of(const Contract& contract, InputId input) { const Domain& domain = contract.domains[input];
   std::vector<std::string_view> words;
-  for (const int choice : domain.choices) words.push_back(words_of(key)[choice]);
+  for (const int choice : domain.choices) words.push_back(contract.words(input)[choice]);
   if (!words.empty()) return words.size() == 1 ? std::string(words.front()) : "{" + join(words) + "}";
   return domain.range == domain.format.range() ? domain.format.name() : domain.range.str();
 }
@@ -97,14 +97,15 @@ std::vector<std::string> claims_of(const Design& design) {
   const Contract& contract = design.contract;
   const Binding& binding = design.binding;
   std::vector<std::string> results, inputs, withheld;
-  for (const Result result : all_results) {
-    if (binding.find(result) != nullptr) results.emplace_back(name_of(result));
+  for (const Line& line : contract.formula->lines) {
+    if (binding.find(line.result) != nullptr) results.push_back(line.name);
   }
-  for (const Key key : all_keys) {
-    if (binding.find(key) == nullptr) continue;
-    inputs.push_back(
-        fmt::format("{} {} {}", name_of(key), contract[key].constant() ? "=" : "in", values_of(contract, key)));
+  for (const InputId input : contract.inputs()) {
+    if (binding.find(input) == nullptr) continue;
+    const Domain& domain = contract.domains[input];
+    inputs.push_back(fmt::format("{}{} {} {}", domain.sorted ? "sorted " : "", contract.name(input), domain.constant() ? "=" : "in", values_of(contract, input)));
   }
+  if (inputs.empty()) inputs.emplace_back("cases");
   std::vector claims{fmt::format(
       "{} {} as the contract says{}, for all {}", listed(results), results.size() > 1 ? "are" : "is",
       contract.lanes() > 1 ? fmt::format(" in each of the {} lanes", contract.lanes()) : "", listed(inputs))};

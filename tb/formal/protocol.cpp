@@ -1,6 +1,7 @@
 #include "tb/formal/protocol.hpp"
 
 #include "tb/sim/scenario.hpp"
+#include "tb/formal/specification.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -35,9 +36,9 @@ int oldest_beat(const Protocol::Place& place) {
 
 }  // namespace
 
-Protocol::Protocol(const Design& design) : binding_(design.binding), counts_(!design.contract.multiplies) {
+Protocol::Protocol(const Design& design) : binding_(design.binding), counts_(is_provable(design.contract)) {
   for (const Channel& input : binding_.inputs)
-    input_beats_.push_back(static_cast<int>(beats_per_case(design.contract, input, 1)));
+    input_beats_.push_back(static_cast<int>(beats_per_case(design.contract, input, design.contract.max_terms())));
   for (const Channel& output : binding_.outputs) {
     output_beats_.push_back(static_cast<int>(beats_per_case(design.contract, output, 1)));
     longest_latency_ = std::max(longest_latency_, output.latency.value_or(0));

@@ -57,7 +57,7 @@ class Protocol {
     bool stuck = false;  // Work is waiting and no beat moves, though the neighbours may go on like this for ever.
   };
 
-  // The design must outlive it. The cases of a design that multiplies are not counted: it may be given any beats in
+  // The design must outlive it. The cases of a design that is not provable are not counted: it may be given any beats in
   // any order, which is more than its contract allows, and every result that it shows is some_beat.
   explicit Protocol(const Design& design);
 

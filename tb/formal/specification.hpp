@@ -1,29 +1,26 @@
-// The contract as logic: a case that stands for all cases, and its conversion. It shares nothing with rtl/.
+// A case that stands for all cases, as logic.
 #pragma once
 
 #include "golden/case.hpp"
-#include "tb/logic/word.hpp"
+#include "tb/formula/circuit.hpp"
 
 namespace bitexact::formal {
 
-// Some value of the domain under every assignment, and each value under some assignment. A proof therefore assumes
-// nothing about its variables, and cannot hold for want of an input.
-[[nodiscard]] Word any_value(Logic& logic, const Domain& domain);
+// Whether each case is known whole to a proof: it has one length, no past, and no reduction over more than one term.
+[[nodiscard]] bool is_provable(const Contract& contract);
 
-// The same for a whole case, but for x and w.
+// It has operands only if the contract is provable.
 struct AnyCase {
   AnyCase(Logic& logic, const Contract& contract, bool ordered_clamps = true);
 
-  [[nodiscard]] const Word& at(Key key, int index) const { return values[key][values[key].size() > 1 ? index : 0]; }
-  // Of a conversion block.
+  [[nodiscard]] const Word& at(InputId input, std::size_t position) const {
+    return values[input][values[input].size() > 1 ? position : 0];
+  }
   [[nodiscard]] Case under(const Logic& logic, const Contract& contract, const Assignment& assignment) const;
+  // What the contract makes of one lane. This case and the contract must outlive it.
+  [[nodiscard]] FormulaCircuit lane(Logic& logic, const Contract& contract, int row, int col) const;
 
-  PerKey<std::vector<Word>> values;  // As in a Case.
+  PerInput<std::vector<Word>> values;  // By Contract::position().
 };
-
-// What the contract makes of one lane's acc, and then of its pre_clip. The contract must have `out`.
-[[nodiscard]] Word specified_pre_clip(Logic& logic, const Contract& contract, const AnyCase& tile, int lane);
-[[nodiscard]] Word specified_out(Logic& logic, const Contract& contract, const AnyCase& tile, int lane,
-                                 const Word& pre_clip);
 
 }  // namespace bitexact::formal

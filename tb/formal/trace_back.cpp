@@ -305,7 +305,7 @@ class Tracer {
       conclusion_.reason = *fault;
     else
       conclusion_.reason.clear();
-    if (environment_.design.contract.multiplies) return;
+    if (!is_provable(environment_.design.contract)) return;
     add_scenarios(question.claim, decision.witness);
     if (graph_.guards.empty()) return;
     // Where data steers, the cases before must also lead to this state.

@@ -16,7 +16,10 @@ std::vector<Scenario> scenarios_of(Environment& environment, const Trail& trail,
       Case& tile =
           whole.cases.at(finished + cycle->inputs[input].beats.front() / environment.protocol.input_beats(input));
       const Case other = environment.other_case(*generation, input).under(logic, design.contract, witness);
-      for (const Field& field : design.binding.inputs[input].fields) tile.values[field.key] = other.values[field.key];
+      for (const Field& field : design.binding.inputs[input].fields) {
+        tile.values[field.input] = other.values[field.input];
+        if (design.contract.is_operand(field.input)) tile.operands(field.input) = other.operands(field.input);
+      }
     }
     finished += cycle->finished;
   }

@@ -14,6 +14,7 @@ class Operator;
 using NodeId = std::size_t;
 
 inline constexpr int largest_shift = 255, widest_node = 1024;
+inline constexpr int widest_value = 128, widest_operand = 32;  // Of an input, and of one with the axis k.
 // So that a set of inputs fits in one word, with a bit to spare.
 inline constexpr std::size_t most_named_inputs = 46;
 

@@ -8,7 +8,7 @@ namespace bitexact {
 namespace {
 
 constexpr std::size_t longest_text = 65536, most_nodes = 400, longest_name = 64, longest_excerpt = 48;
-constexpr int deepest = 64, widest_type = 128;
+constexpr int deepest = 64, widest_type = widest_value;
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 

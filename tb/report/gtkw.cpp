@@ -55,9 +55,12 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
     add_bit(input.first, control_name(true, i, "first"), "inputs", control::first(i), 0);
     add_bit(input.last, control_name(true, i, "last"), "inputs", control::last(i), 0);
     for (const Field& field : input.fields) {
-      if (design.contract[field.key].constant() && field.key > Key::acc) continue;
-      const bool setting = is_setting(field.key);
-      for (const std::size_t lane : nearest_lanes(field, row, col, field.key <= Key::acc ? most_lanes : 1))
+      const Contract& contract = design.contract;
+      const Axes axes = contract.axes(field.input);
+      const bool is_data = axes.k || axes.row || (!contract.has_keys() && !input.configuration);
+      if (contract.domains[field.input].constant() && !is_data) continue;
+      const bool setting = !is_data && field.name != "bias";
+      for (const std::size_t lane : nearest_lanes(field, row, col, is_data ? most_lanes : 1))
         (setting ? settings : traces)
             .push_back({lane_name(field, lane), setting ? "settings" : "inputs", &field, lane});
     }
@@ -66,16 +69,16 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
     for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
       const Channel& output = binding.outputs[i];
       const std::string group = raw ? "raw" : "outputs";
-      if (raw == (std::ranges::count(output.fields, Result::raw, &Field::result) > 0)) {
+      if (raw == (std::ranges::any_of(output.fields, &Field::is_raw_stage))) {
         add_bit(output.valid, control_name(false, i, "valid"), group, 0, status::valid(i));
         add_bit(output.ready, control_name(false, i, "ready"), group, 0, status::ready(i));
         add_bit(output.first, control_name(false, i, "first"), group, 0, status::first(i));
         add_bit(output.last, control_name(false, i, "last"), group, 0, status::last(i));
       }
       for (const Field& field : output.fields) {
-        if (raw != (field.result == Result::raw)) continue;
+        if (raw != field.is_raw_stage) continue;
         for (const std::size_t lane :
-             nearest_lanes(field, row, col, raw || field.result == Result::out ? most_lanes : 1)) {
+             nearest_lanes(field, row, col, field.result == Result::pre_clip || field.result == Result::saturated ? 1 : most_lanes)) {
           traces.push_back({lane_name(field, lane), group, &field, lane});
           traces.push_back({"expected_" + lane_name(field, lane), group, &field, lane, true});
         }

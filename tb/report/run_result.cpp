@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "golden/sums.hpp"
-#include "golden/width.hpp"
+
 
 namespace bitexact {
 namespace {
@@ -111,6 +110,7 @@ Value result_value(const RunResult& result) {
   const Tally& tally = record.tally;
   const Contract& contract = result.design.contract;
   const Host host = host_for(result.design);
+  const Declared declared = declared_by(contract, host);
   Value value = Value::table({
       {"version", 1},
       {"verdict", name_of(result.verdict())},
@@ -131,7 +131,7 @@ Value result_value(const RunResult& result) {
                                  {"long_run", record.long_run},
                                  {"power_ups", record.activity.power_ups},
                                  {"resets_in_flight", record.activity.resets_in_flight}})},
-      {"reference", Value::table({{"sums", contract.multiplies ? sum_integer(contract, host) : name_of(host)},
+      {"reference", Value::table({{"sums", declared.sum_integer},
                                   {"conversions", name_of(host)}})},
       {"profile", Value::table({{"stimulus", record.profile.stimulus},
                                 {"packing", record.profile.packing},
@@ -142,17 +142,17 @@ Value result_value(const RunResult& result) {
   });
   if (result.verdict() == Verdict::inconclusive) value.set("reason", result.doubt());
   if (!record.notes.empty()) value.set("notes", Value::list_of(record.notes));
-  if (contract.multiplies) {
-    const bool is_signed = contract[Key::acc].format.is_signed;
+  if (declared.accumulator) {
+    const bool is_signed = declared.accumulator->is_signed;
     const auto bits = [&](const Range& sums) {
       return is_signed ? sums.signed_bits() : Format::narrowest_for(sums).bits;
     };
-    value.set("accumulator", Value::table({{"bits_present", contract[Key::acc].format.bits},
-                                           {"bits_needed", bits(sum_width(contract).sums)},
+    value.set("accumulator", Value::table({{"bits_present", declared.accumulator->bits},
+                                           {"bits_needed", bits(declared.sums)},
                                            {"bits_seen", tally.sums ? bits(*tally.sums) : 0}}));
   }
-  if (tally.pre_clip && contract.out)
-    value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, contract.out->range()));
+  if (tally.pre_clip && declared.out)
+    value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, *declared.out));
   if (const auto& vectors = record.vectors) {
     value.set("vectors", Value::table({{"rows", vectors->rows},
                                        {"driven", vectors->driven},

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tb/run/runner.hpp"
+#include "tb/design/description.hpp"
 
 namespace bitexact {
 
@@ -60,7 +61,6 @@ struct RunResult {
 [[nodiscard]] std::string verdict_summary(const RunResult& result);
 // The lines of that which are about the failure.
 [[nodiscard]] std::string failure_summary(const Failure& failure);
-// "16 x 16, int8 x int8, 64 terms, int32 sums, int8 out"
-[[nodiscard]] std::string describe(const Contract& contract);
+
 
 }  // namespace bitexact

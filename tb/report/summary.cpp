@@ -11,13 +11,23 @@ std::string with_prefix(double count) {
   return count >= 1e6 ? fmt::format("{:.1f} million", count / 1e6) : grouped(static_cast<std::uint64_t>(count));
 }
 
-std::string outputs_text(const RunResult& result) {
+// The count of one stage, and its lines of the usual names that the design does not show.
+std::string stage_line(const RunResult& result, bool of_raw) {
   std::vector<std::string_view> unseen;
-  for (const Result output : {Result::pre_clip, Result::out, Result::saturated}) {
-    if (result.design.binding.find(output) == nullptr) unseen.push_back(name_of(output));
+  bool has_lines = false, is_observed = false;
+  for (const Line& line : result.design.contract.formula->lines) {
+    if (line.is_raw_stage != of_raw || line.axes.k) continue;
+    has_lines = true;
+    const bool is_bound = result.design.binding.find(line.result) != nullptr;
+    is_observed |= is_bound;
+    if (!is_bound && line.result <= Result::saturated) unseen.emplace_back(line.name);
   }
-  const std::string text = stage_text(result.record.tally.out, unseen.size() < 3);
-  return unseen.empty() || unseen.size() == 3 ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and "));
+  // A raw sum that is an input is worth no line.
+  const Formula& formula = *result.design.contract.formula;
+  const bool is_input = of_raw && has_lines && formula[formula[formula.find(Result::raw)->node].operands[0]].operands.empty();
+  if (!has_lines || (is_input && !is_observed)) return {};
+  const std::string text = stage_text(of_raw ? result.record.tally.raw : result.record.tally.out, is_observed);
+  return summary_line(of_raw ? "raw sums" : "outputs", unseen.empty() || !is_observed ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and ")));
 }
 
 std::string coverage_lines(const Value& coverage, bool failed) {
@@ -57,29 +67,6 @@ std::string stage_text(const StageCount& count, bool observed) {
                   : "not observed";
 }
 
-std::string describe(const Contract& contract) {
-  std::vector<std::string> parts;
-  if (contract.lanes() > 1) parts.push_back(fmt::format("{} x {}", contract.rows, contract.cols));
-  if (contract.multiplies) {
-    const Range& terms = contract[Key::terms].range;
-    parts.push_back(contract[Key::x].format.name() + " x " + contract[Key::w].format.name());
-    parts.push_back((terms.constant() ? "" : terms.min.str() + " to ") + counted(contract.max_terms(), "term"));
-  }
-  parts.push_back(contract[Key::acc].format.name() + " sums");
-  if (contract.out) {
-    const auto choice = [&](Key key) {
-      const std::vector<int>& choices = contract[key].choices;
-      return choices.size() == 1
-                 ? std::string(words_of(key)[choices[0]])
-                 : fmt::format("{} {}{}", choices.size(), name_of(key), key == Key::overflow ? " rules" : "s");
-    };
-    const bool exact = contract[Key::recipe].range.max == static_cast<int>(Recipe::exact);
-    parts.push_back(fmt::format("{} out ({}, {})", contract.out->name(), choice(exact ? Key::rounding : Key::recipe),
-                                choice(Key::overflow)));
-  }
-  return join(parts);
-}
-
 std::string failure_summary(const Failure& failure) {
   std::string text =
       fmt::format("FAIL at stage {}: {}\n", failure.stage, failure.kind) + summary_line("what", failure.text);
@@ -103,9 +90,7 @@ std::string summary(const RunResult& result) {
   const Contract& contract = result.design.contract;
   const Value value = result_value(result);
   std::string text = fmt::format("{}: {}\n", result.design.netlist.top, describe(contract));
-  if (const bool observed = result.design.binding.find(Result::raw) != nullptr; observed || contract.multiplies)
-    text += summary_line("raw sums", stage_text(tally.raw, observed));
-  if (contract.out) text += summary_line("outputs", outputs_text(result));
+  text += stage_line(result, true) + stage_line(result, false);
   if (tally.pre_clip) {
     text += summary_line("saturated",
                          fmt::format("{} low, {} high", grouped(tally.saturated_low), grouped(tally.saturated_high)));
@@ -136,14 +121,14 @@ std::string summary(const RunResult& result) {
   const Value& reference = value.at("reference");
   const std::string &sums = reference.at("sums").text(), &conversions = reference.at("conversions").text();
   text += summary_line(
-      "reference", (contract.multiplies && sums != conversions ? fmt::format("products added in {}, the rest in ", sums)
+      "reference", (sums != conversions ? fmt::format("products added in {}, the rest in ", sums)
                                                                : "all in ") +
                        conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
-  const auto work = static_cast<double>(contract.multiplies ? tally.macs : tally.out.compared);
+  const auto work = static_cast<double>(tally.macs > 0 ? tally.macs : std::max(tally.out.compared, tally.raw.compared));
   if (!record.goals.empty()) {
     text += summary_line("speed",
                          fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
-                                     contract.multiplies ? "MACs" : "conversions", record.seconds,
+                                     tally.macs > 0 ? "MACs" : contract.has_keys() ? "conversions" : "results", record.seconds,
                                      with_prefix(work / std::max(record.seconds, 1e-6)), counted(result.jobs, "job")));
   }
   if (!result.wave_file.empty())

@@ -58,44 +58,59 @@ Pause read_pause(const Value& value) {
 
 Value case_value(const Contract& contract, const Case& tile) {
   Value value = Value::table();
-  for (const Key key : std::span(all_keys).subspan(static_cast<int>(Key::acc))) {
-    if (tile.values[key].empty() || (contract[key].constant() && key != Key::acc)) continue;
-    Value items = Value::list();
-    for (const Wide& item : tile.values[key])
-      items.push_back(is_choice(key) ? Value(words_of(key)[static_cast<int>(item)]) : Value(item));
-    value.set(name_of(key), tile.values[key].size() == 1 ? items.items().front() : items);
-  }
-  if (contract.multiplies) {
-    value.set("x", Value::list_of(tile.x));
-    value.set("w", Value::list_of(tile.w));
+  for (const bool operands : {false, true}) {
+    for (const InputId input : contract.inputs()) {
+      const Domain& domain = contract.domains[input];
+      const Axes axes = contract.axes(input);
+      if (axes.k != operands || !domain.fixed.empty() || (domain.constant() && !axes.row && !axes.k)) continue;
+      Value items = Value::list();
+      for (std::size_t i = 0; i < tile.count(contract, input); ++i) {
+        const Wide item = tile.get(contract, input, i);
+        items.push_back(contract.words(input).empty() ? Value(item) : Value(contract.value_text(input, item)));
+      }
+      value.set(contract.name(input), items.items().size() == 1 && !operands ? items.items().front() : items);
+    }
   }
   return value;
 }
 
+[[noreturn]] void refuse_misfit(const Value& value, const Contract& contract, InputId input) {
+  const std::string_view name = contract.name(input);
+  value.refuse(fmt::format("a case's '{}' does not fit the design's contract, which has {} = {} in a tile of {} x {}", name, name,
+                           to_toml(contract_value(contract, input)), contract.rows, contract.cols),
+               "the design file has changed since the case was saved; put the old value back with --set or -P");
+}
+
 Case read_case(const Value& value, const Contract& contract) {
   Case tile(contract);
+  std::optional<std::size_t> terms;
   for (const Value& entry : value.entries()) {
-    const auto key = key_named(entry.key);
-    if (!key) entry.refuse(fmt::format("a case has the unknown key '{}'", entry.key), "remove it");
-    if (*key == Key::x || *key == Key::w) {
-      std::vector<std::int64_t>& operands = *key == Key::x ? tile.x : tile.w;
+    const std::optional<InputId> input = contract.input_named(entry.key);
+    if (!input) entry.refuse(fmt::format("a case has the unknown key '{}'", entry.key), "remove it");
+    if (contract.is_operand(*input)) {
+      std::vector<std::int64_t>& operands = tile.operands(*input);
       operands.clear();
       for (const Value& item : entry.items()) operands.push_back(item.integer(INT32_MIN, UINT32_MAX));
+      if (!terms && contract.has(*input)) terms = operands.size() / contract.width(contract.axes(*input));
       continue;
     }
+    const std::span<const std::string_view> words = contract.words(*input);
     std::vector<Wide> items;
     for (const Value& item : entry.one_or_more())
-      items.push_back(is_choice(*key) ? value_of_word(*key, item.text()).value_or(-1) : item.integer());
-    if (items.size() == 1 && *key != Key::acc) items.resize(contract.values_per_case(*key), Wide(items.front()));
-    tile.values[*key] = std::move(items);
+      items.push_back(words.empty() ? item.integer() : std::ranges::find(words, item.text()) - words.begin());
+    if (items.size() == 1 && !contract.axes(*input).row) items.resize(contract.values_per_case(*input), Wide(items.front()));
+    tile.values[*input] = std::move(items);
   }
-  if (contract.multiplies && value.find("terms") == nullptr) tile.values[Key::terms] = {tile.x.size() / contract.rows};
-  if (const auto key = first_misfit(contract, tile)) {
-    value.refuse(fmt::format("a case's '{}' does not fit the design's contract, which has {} = {} in a tile of {} x {}",
-                             name_of(*key), name_of(*key), to_toml(contract_value(contract, *key)), contract.rows,
-                             contract.cols),
-                 "the design file has changed since the case was saved; put the old value back with --set or -P");
+  if (terms && value.find("terms") == nullptr) tile.values[terms_input] = {*terms};
+  // Fixed operands are not stored, and take the case's length.
+  if (tile.values[terms_input].size() != 1 || !contract.terms().contains(tile.values[terms_input][0])) refuse_misfit(value, contract, terms_input);
+  for (const InputId input : contract.inputs()) {
+    const std::vector<Wide>& fixed = contract.domains[input].fixed;
+    if (!contract.is_operand(input) || fixed.empty() || value.find(contract.name(input)) != nullptr) continue;
+    tile.operands(input).resize(tile.terms() * contract.width(contract.axes(input)));
+    for (std::size_t i = 0; i < tile.operands(input).size(); ++i) tile.set(contract, input, i, fixed[i]);
   }
+  if (const std::optional<InputId> input = misfit_input(contract, tile)) refuse_misfit(value, contract, *input);
   return tile;
 }
 

@@ -1,7 +1,7 @@
 #include "tb/run/episode.hpp"
 
 #include "tb/sim/workers.hpp"
-#include "tb/stimulus/coverage.hpp"
+
 
 namespace bitexact {
 
@@ -66,7 +66,7 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
     }
     const Outcome outcome = compare_laps(bench_, checker_, batch, observed_, report.tally);
     std::optional<Mismatch> mismatch = outcome.mismatch;
-    const bool wrong_raw = mismatch && mismatch->result == Result::raw;
+    const bool wrong_raw = mismatch && mismatch->is_raw_stage;
     if (report.failure && (!wrong_raw || report.failure->wrong_raw)) mismatch.reset();
     if (mismatch)
       report.failure = {.part = part, .index = outcome.lap * batch.size() + mismatch->index, .wrong_raw = wrong_raw};
@@ -87,14 +87,12 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
   return report;
 }
 
-EpisodeReport EpisodeRunner::run(Plan& plan, const Episode& episode, std::span<const Goal> open_goals,
+EpisodeReport EpisodeRunner::run(Plan& plan, const Episode& episode, 
                                  bool stop_at_failure) {
-  const auto compared = [&](std::size_t part, const Batch& batch, const std::optional<Mismatch>&,
+  const auto compared = [&](std::size_t part, const Batch&, const std::optional<Mismatch>&,
                             EpisodeReport& report) {
     if (episode.parts[part].source == Part::Source::vectors) compare_vectors(plan, episode.parts[part], part, report);
-    if (open_goals.empty()) return;
-    for (const std::size_t goal : goals_hit(open_goals, batch, checker_.expected()[Result::raw]))
-      report.goals_hit.insert(goal);
+    report.goals_hit.insert(plan.goals_hit().begin(), plan.goals_hit().end());
   };
   return run({.power_up = episode.power_up,
               .parts = episode.parts.size(),

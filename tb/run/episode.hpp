@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tb/run/runner.hpp"
-#include "tb/stimulus/goals.hpp"
+
 
 namespace bitexact {
 
@@ -51,8 +51,8 @@ class EpisodeRunner {
 
   // The report's failure is the first one, but that a wrong sum comes before any wrong output.
   EpisodeReport run(const Script& script);
-  // An episode of a plan, with its vectors checked and `open_goals` looked for.
-  EpisodeReport run(Plan& plan, const Episode& episode, std::span<const Goal> open_goals, bool stop_at_failure);
+  // An episode of a plan, with its vectors checked and its goals counted.
+  EpisodeReport run(Plan& plan, const Episode& episode,  bool stop_at_failure);
 
   // Of the last batch.
   [[nodiscard]] const Results& observed() const { return observed_; }

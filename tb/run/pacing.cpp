@@ -9,7 +9,7 @@ namespace {
 
 constexpr int longest_gap = 70000;  // Past a count of 16 bits.
 
-int fewest_terms(const Design& design) { return static_cast<int>(design.contract[Key::terms].range.min); }
+int fewest_terms(const Design& design) { return static_cast<int>(design.contract.terms().min); }
 Range shortest(const Design& design) { return {fewest_terms(design), fewest_terms(design)}; }
 
 // A measure of what one cycle costs to simulate.
@@ -57,7 +57,7 @@ class DrillWriter {
     for (const Channel& input : binding_.inputs) {
       for (const TimeAxis& time : input.time) step = std::max(step, time.axis == Axis::k ? time.step : 1);
     }
-    const Range& terms = design.contract[Key::terms].range;
+    const Range& terms = design.contract.terms();
     short_ = {terms.min, terms.nearest(4 * step)};
     several_beats_ = {terms.nearest(2 * step + 1), short_.max};
     longest_ = {terms.nearest(2048 * step), terms.nearest(2048 * step)};

@@ -2,7 +2,7 @@
 
 #include "tb/run/stalls.hpp"
 #include "tb/sim/packing.hpp"
-#include "tb/stimulus/random_cases.hpp"
+#include "tb/stimulus/spread.hpp"
 
 namespace bitexact {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::size_t parts_per_episode = 16;
 constexpr std::size_t early_episodes = 32, parts_per_late_episode = 96;
 
 std::uint64_t usual_terms(const Contract& contract) {
-  return static_cast<std::uint64_t>(contract[Key::terms].range.min + contract[Key::terms].range.max + 1) / 2;
+  return static_cast<std::uint64_t>(contract.terms().min + contract.terms().max + 1) / 2;
 }
 
 std::uint64_t usual_beats(const Design& design) {
@@ -52,24 +52,33 @@ std::uint64_t groups_of(std::uint64_t total, std::uint64_t size) { return (total
 
 }  // namespace
 
+std::shared_ptr<Stimulus> stimulus_for(const Design& design, std::uint64_t seed) {
+  return Stimulus::of(design.contract, design.binding.results(), seed);
+}
+
 Plan::Plan(const Design& design, const RunOptions& options)
     : design_(design),
       options_(options),
-      solver_(design.contract),
-      sweep_(design.contract),
+      stimulus_(stimulus_for(design, options.seed)), sweep_(design.contract, design.binding.free_running()),
       batch_(design.contract, host_for(design)),
-      sweep_batch_(sweep_.drawn_under(), batch_.host()),
+      history_(design.contract.formula->has_history() ? design.contract.max_terms() - 1 : 0),
       random_cases_(options.cases.value_or(options.seconds ? UINT64_MAX / 2 : default_random_cases(design))) {
   const Contract& contract = design.contract;
   const std::size_t bytes_per_case =
       5 * usual_terms(contract) * (contract.rows + contract.cols) + std::size_t{64} * contract.lanes();
   batch_size_ = std::clamp<std::size_t>(bytes_per_batch / bytes_per_case, 2, 2048);
-  if (!options.uniform) aims_ = directed_aims(contract);
+  batch_size_ = std::max(batch_size_, 4 * history_);
+  if (!options.uniform) aims_ = stimulus_->aims();
   set_pace(likely_pace(design));
-  if (!options.vectors || design.binding.find(Result::out) == nullptr) return;
+  if (!options.vectors || !contract.is_standard() || design.binding.find(Result::out) == nullptr) return;
   for (const VectorRow& row : *options.vectors) {
     if (case_for(row, contract)) vector_rows.push_back(&row);
   }
+}
+
+void Plan::close(const std::vector<std::size_t>& open_goals) {
+  closing_goals_.clear();
+  std::ranges::copy_if(open_goals, std::back_inserter(closing_goals_), [&](std::size_t goal) { return goals().finish(goal).witness.has_value(); });
 }
 
 void Plan::set_pace(const Pace& pace) {
@@ -136,8 +145,8 @@ Episode Plan::directed_episode(Phase phase, std::size_t index) const {
                                      : parts_of(Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
   } else {
     // Each has a configuration of its own, which a free-running design can only take with a reset.
-    episode.parts =
-        parts_of(Source::closing, closing_cases.size(), design_.binding.free_running() ? 1 : batch_size_, index, 1);
+    const bool is_alone = design_.binding.free_running() && std::ranges::any_of(design_.contract.domains, &Domain::held);
+    episode.parts = parts_of(Source::closing, closing_goals_.size(), is_alone ? 1 : std::max<std::size_t>(batch_size_ / (history_ + 1), 1), index, 1);
   }
   return episode;
 }
@@ -170,29 +179,34 @@ Random Plan::random_for(const Part& part, int purpose) const {
 const Batch& Plan::draw(const Part& part) {
   Random random = random_for(part, 1);
   const bool one_configuration = design_.binding.free_running();
-  if (const auto* drills = drills_of(part.source)) {
-    // A change of configuration would empty the design.
-    draw_random_cases(batch_, part.count, Spread::telling, true, random, drills->at(part.first).terms);
-    return batch_;
-  }
-  if (part.source == Source::sweep) {
-    draw_random_cases(sweep_batch_, part.count, Spread::telling, one_configuration, random);
-    sweep_.apply(sweep_batch_, part.first);
-    return sweep_batch_;
-  }
-  if (part.source == Source::random) {
-    draw_random_cases(batch_, part.count, options_.uniform ? Spread::uniform : Spread::telling, one_configuration,
-                      random);
-    return batch_;
-  }
+  goals_hit_.clear();
   batch_.clear();
-  if (part.source == Source::directed) {
-    solver_.solve_all(std::span(aims_).subspan(part.first, part.count), one_configuration, random, batch_);
-    return batch_;
-  }
-  for (std::size_t i = part.first; i < part.first + part.count; ++i) {
-    batch_.push_back(part.source == Source::closing ? closing_cases[i]
-                                                    : case_for(*vector_rows[i], design_.contract).value());
+  switch (part.source) {
+    case Source::measuring:
+    case Source::long_run:
+    case Source::pacing: {
+      // A change of configuration would empty the design.
+      const std::size_t count = part.count + (part.source == Source::measuring ? 0 : history_);
+      stimulus_->draw(batch_, {.count = count, .one_configuration = true, .terms = drills_of(part.source)->at(part.first).terms}, random);
+      break;
+    }
+    case Source::sweep: sweep_.draw(*stimulus_, part.first, part.count, random, batch_); break;
+    case Source::random:
+      stimulus_->draw(batch_,
+                      {.count = part.count + history_,
+                       .spread = options_.uniform ? Spread::uniform : Spread::matched,
+                       .one_configuration = one_configuration || (history_ > 0 && random.one_in(2))},
+                      random);
+      if (options_.uniform && part.first < fewest_power_ups * part.count) goals_hit_ = goals().sampled_hits(batch_);
+      break;
+    case Source::directed: goals_hit_ = stimulus_->solve(aims_.subspan(part.first, part.count), one_configuration, random, batch_); break;
+    case Source::closing:
+      goals_hit_.assign(&closing_goals_[part.first], &closing_goals_[part.first] + part.count);
+      for (const std::size_t goal : goals_hit_) spread(goals().finish(goal).witness.value(), true, nullptr, random, batch_);
+      break;
+    case Source::vectors:
+      for (std::size_t i = part.first; i < part.first + part.count; ++i) batch_.push_back(case_for(*vector_rows[i], design_.contract).value());
+      break;
   }
   return batch_;
 }

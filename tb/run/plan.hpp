@@ -8,7 +8,7 @@
 
 #include "tb/design/design.hpp"
 #include "tb/run/pacing.hpp"
-#include "tb/stimulus/directed.hpp"
+#include "tb/stimulus/stimulus.hpp"
 #include "tb/stimulus/sweep.hpp"
 #include "tb/vectors/vectors.hpp"
 
@@ -56,6 +56,8 @@ struct Episode {
   bool is_repeat = false;  // Of the episode before it, from another power-up.
 };
 
+[[nodiscard]] std::shared_ptr<Stimulus> stimulus_for(const Design& design, std::uint64_t seed);
+
 // The design and the options must outlive it.
 class Plan {
  public:
@@ -75,10 +77,14 @@ class Plan {
   void set_pace(const Pace& pace);
   [[nodiscard]] const Pace& pace() const { return pace_; }
 
-  [[nodiscard]] const CaseSolver& solver() const { return solver_; }
+  [[nodiscard]] Goals& goals() const { return stimulus_->goals; }
+  // Gives the closing phase a case for each of these goals that has one.
+  void close(const std::vector<std::size_t>& open_goals);
+  // The goals that the batch which was drawn last hits.
+  [[nodiscard]] const std::vector<std::size_t>& goals_hit() const { return goals_hit_; }
   [[nodiscard]] const Sweep& sweep() const { return sweep_; }
 
-  std::vector<Case> closing_cases;
+  
   std::vector<const VectorRow*> vector_rows;  // Those that the design can be given.
 
  private:
@@ -91,10 +97,12 @@ class Plan {
 
   const Design& design_;
   const RunOptions& options_;
-  CaseSolver solver_;
+  std::shared_ptr<Stimulus> stimulus_;
   Sweep sweep_;
-  std::vector<Aim> aims_;
-  Batch batch_, sweep_batch_;
+  std::span<const Aim> aims_;
+  std::vector<std::size_t> closing_goals_, goals_hit_;
+  Batch batch_;
+  std::size_t history_ = 0;  // The cases that past() reaches back over.
   std::size_t batch_size_ = 0;
   std::uint64_t random_cases_ = 0;
   Pace pace_;

@@ -5,7 +5,7 @@
 #include "tb/run/episode.hpp"
 #include "tb/run/timing_goals.hpp"
 #include "tb/sim/workers.hpp"
-#include "tb/stimulus/coverage.hpp"
+
 
 namespace bitexact {
 namespace {
@@ -18,22 +18,24 @@ class Runner {
       : design_(design),
         library_(library),
         options_(options),
-        plan_(std::make_shared<Plan>(design, options)),
-        goals_(value_goals(design.contract)) {
-    for (const Goal& goal : goals_)
-      record_.goals.push_back({goal.name, goal.proof.empty() ? Status::missed : Status::unreachable, goal.proof});
+        plan_(std::make_shared<Plan>(design, options)) {
+    const Goals& goals = plan_->goals();
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      const std::string proof = goals.plain_proof(goal);
+      record_.goals.push_back({.name = goals[goal].name, .status = proof.empty() ? Status::missed : Status::unreachable, .reason = proof});
+    }
   }
 
   RunRecord run() {
     if (options_.vectors) record_.vectors = {.rows = options_.vectors->size()};
     run_phase(Phase::directed);
     if (!record_.finding && !options_.uniform) {
-      plan_->closing_cases = witnesses();
+      plan_->close(open_goals());
       run_phase(Phase::closing);
     }
     if (!record_.finding && has_drills(design_, options_)) run_drills();
     if (!record_.finding) run_phase(Phase::random);
-    if (!record_.finding && options_.uniform) std::ignore = witnesses();
+    if (!record_.finding && options_.uniform) std::ignore = open_goals();
     if (swept_ > 0 && swept_ == plan_->sweep().cases()) record_.sweep = plan_->sweep().description();
     std::ranges::move(timing_goals(design_, options_, record_), std::back_inserter(record_.goals));
     record_.seconds = seconds_now() - start_;
@@ -61,32 +63,28 @@ class Runner {
     }
   }
 
-  // A case for each goal that is still open. A goal that the solver finds none for is unreachable.
-  std::vector<Case> witnesses() {
-    std::vector<Case> cases;
-    for (std::size_t index = 0; index < goals_.size(); ++index) {
-      GoalResult& result = record_.goals[index];
+  // The goals that are neither hit nor, when the solver has looked into them, proved unreachable.
+  std::vector<std::size_t> open_goals() {
+    std::vector<std::size_t> open;
+    for (std::size_t goal = 0; goal < record_.goals.size(); ++goal) {
+      GoalResult& result = record_.goals[goal];
       if (result.status != Status::missed) continue;
-      Random random(options_.seed, ~index);
-      if (auto witness = find_witness(goals_[index], design_.contract, plan_->solver(), random)) {
-        cases.push_back(std::move(*witness));
+      const Finish& finish = plan_->goals().finish(goal);
+      if (finish.witness) {
+        open.push_back(goal);
+      } else if (finish.proof.empty()) {
+        result.reason = "the solver finds neither a case nor a proof that there is none";
       } else {
-        result = {result.name, Status::unreachable, "the solver finds no operands and settings that give it"};
+        result.status = Status::unreachable;
+        result.reason = finish.proof;
       }
     }
-    return cases;
+    return open;
   }
 
   void run_phase(Phase phase) {
     if (plan_->episode(phase, 0).parts.empty()) return;
-    std::vector<Goal> open_goals;
-    std::vector<std::size_t> open_indices;
-    for (std::size_t index = 0; index < goals_.size(); ++index) {
-      if (record_.goals[index].status == Status::missed) {
-        open_goals.push_back(goals_[index]);
-        open_indices.push_back(index);
-      }
-    }
+    
     const bool stop_at_mismatch = options_.stop_at_first || (phase != Phase::directed && phase != Phase::closing);
     const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
       const ModelInterface& model = load_model(design_, library_);
@@ -94,7 +92,7 @@ class Runner {
         const Episode episode = plan_->episode(phase, index);
         if (episode.parts.empty() || (episode.parts.front().source == Part::Source::random && is_out_of_time()))
           return Value();
-        const EpisodeReport report = runner->run(*plan_, episode, open_goals, stop_at_mismatch);
+        const EpisodeReport report = runner->run(*plan_, episode, stop_at_mismatch);
         if (!options_.coverage_folder.empty())
           model.power_down(
               (options_.coverage_folder / fmt::format("{}-{}.dat", static_cast<int>(phase), index)).c_str());
@@ -103,7 +101,7 @@ class Runner {
     };
     const auto take_report = [&](std::size_t index, const Value& value) {
       const EpisodeReport report = EpisodeReport::from_value(value);
-      for (const std::size_t goal : report.goals_hit) record_.goals[open_indices[goal]].status = Status::hit;
+      for (const std::size_t goal : report.goals_hit) record_.goals[goal] = {.name = record_.goals[goal].name, .status = Status::hit};
       add(plan_->episode(phase, index), report);
       return !report.failure || !(report.failure->fault || stop_at_mismatch);
     };
@@ -160,7 +158,7 @@ class Runner {
   const ModelLibrary& library_;
   const RunOptions& options_;
   std::shared_ptr<Plan> plan_;
-  std::vector<Goal> goals_;
+  
   RunRecord record_;
   std::uint64_t swept_ = 0;
   std::vector<std::uint64_t> measured_cycles_;

@@ -3,6 +3,7 @@
 #include "tb/dut/wrapper.hpp"
 #include "tb/sim/workers.hpp"
 #include "tb/support/random.hpp"
+#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -29,8 +30,7 @@ bool is_unique_check(std::string_view message) {
 }
 
 bool differ(const Results& a, const Results& b) {
-  return std::ranges::any_of(all_results, [&](Result result) {
-    return a.has(result) && with_host(a[result].host(), [&]<class T>() {
+  return std::ranges::any_of(a.all(), [&](Result result) { return with_host(a[result].host(), [&]<class T>() {
              return a[result].template as<T>() != b[result].template as<T>();
            });
   });
@@ -119,6 +119,7 @@ std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing
     // The bits may differ only in lanes that carry nothing.
     odd_results_.clear(batch.host());
     unpack(lap, odd_results_);
+    if (!fault_) copy_unsettled(batch, results, odd_results_);
     if (!fault_ && differ(results, odd_results_)) odd_lap_ = lap;
   }
   packing_seconds += seconds_now() - unpacking_start;

@@ -4,6 +4,7 @@
 
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/random.hpp"
+#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -126,19 +127,19 @@ void encode_all(const Field& field, const std::vector<T>& values, Bytes& beats) 
 // Stands for bits that no value is carried as, and is beyond every value that the lane can stand for.
 Wide no_value(const Field& field) { return power_of_two(field.width) + magnitude(field.offset) + 1; }
 
-Key zero_of(Key operand) { return operand == Key::x ? Key::x_zero : Key::w_zero; }
+
 
 }  // namespace
 
 Host host_for(const Design& design) {
-  Host host = host_for(design.contract);
-  for (const Result result : all_results) {
+  const bool has_keys = design.contract.has_keys();
+  Host host = has_keys ? host_for(design.contract) : host_for(*design.contract.formula);
+  for (const Result result : design.binding.results()) {
     const Field* field = design.binding.find(result);
-    if (field == nullptr) continue;
     const Range shown =
         field->mapped() ? Range{-no_value(*field), no_value(*field)} : Format{field->width, field->is_signed}.range();
     host =
-        std::max(host, result == Result::raw ? host_for(design.contract, shown) : host_for_bits(shown.signed_bits()));
+        std::max(host, has_keys && result == Result::raw ? host_for(design.contract, shown) : host_for_bits(shown.signed_bits()));
   }
   return host;
 }
@@ -169,7 +170,7 @@ void store(const Wide& value, unsigned char* bytes, std::size_t size) {
 Packer::Packer(const Contract& contract, const Channel& channel, const Field& field, bool is_input)
     : contract_(contract), channel_(channel), field_(field), is_input_(is_input) {
   // Padding shows in one of two neighbouring lengths, if in any.
-  const int fewest = static_cast<int>(contract[Key::terms].range.min);
+  const int fewest = static_cast<int>(contract.terms().min);
   for (const int terms : {fewest, std::min(fewest + 1, contract.max_terms())}) {
     in_order_ &= positions(terms).size() == values_per_case(terms);
     for (std::size_t i = 0; i < positions_.size(); ++i) in_order_ &= std::cmp_equal(positions_[i], i);
@@ -224,13 +225,13 @@ const std::vector<int>& Packer::positions(int terms) {
 }
 
 void Packer::pack(const Batch& batch, Bytes& beats) {
-  if (field_.key == Key::x || field_.key == Key::w) return pack_operands(batch, beats);
-  const std::size_t stride = batch.stride(field_.key);
-  pack_column(batch.values[field_.key], stride == 0 && !moves(field_) ? 1 : batch.size(), stride, &batch, beats);
+  if (contract_.is_operand(field_.input)) return pack_operands(batch, beats);
+  const std::size_t stride = batch.stride(field_.input);
+  pack_column(batch.values[field_.input], stride == 0 && !moves(field_) ? 1 : batch.size(), stride, &batch, beats);
 }
 
 void Packer::pack(const Column& values, Bytes& beats) {
-  pack_column(values, values.size() / contract_.lanes(), contract_.lanes(), nullptr, beats);
+  pack_column(values, values.size() / values_per_case(1), values_per_case(1), nullptr, beats);
 }
 
 void Packer::pack_column(const Column& values, std::size_t cases, std::size_t stride, const Batch* batch,
@@ -248,21 +249,21 @@ void Packer::pack_column(const Column& values, std::size_t cases, std::size_t st
 }
 
 void Packer::pack_operands(const Batch& batch, Bytes& beats) {
-  const std::vector<std::int32_t>& stored = field_.key == Key::x ? batch.x : batch.w;
-  const std::int64_t mask = batch.operand_mask(field_.key);
-  if (in_order_ && (mask == -1 || field_.width <= 32 || contract_[field_.key].format.bits < 32))
+  const std::vector<std::int32_t>& stored = batch.operands(field_.input);
+  const std::int64_t mask = batch.operand_mask(field_.input);
+  if (in_order_ && (mask == -1 || field_.width <= 32 || contract_.domains[field_.input].format.bits < 32))
     return encode_all(field_, stored, beats);
-  const std::size_t lanes = field_.key == Key::x ? contract_.rows : contract_.cols;
-  const auto min = static_cast<std::int64_t>(contract_[field_.key].range.min);
-  const auto max = static_cast<std::int64_t>(contract_[field_.key].range.max);
+  const std::size_t lanes = contract_.width(contract_.axes(field_.input));
+  const auto min = static_cast<std::int64_t>(contract_.domains[field_.input].range.min);
+  const auto max = static_cast<std::int64_t>(contract_.domains[field_.input].range.max);
   operands_.clear();
   padded_with_junk_ = false;
   with_host(batch.host(), [&]<class T>() {
-    const KeyView<T> zero = batch.view<T>(zero_of(field_.key));
+    const KeyView<T> zero = batch.view<T>(contract_.padding_of(field_.input));
     for (std::size_t index = 0; index < batch.size(); ++index) {
       const std::int32_t* values = &stored[batch.first_term[index] * lanes];
       // Junk follows from the case alone, so that a case fails in any company as it did in its batch.
-      Random junk(values[0], static_cast<int>(field_.key) + all_keys.size() * batch.terms(index));
+      Random junk(values[0], field_.input + contract_.domains.size() * batch.terms(index));
       const auto padding = [&](int col) {
         const auto zero_point = static_cast<std::int64_t>(zero(index, col));
         if (channel_.pad == Pad::zero) return zero_point;
@@ -281,10 +282,10 @@ void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
   const std::size_t lanes = field_.lanes.size();
   std::vector<int> columns = positions(contract_.max_terms());
   columns.resize(lanes);
-  for (int& at : columns) at = at < 0 ? -1 - at : field_.key == Key::w ? at % contract_.cols : 0;
+  for (int& at : columns) at = at < 0 ? -1 - at : contract_.axes(field_.input).col ? at % contract_.cols : 0;
   operands_.clear();
   with_host(batch.host(), [&]<class T>() {
-    const KeyView<T> zero = batch.view<T>(zero_of(field_.key));
+    const KeyView<T> zero = batch.view<T>(contract_.padding_of(field_.input));
     for (std::size_t index = 0; index < batch.size(); ++index) {
       for (const int col : columns) operands_.push_back(static_cast<std::int64_t>(zero(index, col)));
     }
@@ -293,7 +294,7 @@ void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
 }
 
 std::optional<std::size_t> Packer::unpack(std::span<const unsigned char> beats, std::size_t cases, Column& values) {
-  const std::size_t lanes = contract_.lanes(), carried = positions(1).size();
+  const std::size_t lanes = values_per_case(1), carried = positions(1).size();
   values.resize(cases * lanes);
   if (scratch_.host() != values.host()) scratch_ = Column(values.host());
   return with_host(values.host(), [&]<class T>() -> std::optional<std::size_t> {

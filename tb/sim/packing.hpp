@@ -29,7 +29,7 @@ class Packer {
   void pack(const Batch& batch, Bytes& beats);
   // Whether some lane of those beats lies past `terms`, and holds junk.
   [[nodiscard]] bool padded_with_junk() const { return padded_with_junk_; }
-  // Of x or w: one beat a case, whose products are zero.
+  // Of an operand: one beat a case, whose products are zero.
   void pack_zeros(const Batch& batch, Bytes& beats);
 
   // Of an output. `values` is [case][row][col].

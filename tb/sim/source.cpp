@@ -39,10 +39,10 @@ void Source::load(const Batch& batch) {
   for (auto* feeds : {&moving_, &held_, &constant_}) feeds->clear();
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
     const Field& field = channel.fields[i];
-    const bool operand = field.key == Key::x || field.key == Key::w;
+    const bool operand = batch.contract().is_operand(field.input);
     packers_[i].pack(batch, beats_[i]);
     if (operand && !channel.valid) packers_[i].pack_zeros(batch, zeros_[i]);
-    const bool constant = !moves(field) && !operand && batch.stride(field.key) == 0;
+    const bool constant = !moves(field) && !operand && batch.stride(field.input) == 0;
     const std::size_t size = beat_bytes(field);
     (moves(field) ? moving_
      : constant   ? constant_

@@ -1,0 +1,272 @@
+#include "tb/check/reference.hpp"
+
+#include "golden/sums.hpp"
+#include "tb/formula/operator.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr std::size_t values_at_a_time = 2048;  // Of one node, so that all of them stay in the processor's caches.
+
+// The inputs of a sum that has the kernel's form.
+std::optional<Dot> dot_of(const Formula& formula, const Node& sum) {
+  if (!is_a(sum, "sum") || !is_a(formula[sum.operands[0]], "multiply")) return std::nullopt;
+  const auto factor = [&](NodeId id, bool of_rows, InputId& operand, InputId& zero_point) {
+    const Node& node = formula[id];
+    const bool is_centred = is_a(node, "subtract");
+    const Node &value = is_centred ? formula[node.operands[0]] : node, &zero = is_centred ? formula[node.operands[1]] : node;
+    const Axes wanted{.row = of_rows, .col = !of_rows}, other{.row = !of_rows, .col = of_rows};
+    const Contract& contract = formula.contract;
+    const bool has_other = (other.row && value.axes.row) || (other.col && value.axes.col);
+    if (!is_a(value, "input") || !value.axes.k || has_other || contract.width(value.axes) != contract.width(wanted)) return false;
+    if (is_centred && (!is_a(zero, "input") || zero.axes.k || zero.axes.row || (zero.axes.col && of_rows))) return false;
+    if (is_centred && bit_length(zero.span.range.largest_magnitude()) > widest_operand) return false;
+    operand = value.input;
+    if (is_centred) zero_point = zero.input;
+    return true;
+  };
+  const std::vector<NodeId>& factors = formula[sum.operands[0]].operands;
+  for (const std::size_t first : {0, 1}) {
+    Dot dot;
+    if (factor(factors[first], true, dot.x, dot.x_zero) && factor(factors[1 - first], false, dot.w, dot.w_zero)) return dot;
+  }
+  return std::nullopt;
+}
+
+// Works through a few cases at a time. Each node has a column of its values, in the order case, k, row, col.
+template <class T>
+class Evaluator {
+ public:
+  Evaluator(const Batch& batch, const Results& observed, Results& expected)
+      : batch_(batch),
+        contract_(batch.contract()),
+        formula_(*contract_.formula),
+        observed_(observed),
+        expected_(expected),
+        columns_(formula_.nodes.size()),
+        starts_(formula_.nodes.size()),
+        dots_(formula_.nodes.size()),
+        needed_(formula_.nodes.size()) {
+    for (const Line& line : formula_.lines) {
+      if (line.axes.k) continue;
+      needed_[line.node] = true;
+      expected.observe(line.result).resize(batch.size() * contract_.width(line.axes));
+    }
+    for (NodeId id = formula_.nodes.size(); id-- > 0;) {
+      if (!needed_[id]) continue;
+      const Node& node = formula_[id];
+      if (const std::optional<Dot> dot = dot_of(formula_, node)) {
+        dot_sums(batch, *dot, dots_[id].emplace(batch.host()));
+        continue;
+      }
+      for (const NodeId operand : node.operands) needed_[operand] = true;
+      has_terms_ |= node.axes.k;
+    }
+  }
+
+  void run() {
+    const std::size_t most = std::max<std::size_t>(values_at_a_time / contract_.lanes(), 1);
+    for (from_ = 0; from_ < batch_.size(); from_ = to_) {
+      to_ = from_ + 1;
+      while (to_ < batch_.size() && (has_terms_ ? batch_.first_term[to_ + 1] - batch_.first_term[from_] : to_ - from_) < most) ++to_;
+      is_void_.clear();
+      for (NodeId id = 0; id < needed_.size(); ++id) {
+        if (needed_[id]) evaluate(id);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t terms_before(std::size_t index) const { return batch_.first_term[index] - batch_.first_term[from_]; }
+  [[nodiscard]] std::size_t size_of(Axes axes) const { return (axes.k ? terms_before(to_) : to_ - from_) * contract_.width(axes); }
+
+  T* room_for(NodeId id) {
+    columns_[id].resize(size_of(formula_[id].axes));
+    starts_[id] = columns_[id].data();
+    return columns_[id].data();
+  }
+
+  void evaluate(NodeId id) {
+    const Node& node = formula_[id];
+    if (dots_[id]) {
+      starts_[id] = dots_[id]->template as<T>().data() + from_ * contract_.lanes();
+    } else if (is_a(node, "input") || is_a(node, "past")) {
+      read_input(id);
+    } else if (is_a(node, "line")) {
+      finish_line(id);
+    } else if (node.op->signature.reduces) {
+      reduce(id);
+    } else {
+      Values<T> values{.results = room_for(id), .count = size_of(node.axes)};
+      for (std::size_t i = 0; i < node.operands.size(); ++i) values.operands.at(i) = along(node.operands[i], node.axes, scratch_.at(i));
+      node.op->evaluate(node, values);
+    }
+  }
+
+  void read_input(NodeId id) {
+    const Node& node = formula_[id];
+    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes), stride = batch_.stride(node.input);
+    if (contract_.is_operand(node.input)) {
+      const std::int32_t* stored = batch_.operands(node.input).data() + batch_.first_term[from_] * lanes;
+      const std::int64_t mask = batch_.operand_mask(node.input);
+      std::transform(stored, stored + count, room_for(id), [mask](std::int32_t value) { return T{value & mask}; });
+      return;
+    }
+    const T* stored = batch_.values[node.input].template as<T>().data();
+    if (stride == 0) {
+      std::fill_n(room_for(id), count, *stored);
+    } else if (!node.axes.k) {
+      starts_[id] = stored + from_ * stride;
+    } else {
+      T* next = room_for(id);
+      for (std::size_t index = from_; index < to_; ++index) {
+        for (std::size_t age = 0; std::cmp_less(age, batch_.terms(index)); ++age)
+          next = std::copy_n(stored + (index - std::min(index, age)) * stride, stride, next);
+      }
+    }
+  }
+
+  // A node's values, repeated along those of `axes` that it lacks.
+  const T* along(NodeId id, Axes axes, std::vector<T>& room) {
+    const Axes own = formula_[id].axes;
+    const std::size_t lanes = contract_.width(axes), own_lanes = contract_.width(own);
+    if (own.k == axes.k && own_lanes == lanes) return starts_[id];
+    room.resize(size_of(axes));
+    T* next = room.data();
+    const std::size_t rows = axes.row ? contract_.rows : 1, cols = axes.col ? contract_.cols : 1;
+    const std::size_t col_step = own.col ? 1 : 0, row_step = !own.row ? 0 : own.col ? contract_.cols : 1;
+    for (std::size_t index = from_; index < to_; ++index) {
+      for (int k = 0; k < (axes.k ? batch_.terms(index) : 1); ++k) {
+        const T* values = starts_[id] + (own.k ? terms_before(index) + k : index - from_) * own_lanes;
+        for (std::size_t row = 0; row < rows; ++row) {
+          for (std::size_t col = 0; col < cols; ++col) *next++ = values[row * row_step + col * col_step];
+        }
+      }
+    }
+    return room.data();
+  }
+
+  void reduce(NodeId id) {
+    const Node& node = formula_[id];
+    const std::size_t lanes = contract_.width(node.axes);
+    const T* terms = along(node.operands[0], node.axes | Axes{.k = true}, scratch_[0]);
+    const T* seconds = node.operands.size() > 1 ? along(node.operands[1], node.axes, scratch_[1]) : nullptr;
+    T* results = room_for(id);
+    std::size_t at = 0;
+    for (std::size_t index = from_; index < to_; ++index) {
+      const auto count = static_cast<std::size_t>(batch_.terms(index));
+      for (std::size_t i = 0; i < (node.axes.k ? count : 1) * lanes; ++i, ++at) {
+        const T* first = terms + terms_before(index) * lanes + i % lanes;
+        node.op->evaluate(node, Values<T>{.operands = {first, seconds != nullptr ? seconds + at : nullptr}, .results = results + at, .count = 1, .terms = count, .stride = lanes});
+      }
+    }
+  }
+
+  void finish_line(NodeId id) {
+    const Node& node = formula_[id];
+    starts_[id] = starts_[node.operands[0]];
+    if (node.axes.k) return;
+    const Result result = formula_.lines[static_cast<std::size_t>(node.number)].result;
+    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes);
+    T* wanted = expected_.observe(result).template as<T>().data() + from_ * lanes;
+    std::copy_n(starts_[id], count, wanted);
+    if (!observed_.has(result)) return;
+    const T* seen = observed_[result].template as<T>().data() + from_ * lanes;
+    for (std::size_t i = 0; i < count && !is_void_.empty(); ++i) {
+      if (is_void_[i / lanes]) wanted[i] = seen[i];
+    }
+    if (std::equal(seen, seen + count, starts_[id])) return;
+    const auto least = static_cast<T>(node.span.range.min), greatest = static_cast<T>(node.span.range.max);
+    T* used = room_for(id);
+    for (std::size_t i = 0; i < count; ++i) {
+      used[i] = std::clamp(seen[i], least, greatest);
+      if (used[i] == seen[i]) continue;
+      is_void_.resize(to_ - from_);
+      is_void_[i / lanes] = true;
+    }
+  }
+
+  const Batch& batch_;
+  const Contract& contract_;
+  const Formula& formula_;
+  const Results& observed_;
+  Results& expected_;
+  std::vector<std::vector<T>> columns_;
+  std::vector<const T*> starts_;  // In a column, in the batch or in `dots_`.
+  std::vector<std::optional<Column>> dots_;
+  std::vector<bool> needed_, is_void_;
+  std::array<std::vector<T>, 3> scratch_;
+  bool has_terms_ = false;
+  std::size_t from_ = 0, to_ = 0;
+};
+
+bool has_same_configuration(const Batch& batch, InputId input, std::size_t index) {
+  const Contract& contract = batch.contract();
+  const std::size_t count = contract.width(contract.axes(input)) * (contract.is_operand(input) ? batch.terms(index) : 1);
+  if (contract.is_operand(input)) {
+    const std::int32_t* values = batch.operands(input).data() + batch.first_term[index] * contract.width(contract.axes(input));
+    return batch.terms(index) == batch.terms(index - 1) && std::equal(values, values + count, values - count);
+  }
+  return batch.stride(input) == 0 || with_host(batch.host(), [&]<class T>() {
+           const T* values = batch.values[input].as<T>().data() + index * count;
+           return std::equal(values, values + count, values - count);
+         });
+}
+
+}  // namespace
+
+Host host_for(const Formula& formula) {
+  constexpr int spare_bits = 2;  // For a value doubled, and the step past it.
+  int bits = 0;
+  for (const Node& node : formula.nodes) bits = std::max({bits, node.span.range.signed_bits(), node.op->working_bits(formula, node)});
+  for (const InputId input : formula.contract.inputs()) bits = std::max(bits, formula.contract.domains[input].range.signed_bits());
+  return host_for_bits(bits + spare_bits);
+}
+
+std::vector<bool> unsettled_cases(const Batch& batch) {
+  const Contract& contract = batch.contract();
+  if (contract.has_keys() || !contract.formula->has_history()) return {};
+  std::vector<InputId> held = contract.inputs();
+  std::erase_if(held, [&](InputId input) { return !contract.domains[input].held; });
+  std::vector<bool> unsettled(batch.size());
+  for (std::size_t index = 0, since = 0; index < batch.size(); ++index) {
+    if (index > 0 && !std::ranges::all_of(held, [&](InputId input) { return has_same_configuration(batch, input, index); })) since = index;
+    unsettled[index] = index - since + 1 < static_cast<std::size_t>(batch.terms(index));
+  }
+  return unsettled;
+}
+
+bool has_history(const Formula& formula, const Line& line) {
+  return formula.has_history() && std::ranges::any_of(formula.cone({line.node}), [&](NodeId id) { return is_a(formula[id], "past"); });
+}
+
+void copy_unsettled(const Batch& batch, const Results& from, Results& to) {
+  const std::vector<bool> unsettled = unsettled_cases(batch);
+  if (unsettled.empty()) return;
+  const Formula& formula = *batch.contract().formula;
+  for (const Line& line : formula.lines) {
+    if (!from.has(line.result) || !has_history(formula, line)) continue;
+    const std::size_t lanes = batch.contract().width(line.axes);
+    with_host(batch.host(), [&]<class T>() {
+      const T* source = from[line.result].as<T>().data();
+      T* target = to.observe(line.result).as<T>().data();
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        if (unsettled[index]) std::copy_n(source + index * lanes, lanes, target + index * lanes);
+      }
+    });
+  }
+}
+
+void evaluate_lines(const Batch& batch, const Results& observed, Results& expected) {
+  if (batch.contract().has_keys()) {
+    // The library has these lines as kernels, and a test holds them equal to the formula that the keys stand for.
+    raw_sums(batch, expected.observe(Result::raw));
+    const Column& raw = (observed.has(Result::raw) ? observed : expected)[Result::raw];
+    if (batch.contract().out) convert_all(batch, raw, expected.observe(Result::pre_clip), expected.observe(Result::out));
+    return;
+  }
+  with_host(batch.host(), [&]<class T>() { Evaluator<T>(batch, observed, expected).run(); });
+  copy_unsettled(batch, observed, expected);
+}
+
+}  // namespace bitexact
