@@ -38,7 +38,8 @@ void Batch::push_back(const Case& tile) {
 }
 
 Wide Batch::get(InputId input, std::size_t index, std::size_t position) const {
-  if (!contract_->is_operand(input)) return values[input][strides_[input] == 0 ? 0 : index * strides_[input] + position];
+  if (!contract_->is_operand(input))
+    return values[input][strides_[input] == 0 ? 0 : index * strides_[input] + position];
   return operands(input)[first_term[index] * contract_->width(contract_->axes(input)) + position] & operand_mask(input);
 }
 

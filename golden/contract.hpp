@@ -106,7 +106,6 @@ struct Domain {
   Axes axes;
   bool sorted = false;  // The values never fall along k.
 
-
   [[nodiscard]] bool constant() const { return range.constant(); }
   [[nodiscard]] bool allows(const Wide& value) const;
   void set(const Range& values);
@@ -124,7 +123,7 @@ struct Contract {
   bool multiplies = false;    // Without x and w, acc[row][col] is an input.
   std::optional<Format> out;  // Without it, the design only accumulates.
   int terms_per_beat = 1;     // A saturating accumulator adds this many terms, then limits.
-  PerInput<Domain> domains;     // Key::acc is the accumulator's type, also where it is no input.
+  PerInput<Domain> domains;   // Key::acc is the accumulator's type, also where it is no input.
 
   // As written, or what the keys stand for. Only the program sets it; the library needs none.
   std::shared_ptr<const Formula> formula;
@@ -153,7 +152,9 @@ struct Contract {
   [[nodiscard]] std::optional<std::pair<InputId, InputId>> ordered_pair() const;
 
   // Values at one k, and where one lane's is among them.
-  [[nodiscard]] std::size_t width(Axes along) const { return (along.row ? rows : 1) * std::size_t(along.col ? cols : 1); }
+  [[nodiscard]] std::size_t width(Axes along) const {
+    return (along.row ? rows : 1) * std::size_t(along.col ? cols : 1);
+  }
   [[nodiscard]] std::size_t position(Axes along, int row, int col, std::size_t k = 0) const {
     return (along.k ? k * width(along) : 0) + (along.row ? row * (along.col ? cols : 1) : 0) + (along.col ? col : 0);
   }

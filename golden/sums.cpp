@@ -178,7 +178,8 @@ template <class T>
       in_int64(index, tile);
     }
     if (added && !wraps) continue;
-    const std::int32_t *x = &batch.operands(dot.x)[batch.first_term[index] * rows], *w = &batch.operands(dot.w)[batch.first_term[index] * cols];
+    const std::int32_t *x = &batch.operands(dot.x)[batch.first_term[index] * rows],
+                       *w = &batch.operands(dot.w)[batch.first_term[index] * cols];
     for (std::size_t lane = 0; lane < rows * cols; ++lane) {
       const std::size_t row = lane / cols, col = lane % cols;
       const auto term = [&](std::size_t k) -> T {
@@ -191,8 +192,12 @@ template <class T>
   }
 }
 
-BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, const Dot& dot, Column& sums) { sums_in(batch, dot, sums.as<std::int64_t>()); }
-BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, const Dot& dot, Column& sums) { sums_in(batch, dot, sums.as<Int128>()); }
+BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, const Dot& dot, Column& sums) {
+  sums_in(batch, dot, sums.as<std::int64_t>());
+}
+BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, const Dot& dot, Column& sums) {
+  sums_in(batch, dot, sums.as<Int128>());
+}
 
 }  // namespace
 

@@ -9,7 +9,8 @@ namespace {
 
 // Gives the range of the expected values, and counts those that the design shows otherwise.
 template <class T>
-[[gnu::always_inline]] inline Range scan(const std::vector<T>& values, const std::vector<T>& shown, std::uint64_t& wrong) {
+[[gnu::always_inline]] inline Range scan(const std::vector<T>& values, const std::vector<T>& shown,
+                                         std::uint64_t& wrong) {
   T least = values.front(), greatest = least;
   std::uint64_t differing = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -26,7 +27,8 @@ template <class T>
 [[gnu::always_inline]] inline bool scan_in(const Results& expected, const Results& observed, Tally& tally) {
   std::uint64_t wrong = 0;
   for (const Result result : expected.all()) {
-    const std::vector<T>&values = expected[result].as<T>(), &shown = observed.has(result) ? observed[result].as<T>() : values;
+    const std::vector<T>&values = expected[result].as<T>(),
+          &shown = observed.has(result) ? observed[result].as<T>() : values;
     if (result == Result::raw || result == Result::pre_clip) {
       widen(result == Result::raw ? tally.sums : tally.pre_clip, scan(values, shown, wrong));
     } else if (observed.has(result) && shown != values) {
@@ -67,7 +69,8 @@ std::uint64_t macs_of(const Batch& batch) {
   const Contract& contract = batch.contract();
   if (contract.has_keys()) return batch.macs();
   std::uint64_t each_term = 0;
-  for (const Node& node : contract.formula->nodes) each_term += node.axes.k && is_a(node, "multiply") ? contract.width(node.axes) : 0;
+  for (const Node& node : contract.formula->nodes)
+    each_term += node.axes.k && is_a(node, "multiply") ? contract.width(node.axes) : 0;
   return each_term * batch.first_term.back();
 }
 

@@ -14,12 +14,15 @@ std::optional<Dot> dot_of(const Formula& formula, const Node& sum) {
   const auto factor = [&](NodeId id, bool of_rows, InputId& operand, InputId& zero_point) {
     const Node& node = formula[id];
     const bool is_centred = is_a(node, "subtract");
-    const Node &value = is_centred ? formula[node.operands[0]] : node, &zero = is_centred ? formula[node.operands[1]] : node;
+    const Node &value = is_centred ? formula[node.operands[0]] : node,
+               &zero = is_centred ? formula[node.operands[1]] : node;
     const Axes wanted{.row = of_rows, .col = !of_rows}, other{.row = !of_rows, .col = of_rows};
     const Contract& contract = formula.contract;
     const bool has_other = (other.row && value.axes.row) || (other.col && value.axes.col);
-    if (!is_a(value, "input") || !value.axes.k || has_other || contract.width(value.axes) != contract.width(wanted)) return false;
-    if (is_centred && (!is_a(zero, "input") || zero.axes.k || zero.axes.row || (zero.axes.col && of_rows))) return false;
+    if (!is_a(value, "input") || !value.axes.k || has_other || contract.width(value.axes) != contract.width(wanted))
+      return false;
+    if (is_centred && (!is_a(zero, "input") || zero.axes.k || zero.axes.row || (zero.axes.col && of_rows)))
+      return false;
     if (is_centred && bit_length(zero.span.range.largest_magnitude()) > widest_operand) return false;
     operand = value.input;
     if (is_centred) zero_point = zero.input;
@@ -28,7 +31,8 @@ std::optional<Dot> dot_of(const Formula& formula, const Node& sum) {
   const std::vector<NodeId>& factors = formula[sum.operands[0]].operands;
   for (const std::size_t first : {0, 1}) {
     Dot dot;
-    if (factor(factors[first], true, dot.x, dot.x_zero) && factor(factors[1 - first], false, dot.w, dot.w_zero)) return dot;
+    if (factor(factors[first], true, dot.x, dot.x_zero) && factor(factors[1 - first], false, dot.w, dot.w_zero))
+      return dot;
   }
   return std::nullopt;
 }
@@ -68,7 +72,9 @@ class Evaluator {
     const std::size_t most = std::max<std::size_t>(values_at_a_time / contract_.lanes(), 1);
     for (from_ = 0; from_ < batch_.size(); from_ = to_) {
       to_ = from_ + 1;
-      while (to_ < batch_.size() && (has_terms_ ? batch_.first_term[to_ + 1] - batch_.first_term[from_] : to_ - from_) < most) ++to_;
+      while (to_ < batch_.size() &&
+             (has_terms_ ? batch_.first_term[to_ + 1] - batch_.first_term[from_] : to_ - from_) < most)
+        ++to_;
       is_void_.clear();
       for (NodeId id = 0; id < needed_.size(); ++id) {
         if (needed_[id]) evaluate(id);
@@ -77,8 +83,12 @@ class Evaluator {
   }
 
  private:
-  [[nodiscard]] std::size_t terms_before(std::size_t index) const { return batch_.first_term[index] - batch_.first_term[from_]; }
-  [[nodiscard]] std::size_t size_of(Axes axes) const { return (axes.k ? terms_before(to_) : to_ - from_) * contract_.width(axes); }
+  [[nodiscard]] std::size_t terms_before(std::size_t index) const {
+    return batch_.first_term[index] - batch_.first_term[from_];
+  }
+  [[nodiscard]] std::size_t size_of(Axes axes) const {
+    return (axes.k ? terms_before(to_) : to_ - from_) * contract_.width(axes);
+  }
 
   T* room_for(NodeId id) {
     columns_[id].resize(size_of(formula_[id].axes));
@@ -98,14 +108,16 @@ class Evaluator {
       reduce(id);
     } else {
       Values<T> values{.results = room_for(id), .count = size_of(node.axes)};
-      for (std::size_t i = 0; i < node.operands.size(); ++i) values.operands.at(i) = along(node.operands[i], node.axes, scratch_.at(i));
+      for (std::size_t i = 0; i < node.operands.size(); ++i)
+        values.operands.at(i) = along(node.operands[i], node.axes, scratch_.at(i));
       node.op->evaluate(node, values);
     }
   }
 
   void read_input(NodeId id) {
     const Node& node = formula_[id];
-    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes), stride = batch_.stride(node.input);
+    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes),
+                      stride = batch_.stride(node.input);
     if (contract_.is_operand(node.input)) {
       const std::int32_t* stored = batch_.operands(node.input).data() + batch_.first_term[from_] * lanes;
       const std::int64_t mask = batch_.operand_mask(node.input);
@@ -157,7 +169,11 @@ class Evaluator {
       const auto count = static_cast<std::size_t>(batch_.terms(index));
       for (std::size_t i = 0; i < (node.axes.k ? count : 1) * lanes; ++i, ++at) {
         const T* first = terms + terms_before(index) * lanes + i % lanes;
-        node.op->evaluate(node, Values<T>{.operands = {first, seconds != nullptr ? seconds + at : nullptr}, .results = results + at, .count = 1, .terms = count, .stride = lanes});
+        node.op->evaluate(node, Values<T>{.operands = {first, seconds != nullptr ? seconds + at : nullptr},
+                                          .results = results + at,
+                                          .count = 1,
+                                          .terms = count,
+                                          .stride = lanes});
       }
     }
   }
@@ -202,9 +218,11 @@ class Evaluator {
 
 bool has_same_configuration(const Batch& batch, InputId input, std::size_t index) {
   const Contract& contract = batch.contract();
-  const std::size_t count = contract.width(contract.axes(input)) * (contract.is_operand(input) ? batch.terms(index) : 1);
+  const std::size_t count =
+      contract.width(contract.axes(input)) * (contract.is_operand(input) ? batch.terms(index) : 1);
   if (contract.is_operand(input)) {
-    const std::int32_t* values = batch.operands(input).data() + batch.first_term[index] * contract.width(contract.axes(input));
+    const std::int32_t* values =
+        batch.operands(input).data() + batch.first_term[index] * contract.width(contract.axes(input));
     return batch.terms(index) == batch.terms(index - 1) && std::equal(values, values + count, values - count);
   }
   return batch.stride(input) == 0 || with_host(batch.host(), [&]<class T>() {
@@ -218,8 +236,10 @@ bool has_same_configuration(const Batch& batch, InputId input, std::size_t index
 Host host_for(const Formula& formula) {
   constexpr int spare_bits = 2;  // For a value doubled, and the step past it.
   int bits = 0;
-  for (const Node& node : formula.nodes) bits = std::max({bits, node.span.range.signed_bits(), node.op->working_bits(formula, node)});
-  for (const InputId input : formula.contract.inputs()) bits = std::max(bits, formula.contract.domains[input].range.signed_bits());
+  for (const Node& node : formula.nodes)
+    bits = std::max({bits, node.span.range.signed_bits(), node.op->working_bits(formula, node)});
+  for (const InputId input : formula.contract.inputs())
+    bits = std::max(bits, formula.contract.domains[input].range.signed_bits());
   return host_for_bits(bits + spare_bits);
 }
 
@@ -230,14 +250,17 @@ std::vector<bool> unsettled_cases(const Batch& batch) {
   std::erase_if(held, [&](InputId input) { return !contract.domains[input].held; });
   std::vector<bool> unsettled(batch.size());
   for (std::size_t index = 0, since = 0; index < batch.size(); ++index) {
-    if (index > 0 && !std::ranges::all_of(held, [&](InputId input) { return has_same_configuration(batch, input, index); })) since = index;
+    if (index > 0 &&
+        !std::ranges::all_of(held, [&](InputId input) { return has_same_configuration(batch, input, index); }))
+      since = index;
     unsettled[index] = index - since + 1 < static_cast<std::size_t>(batch.terms(index));
   }
   return unsettled;
 }
 
 bool has_history(const Formula& formula, const Line& line) {
-  return formula.has_history() && std::ranges::any_of(formula.cone({line.node}), [&](NodeId id) { return is_a(formula[id], "past"); });
+  return formula.has_history() &&
+         std::ranges::any_of(formula.cone({line.node}), [&](NodeId id) { return is_a(formula[id], "past"); });
 }
 
 void copy_unsettled(const Batch& batch, const Results& from, Results& to) {
@@ -262,7 +285,8 @@ void evaluate_lines(const Batch& batch, const Results& observed, Results& expect
     // The library has these lines as kernels, and a test holds them equal to the formula that the keys stand for.
     raw_sums(batch, expected.observe(Result::raw));
     const Column& raw = (observed.has(Result::raw) ? observed : expected)[Result::raw];
-    if (batch.contract().out) convert_all(batch, raw, expected.observe(Result::pre_clip), expected.observe(Result::out));
+    if (batch.contract().out)
+      convert_all(batch, raw, expected.observe(Result::pre_clip), expected.observe(Result::out));
     return;
   }
   with_host(batch.host(), [&]<class T>() { Evaluator<T>(batch, observed, expected).run(); });

@@ -13,15 +13,19 @@ std::string axes_text(const Contract& contract, Axes axes) {
   return names.empty() ? "" : ", by " + join(names, " ");
 }
 
-std::string values_text(const Range& range) { return fmt::format("{}, {}", range.str(), Format::narrowest_for(range).name()); }
+std::string values_text(const Range& range) {
+  return fmt::format("{}, {}", range.str(), Format::narrowest_for(range).name());
+}
 
 std::string input_text(const Contract& contract, InputId input) {
   const Domain& domain = contract.domains[input];
   std::vector<std::string> choices;
-  for (const int choice : domain.choices) choices.push_back(fmt::format("{} is {}", choice, contract.value_text(input, choice)));
-  return fmt::format("{}{}{}{}{}", choices.empty() ? values_text(domain.range) : join(choices), axes_text(contract, contract.axes(input)),
-                     domain.fixed.empty() ? "" : ", " + counted(domain.fixed.size(), "fixed value"), domain.sorted ? ", sorted" : "",
-                     domain.held ? ", held" : "");
+  for (const int choice : domain.choices)
+    choices.push_back(fmt::format("{} is {}", choice, contract.value_text(input, choice)));
+  return fmt::format("{}{}{}{}{}", choices.empty() ? values_text(domain.range) : join(choices),
+                     axes_text(contract, contract.axes(input)),
+                     domain.fixed.empty() ? "" : ", " + counted(domain.fixed.size(), "fixed value"),
+                     domain.sorted ? ", sorted" : "", domain.held ? ", held" : "");
 }
 
 class PrintFormula : public Subcommand {
@@ -40,7 +44,8 @@ class PrintFormula : public Subcommand {
     for (const Node& node : formula.nodes) used |= node.support | (node.table ? std::uint64_t{1} << node.input : 0);
     for (InputId input = 0; input < contract.domains.size(); ++input) {
       const bool counts_terms = input == terms_input && contract.max_terms() > 1;
-      if ((used >> input & 1) != 0 || counts_terms) fmt::print("# {}: {}\n", contract.name(input), input_text(contract, input));
+      if ((used >> input & 1) != 0 || counts_terms)
+        fmt::print("# {}: {}\n", contract.name(input), input_text(contract, input));
     }
     std::size_t names = 0, texts = 0;
     for (const Line& line : formula.lines) {
@@ -49,8 +54,9 @@ class PrintFormula : public Subcommand {
     }
     for (const Line& line : formula.lines) {
       const Field* field = design.binding.find(line.result);
-      fmt::print("{:<{}} = {:<{}}  # {}{}{}\n", line.name, names, line.text, texts, values_text(formula[line.node].span.range),
-                 axes_text(contract, line.axes), field == nullptr ? "" : fmt::format("; {} on '{}'", counted(field->width, "bit"), field->port));
+      fmt::print("{:<{}} = {:<{}}  # {}{}{}\n", line.name, names, line.text, texts,
+                 values_text(formula[line.node].span.range), axes_text(contract, line.axes),
+                 field == nullptr ? "" : fmt::format("; {} on '{}'", counted(field->width, "bit"), field->port));
     }
     return exit_pass;
   }

@@ -107,8 +107,8 @@ class Identify : public Subcommand {
     run_.cases = 0;
     run_.stop_at_first = true;
     const Design given = load_design(path_, overrides_);
- need_standard_contract(given, "`identify`");
- const Confirmed decisive = confirmed_check(given, run_);
+    need_standard_contract(given, "`identify`");
+    const Confirmed decisive = confirmed_check(given, run_);
     for (const std::string& note : decisive.record.notes) fmt::print(stderr, "note: {}\n", note);
     const Design& design = *decisive.design;
     const ModelLibrary& library = decisive.library;

@@ -15,7 +15,8 @@ const Field* find_in(const std::vector<Channel>& channels, Role Field::*member, 
 }  // namespace
 
 std::string Field::label() const {
-  constexpr std::array taken{"clock", "reset", "enable", "mismatch", "dut", "segments", "stalls", "pauses", "configurations"};
+  constexpr std::array taken{"clock",    "reset",  "enable", "mismatch",      "dut",
+                             "segments", "stalls", "pauses", "configurations"};
   const auto ends_with = [&](const char* ending) { return name.ends_with(ending); };
   const bool is_like_ours =
       std::ranges::count(taken, name) > 0 || name.starts_with("bx_") || name.starts_with("expected_") ||

@@ -13,8 +13,6 @@
 
 namespace bitexact {
 
-
-
 // An axis that lies across the lanes of a beat.
 struct LaneAxis {
   Axis axis = Axis::row;
@@ -30,7 +28,7 @@ struct TimeAxis {
 
 struct Field {
   std::string name;
-  InputId input = 0;             // Of an input field.
+  InputId input = 0;            // Of an input field.
   Result result = Result::raw;  // Of an output field.
   bool is_raw_stage = false;    // Likewise.
   std::string port;             // As the user wrote it.

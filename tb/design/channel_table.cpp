@@ -38,7 +38,9 @@ class BindingReader {
     if (std::ranges::all_of(binding_.results(), [](Result result) { return result == Result::saturated; })) {
       throw InputError(
           document_.find("output") != nullptr ? tables("output").front().place : document_.at("contract").place,
-          "no result is observed, so nothing would be compared", context_.contract.has_keys() ? "bind raw, pre_clip or out in an [[output]] table" : "bind a line of the formula in an [[output]] table");
+          "no result is observed, so nothing would be compared",
+          context_.contract.has_keys() ? "bind raw, pre_clip or out in an [[output]] table"
+                                       : "bind a line of the formula in an [[output]] table");
     }
     tie_the_rest();
     return std::move(binding_);
@@ -136,17 +138,25 @@ class BindingReader {
     const Contract& contract = context_.contract;
     const Domain& domain = contract.domains[field.input];
     if (!domain.fixed.empty())
-      throw InputError(field.place, fmt::format("'{}' has fixed values, so no port carries it", field.name), "remove this line, or its values from the contract");
+      throw InputError(field.place, fmt::format("'{}' has fixed values, so no port carries it", field.name),
+                       "remove this line, or its values from the contract");
     if (!contract.has(field.input))
-      throw InputError(field.place, fmt::format("'{}' is not an input under this contract", field.name), "a design takes either x and w, or acc");
+      throw InputError(field.place, fmt::format("'{}' is not an input under this contract", field.name),
+                       "a design takes either x and w, or acc");
     // A shift may follow from fixed-point types.
     const Value& table = document_.at("contract");
-    const bool has_fraction = std::ranges::any_of(table.entries(), [](const Value& entry) { return entry.is(Value::Kind::table) && entry.find("frac") != nullptr; });
-    if (field.input >= first_named_input || table.find(field.name) != nullptr || (field.input == input_of(Key::shift) && has_fraction)) return;
+    const bool has_fraction = std::ranges::any_of(table.entries(), [](const Value& entry) {
+      return entry.is(Value::Kind::table) && entry.find("frac") != nullptr;
+    });
+    if (field.input >= first_named_input || table.find(field.name) != nullptr ||
+        (field.input == input_of(Key::shift) && has_fraction))
+      return;
     const std::string value = to_toml(contract_value(contract, static_cast<Key>(field.input)));
     throw InputError(field.place,
-                     fmt::format("'{}' is bound, but [contract] has no {}, so '{}' would only ever carry {}", field.name, field.name, field.port, value),
-                     fmt::format("add its values to [contract]; if that one is all that it takes, write {} = {}", field.name, value));
+                     fmt::format("'{}' is bound, but [contract] has no {}, so '{}' would only ever carry {}",
+                                 field.name, field.name, field.port, value),
+                     fmt::format("add its values to [contract]; if that one is all that it takes, write {} = {}",
+                                 field.name, value));
   }
 
   // With keys, a channel that has only settings and no handshake is configuration unless it says otherwise.
@@ -160,8 +170,11 @@ class BindingReader {
              std::ranges::all_of(input.fields, [](const Field& field) { return field.input >= input_of(Key::bias); });
     }
     if (!hold->boolean()) return false;
-    if (has_handshake) hold->refuse("a channel that is held has no valid, ready, first or last", "remove those, or hold");
-    if (!is_one_beat) hold->refuse("a channel that is held has all of its values on its ports at once", R"(name every axis in lanes, as in lanes = "k col")");
+    if (has_handshake)
+      hold->refuse("a channel that is held has no valid, ready, first or last", "remove those, or hold");
+    if (!is_one_beat)
+      hold->refuse("a channel that is held has all of its values on its ports at once",
+                   R"(name every axis in lanes, as in lanes = "k col")");
     for (const Field& field : input.fields) {
       if (contract.formula && contract.formula->recalls(field.input))
         hold->refuse(fmt::format("'{}' is held, so it has no past", field.name), "bind it in a channel that streams");
@@ -223,7 +236,9 @@ class BindingReader {
     }
     read_fields(table, Direction::output, context_, output);
     if (output.fields.empty())
-      table.refuse("this output observes nothing", context_.contract.has_keys() ? "bind raw, pre_clip, out or saturated in it" : "bind a line of the formula in it");
+      table.refuse("this output observes nothing", context_.contract.has_keys()
+                                                       ? "bind raw, pre_clip, out or saturated in it"
+                                                       : "bind a line of the formula in it");
     for (const Field& field : output.fields) {
       if (binding_.find(field.result) != nullptr)
         throw InputError(field.place, fmt::format("'{}' is bound twice", field.name), "bind it in one output only");
@@ -257,13 +272,16 @@ class BindingReader {
     for (const InputId input : contract.inputs()) {
       const Domain& domain = contract.domains[input];
       const bool operand = input <= input_of(Key::acc);
-      if (binding_.find(input) != nullptr || !domain.fixed.empty() || (domain.constant() && input != input_of(Key::acc))) continue;
+      if (binding_.find(input) != nullptr || !domain.fixed.empty() ||
+          (domain.constant() && input != input_of(Key::acc)))
+        continue;
       if (input == terms_input && (marks_last || all_in_lanes)) continue;
       const std::string_view name = contract.name(input);
       const Value& table = input < first_named_input ? document_.at("contract") : document_.at("contract").at("inputs");
       table.at(name).refuse(fmt::format("'{}' {}, but no input carries it", name, operand ? "is an operand" : "varies"),
-                  input == terms_input ? "bind last or terms in an [[input]], or make it a constant"
-                                    : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name, operand ? "" : ", or make it a constant"));
+                            input == terms_input ? "bind last or terms in an [[input]], or make it a constant"
+                                                 : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name,
+                                                               operand ? "" : ", or make it a constant"));
     }
     if (std::ranges::all_of(binding_.inputs, &Channel::configuration))
       document_.at("contract").refuse("no input brings the cases in", "add an [[input]] that is not held");

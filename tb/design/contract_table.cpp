@@ -7,9 +7,7 @@
 namespace bitexact {
 namespace {
 
-
 constexpr int longest_side = 1024, most_lanes = 65536, most_terms = 1 << 20, most_operands = 1 << 24;
-
 
 int choice_of(Key key, const Value& word, const std::string& text) {
   if (const auto value = value_of_word(key, lower_case(text))) return *value;
@@ -68,7 +66,8 @@ void read_fixed_keys(const Value& table, const NumberReader& numbers, Contract& 
     const std::optional<Key> key = key_named(entry.key);
     if (!key || !has_fixed_values(entry)) continue;
     if (*key != Key::w && *key != Key::bias && *key != Key::multiplier && *key != Key::shift)
-      entry.refuse(fmt::format("'{}' cannot have fixed values", entry.key), "w, bias, multiplier and shift can; for others, write a formula");
+      entry.refuse(fmt::format("'{}' cannot have fixed values", entry.key),
+                   "w, bias, multiplier and shift can; for others, write a formula");
     check_limits(table, contract);
     entry.allow_only({"type", "range", "frac", "values", "file"});
     contract[*key] = *key == Key::w ? read_domain(entry, {Axis::k, Axis::col}, widest_operand, numbers, contract)
@@ -183,9 +182,12 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
     if (!is_written || key == Key::terms) known.emplace_back(name_of(key));
   }
   for (const Value& entry : table.entries()) {
-    if (std::ranges::count(known, entry.key) > 0 || !(is_written ? key_named(entry.key) || entry.key == "out" : entry.key == "inputs")) continue;
-    throw InputError(entry.key_place, fmt::format("'{}' has no effect {} a formula", entry.key, is_written ? "beside" : "without"),
-                     is_written ? "say it in the formula, or move it to [contract.inputs]" : "add formula to [contract]");
+    if (std::ranges::count(known, entry.key) > 0 ||
+        !(is_written ? key_named(entry.key) || entry.key == "out" : entry.key == "inputs"))
+      continue;
+    throw InputError(
+        entry.key_place, fmt::format("'{}' has no effect {} a formula", entry.key, is_written ? "beside" : "without"),
+        is_written ? "say it in the formula, or move it to [contract.inputs]" : "add formula to [contract]");
   }
   table.allow_only(known);
 
@@ -206,7 +208,8 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
     const Value* value = needed ? &table.at(name_of(key)) : table.find(name_of(key));
     if (value == nullptr) continue;
     if (has_fixed_values(*value)) continue;
-    if (is_choice(key)) { contract[key].set_choices(read_choices(key, *value, numbers));
+    if (is_choice(key)) {
+      contract[key].set_choices(read_choices(key, *value, numbers));
     } else if (key == Key::acc && contract.multiplies) {
       contract[key].set(numbers.type(*value, widest_value));
     } else {
@@ -218,7 +221,8 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
   if (!contract.multiplies) {
     refuse_keys(table, {Key::terms, Key::x_zero, Key::w_zero}, "the contract has no x and w",
                 "remove it, or add x and w");
-    if (!contract.out && table.find("bias") == nullptr) table.refuse("the contract has neither x and w nor out, so there is nothing to check", "add them");
+    if (!contract.out && table.find("bias") == nullptr)
+      table.refuse("the contract has neither x and w nor out, so there is nothing to check", "add them");
   }
   if (!contract.out) {
     refuse_keys(table,
@@ -239,8 +243,8 @@ Value type_value(const Format& type) {
 }
 
 Value contract_value(const Contract& contract, InputId input) {
- const Domain& domain = contract.domains[input];
- if (contract.words(input).empty()) {
+  const Domain& domain = contract.domains[input];
+  if (contract.words(input).empty()) {
     if (domain.constant()) return domain.range.min;
     return domain.range == domain.format.range() ? type_value(domain.format)
                                                  : Value::list({domain.range.min, domain.range.max});

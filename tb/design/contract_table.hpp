@@ -41,7 +41,9 @@ class NumberReader {
 
 // One key as a [contract] table would give it, without codes: "int8", 4, [0, 7], "half_up" or ["floor", "odd"].
 [[nodiscard]] Value contract_value(const Contract& contract, InputId input);
-[[nodiscard]] inline Value contract_value(const Contract& contract, Key key) { return contract_value(contract, input_of(key)); }
+[[nodiscard]] inline Value contract_value(const Contract& contract, Key key) {
+  return contract_value(contract, input_of(key));
+}
 [[nodiscard]] Value type_value(const Format& type);
 
 // The most terms that a contract of this shape may ask for.

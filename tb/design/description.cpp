@@ -12,7 +12,8 @@ std::string describe(const Contract& contract) {
   if (contract.lanes() > 1) parts.push_back(fmt::format("{} x {}", contract.rows, contract.cols));
   if (!contract.has_keys()) {
     const Range& terms = contract.terms();
-    if (terms.max > 1) parts.push_back((terms.constant() ? "" : terms.min.str() + " to ") + counted(contract.max_terms(), "term"));
+    if (terms.max > 1)
+      parts.push_back((terms.constant() ? "" : terms.min.str() + " to ") + counted(contract.max_terms(), "term"));
     parts.push_back("a formula of " + counted(contract.formula->lines.size(), "line"));
     return join(parts);
   }

@@ -36,7 +36,8 @@ Value contract_with_overrides(Value& in_file, const std::vector<std::string>& ov
   for (const std::string& text : overrides) {
     Value value = parse_assignment("--set", text);
     const std::string name = value.key;
-    if (table.find("formula") != nullptr && table.find("inputs") != nullptr && table.at("inputs").find(name) != nullptr) {
+    if (table.find("formula") != nullptr && table.find("inputs") != nullptr &&
+        table.at("inputs").find(name) != nullptr) {
       table.set("inputs", with_input(table.at("inputs"), value));
       continue;
     }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "golden/contract.hpp"
 #include "tb/design/draft_ports.hpp"
 #include "tb/design/sources.hpp"
-#include "golden/contract.hpp"
 
 namespace bitexact {
 namespace {

@@ -61,7 +61,8 @@ class FieldReader {
     } else {
       const Line& line = *contract_.formula->find(entry_.key);
       if (line.axes.k)
-        throw InputError(entry_.key_place, fmt::format("'{}' has the axis k, so no output can show it", line.name), "bind a line that has sum(), min() or max() of it");
+        throw InputError(entry_.key_place, fmt::format("'{}' has the axis k, so no output can show it", line.name),
+                         "bind a line that has sum(), min() or max() of it");
       field.result = line.result;
       field.is_raw_stage = line.is_raw_stage;
     }
@@ -139,7 +140,9 @@ class FieldReader {
       if (!field.has_axis[slot(word.axis)]) {
         lanes->refuse(
             fmt::format("'{}' has no axis '{}'", field.name, axis_names[slot(word.axis)]),
-            !contract_.has_keys() ? "an input has the axes that [contract.inputs] gives it, and a line those of its operands" : "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
+            !contract_.has_keys()
+                ? "an input has the axes that [contract.inputs] gives it, and a line those of its operands"
+                : "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
       }
       const int length = extent(contract_, word.axis, contract_.max_terms());
       field.lane_axes.push_back(
@@ -165,8 +168,7 @@ class FieldReader {
 
   // A bare list lies along whichever of the field's axes have, between them, as many positions as it has signals.
   std::vector<AxisWord> lanes_of_list(int count) {
-    if (is_per_column_key())
-      field.has_axis[slot(Axis::col)] = field.in_time[slot(Axis::col)] = true;
+    if (is_per_column_key()) field.has_axis[slot(Axis::col)] = field.in_time[slot(Axis::col)] = true;
     std::vector<AxisWord> axes;
     std::int64_t positions = 1;
     for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
@@ -251,10 +253,12 @@ class FieldReader {
     }
     field.is_signed = true;
     if (!input_ && field.result == Result::pre_clip) return;  // It has no type; one that is too narrow fails the run.
-    const Range values = input_                        ? contract_.domains[field.input].range
-                         : field.result == Result::raw ? contract_[Key::acc].range + (contract_.multiplies ? Range{0, 0} : contract_[Key::bias].range)
-                         : field.result == Result::out ? contract_.out->range()
-                                                       : Range{0, 1};
+    const Range values =
+        input_ ? contract_.domains[field.input].range
+        : field.result == Result::raw
+            ? contract_[Key::acc].range + (contract_.multiplies ? Range{0, 0} : contract_[Key::bias].range)
+        : field.result == Result::out ? contract_.out->range()
+                                      : Range{0, 1};
     Range carried{field.carried(values.min), field.carried(values.min)};
     const std::vector<int>& choices = input_ ? contract_.domains[field.input].choices : std::vector<int>();
     for (const int choice : choices) carried = hull(carried, {field.carried(choice), field.carried(choice)});

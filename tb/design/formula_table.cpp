@@ -9,7 +9,8 @@
 namespace bitexact {
 namespace {
 
-constexpr std::size_t longest_table = 65536, most_fixed_values = 1 << 20, most_operands = 1 << 24, most_values = 1 << 27;
+constexpr std::size_t longest_table = 65536, most_fixed_values = 1 << 20, most_operands = 1 << 24,
+                      most_values = 1 << 27;
 
 // A TOML string has lost its quotes and perhaps a first line break, so its line is looked for in the file.
 Place place_in(const Value& text, std::size_t offset, std::size_t length) {
@@ -29,7 +30,8 @@ Place place_in(const Value& text, std::size_t offset, std::size_t length) {
     const std::size_t column = line.find(wanted, from);
     if (column == std::string::npos) break;
     const std::size_t room = std::max<std::size_t>(wanted.size() - std::min(wanted.size(), offset - start), 1);
-    return {text.place.file, number, static_cast<int>(column + offset - start + 1), static_cast<int>(std::min(length, room))};
+    return {text.place.file, number, static_cast<int>(column + offset - start + 1),
+            static_cast<int>(std::min(length, room))};
   }
   return text.place;
 }
@@ -57,11 +59,13 @@ std::vector<Wide> read_hex_file(const Value& name, const Format& type, const fs:
     const std::optional<Wide> word = Wide::parse("0x" + replace_all(text.substr(first, end - first), "_", ""));
     if (!word) refuse("this is not a hexadecimal number", "write digits alone, with no 0x, no sign and no x or z");
     if ((is_address ? *word : Wide{address}) >= most_fixed_values)
-      refuse(fmt::format("this is past the limit of {} values", most_fixed_values), "check a smaller instance of the design");
+      refuse(fmt::format("this is past the limit of {} values", most_fixed_values),
+             "check a smaller instance of the design");
     if (is_address) {
       address = static_cast<std::size_t>(*word);
     } else {
-      if (bit_length(*word) > type.bits) refuse("this is wider than " + type.name(), "give the input the type of the memory's words");
+      if (bit_length(*word) > type.bits)
+        refuse("this is wider than " + type.name(), "give the input the type of the memory's words");
       words.resize(std::max(words.size(), address + 1));
       words[address++] = type.wrap(*word);
     }
@@ -78,7 +82,8 @@ std::vector<Wide> read_hex_file(const Value& name, const Format& type, const fs:
 std::vector<Wide> read_values(const Value& entry, const Format& type, const NumberReader& numbers) {
   if (const Value* file = entry.find("file")) {
     if (entry.find("values") != nullptr) file->refuse("there are both values and a file", "remove one of the two");
-    if (entry.find("type") == nullptr) file->refuse("a file needs the type of its words", R"(add type = "int8", or another)");
+    if (entry.find("type") == nullptr)
+      file->refuse("a file needs the type of its words", R"(add type = "int8", or another)");
     return read_hex_file(*file, type, numbers.folder);
   }
   std::vector<Wide> values;
@@ -91,7 +96,8 @@ Axes set_of(const std::vector<Axis>& axes) {
   return {.row = has(Axis::row), .col = has(Axis::col), .k = has(Axis::k)};
 }
 
-std::vector<Wide> in_stored_order(const Value& source, std::vector<Wide> values, const std::vector<Axis>& axes, const Contract& contract) {
+std::vector<Wide> in_stored_order(const Value& source, std::vector<Wide> values, const std::vector<Axis>& axes,
+                                  const Contract& contract) {
   std::size_t count = 1;
   for (const Axis axis : axes) count *= extent(contract, axis, contract.max_terms());
   if (axes.empty() ? values.empty() || values.size() > longest_table : values.size() != count) {
@@ -121,8 +127,10 @@ std::vector<Axis> read_axes(const Value& entry) {
   for (const Value& item : given->one_or_more()) {
     for (const std::string& word : split(lower_case(item.text()), " ,\t")) {
       const auto axis = static_cast<std::size_t>(std::ranges::find(axis_names, word) - axis_names.begin());
-      if (axis == axis_names.size()) item.refuse(fmt::format("'{}' is not an axis", word), R"(the axes are row, col and k, as in "row k")");
-      if (set_of(axes).has(static_cast<Axis>(axis))) item.refuse(fmt::format("'{}' is named twice", word), "name each axis once");
+      if (axis == axis_names.size())
+        item.refuse(fmt::format("'{}' is not an axis", word), R"(the axes are row, col and k, as in "row k")");
+      if (set_of(axes).has(static_cast<Axis>(axis)))
+        item.refuse(fmt::format("'{}' is named twice", word), "name each axis once");
       axes.push_back(static_cast<Axis>(axis));
     }
   }
@@ -131,7 +139,8 @@ std::vector<Axis> read_axes(const Value& entry) {
 
 Domain read_input(const Value& entry, const NumberReader& numbers, const Contract& contract) {
   if (const std::string objection = objection_to_name(entry.key); !objection.empty())
-    throw InputError(entry.key_place, fmt::format("an input cannot be named '{}': {}", entry.key, objection), "choose another name");
+    throw InputError(entry.key_place, fmt::format("an input cannot be named '{}': {}", entry.key, objection),
+                     "choose another name");
   const std::vector<Axis> axes = read_axes(entry);
   const int most_bits = set_of(axes).k ? widest_operand : widest_value;
   const bool is_table = entry.is(Value::Kind::table);
@@ -143,7 +152,8 @@ Domain read_input(const Value& entry, const NumberReader& numbers, const Contrac
     if (!domain.axes.k) sorted->refuse("only values along k can be sorted", R"(add axes = "k", or remove sorted)");
     const std::size_t lanes = contract.width(domain.axes);
     for (std::size_t i = lanes; i < domain.fixed.size(); ++i) {
-      if (domain.fixed[i] < domain.fixed[i - lanes]) sorted->refuse("these values fall along k", "put them in order, or remove sorted");
+      if (domain.fixed[i] < domain.fixed[i - lanes])
+        sorted->refuse("these values fall along k", "put them in order, or remove sorted");
     }
     domain.sorted = domain.fixed.empty();
   }
@@ -158,8 +168,9 @@ void check_size(const Value& text, const Formula& formula) {
     (node.operands.empty() ? operands : values) += count;
   }
   if (operands > most_operands || values > most_values) {
-    text.refuse(fmt::format("one case is past the limit of {} input values and {} computed ones", most_operands, most_values),
-                "check a smaller instance of the design, or shorter sums");
+    text.refuse(
+        fmt::format("one case is past the limit of {} input values and {} computed ones", most_operands, most_values),
+        "check a smaller instance of the design, or shorter sums");
   }
 }
 
@@ -169,11 +180,13 @@ bool has_fixed_values(const Value& entry) {
   return entry.is(Value::Kind::table) && (entry.find("values") != nullptr || entry.find("file") != nullptr);
 }
 
-Domain read_domain(const Value& entry, const std::vector<Axis>& axes, int most_bits, const NumberReader& numbers, const Contract& contract) {
+Domain read_domain(const Value& entry, const std::vector<Axis>& axes, int most_bits, const NumberReader& numbers,
+                   const Contract& contract) {
   const Value *type = entry.find("type"), *range = entry.find("range");
   if (type != nullptr && range != nullptr) range->refuse("there are both a type and a range", "remove one of the two");
   if (type == nullptr && range == nullptr && !has_fixed_values(entry))
-    entry.refuse(fmt::format("'{}' has neither a type nor a range", entry.key), R"(add type = "int8" or range = [0, 15], for instance)");
+    entry.refuse(fmt::format("'{}' has neither a type nor a range", entry.key),
+                 R"(add type = "int8" or range = [0, 15], for instance)");
   Domain domain;
   domain.set(Format{.bits = most_bits});
   if (type != nullptr) domain.set(numbers.type(*type, most_bits));
@@ -184,7 +197,8 @@ Domain read_domain(const Value& entry, const std::vector<Axis>& axes, int most_b
   domain.fixed = in_stored_order(source, read_values(entry, domain.format, numbers), axes, contract);
   const auto [least, greatest] = std::ranges::minmax_element(domain.fixed);
   for (const Wide& value : {*least, *greatest}) {
-    if (!domain.range.contains(value)) source.refuse(fmt::format("{} is outside {}", value, domain.range.str()), "mend the value, or widen the type");
+    if (!domain.range.contains(value))
+      source.refuse(fmt::format("{} is outside {}", value, domain.range.str()), "mend the value, or widen the type");
   }
   domain.range = {*least, *greatest};
   return domain;
@@ -196,7 +210,8 @@ void read_formula(const Value& table, const NumberReader& numbers, Contract& con
   if (inputs == nullptr || inputs->entries().empty())
     text.refuse("the formula has no inputs", R"(name them in [contract.inputs], as in a = "int8")");
   if (inputs->entries().size() > most_named_inputs)
-    inputs->refuse(fmt::format("there are more than the limit of {} inputs", most_named_inputs), "give some of them an axis, or check the design in parts");
+    inputs->refuse(fmt::format("there are more than the limit of {} inputs", most_named_inputs),
+                   "give some of them an axis, or check the design in parts");
   for (const Value& entry : inputs->entries()) contract.domains.push_back(read_input(entry, numbers, contract));
   try {
     const auto parameter = [&](const std::string& name) { return numbers.parameter(name); };

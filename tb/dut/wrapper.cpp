@@ -13,7 +13,6 @@ std::string part(const std::string& name, std::size_t low, int width) {
 std::string bit(const char* word, std::uint64_t mask) { return fmt::format("{}[{}]", word, std::countr_zero(mask)); }
 std::string tie_port(std::size_t index) { return fmt::format("bx_tie{}", index); }
 
-
 class WrapperWriter {
  public:
   WrapperWriter(const Design& design, bool traced, bool two_phases)
@@ -140,7 +139,7 @@ class WrapperWriter {
           for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
             const auto show = [&](const char* prefix, int width, const std::string& value) {
               // Escaped, since a user's name may be a keyword.
- text += fmt::format("  wire [{}:0] \\{}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
+              text += fmt::format("  wire [{}:0] \\{}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
             };
             show("", field.width, nets_.expression(field.lanes[lane]));
             if (!input) show("expected_", wider, part(expected_port(field), lane * slot_bytes(wider) * 8, wider));
@@ -170,7 +169,8 @@ bool moves(const Field& field) { return std::ranges::count(field.in_time, true) 
 
 Field as_expected(Field field) {
   constexpr int widest_in_decimal = 64;  // That GTKWave shows.
-  if (field.result != Result::saturated && (field.result != Result::out || field.may_not_fit) && field.width < widest_in_decimal) {
+  if (field.result != Result::saturated && (field.result != Result::out || field.may_not_fit) &&
+      field.width < widest_in_decimal) {
     field.width = widest_in_decimal;
     field.is_signed = true;
   }

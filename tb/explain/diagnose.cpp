@@ -81,7 +81,8 @@ class Diagnoser {
       example_ = worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
       failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
     } else {
-      const WorkedExample worked = worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
+      const WorkedExample worked =
+          worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
       example_ = worked.sentence;
       failure_.first_wrong = worked.lines;
     }
@@ -179,7 +180,8 @@ class Diagnoser {
 
   void explain_values() {
     // The hypotheses are about the keys.
-    if (!design_.contract.is_standard()) return conclude("unknown", design_.contract.formula->has_history() ? "" : history_note(""));
+    if (!design_.contract.is_standard())
+      return conclude("unknown", design_.contract.formula->has_history() ? "" : history_note(""));
     std::vector<Case> suspects = scenario_.segments[outcome_.segment].cases;
     if (suspects.size() > 8) suspects = {failing_case()};
     const auto evidence = Evidence::gather(design_, model_, suspects, seed_);

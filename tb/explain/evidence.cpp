@@ -2,7 +2,6 @@
 
 #include "tb/run/episode.hpp"
 
-
 namespace bitexact {
 namespace {
 
@@ -39,7 +38,8 @@ Case variation_of(Case tile, const Case& donor, const Contract& contract, Random
   return tile;
 }
 
-std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed, Random& random) {
+std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed,
+                                Random& random) {
   const Contract& contract = design.contract;
   const bool one_configuration = design.binding.free_running();
   const auto room_for = [&](std::size_t terms) {
@@ -49,11 +49,15 @@ std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& s
   std::vector<Aim> aims = stimulus->aims();
   const std::size_t solved =
       std::min(most_solved, 3 * room_for(std::min(contract.max_terms(), 24 + contract.max_terms() / 8)));
-  std::erase_if(aims,
-                [&, total = aims.size()](const Aim& aim) { return !(aim.kind == Aim::Kind::corner && stimulus->corners.all[aim.index].is_extreme) && random.below(total) >= solved; });
+  std::erase_if(aims, [&, total = aims.size()](const Aim& aim) {
+    return !(aim.kind == Aim::Kind::corner && stimulus->corners.all[aim.index].is_extreme) &&
+           random.below(total) >= solved;
+  });
 
   Batch batch(contract, host_for(design));
-  stimulus->draw(batch, {.count = std::min(most_random, room_for(contract.max_terms())), .one_configuration = one_configuration}, random);
+  stimulus->draw(
+      batch, {.count = std::min(most_random, room_for(contract.max_terms())), .one_configuration = one_configuration},
+      random);
   const std::size_t drawn = batch.size();
   stimulus->solve(aims, one_configuration, random, batch);
   std::vector<Case> cases(suspects.begin(),
@@ -172,7 +176,8 @@ std::optional<Segment> first_failure(const Design& design, const ModelInterface&
       const auto failure = runner.run(plan, episode, true).failure;
       if (!failure) continue;
       const Part& part = episode.parts[failure->part];
-      return failure->fault || design.contract.formula->has_history() ? plan.segment(part) : Segment{{plan.draw(part)[failure->index]}};
+      return failure->fault || design.contract.formula->has_history() ? plan.segment(part)
+                                                                      : Segment{{plan.draw(part)[failure->index]}};
     }
   }
   return std::nullopt;

@@ -26,7 +26,8 @@ class Shrinker {
         simplify_inputs();
         continue;
       }
-      for (std::size_t index = 0; index < cases.size() && cases.size() <= most_cases_simplified; ++index) simplify(index);
+      for (std::size_t index = 0; index < cases.size() && cases.size() <= most_cases_simplified; ++index)
+        simplify(index);
     }
     return std::move(best_);
   }
@@ -304,7 +305,8 @@ class Shrinker {
           bool changed = false;
           for (std::size_t one = index; one < (domain.held ? cases : index + 1); ++one) {
             Case& tile = trial.segments.back().cases[one];
-            for (std::size_t i = from; i < std::min(to, tile.count(contract_, input)); ++i) tile.set(contract_, input, i, value);
+            for (std::size_t i = from; i < std::min(to, tile.count(contract_, input)); ++i)
+              tile.set(contract_, input, i, value);
             if (tile == best_case(one)) continue;
             if (!change_case(trial, one, [](Case&) {})) return false;
             changed = true;
@@ -312,11 +314,14 @@ class Shrinker {
           return changed;
         };
         const std::size_t count = best_case(index).count(contract_, input);
-        remove_chunks([&] { return count; }, [&](Scenario& trial, std::size_t from, std::size_t to) { return set(trial, from, to, plain); });
+        remove_chunks([&] { return count; },
+                      [&](Scenario& trial, std::size_t from, std::size_t to) { return set(trial, from, to, plain); });
         for (std::size_t i = 0, shrunk = 0; i < count && shrunk < most_values_shrunk; ++i) {
           const Wide distance = best_case(index).get(contract_, input, i) - plain;
           shrunk += distance != 0 ? 1 : 0;
-          approach(distance, [&](const Wide& smaller) { return attempt([&](Scenario& trial) { return set(trial, i, i + 1, plain + smaller); }); });
+          approach(distance, [&](const Wide& smaller) {
+            return attempt([&](Scenario& trial) { return set(trial, i, i + 1, plain + smaller); });
+          });
         }
       }
     }
@@ -334,7 +339,9 @@ class Shrinker {
       tile.set_terms(contract_, static_cast<int>(left));
     };
     remove_chunks([&] { return static_cast<std::size_t>(best_case(index).terms()); },
-                  [&](Scenario& trial, std::size_t from, std::size_t to) { return change_case(trial, index, [&](Case& tile) { remove(tile, from, to); }); });
+                  [&](Scenario& trial, std::size_t from, std::size_t to) {
+                    return change_case(trial, index, [&](Case& tile) { remove(tile, from, to); });
+                  });
   }
 
   // Tries smaller distances until one is kept: a power of two, or the low bits alone.
@@ -351,7 +358,9 @@ class Shrinker {
   template <class Number>
   void shrink_number(std::size_t index, const Wide& plain, Number number) {
     Case now = best_case(index);
-    approach(number(now) - plain, [&](const Wide& smaller) { return attempt_on(index, [&](Case& tile) { number(tile) = plain + smaller; }); });
+    approach(number(now) - plain, [&](const Wide& smaller) {
+      return attempt_on(index, [&](Case& tile) { number(tile) = plain + smaller; });
+    });
   }
 
   void simplify_operands(std::size_t index, int row, int col) {

@@ -18,7 +18,8 @@ struct WorkedExample {
   std::string sentence;
   Value lines;
 };
-[[nodiscard]] WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch, const Results& observed, const Results& expected);
+[[nodiscard]] WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch,
+                                           const Results& observed, const Results& expected);
 
 [[nodiscard]] std::string where_text(const Contract& contract, const Field& field, const Mismatch& mismatch);
 [[nodiscard]] std::string with_hex(const Wide& value, const Field& field);

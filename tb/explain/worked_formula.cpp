@@ -10,15 +10,22 @@ constexpr std::size_t most_terms_shown = 8;
 // The lane's inputs that the wrong line depends on, and the lines between. It stops at those that the design shows.
 class WorkedLane {
  public:
-  WorkedLane(const Design& design, const Batch& batch, const Mismatch& at, const Results& observed, const Results& expected)
-      : contract_(design.contract), formula_(*contract_.formula), batch_(batch), at_(at), observed_(observed), expected_(expected) {
+  WorkedLane(const Design& design, const Batch& batch, const Mismatch& at, const Results& observed,
+             const Results& expected)
+      : contract_(design.contract),
+        formula_(*contract_.formula),
+        batch_(batch),
+        at_(at),
+        observed_(observed),
+        expected_(expected) {
     const NodeId wrong = formula_.find(at.result)->node;
     std::vector<bool> needed(wrong + 1);
     needed[wrong] = true;
     for (NodeId id = wrong + 1; id-- > 0;) {
       if (!needed[id]) continue;
       const Node& node = formula_[id];
-      const Line* line = is_a(node, "line") && id != wrong ? &formula_.lines[static_cast<std::size_t>(node.number)] : nullptr;
+      const Line* line =
+          is_a(node, "line") && id != wrong ? &formula_.lines[static_cast<std::size_t>(node.number)] : nullptr;
       if (line != nullptr) add_line(*line);
       if (is_a(node, "input") || is_a(node, "past")) add_input(node);
       if (line != nullptr && observed.has(line->result)) continue;
@@ -34,7 +41,8 @@ class WorkedLane {
   void add_line(const Line& line) {
     const Results& source = observed_.has(line.result) ? observed_ : expected_;
     if (!source.has(line.result)) return;
-    const Wide value = source[line.result][at_.index * contract_.width(line.axes) + contract_.position(line.axes, at_.row, at_.col)];
+    const Wide value =
+        source[line.result][at_.index * contract_.width(line.axes) + contract_.position(line.axes, at_.row, at_.col)];
     lines.push_back(fmt::format("{} = {}", line.name, value));
   }
 
@@ -43,7 +51,8 @@ class WorkedLane {
     std::vector<std::string> values;
     for (std::size_t k = 0; k < std::min(terms, most_terms_shown); ++k) {
       const std::size_t index = is_a(node, "past") ? at_.index - std::min(at_.index, k) : at_.index;
-      const Wide value = batch_.get(node.input, index, contract_.position(contract_.axes(node.input), at_.row, at_.col, k));
+      const Wide value =
+          batch_.get(node.input, index, contract_.position(contract_.axes(node.input), at_.row, at_.col, k));
       values.push_back(contract_.value_text(node.input, value));
     }
     if (terms > most_terms_shown) values.push_back(fmt::format("... {} in all", terms));
@@ -59,7 +68,8 @@ class WorkedLane {
 
 }  // namespace
 
-WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch, const Results& observed, const Results& expected) {
+WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch,
+                             const Results& observed, const Results& expected) {
   const Line& line = *design.contract.formula->find(mismatch.result);
   const Field& field = *design.binding.find(mismatch.result);
   const WorkedLane lane(design, batch, mismatch, observed, expected);
@@ -68,7 +78,9 @@ WorkedExample worked_formula(const Design& design, const Batch& batch, const Mis
   if (!lane.lines.empty()) lines.set("lines", join(lane.lines));
   lines.set("expected", with_hex(mismatch.expected, field));
   lines.set("got", with_hex(mismatch.got, field));
-  return {.sentence = fmt::format("{} = {} is {}, but the design gave {}.", line.name, line.text, mismatch.expected, mismatch.got), .lines = lines};
+  return {.sentence = fmt::format("{} = {} is {}, but the design gave {}.", line.name, line.text, mismatch.expected,
+                                  mismatch.got),
+          .lines = lines};
 }
 
 }  // namespace bitexact

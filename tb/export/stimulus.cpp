@@ -1,7 +1,5 @@
 #include "tb/export/stimulus.hpp"
 
-
-
 namespace bitexact {
 namespace {
 
@@ -19,7 +17,7 @@ class PlanExport {
   PlanExport(Vectors& vectors, const Design& design, const RunOptions& options)
       : vectors_(vectors),
         design_(design),
-        
+
         plan_(design, options) {
     for (std::size_t goal = 0; goal < plan_.goals().size() && !options.uniform; ++goal) open_.push_back(goal);
   }
@@ -58,7 +56,7 @@ class PlanExport {
 
   Vectors& vectors_;
   const Design& design_;
-  
+
   Plan plan_;
   std::vector<std::size_t> open_;  // Goals.
   bool sweeps_ = false;

@@ -1,8 +1,8 @@
 #include "tb/export/vectors.hpp"
 
+#include "tb/check/reference.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/files.hpp"
-#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -37,7 +37,8 @@ std::uint64_t add_expected(OutputFieldVectors& vectors, const Field& field, cons
       std::vector<Wide> columns(1 + lanes);
       const bool is_compared = unsettled.empty() || !unsettled[first / per_case];
       if (!is_compared) columns.front() = 2;
-      for (std::size_t lane = 0; lane < lanes && is_compared; ++lane) { const int position = vectors.positions[beat + lane];
+      for (std::size_t lane = 0; lane < lanes && is_compared; ++lane) {
+        const int position = vectors.positions[beat + lane];
         if (position < 0) continue;
         columns[lanes - lane] = field.carried(expected[first + position]);
         if (!held.contains(columns[lanes - lane])) columns.front() = 1;
@@ -83,7 +84,9 @@ Vectors::Vectors(const Design& design)
     for (const Field& field : channel.fields) {
       fields.push_back(
           {.positions = Packer(design.contract, channel, field, false).positions(1),
-           .beats = field_file(field, "", "a line for each beat, after a 1 if a true value is too wide or a 2 if it is not compared", true)});
+           .beats = field_file(
+               field, "", "a line for each beat, after a 1 if a true value is too wide or a 2 if it is not compared",
+               true)});
     }
   }
 }
@@ -103,7 +106,6 @@ void Vectors::add(const Batch& batch, const Timing& timing, bool follows_power_u
     throw InputError(fmt::format("the vectors would be larger than the limit of {} MiB", most_bytes / mebibyte),
                      "ask for fewer with --cases, or shorter sums with --set terms=N");
   }
-  
 }
 
 void Vectors::add_timing(std::size_t count, const Timing& timing, bool resets, bool idles_long) {
@@ -163,7 +165,8 @@ void Vectors::add_outputs(const Batch& batch, std::size_t laps) {
       const Formula& formula = *design_.contract.formula;
       const Line& line = *formula.find(field.result);
       const std::vector<bool> unsettled = has_history(formula, line) ? unsettled_cases(batch) : std::vector<bool>();
-      values += laps * add_expected(outputs[i][f], field, checker_.expected()[field.result], design_.contract.width(line.axes), unsettled);
+      values += laps * add_expected(outputs[i][f], field, checker_.expected()[field.result],
+                                    design_.contract.width(line.axes), unsettled);
     }
   }
 }

@@ -32,7 +32,7 @@ class Vectors {
  public:
   explicit Vectors(const Design& design);
 
-  // A simulation has one power-up, so a reset stands for each later one. 
+  // A simulation has one power-up, so a reset stands for each later one.
   void add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up);
   [[nodiscard]] std::vector<const HexFile*> files() const;
 

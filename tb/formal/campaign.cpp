@@ -11,7 +11,8 @@ std::string inputs_of(const Contract& contract, const Case& tile) {
   std::vector<std::string> inputs;
   for (const InputId input : contract.inputs()) {
     std::vector<std::string> values;
-    for (std::size_t i = 0; i < tile.count(contract, input); ++i) values.push_back(contract.value_text(input, tile.get(contract, input, i)));
+    for (std::size_t i = 0; i < tile.count(contract, input); ++i)
+      values.push_back(contract.value_text(input, tile.get(contract, input, i)));
     if (!contract.domains[input].constant() && contract.domains[input].fixed.empty())
       inputs.push_back(fmt::format("{} = {}", contract.name(input), join(values, "/")));
   }

@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "tb/formal/cells.hpp"
-#include "tb/logic/sat.hpp"
 #include "tb/formal/yosys.hpp"
+#include "tb/logic/sat.hpp"
 
 namespace bitexact::formal {
 namespace {

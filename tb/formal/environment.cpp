@@ -172,7 +172,8 @@ std::vector<Split> Environment::splits() const {
   constexpr int most_values = 64;  // Of an input of a formula that is worth a split.
   const Contract& contract = design.contract;
   std::vector<InputId> inputs;
-  for (const Key key : {Key::recipe, Key::shift, Key::rounding, Key::overflow, Key::relu}) inputs.push_back(input_of(key));
+  for (const Key key : {Key::recipe, Key::shift, Key::rounding, Key::overflow, Key::relu})
+    inputs.push_back(input_of(key));
   for (InputId input = first_named_input; input < contract.domains.size(); ++input) {
     if (!contract.is_operand(input) && contract.domains[input].range.count() <= most_values) inputs.push_back(input);
   }

@@ -18,7 +18,8 @@ class Comparison {
   std::vector<Wrong> operator()(std::vector<Shown> shown) {
     const Contract& contract = environment_.design.contract;
     const Formula& formula = *contract.formula;
-    std::ranges::stable_sort(shown, {}, [&](const Shown& one) { return one.field != nullptr ? formula.find(one.field->result)->node : 0; });
+    std::ranges::stable_sort(
+        shown, {}, [&](const Shown& one) { return one.field != nullptr ? formula.find(one.field->result)->node : 0; });
     std::map<std::pair<int, int>, FormulaCircuit> lanes;
     std::map<std::pair<int, int>, Word> cuts;
     std::vector<Wrong> wrong;
@@ -33,7 +34,9 @@ class Comparison {
       const Line& line = *formula.find(one.field->result);
       const int cols = line.axes.col ? contract.cols : 1;
       const std::pair place(lane / cols, lane % cols);
-      FormulaCircuit& circuit = lanes.try_emplace(place, environment_.followed_case.lane(logic_, contract, place.first, place.second)).first->second;
+      FormulaCircuit& circuit =
+          lanes.try_emplace(place, environment_.followed_case.lane(logic_, contract, place.first, place.second))
+              .first->second;
       const Word value = circuit.word(line.node);
       wrong.push_back({inverse(equal(logic_, seen, environment_.carried(*one.field, value))), cuts[place]});
       const bool is_input = formula[formula[line.node].operands[0]].operands.empty();
@@ -52,8 +55,6 @@ class Comparison {
                          output.last ? marks.bits[1] ^ constant_bit(is_last) : no);
   }
 
-  
-
   Environment& environment_;
   Logic& logic_;
 };
@@ -64,7 +65,8 @@ std::string listed(std::vector<std::string> items) {
   return items.empty() ? last : join(items) + " and " + last;
 }
 
-std::string values_of(const Contract& contract, InputId input) { const Domain& domain = contract.domains[input];
+std::string values_of(const Contract& contract, InputId input) {
+  const Domain& domain = contract.domains[input];
   std::vector<std::string_view> words;
   for (const int choice : domain.choices) words.push_back(contract.words(input)[choice]);
   if (!words.empty()) return words.size() == 1 ? std::string(words.front()) : "{" + join(words) + "}";
@@ -103,7 +105,8 @@ std::vector<std::string> claims_of(const Design& design) {
   for (const InputId input : contract.inputs()) {
     if (binding.find(input) == nullptr) continue;
     const Domain& domain = contract.domains[input];
-    inputs.push_back(fmt::format("{}{} {} {}", domain.sorted ? "sorted " : "", contract.name(input), domain.constant() ? "=" : "in", values_of(contract, input)));
+    inputs.push_back(fmt::format("{}{} {} {}", domain.sorted ? "sorted " : "", contract.name(input),
+                                 domain.constant() ? "=" : "in", values_of(contract, input)));
   }
   if (inputs.empty()) inputs.emplace_back("cases");
   std::vector claims{fmt::format(

@@ -1,7 +1,7 @@
 #include "tb/formal/protocol.hpp"
 
-#include "tb/sim/scenario.hpp"
 #include "tb/formal/specification.hpp"
+#include "tb/sim/scenario.hpp"
 
 namespace bitexact::formal {
 namespace {

@@ -19,7 +19,8 @@ AnyCase::AnyCase(Logic& logic, const Contract& contract, bool ordered_clamps) : 
     for (std::size_t i = 0; i < terms * lanes; ++i) {
       words.push_back(domain.fixed.empty() ? any_value(logic, domain) : constant(domain.fixed[i]));
       // A sorted value that would fall stays level.
-      if (domain.sorted && i >= lanes) words[i] = choose(logic, less(logic, words[i], words[i - lanes]), words[i - lanes], words[i]);
+      if (domain.sorted && i >= lanes)
+        words[i] = choose(logic, less(logic, words[i], words[i - lanes]), words[i - lanes], words[i]);
     }
   }
   if (!ordered_clamps || !contract.ordered_pair()) return;
@@ -38,7 +39,8 @@ AnyCase::AnyCase(Logic& logic, const Contract& contract, bool ordered_clamps) : 
 Case AnyCase::under(const Logic& logic, const Contract& contract, const Assignment& assignment) const {
   Case tile(contract);
   for (const InputId input : contract.inputs()) {
-    for (std::size_t i = 0; i < values[input].size(); ++i) tile.set(contract, input, i, value_of(logic, values[input][i], assignment));
+    for (std::size_t i = 0; i < values[input].size(); ++i)
+      tile.set(contract, input, i, value_of(logic, values[input][i], assignment));
   }
   return tile;
 }

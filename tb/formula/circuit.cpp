@@ -13,7 +13,9 @@ struct Gates {
   int k;
 
   const Word& operator[](std::size_t operand) const { return circuit.word(node.operands[operand], k); }
-  [[nodiscard]] const Range& range(std::size_t operand) const { return circuit.formula[node.operands[operand]].span.range; }
+  [[nodiscard]] const Range& range(std::size_t operand) const {
+    return circuit.formula[node.operands[operand]].span.range;
+  }
   [[nodiscard]] int terms() const { return circuit.formula.contract.max_terms(); }
   [[nodiscard]] const Word& term(int at) const { return circuit.word(node.operands[0], at); }
 };
@@ -95,7 +97,8 @@ Word in_float32_digits(const Gates& gates) {
 Word entry_of(Logic& logic, std::vector<Word> entries, const Word& index) {
   for (std::size_t bit = 0; entries.size() > 1; ++bit) {
     for (std::size_t i = 0; i < entries.size(); i += 2)
-      entries[i / 2] = i + 1 < entries.size() ? choose(logic, bit_at(index, bit), entries[i + 1], entries[i]) : entries[i];
+      entries[i / 2] =
+          i + 1 < entries.size() ? choose(logic, bit_at(index, bit), entries[i + 1], entries[i]) : entries[i];
     entries.resize((entries.size() + 1) / 2);
   }
   return entries.front();
@@ -158,11 +161,18 @@ const std::map<std::string_view, Word (*)(const Gates&)> circuits{
     {"max", [](G g) { return greater(g.logic, g[0], g[1]); }},
     {"clamp", [](G g) { return lesser(g.logic, greater(g.logic, g[0], g[1]), g[2]); }},
     {"wrap", [](G g) { return wrapped(g[0], g.node.type); }},
-    {"less", [](G g) { return Word{less(g.logic, g[0], g[1]), no}; }},
-    {"equal", [](G g) { return Word{equal(g.logic, g[0], g[1]), no}; }},
+    {"less",
+     [](G g) {
+       return Word{less(g.logic, g[0], g[1]), no};
+     }},
+    {"equal",
+     [](G g) {
+       return Word{equal(g.logic, g[0], g[1]), no};
+     }},
     {"select", [](G g) { return choose(g.logic, any(g.logic, g[0]), g[1], g[2]); }},
     {"lookup", looked_up},
-    {"sum", [](G g) { return reduced(g, [](Logic& logic, const Word& a, const Word& b) { return add(logic, a, b); }); }},
+    {"sum",
+     [](G g) { return reduced(g, [](Logic& logic, const Word& a, const Word& b) { return add(logic, a, b); }); }},
     {"accumulate", accumulated},
     {"min of terms", [](G g) { return reduced(g, lesser); }},
     {"max of terms", [](G g) { return reduced(g, greater); }},
@@ -197,9 +207,10 @@ const Word& FormulaCircuit::word(NodeId id, int k) {
   for (const NodeId operand : node.operands) {
     if (!node.op->signature.reduces && !node.span.constant()) word(operand, k);
   }
-  const Word made = node.span.constant()                    ? constant(node.span.value())
-                    : summary && node.op->signature.reduces ? summary(id)
-                                                            : circuits.at(node.op->signature.name)({*this, logic, node, k});
+  const Word made = node.span.constant() ? constant(node.span.value())
+                    : summary && node.op->signature.reduces
+                        ? summary(id)
+                        : circuits.at(node.op->signature.name)({*this, logic, node, k});
   return words_[{id, k}] = wrapped(made, Format::narrowest_for(node.span.range));
 }
 

@@ -6,7 +6,8 @@ namespace bitexact {
 namespace {
 
 Expr kept_within(Expr value, const Range& range) {
-  return range.contains(value.range()) ? value : apply("clamp", {value, value.number(range.min), value.number(range.max)});
+  return range.contains(value.range()) ? value
+                                       : apply("clamp", {value, value.number(range.min), value.number(range.max)});
 }
 
 }  // namespace
@@ -72,10 +73,10 @@ Route Corners::route_to(const Corner& corner, Random& random) const {
   return route;
 }
 
-// What a node would be after a change at `origin`, given what its operands would be. It differs from a plain copy in two
-// ways. A change to one term moves a reduction as that term alone would, so the copy keeps the axis k. And a rounding
-// passes any change on as 1, unless it rounds `origin` itself: goals ask that a limit or a choice does not hide them,
-// not that each lies on the edge of every later rounding.
+// What a node would be after a change at `origin`, given what its operands would be. It differs from a plain copy in
+// two ways. A change to one term moves a reduction as that term alone would, so the copy keeps the axis k. And a
+// rounding passes any change on as 1, unless it rounds `origin` itself: goals ask that a limit or a choice does not
+// hide them, not that each lies on the edge of every later rounding.
 Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, NodeId origin) {
   Node copy = formula[id];
   const Expr old = (*this)[id], old_first = old[0];
@@ -143,8 +144,10 @@ void Corners::add_magnitudes(NodeId id, bool as_goals) {
     const Wide power = power_of_two(exponent);
     const Range positive = intersection({power, 2 * power - 1}, range);
     const Range negative = intersection({-2 * power, -power - 1}, range);
-    if (known && !positive.empty()) add_values(fmt::format("a positive value of {} bits", exponent + 2), positive, false);
-    if (known && !negative.empty()) add_values(fmt::format("a negative value of {} bits", exponent + 2), negative, false);
+    if (known && !positive.empty())
+      add_values(fmt::format("a positive value of {} bits", exponent + 2), positive, false);
+    if (known && !negative.empty())
+      add_values(fmt::format("a negative value of {} bits", exponent + 2), negative, false);
     edges.insert({power - 1, power, power + 1, -power - 1, -power, -power + 1});
   }
   std::vector<Wide> possible;
@@ -152,7 +155,9 @@ void Corners::add_magnitudes(NodeId id, bool as_goals) {
   if (as_goals) {
     for (const Wide& edge : possible) add({.node = id, .steer = steer_into(only(edge))});
   } else if (!possible.empty()) {
-    const auto any_edge = [possible](Site& site, const Want&) { site.reach(Want::exactly(site.random.pick(possible))); };
+    const auto any_edge = [possible](Site& site, const Want&) {
+      site.reach(Want::exactly(site.random.pick(possible)));
+    };
     add({.node = id, .steer = any_edge, .weight = 8});
   }
 }

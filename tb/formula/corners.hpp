@@ -34,15 +34,15 @@ struct Expr {
 
 struct Corner {
   NodeId node = 0;
-  std::string name;                // Of a goal.
-  std::optional<Expr> condition;   // A corner without one is tried, but is no goal.
-  Steer steer;                     // It is given the values of the node that would show in a result.
-  int weight = 1;                  // How often it is tried, beside the others. 0 is once at most.
-  bool is_extreme = false;         // Tried first, and in every lane.
-  bool is_typical = false;         // Nothing is limited there, so random cases are drawn around it.
-  bool by_one = false;             // As in a Route.
-  std::optional<NodeId> beyond;    // A node under this one that the route goes on to,
-  Steer steer_beyond;              // and how that is steered.
+  std::string name;               // Of a goal.
+  std::optional<Expr> condition;  // A corner without one is tried, but is no goal.
+  Steer steer;                    // It is given the values of the node that would show in a result.
+  int weight = 1;                 // How often it is tried, beside the others. 0 is once at most.
+  bool is_extreme = false;        // Tried first, and in every lane.
+  bool is_typical = false;        // Nothing is limited there, so random cases are drawn around it.
+  bool by_one = false;            // As in a Route.
+  std::optional<NodeId> beyond;   // A node under this one that the route goes on to,
+  Steer steer_beyond;             // and how that is steered.
 };
 
 class Corners {

@@ -97,7 +97,8 @@ void Formula::derive(Node& node) {
   node.span = node.op->span(node, operands);
 }
 
-// A sum with fixed weights is far smaller than one with any weights of their range. Each lane is worked out term by term.
+// A sum with fixed weights is far smaller than one with any weights of their range. Each lane is worked out term by
+// term.
 void Formula::narrow_by_fixed_values(NodeId id) {
   nodes[id].tight = false;
   if (!contract.terms().constant()) return;

@@ -27,7 +27,7 @@ struct Node {
   Format type;
   InputId input = 0;
   std::shared_ptr<const std::vector<Wide>> table;  // The values of `input`, if that is a table.
-  std::string text;  // What users call it.
+  std::string text;                                // What users call it.
 
   // Formula::add() works out the rest.
   Axes axes;
@@ -47,7 +47,7 @@ struct Line {
   std::string name, text;
   NodeId node = 0;
   Result result = Result::raw;
-  Axes axes;  // Of its values in a case.
+  Axes axes;                  // Of its values in a case.
   bool is_raw_stage = false;  // It is `raw`, or comes before it.
 };
 
@@ -55,7 +55,7 @@ class Formula {
  public:
   explicit Formula(Contract inputs);
 
-  Contract contract;        // Without a formula of its own.
+  Contract contract;       // Without a formula of its own.
   std::deque<Node> nodes;  // Each after its operands.
   std::vector<Line> lines;
 

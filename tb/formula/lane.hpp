@@ -1,8 +1,9 @@
 // One lane of one case while it is being solved: the inputs that have values so far, and what each node can still be.
 //
-// The solver works from a result back to the inputs. Each operator turns what is wanted of it into wants of its operands:
-// it steers one to any value that leaves the others a way, and then those to make up the rest. An input keeps the first
-// value that it gets, and nothing is undone, so an attempt is quick but may fail. Callers check, and try again.
+// The solver works from a result back to the inputs. Each operator turns what is wanted of it into wants of its
+// operands: it steers one to any value that leaves the others a way, and then those to make up the rest. An input keeps
+// the first value that it gets, and nothing is undone, so an attempt is quick but may fail. Callers check, and try
+// again.
 //
 // The terms of a sum lie in slots, each a run of terms with the same operands. Long sums have runs of a half, a quarter
 // and so on of the terms, so that any total can be made, and the work grows only with the logarithm of the length.

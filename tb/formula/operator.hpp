@@ -27,8 +27,8 @@ class OperandSpans {
   [[nodiscard]] virtual Span input(InputId input) = 0;
 };
 
-// The values of a node's operands at `count` positions, and room for its own. A reduction is given one position, and its
-// first operand there has `terms` values that lie `stride` apart.
+// The values of a node's operands at `count` positions, and room for its own. A reduction is given one position, and
+// its first operand there has `terms` values that lie `stride` apart.
 template <class T>
 struct Values {
   std::array<const T*, 3> operands{};

@@ -24,12 +24,14 @@ class Parser {
   Parser(std::string_view text, const Contract& inputs, const Parameters& parameters)
       : text_(text), parameters_(parameters), formula_(inputs) {
     if (text.size() > longest_text)
-      refuse(0, 1, fmt::format("the formula is longer than the limit of {} characters", longest_text), "put tables in [contract.inputs]");
+      refuse(0, 1, fmt::format("the formula is longer than the limit of {} characters", longest_text),
+             "put tables in [contract.inputs]");
   }
 
   Formula lines() && {
     for (skip_space(true); at_ < text_.size(); skip_space(true)) line();
-    if (formula_.lines.empty()) refuse(0, 1, "the formula has no lines", "write one such as: out = saturate(a + b, int8)");
+    if (formula_.lines.empty())
+      refuse(0, 1, "the formula has no lines", "write one such as: out = saturate(a + b, int8)");
     const Line* raw = formula_.find(Result::raw);
     for (Line& one : formula_.lines) one.is_raw_stage = raw != nullptr && &one <= raw;
     return std::move(formula_);
@@ -52,14 +54,20 @@ class Parser {
     const std::string_view rest = text_.substr(at_);
     const char* roundings = "RULE is floor, trunc, half_up, half_even or another rounding";
     if (rest.starts_with(">>"))
-      refuse(at_, at_ + 2, "there is no >>, since it does not say how to round", fmt::format("write round(v, shift, RULE); {}", roundings));
+      refuse(at_, at_ + 2, "there is no >>, since it does not say how to round",
+             fmt::format("write round(v, shift, RULE); {}", roundings));
     if (rest.starts_with('/'))
-      refuse(at_, at_ + 1, "there is no /, since it does not say how to round", fmt::format("write divide(v, d, RULE); {}", roundings));
-    if (rest.empty() || rest.front() == '\n') refuse(end_ - std::min<std::size_t>(end_, 1), end_, fmt::format("{} must follow this", expected), "finish the line");
+      refuse(at_, at_ + 1, "there is no /, since it does not say how to round",
+             fmt::format("write divide(v, d, RULE); {}", roundings));
+    if (rest.empty() || rest.front() == '\n')
+      refuse(end_ - std::min<std::size_t>(end_, 1), end_, fmt::format("{} must follow this", expected),
+             "finish the line");
     std::size_t end = at_ + 1;
     while (is_name_character(rest.front()) && end < text_.size() && is_name_character(text_[end])) ++end;
     const bool is_plain = std::isprint(static_cast<unsigned char>(rest.front())) != 0;
-    refuse(at_, end, fmt::format("expected {}, not {}", expected, is_plain ? fmt::format("'{}'", text_.substr(at_, end - at_)) : "this character"),
+    refuse(at_, end,
+           fmt::format("expected {}, not {}", expected,
+                       is_plain ? fmt::format("'{}'", text_.substr(at_, end - at_)) : "this character"),
            "the operators are + - * << < <= > >= == != and ?:");
   }
 
@@ -75,7 +83,8 @@ class Parser {
   bool accept(std::string_view symbol) {
     skip_space(false);
     const std::string_view rest = text_.substr(at_);
-    const bool is_part = symbol.size() == 1 && (rest.starts_with("<<") || rest.starts_with(">>") || rest.starts_with("=="));
+    const bool is_part =
+        symbol.size() == 1 && (rest.starts_with("<<") || rest.starts_with(">>") || rest.starts_with("=="));
     if (!rest.starts_with(symbol) || is_part) return false;
     at_ += symbol.size();
     end_ = at_;
@@ -104,7 +113,9 @@ class Parser {
       const std::size_t dollar = at_++;
       const std::string name = characters();
       const std::optional<Wide> value = parameters_ ? parameters_(name) : std::nullopt;
-      if (!value) refuse(dollar, at_, fmt::format("the top module has no integer parameter '{}'", name), "check its name, or write the number");
+      if (!value)
+        refuse(dollar, at_, fmt::format("the top module has no integer parameter '{}'", name),
+               "check its name, or write the number");
       result += value->str();
     }
     if (at_ > from) end_ = at_;
@@ -113,24 +124,30 @@ class Parser {
 
   [[nodiscard]] std::string excerpt(std::size_t from) const {
     std::string text;
-    for (const std::string& part : split(text_.substr(from, end_ - from), "\n")) text += part.substr(0, part.find('#')) + " ";
+    for (const std::string& part : split(text_.substr(from, end_ - from), "\n"))
+      text += part.substr(0, part.find('#')) + " ";
     return join(split(text), " ");
   }
 
   // Adds a node for the text from `from` to here.
-  Expr make(std::size_t from, std::string_view name, const std::vector<Expr>& operands, Node draft = {}, std::string_view part = {}) {
+  Expr make(std::size_t from, std::string_view name, const std::vector<Expr>& operands, Node draft = {},
+            std::string_view part = {}) {
     draft.op = operator_named(name);
     for (const Expr& operand : operands) draft.operands.push_back(operand.id);
     const std::string written = excerpt(from);
     if (draft.text.empty())
-      draft.text = std::string(part) + (written.size() > longest_excerpt ? written.substr(0, longest_excerpt) + "..." : written);
+      draft.text =
+          std::string(part) + (written.size() > longest_excerpt ? written.substr(0, longest_excerpt) + "..." : written);
     if (const std::string objection = draft.op->objection(formula_, draft); !objection.empty())
-      refuse(from, end_, "this has no meaning: " + objection, "narrow the inputs, or put clamp() around the part that is out of range");
+      refuse(from, end_, "this has no meaning: " + objection,
+             "narrow the inputs, or put clamp() around the part that is out of range");
     const Expr made{&formula_, formula_.add(std::move(draft))};
     if (made.range().signed_bits() > widest_node)
-      refuse(from, end_, fmt::format("this is wider than the limit of {} bits", widest_node), "round, saturate or wrap an earlier step");
+      refuse(from, end_, fmt::format("this is wider than the limit of {} bits", widest_node),
+             "round, saturate or wrap an earlier step");
     if (formula_.nodes.size() > most_nodes)
-      refuse(from, end_, fmt::format("the formula has more than the limit of {} operations", most_nodes), "check the design in parts");
+      refuse(from, end_, fmt::format("the formula has more than the limit of {} operations", most_nodes),
+             "check the design in parts");
     return made;
   }
 
@@ -147,7 +164,8 @@ class Parser {
     const std::string objection = formula_.find(name) != nullptr ? "an earlier line has it"
                                   : contract.input_named(name)   ? "an input has it"
                                                                  : objection_to_name(name);
-    if (!objection.empty()) refuse(from, end_, fmt::format("a line cannot be named '{}': {}", name, objection), "choose another name");
+    if (!objection.empty())
+      refuse(from, end_, fmt::format("a line cannot be named '{}': {}", name, objection), "choose another name");
     expect("=");
     skip_space(true);
     const std::size_t body = at_;
@@ -159,7 +177,8 @@ class Parser {
     auto slot = static_cast<std::size_t>(std::ranges::find(result_names, name) - result_names.begin());
     const bool is_flag = slot == static_cast<std::size_t>(Result::saturated);
     if (slot == result_names.size() || (is_flag && !contract.has_keys())) slot = result_names.size() + number;
-    formula_.lines.push_back({.name = name, .text = excerpt(body), .node = named.id, .result = static_cast<Result>(slot), .axes = axes});
+    formula_.lines.push_back(
+        {.name = name, .text = excerpt(body), .node = named.id, .result = static_cast<Result>(slot), .axes = axes});
   }
 
   Expr expression() {
@@ -179,7 +198,8 @@ class Parser {
 
   void descend(std::size_t from) {
     if (++depth_ > deepest)
-      refuse(from, from + 1, fmt::format("this is nested deeper than the limit of {}", deepest), "give its parts lines of their own");
+      refuse(from, from + 1, fmt::format("this is nested deeper than the limit of {}", deepest),
+             "give its parts lines of their own");
   }
 
   Expr negation(std::size_t from, Expr truth) { return make(from, "subtract", {constant(1), truth}); }
@@ -260,7 +280,8 @@ class Parser {
     if (!is_name(name)) {
       const std::optional<Wide> value = Wide::parse(name);
       if (!value || bit_length(*value) >= widest_node)
-        refuse(from, end_, "this is not a number that a formula can hold", fmt::format("write an integer of under {} bits, such as 255 or 0xff", widest_node));
+        refuse(from, end_, "this is not a number that a formula can hold",
+               fmt::format("write an integer of under {} bits, such as 255 or 0xff", widest_node));
       return constant(*value);
     }
     const std::size_t name_end = end_;
@@ -268,7 +289,8 @@ class Parser {
     const Contract& contract = formula_.contract;
     const std::optional<InputId> input = contract.input_named(name);
     if (input && *input >= first_named_input && !contract.has(*input)) {
-      if (!accept("[")) refuse(from, name_end, fmt::format("'{}' is a table", name), fmt::format("take one entry, as in {}[i]", name));
+      if (!accept("["))
+        refuse(from, name_end, fmt::format("'{}' is a table", name), fmt::format("take one entry, as in {}[i]", name));
       const auto table = std::make_shared<const std::vector<Wide>>(contract.domains[*input].fixed);
       return make(from, "lookup", {bracketed("]")}, {.input = *input, .table = table});
     }
@@ -292,7 +314,8 @@ class Parser {
     const std::string given = lower_case(word());
     const auto found = std::ranges::find(words, given);
     if (given.empty()) refuse_token(fmt::format("a {}", what));
-    if (found == words.end()) refuse(from, end_, fmt::format("'{}' is not a {}", given, what), "the choices are " + join(words));
+    if (found == words.end())
+      refuse(from, end_, fmt::format("'{}' is not a {}", given, what), "the choices are " + join(words));
     return found - words.begin();
   }
 
@@ -300,7 +323,8 @@ class Parser {
     const std::size_t from = start();
     const std::optional<Format> format = Format::parse(lower_case(word()));
     if (!format || format->bits > widest_type)
-      refuse(from, at_, "this is not a type", fmt::format("write intN or uintN, such as int8, with N up to {}", widest_type));
+      refuse(from, at_, "this is not a type",
+             fmt::format("write intN or uintN, such as int8, with N up to {}", widest_type));
     return *format;
   }
 
@@ -313,7 +337,9 @@ class Parser {
     std::vector<std::string> names;
     for (const Signature& one : all) names.emplace_back(one.name.substr(0, one.name.find(' ')));
     std::erase_if(all, [&](const Signature& one) { return one.name.substr(0, one.name.find(' ')) != name; });
-    if (all.empty()) refuse(from, name_end, fmt::format("there is no function '{}'", name), fmt::format("the nearest is '{}'", nearest(name, names)));
+    if (all.empty())
+      refuse(from, name_end, fmt::format("there is no function '{}'", name),
+             fmt::format("the nearest is '{}'", nearest(name, names)));
     const auto length = [](const Signature& one) { return one.arguments.size(); };
     const std::string_view kinds = std::ranges::max(all, {}, length).arguments;
 
@@ -338,7 +364,8 @@ class Parser {
     const bool goes_on = accept(",");
     if (!goes_on) expect(")");
     if (goes_on || called == all.end())
-      refuse(from, end_, fmt::format("{}() takes {}", name, counted(kinds.size(), "argument")), "docs/formulas.md lists the functions");
+      refuse(from, end_, fmt::format("{}() takes {}", name, counted(kinds.size(), "argument")),
+             "docs/formulas.md lists the functions");
     --brackets_;
 
     if (name == "rescale") return rescale(from, values, recipe);
@@ -352,7 +379,8 @@ class Parser {
   Expr past(std::size_t from, Expr value) {
     const bool is_input = is_a(value.node(), "input") && value.node().input != terms_input;
     if (!is_input || value.node().axes.k || !formula_.contract.domains[value.node().input].fixed.empty())
-      refuse(from, end_, "past() takes an input that varies and has no axis k", "take past() of the input, and compute from that");
+      refuse(from, end_, "past() takes an input that varies and has no axis k",
+             "take past() of the input, and compute from that");
     return make(from, "past", {}, {.input = value.node().input});
   }
 
@@ -363,7 +391,8 @@ class Parser {
     };
     if (recipe == Recipe::float32) {
       const auto digits = [&](Expr number) {
-        return bit_length(number.range().largest_magnitude()) <= float32_digits ? number : make(from, "float32", {number});
+        return bit_length(number.range().largest_magnitude()) <= float32_digits ? number
+                                                                                : make(from, "float32", {number});
       };
       const Expr product = make(from, "multiply", {digits(value), digits(multiplier)}, {}, "the product in ");
       return round(digits(product), shift, Rounding::half_even, {});
@@ -398,11 +427,13 @@ Formula parse_formula(std::string_view text, const Contract& inputs, const Param
 Wide parse_number(std::string_view text) { return Parser(text, Contract(), {}).number(); }
 
 bool is_name(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 && std::ranges::all_of(text, is_name_character);
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+         std::ranges::all_of(text, is_name_character);
 }
 
 std::string objection_to_name(std::string_view name) {
-  constexpr std::array of_channels{"valid", "ready", "first", "last", "name", "after", "overlap", "pad", "hold", "latency", "waits_for_ready", "terms"};
+  constexpr std::array of_channels{"valid", "ready",   "first",           "last", "name", "after", "overlap", "pad",
+                                   "hold",  "latency", "waits_for_ready", "terms"};
   if (!is_name(name)) return "a name has letters, digits and _, and starts with no digit";
   if (name.size() > longest_name) return fmt::format("it is longer than the limit of {} characters", longest_name);
   return std::ranges::count(of_channels, name) > 0 ? "it is a key of a channel" : "";

@@ -1,5 +1,5 @@
-// A long sum is too large for a solver, so the first question has one term, and in place of each reduction any value that
-// its span and that term allow. Every true case is among those, so what is impossible there is impossible. What is
+// A long sum is too large for a solver, so the first question has one term, and in place of each reduction any value
+// that its span and that term allow. Every true case is among those, so what is impossible there is impossible. What is
 // possible there is handed to the lane, which makes up terms that give those totals. Where it cannot and the sum is
 // short, the second question has every term.
 #include "tb/formula/satisfy.hpp"
@@ -22,7 +22,8 @@ Answer enumerate(const Logic& logic, Bit function, double most_gates, Assignment
   Simulation simulation(logic, {&function, 1});
   const std::vector<Bit>& variables = simulation.variables();
   const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
-  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates) return Answer::unknown;
+  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates)
+    return Answer::unknown;
   for (std::uint64_t count = 0; count >> outer == 0; ++count) {
     for (std::size_t i = 0; i < variables.size(); ++i)
       simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
@@ -39,7 +40,9 @@ class Question {
   Question(Lane& lane, int row, int col, bool in_full)
       : lane_(lane), formula_(lane.formula), contract_(formula_.contract), row_(row), col_(col), in_full_(in_full) {
     circuit_.keeps_products = false;
-    circuit_.input = [this](const Node& leaf, int k) { return variable(leaf.input, in_full_ || is_a_term(leaf) ? k : -1); };
+    circuit_.input = [this](const Node& leaf, int k) {
+      return variable(leaf.input, in_full_ || is_a_term(leaf) ? k : -1);
+    };
     if (!in_full) circuit_.summary = [this](NodeId id) { return summary(id); };
   }
 
@@ -77,8 +80,10 @@ class Question {
     const auto [entry, is_new] = variables_.try_emplace({input, k});
     if (!is_new) return entry->second;
     const Domain& domain = contract_.domains[input];
-    if (domain.fixed.empty() || (!in_full_ && contract_.is_operand(input))) return entry->second = any_value(logic_, domain);
-    return entry->second = constant(domain.fixed[contract_.position(contract_.axes(input), row_, col_, std::max(k, 0))]);
+    if (domain.fixed.empty() || (!in_full_ && contract_.is_operand(input)))
+      return entry->second = any_value(logic_, domain);
+    return entry->second =
+               constant(domain.fixed[contract_.position(contract_.axes(input), row_, col_, std::max(k, 0))]);
   }
 
   Word summary(NodeId id) {
@@ -89,7 +94,8 @@ class Question {
     const Word& term = circuit_.word(node.operands[0]);
     if (is_a(node, "sum")) {
       const Range& one = formula_[node.operands[0]].span.range;
-      const Word others = subtract(logic_, variable(terms_input, -1), constant(1)), rest = subtract(logic_, total, term);
+      const Word others = subtract(logic_, variable(terms_input, -1), constant(1)),
+                 rest = subtract(logic_, total, term);
       assume(inverse(less(logic_, rest, multiply_in_gates(logic_, constant(one.min), others))));
       assume(inverse(less(logic_, multiply_in_gates(logic_, constant(one.max), others), rest)));
     } else {
@@ -110,7 +116,8 @@ class Question {
     const Word* before = nullptr;
     InputId of_input = 0;
     for (const auto& [place, word] : variables_) {
-      if (before != nullptr && place.first == of_input && contract_.domains[of_input].sorted) assume(inverse(less(logic_, word, *before)));
+      if (before != nullptr && place.first == of_input && contract_.domains[of_input].sorted)
+        assume(inverse(less(logic_, word, *before)));
       before = &word;
       of_input = place.first;
     }
@@ -120,7 +127,8 @@ class Question {
   void realise(const Assignment& witness, bool with_term) {
     lane_.start(row_, col_);
     const auto length = variables_.find({terms_input, in_full_ ? 0 : -1});
-    const auto terms = static_cast<std::size_t>(length == variables_.end() ? contract_.terms().min : value_of(logic_, length->second, witness));
+    const auto terms = static_cast<std::size_t>(length == variables_.end() ? contract_.terms().min
+                                                                           : value_of(logic_, length->second, witness));
     if (in_full_) {
       lane_.lay_out(std::vector<std::size_t>(terms, 1));
     } else {

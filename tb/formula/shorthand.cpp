@@ -75,7 +75,8 @@ class Writer {
     }
     std::string scaled = by_choice<Recipe>(Key::recipe, [&](Recipe recipe) {
       if (recipe == Recipe::exact) return rounded;
-      return fmt::format("rescale({}, {}, {}, {})", raw, value(Key::multiplier), shift, recipe_names.at(static_cast<int>(recipe)));
+      return fmt::format("rescale({}, {}, {}, {})", raw, value(Key::multiplier), shift,
+                         recipe_names.at(static_cast<int>(recipe)));
     });
     if (is(Key::zero_point, 0)) return line("pre_clip", scaled);
     if (scaled.find('?') != std::string::npos) line("scaled", std::exchange(scaled, "scaled"));
@@ -97,7 +98,8 @@ class Writer {
     const auto bound = [&](const char* name, const char* function, Key key, const Wide& own) {
       if (is(key, own)) return;
       const std::string limited = fmt::format("{}({}, {})", function, last, value(key));
-      step(name, contract_[key].range.contains(own) ? fmt::format("{} == {} ? {} : {}", value(key), own, last, limited) : limited);
+      step(name, contract_[key].range.contains(own) ? fmt::format("{} == {} ? {} : {}", value(key), own, last, limited)
+                                                    : limited);
     };
     if (contract_[Key::overflow].allows(static_cast<int>(Overflow::wrap))) {
       bound("raised", "max", Key::clamp_min, type.min);

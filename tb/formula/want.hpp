@@ -6,7 +6,8 @@
 
 namespace bitexact {
 
-// A value in `range` that lies at most `slack` above `residue`, modulo `modulus`. If there is none, the nearest is best.
+// A value in `range` that lies at most `slack` above `residue`, modulo `modulus`. If there is none, the nearest is
+// best.
 struct Want {
   Range range;
   Wide modulus = 1, residue = 0, slack = 0;

@@ -78,7 +78,8 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
       for (const Field& field : output.fields) {
         if (raw != field.is_raw_stage) continue;
         for (const std::size_t lane :
-             nearest_lanes(field, row, col, field.result == Result::pre_clip || field.result == Result::saturated ? 1 : most_lanes)) {
+             nearest_lanes(field, row, col,
+                           field.result == Result::pre_clip || field.result == Result::saturated ? 1 : most_lanes)) {
           traces.push_back({lane_name(field, lane), group, &field, lane});
           traces.push_back({"expected_" + lane_name(field, lane), group, &field, lane, true});
         }

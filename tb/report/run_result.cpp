@@ -2,8 +2,6 @@
 
 #include <map>
 
-
-
 namespace bitexact {
 namespace {
 
@@ -131,8 +129,7 @@ Value result_value(const RunResult& result) {
                                  {"long_run", record.long_run},
                                  {"power_ups", record.activity.power_ups},
                                  {"resets_in_flight", record.activity.resets_in_flight}})},
-      {"reference", Value::table({{"sums", declared.sum_integer},
-                                  {"conversions", name_of(host)}})},
+      {"reference", Value::table({{"sums", declared.sum_integer}, {"conversions", name_of(host)}})},
       {"profile", Value::table({{"stimulus", record.profile.stimulus},
                                 {"packing", record.profile.packing},
                                 {"driving", record.profile.driving},
@@ -151,8 +148,7 @@ Value result_value(const RunResult& result) {
                                            {"bits_needed", bits(declared.sums)},
                                            {"bits_seen", tally.sums ? bits(*tally.sums) : 0}}));
   }
-  if (tally.pre_clip && declared.out)
-    value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, *declared.out));
+  if (tally.pre_clip && declared.out) value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, *declared.out));
   if (const auto& vectors = record.vectors) {
     value.set("vectors", Value::table({{"rows", vectors->rows},
                                        {"driven", vectors->driven},

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "tb/run/runner.hpp"
 #include "tb/design/description.hpp"
+#include "tb/run/runner.hpp"
 
 namespace bitexact {
 
@@ -61,6 +61,5 @@ struct RunResult {
 [[nodiscard]] std::string verdict_summary(const RunResult& result);
 // The lines of that which are about the failure.
 [[nodiscard]] std::string failure_summary(const Failure& failure);
-
 
 }  // namespace bitexact

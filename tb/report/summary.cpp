@@ -24,10 +24,13 @@ std::string stage_line(const RunResult& result, bool of_raw) {
   }
   // A raw sum that is an input is worth no line.
   const Formula& formula = *result.design.contract.formula;
-  const bool is_input = of_raw && has_lines && formula[formula[formula.find(Result::raw)->node].operands[0]].operands.empty();
+  const bool is_input =
+      of_raw && has_lines && formula[formula[formula.find(Result::raw)->node].operands[0]].operands.empty();
   if (!has_lines || (is_input && !is_observed)) return {};
   const std::string text = stage_text(of_raw ? result.record.tally.raw : result.record.tally.out, is_observed);
-  return summary_line(of_raw ? "raw sums" : "outputs", unseen.empty() || !is_observed ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and ")));
+  return summary_line(
+      of_raw ? "raw sums" : "outputs",
+      unseen.empty() || !is_observed ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and ")));
 }
 
 std::string coverage_lines(const Value& coverage, bool failed) {
@@ -120,16 +123,17 @@ std::string summary(const RunResult& result) {
   }
   const Value& reference = value.at("reference");
   const std::string &sums = reference.at("sums").text(), &conversions = reference.at("conversions").text();
-  text += summary_line(
-      "reference", (sums != conversions ? fmt::format("products added in {}, the rest in ", sums)
-                                                               : "all in ") +
-                       conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
+  text += summary_line("reference",
+                       (sums != conversions ? fmt::format("products added in {}, the rest in ", sums) : "all in ") +
+                           conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
   const auto work = static_cast<double>(tally.macs > 0 ? tally.macs : std::max(tally.out.compared, tally.raw.compared));
   if (!record.goals.empty()) {
-    text += summary_line("speed",
-                         fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
-                                     tally.macs > 0 ? "MACs" : contract.has_keys() ? "conversions" : "results", record.seconds,
-                                     with_prefix(work / std::max(record.seconds, 1e-6)), counted(result.jobs, "job")));
+    text += summary_line("speed", fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
+                                              tally.macs > 0        ? "MACs"
+                                              : contract.has_keys() ? "conversions"
+                                                                    : "results",
+                                              record.seconds, with_prefix(work / std::max(record.seconds, 1e-6)),
+                                              counted(result.jobs, "job")));
   }
   if (!result.wave_file.empty())
     text +=

@@ -76,8 +76,8 @@ Value case_value(const Contract& contract, const Case& tile) {
 
 [[noreturn]] void refuse_misfit(const Value& value, const Contract& contract, InputId input) {
   const std::string_view name = contract.name(input);
-  value.refuse(fmt::format("a case's '{}' does not fit the design's contract, which has {} = {} in a tile of {} x {}", name, name,
-                           to_toml(contract_value(contract, input)), contract.rows, contract.cols),
+  value.refuse(fmt::format("a case's '{}' does not fit the design's contract, which has {} = {} in a tile of {} x {}",
+                           name, name, to_toml(contract_value(contract, input)), contract.rows, contract.cols),
                "the design file has changed since the case was saved; put the old value back with --set or -P");
 }
 
@@ -98,12 +98,14 @@ Case read_case(const Value& value, const Contract& contract) {
     std::vector<Wide> items;
     for (const Value& item : entry.one_or_more())
       items.push_back(words.empty() ? item.integer() : std::ranges::find(words, item.text()) - words.begin());
-    if (items.size() == 1 && !contract.axes(*input).row) items.resize(contract.values_per_case(*input), Wide(items.front()));
+    if (items.size() == 1 && !contract.axes(*input).row)
+      items.resize(contract.values_per_case(*input), Wide(items.front()));
     tile.values[*input] = std::move(items);
   }
   if (terms && value.find("terms") == nullptr) tile.values[terms_input] = {*terms};
   // Fixed operands are not stored, and take the case's length.
-  if (tile.values[terms_input].size() != 1 || !contract.terms().contains(tile.values[terms_input][0])) refuse_misfit(value, contract, terms_input);
+  if (tile.values[terms_input].size() != 1 || !contract.terms().contains(tile.values[terms_input][0]))
+    refuse_misfit(value, contract, terms_input);
   for (const InputId input : contract.inputs()) {
     const std::vector<Wide>& fixed = contract.domains[input].fixed;
     if (!contract.is_operand(input) || fixed.empty() || value.find(contract.name(input)) != nullptr) continue;

@@ -2,7 +2,6 @@
 
 #include "tb/sim/workers.hpp"
 
-
 namespace bitexact {
 
 Value EpisodeReport::to_value() const {
@@ -87,10 +86,8 @@ EpisodeReport EpisodeRunner::run(const Script& script) {
   return report;
 }
 
-EpisodeReport EpisodeRunner::run(Plan& plan, const Episode& episode, 
-                                 bool stop_at_failure) {
-  const auto compared = [&](std::size_t part, const Batch&, const std::optional<Mismatch>&,
-                            EpisodeReport& report) {
+EpisodeReport EpisodeRunner::run(Plan& plan, const Episode& episode, bool stop_at_failure) {
+  const auto compared = [&](std::size_t part, const Batch&, const std::optional<Mismatch>&, EpisodeReport& report) {
     if (episode.parts[part].source == Part::Source::vectors) compare_vectors(plan, episode.parts[part], part, report);
     report.goals_hit.insert(plan.goals_hit().begin(), plan.goals_hit().end());
   };

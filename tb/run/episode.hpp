@@ -6,7 +6,6 @@
 
 #include "tb/run/runner.hpp"
 
-
 namespace bitexact {
 
 struct EpisodeReport {
@@ -52,7 +51,7 @@ class EpisodeRunner {
   // The report's failure is the first one, but that a wrong sum comes before any wrong output.
   EpisodeReport run(const Script& script);
   // An episode of a plan, with its vectors checked and its goals counted.
-  EpisodeReport run(Plan& plan, const Episode& episode,  bool stop_at_failure);
+  EpisodeReport run(Plan& plan, const Episode& episode, bool stop_at_failure);
 
   // Of the last batch.
   [[nodiscard]] const Results& observed() const { return observed_; }

@@ -59,7 +59,8 @@ std::shared_ptr<Stimulus> stimulus_for(const Design& design, std::uint64_t seed)
 Plan::Plan(const Design& design, const RunOptions& options)
     : design_(design),
       options_(options),
-      stimulus_(stimulus_for(design, options.seed)), sweep_(design.contract, design.binding.free_running()),
+      stimulus_(stimulus_for(design, options.seed)),
+      sweep_(design.contract, design.binding.free_running()),
       batch_(design.contract, host_for(design)),
       history_(design.contract.formula->has_history() ? design.contract.max_terms() - 1 : 0),
       random_cases_(options.cases.value_or(options.seconds ? UINT64_MAX / 2 : default_random_cases(design))) {
@@ -78,7 +79,8 @@ Plan::Plan(const Design& design, const RunOptions& options)
 
 void Plan::close(const std::vector<std::size_t>& open_goals) {
   closing_goals_.clear();
-  std::ranges::copy_if(open_goals, std::back_inserter(closing_goals_), [&](std::size_t goal) { return goals().finish(goal).witness.has_value(); });
+  std::ranges::copy_if(open_goals, std::back_inserter(closing_goals_),
+                       [&](std::size_t goal) { return goals().finish(goal).witness.has_value(); });
 }
 
 void Plan::set_pace(const Pace& pace) {
@@ -145,8 +147,10 @@ Episode Plan::directed_episode(Phase phase, std::size_t index) const {
                                      : parts_of(Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
   } else {
     // Each has a configuration of its own, which a free-running design can only take with a reset.
-    const bool is_alone = design_.binding.free_running() && std::ranges::any_of(design_.contract.domains, &Domain::held);
-    episode.parts = parts_of(Source::closing, closing_goals_.size(), is_alone ? 1 : std::max<std::size_t>(batch_size_ / (history_ + 1), 1), index, 1);
+    const bool is_alone =
+        design_.binding.free_running() && std::ranges::any_of(design_.contract.domains, &Domain::held);
+    episode.parts = parts_of(Source::closing, closing_goals_.size(),
+                             is_alone ? 1 : std::max<std::size_t>(batch_size_ / (history_ + 1), 1), index, 1);
   }
   return episode;
 }
@@ -187,7 +191,9 @@ const Batch& Plan::draw(const Part& part) {
     case Source::pacing: {
       // A change of configuration would empty the design.
       const std::size_t count = part.count + (part.source == Source::measuring ? 0 : history_);
-      stimulus_->draw(batch_, {.count = count, .one_configuration = true, .terms = drills_of(part.source)->at(part.first).terms}, random);
+      stimulus_->draw(
+          batch_, {.count = count, .one_configuration = true, .terms = drills_of(part.source)->at(part.first).terms},
+          random);
       break;
     }
     case Source::sweep: sweep_.draw(*stimulus_, part.first, part.count, random, batch_); break;
@@ -199,13 +205,17 @@ const Batch& Plan::draw(const Part& part) {
                       random);
       if (options_.uniform && part.first < fewest_power_ups * part.count) goals_hit_ = goals().sampled_hits(batch_);
       break;
-    case Source::directed: goals_hit_ = stimulus_->solve(aims_.subspan(part.first, part.count), one_configuration, random, batch_); break;
+    case Source::directed:
+      goals_hit_ = stimulus_->solve(aims_.subspan(part.first, part.count), one_configuration, random, batch_);
+      break;
     case Source::closing:
       goals_hit_.assign(&closing_goals_[part.first], &closing_goals_[part.first] + part.count);
-      for (const std::size_t goal : goals_hit_) spread(goals().finish(goal).witness.value(), true, nullptr, random, batch_);
+      for (const std::size_t goal : goals_hit_)
+        spread(goals().finish(goal).witness.value(), true, nullptr, random, batch_);
       break;
     case Source::vectors:
-      for (std::size_t i = part.first; i < part.first + part.count; ++i) batch_.push_back(case_for(*vector_rows[i], design_.contract).value());
+      for (std::size_t i = part.first; i < part.first + part.count; ++i)
+        batch_.push_back(case_for(*vector_rows[i], design_.contract).value());
       break;
   }
   return batch_;

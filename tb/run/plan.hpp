@@ -84,7 +84,6 @@ class Plan {
   [[nodiscard]] const std::vector<std::size_t>& goals_hit() const { return goals_hit_; }
   [[nodiscard]] const Sweep& sweep() const { return sweep_; }
 
-  
   std::vector<const VectorRow*> vector_rows;  // Those that the design can be given.
 
  private:

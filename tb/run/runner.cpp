@@ -6,7 +6,6 @@
 #include "tb/run/timing_goals.hpp"
 #include "tb/sim/workers.hpp"
 
-
 namespace bitexact {
 namespace {
 
@@ -15,14 +14,12 @@ using Status = GoalResult::Status;
 class Runner {
  public:
   Runner(const Design& design, const ModelLibrary& library, const RunOptions& options)
-      : design_(design),
-        library_(library),
-        options_(options),
-        plan_(std::make_shared<Plan>(design, options)) {
+      : design_(design), library_(library), options_(options), plan_(std::make_shared<Plan>(design, options)) {
     const Goals& goals = plan_->goals();
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {
       const std::string proof = goals.plain_proof(goal);
-      record_.goals.push_back({.name = goals[goal].name, .status = proof.empty() ? Status::missed : Status::unreachable, .reason = proof});
+      record_.goals.push_back(
+          {.name = goals[goal].name, .status = proof.empty() ? Status::missed : Status::unreachable, .reason = proof});
     }
   }
 
@@ -84,7 +81,7 @@ class Runner {
 
   void run_phase(Phase phase) {
     if (plan_->episode(phase, 0).parts.empty()) return;
-    
+
     const bool stop_at_mismatch = options_.stop_at_first || (phase != Phase::directed && phase != Phase::closing);
     const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
       const ModelInterface& model = load_model(design_, library_);
@@ -101,7 +98,8 @@ class Runner {
     };
     const auto take_report = [&](std::size_t index, const Value& value) {
       const EpisodeReport report = EpisodeReport::from_value(value);
-      for (const std::size_t goal : report.goals_hit) record_.goals[goal] = {.name = record_.goals[goal].name, .status = Status::hit};
+      for (const std::size_t goal : report.goals_hit)
+        record_.goals[goal] = {.name = record_.goals[goal].name, .status = Status::hit};
       add(plan_->episode(phase, index), report);
       return !report.failure || !(report.failure->fault || stop_at_mismatch);
     };
@@ -158,7 +156,7 @@ class Runner {
   const ModelLibrary& library_;
   const RunOptions& options_;
   std::shared_ptr<Plan> plan_;
-  
+
   RunRecord record_;
   std::uint64_t swept_ = 0;
   std::vector<std::uint64_t> measured_cycles_;

@@ -1,9 +1,9 @@
 #include "tb/sim/bench.hpp"
 
+#include "tb/check/reference.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/sim/workers.hpp"
 #include "tb/support/random.hpp"
-#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -30,9 +30,9 @@ bool is_unique_check(std::string_view message) {
 }
 
 bool differ(const Results& a, const Results& b) {
-  return std::ranges::any_of(a.all(), [&](Result result) { return with_host(a[result].host(), [&]<class T>() {
-             return a[result].template as<T>() != b[result].template as<T>();
-           });
+  return std::ranges::any_of(a.all(), [&](Result result) {
+    return with_host(a[result].host(),
+                     [&]<class T>() { return a[result].template as<T>() != b[result].template as<T>(); });
   });
 }
 

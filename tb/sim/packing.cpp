@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "tb/check/reference.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/random.hpp"
-#include "tb/check/reference.hpp"
 
 namespace bitexact {
 namespace {
@@ -127,8 +127,6 @@ void encode_all(const Field& field, const std::vector<T>& values, Bytes& beats) 
 // Stands for bits that no value is carried as, and is beyond every value that the lane can stand for.
 Wide no_value(const Field& field) { return power_of_two(field.width) + magnitude(field.offset) + 1; }
 
-
-
 }  // namespace
 
 Host host_for(const Design& design) {
@@ -138,8 +136,8 @@ Host host_for(const Design& design) {
     const Field* field = design.binding.find(result);
     const Range shown =
         field->mapped() ? Range{-no_value(*field), no_value(*field)} : Format{field->width, field->is_signed}.range();
-    host =
-        std::max(host, has_keys && result == Result::raw ? host_for(design.contract, shown) : host_for_bits(shown.signed_bits()));
+    host = std::max(host, has_keys && result == Result::raw ? host_for(design.contract, shown)
+                                                            : host_for_bits(shown.signed_bits()));
   }
   return host;
 }

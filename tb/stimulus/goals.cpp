@@ -9,7 +9,9 @@ namespace {
 struct Effort {
   int attempts, conflicts;
 };
-constexpr std::array<Effort, 3> efforts{{{.attempts = 16, .conflicts = 300}, {.attempts = 300, .conflicts = 5000}, {.attempts = 3000, .conflicts = 100000}}};
+constexpr std::array<Effort, 3> efforts{{{.attempts = 16, .conflicts = 300},
+                                         {.attempts = 300, .conflicts = 5000},
+                                         {.attempts = 3000, .conflicts = 100000}}};
 // Once so many goals are missed the run is inconclusive anyway, and the others get no more than the middle effort.
 constexpr int most_given_up = 2;
 
@@ -50,7 +52,8 @@ const Finish& Goals::finish(std::size_t goal) {
     }
     Satisfied found = satisfy(lane, corner.condition->id, effort.conflicts);
     if (found.answer == formal::Answer::possible) finish.witness = std::move(found.solution);
-    if (found.answer == formal::Answer::impossible) finish.proof = "the solver proves that no case gives it and shows it in a result";
+    if (found.answer == formal::Answer::impossible)
+      finish.proof = "the solver proves that no case gives it and shows it in a result";
     if (found.answer != formal::Answer::unknown) return finish;
   }
   ++given_up_;
@@ -67,7 +70,8 @@ std::vector<std::size_t> Goals::sampled_hits(const Batch& batch) const {
   for (std::size_t index = 0, work = 0; index < batch.size() && work < most_work; ++index) {
     const auto terms = static_cast<std::size_t>(batch.terms(index));
     if (formula.has_history() && index + 1 < terms) continue;
-    const int row = static_cast<int>(index % contract.rows), col = static_cast<int>(index / contract.rows % contract.cols);
+    const int row = static_cast<int>(index % contract.rows),
+              col = static_cast<int>(index / contract.rows % contract.cols);
     lane.start(row, col);
     lane.lay_out(std::vector<std::size_t>(terms, 1));
     for (const InputId input : contract.inputs()) {

@@ -110,9 +110,11 @@ class Drawer {
         run_end_ += 2 + random_.below(random_.one_in(2) ? 14 : 126);
         short_sums_ = draw_.spread != Spread::uniform && random_.one_in(4);
       }
-      const int terms = !draw_.lengths.empty() ? draw_.lengths[index] : least == most ? least
-                        : held && repeats(index, from) ? batch_.terms(index - 1)
-                                                       : random_.between(least, short_sums_ ? std::min(least + 2, most) : most);
+      const int terms = !draw_.lengths.empty() ? draw_.lengths[index]
+                        : least == most        ? least
+                        : held && repeats(index, from)
+                            ? batch_.terms(index - 1)
+                            : random_.between(least, short_sums_ ? std::min(least + 2, most) : most);
       batch_.first_term[index + 1] = batch_.first_term[index] + terms;
       if (batch_.stride(terms_input) != 0) batch_.values[terms_input].template as<T>()[index] = terms;
     }
@@ -126,14 +128,16 @@ class Drawer {
                                    : Style::matched;
     if (draw_.spread == Spread::uniform) style = Style::uniform;
     // Windows suit only the configuration that was drawn from them.
-    if (from == 0 || !draw_.one_configuration || !has_configuration_) chosen_ = random_.below(std::max<std::size_t>(windows_.size(), 1));
+    if (from == 0 || !draw_.one_configuration || !has_configuration_)
+      chosen_ = random_.below(std::max<std::size_t>(windows_.size(), 1));
     for (const Slot& slot : slots_) {
       Window window = slot.all;
       if (style == Style::matched && !random_.one_in(16)) window = window_of(windows_[chosen_][slot.input]);
       if (style == Style::any_size) {
         const int bits = static_cast<int>(random_.below(slot.bits + 1));
         const T reach = T{1} << bits;
-        if (bits < slot.bits) window = {std::clamp<T>(T{0} - reach, window.min, window.max), std::clamp<T>(reach, window.min, window.max)};
+        if (bits < slot.bits)
+          window = {std::clamp<T>(T{0} - reach, window.min, window.max), std::clamp<T>(reach, window.min, window.max)};
       }
       if (slot.is_operand) {
         draw_operands(slot, window, from, to);
@@ -148,20 +152,24 @@ class Drawer {
     const auto at = [&](std::size_t index) { return values + batch_.first_term[index] * slot.lanes; };
     if (const std::vector<Wide>& fixed = slot.domain->fixed; !fixed.empty()) {
       for (std::size_t index = from; index < to; ++index)
-        std::transform(fixed.data(), fixed.data() + (at(index + 1) - at(index)), at(index), [](const Wide& value) { return static_cast<std::int32_t>(value); });
+        std::transform(fixed.data(), fixed.data() + (at(index + 1) - at(index)), at(index),
+                       [](const Wide& value) { return static_cast<std::int32_t>(value); });
       return;
     }
     const std::size_t drawn_to = !slot.domain->held ? to : repeats(from, from) ? from : from + 1;
-    fill_operands(at(from), at(drawn_to) - at(from), static_cast<std::int64_t>(window.min), static_cast<std::int64_t>(window.max), random_.next());
+    fill_operands(at(from), at(drawn_to) - at(from), static_cast<std::int64_t>(window.min),
+                  static_cast<std::int64_t>(window.max), random_.next());
     // Designs skip zeros, which uniform values seldom give side by side.
     if (draw_.spread != Spread::uniform && random_.one_in(32) && slot.all.min <= 0 && slot.all.max >= 0) {
       const std::uint64_t key = random_.next();
       const std::uint32_t mask = random_.pick({1U, 7U, 31U});
-      for (std::uint32_t i = 0; at(from) + i < at(drawn_to); ++i) at(from)[i] = (scrambled(key, i) & mask) == 0 ? at(from)[i] : 0;
+      for (std::uint32_t i = 0; at(from) + i < at(drawn_to); ++i)
+        at(from)[i] = (scrambled(key, i) & mask) == 0 ? at(from)[i] : 0;
     }
     for (std::size_t index = drawn_to; index < to; ++index) {
       const std::ptrdiff_t before = at(index) - at(index - 1);
-      for (std::ptrdiff_t i = 0; i < at(index + 1) - at(index); ++i) at(index)[i] = at(index - 1)[i < before ? i : i % before];
+      for (std::ptrdiff_t i = 0; i < at(index + 1) - at(index); ++i)
+        at(index)[i] = at(index - 1)[i < before ? i : i % before];
     }
   }
 
@@ -180,8 +188,10 @@ class Drawer {
     } else {
       // Trailing zeros make exact results and ties, which uniform bits hardly ever do.
       const int size = std::max(bit_length(window.min), bit_length(window.max));
-      const int zeros = draw_.spread != Spread::uniform && size > 6 && random.one_in(4) ? static_cast<int>(random.below(size)) : 0;
-      for (T& value : drawn) value = std::max<T>(random.between(window.min, window.max) >> zeros << zeros, slot.all.min);
+      const int zeros =
+          draw_.spread != Spread::uniform && size > 6 && random.one_in(4) ? static_cast<int>(random.below(size)) : 0;
+      for (T& value : drawn)
+        value = std::max<T>(random.between(window.min, window.max) >> zeros << zeros, slot.all.min);
     }
     for (std::size_t i = drawn_to * slot.lanes; i < to * slot.lanes; ++i) values[i] = values[i - slot.lanes];
   }
@@ -208,7 +218,8 @@ void order_pair(Batch& batch, InputId low_input, InputId high_input) {
   for (T& upper : highs) upper = std::max(upper, least);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     for (std::size_t col = 0; col < std::max({low_stride, high_stride, std::size_t{1}}); ++col) {
-      T &lower = lows[index * low_stride + (low_stride > 1 ? col : 0)], &upper = highs[index * high_stride + (high_stride > 1 ? col : 0)];
+      T &lower = lows[index * low_stride + (low_stride > 1 ? col : 0)],
+        &upper = highs[index * high_stride + (high_stride > 1 ? col : 0)];
       if (lower <= upper) continue;
       if (low.held) {
         upper = greatest;
@@ -230,7 +241,9 @@ void put_in_order(Batch& batch) {
   for (InputId input = first_named_input; input < contract.domains.size(); ++input) {
     const std::size_t lanes = contract.width(contract.axes(input));
     for (std::size_t index = 0; index < batch.size() && contract.domains[input].sorted; ++index) {
-      sort_along_k(std::span(batch.operands(input)).subspan(batch.first_term[index] * lanes, batch.terms(index) * lanes), lanes, batch.operand_mask(input));
+      sort_along_k(
+          std::span(batch.operands(input)).subspan(batch.first_term[index] * lanes, batch.terms(index) * lanes), lanes,
+          batch.operand_mask(input));
     }
   }
   if (const auto pair = contract.ordered_pair())

@@ -11,7 +11,8 @@ class Spreader {
         random_(random),
         every_row_(every_lane || random.one_in(4)),
         every_col_(every_lane || random.one_in(4)) {
-    for (std::size_t slot = 0; slot < solution.counts.size(); ++slot) slots_.insert(slots_.end(), solution.counts[slot], slot);
+    for (std::size_t slot = 0; slot < solution.counts.size(); ++slot)
+      slots_.insert(slots_.end(), solution.counts[slot], slot);
   }
 
   // The slot of each term.
@@ -33,7 +34,8 @@ class Spreader {
     const Domain& domain = contract_.domains[input];
     const Wide& value = *solution_.values[input][slot];
     const std::vector<bool> solved = solved_lanes(input);
-    for (std::size_t lane = 0; lane < solved.size(); ++lane) values[lane] = solved[lane] ? value : neighbour(domain, value);
+    for (std::size_t lane = 0; lane < solved.size(); ++lane)
+      values[lane] = solved[lane] ? value : neighbour(domain, value);
   }
 
  private:
@@ -74,7 +76,8 @@ Case spread(const Solution& solution, bool every_lane, const Case* configured, R
   const auto is_given = [&](InputId input) { return configured != nullptr && contract.domains[input].held; };
   const std::vector<InputId> inputs = contract.inputs();
   const bool keeps_order =
-      formula.terms_differ() || std::ranges::any_of(inputs, [&](InputId input) { return is_given(input) && contract.is_operand(input); }) ||
+      formula.terms_differ() ||
+      std::ranges::any_of(inputs, [&](InputId input) { return is_given(input) && contract.is_operand(input); }) ||
       std::ranges::any_of(formula.nodes, [](const Node& node) { return node.op->signature.orders_terms; });
   if (!keeps_order && random.one_in(2)) shuffle(slots, random);
 

@@ -13,7 +13,8 @@ std::size_t slots_of(const Formula& formula) { return formula.terms_differ() ? f
 
 }  // namespace
 
-std::shared_ptr<Stimulus> Stimulus::of(const Contract& contract, const std::vector<Result>& observed, std::uint64_t seed) {
+std::shared_ptr<Stimulus> Stimulus::of(const Contract& contract, const std::vector<Result>& observed,
+                                       std::uint64_t seed) {
   static std::tuple<std::shared_ptr<const Formula>, std::vector<Result>, std::uint64_t> made_for;
   static std::shared_ptr<Stimulus> last;
   if (std::tuple wanted(contract.formula, observed, seed); wanted != made_for) {
@@ -52,13 +53,16 @@ void Stimulus::list_aims(Random& random) {
   // Each lane's fixed values have extremes of their own.
   const std::vector<Aim> extremes = aims_;
   const std::size_t lanes = corners.formula.distinct_lanes().size();
-  for (std::size_t repeat = 1; repeat < std::min(4 * lanes - 3, most_alone); ++repeat) once.insert(once.end(), extremes.begin(), extremes.end());
+  for (std::size_t repeat = 1; repeat < std::min(4 * lanes - 3, most_alone); ++repeat)
+    once.insert(once.end(), extremes.begin(), extremes.end());
   for (const InputId input : contract.inputs()) {
     const Domain& domain = contract.domains[input];
     if (domain.constant() || !domain.fixed.empty() || domain.sorted || !domain.choices.empty()) continue;
     const auto add = [&](Aim::Kind kind, std::size_t count) {
       for (std::size_t i = 0; i < std::min(count, most_alone) && count > 1; ++i) {
-        const Aim aim{.kind = kind, .index = i < most_alone / 2 || count <= most_alone ? i : count - 1 - random.below(count / 2), .input = input};
+        const Aim aim{.kind = kind,
+                      .index = i < most_alone / 2 || count <= most_alone ? i : count - 1 - random.below(count / 2),
+                      .input = input};
         once.insert(once.end(), kind == Aim::Kind::lane_alone && count < most_alone ? 3 : 1, aim);
       }
     };
@@ -81,16 +85,19 @@ void Stimulus::list_aims(Random& random) {
   aims_.insert(aims_.end(), spare.begin(), spare.end());
 }
 
-std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_configuration, Random& random, Batch& batch) const {
+std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_configuration, Random& random,
+                                         Batch& batch) const {
   const Contract& contract = batch.contract();
-  const bool is_slow_to_keep = contract.domains[terms_input].held && std::cmp_greater(contract.max_terms(), most_terms_kept);
+  const bool is_slow_to_keep =
+      contract.domains[terms_input].held && std::cmp_greater(contract.max_terms(), most_terms_kept);
   const bool has_configuration = std::ranges::any_of(contract.domains, &Domain::held);
   Lane lane(corners.formula, random);
   std::vector<std::size_t> hit;
   std::optional<Case> last;
   for (const Aim& aim : aims) {
     // The solver is freest when it may choose the configuration too.
-    const bool keeps = last && has_configuration && (one_configuration || (!aim.every_lane && !is_slow_to_keep && random.one_in(2)));
+    const bool keeps =
+        last && has_configuration && (one_configuration || (!aim.every_lane && !is_slow_to_keep && random.one_in(2)));
     const Case* configured = keeps ? &*last : nullptr;
     if (aim.kind != Aim::Kind::corner) {
       last = alone(aim, configured, random, batch);
@@ -100,7 +107,8 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
     const int row = random.between(0, contract.rows - 1), col = random.between(0, contract.cols - 1);
     Solution best;
     int least_flaws = INT32_MAX;
-    for (int attempt = 0; attempt < (corner.is_extreme ? attempts_at_extremes : attempts) && least_flaws > 0; ++attempt) {
+    for (int attempt = 0; attempt < (corner.is_extreme ? attempts_at_extremes : attempts) && least_flaws > 0;
+         ++attempt) {
       lane.start(row, col, configured);
       lane.follow(corners.route_to(corner, random));
       lane.complete();
@@ -121,7 +129,8 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
 Case Stimulus::alone(const Aim& aim, const Case* configured, Random& random, Batch& batch) const {
   const Contract& contract = batch.contract();
   const bool keeps_length = configured != nullptr && contract.domains[terms_input].held;
-  const Wide wanted = keeps_length ? configured->terms() : (aim.kind == Aim::Kind::term_alone ? aim.index : 0) + 1 + random.below(4);
+  const Wide wanted =
+      keeps_length ? configured->terms() : (aim.kind == Aim::Kind::term_alone ? aim.index : 0) + 1 + random.below(4);
   Batch drawn(contract, batch.host());
   draw(drawn, {.count = 1, .terms = only(contract.terms().nearest(wanted))}, random);
   Case tile = drawn[0];
@@ -134,7 +143,9 @@ Case Stimulus::alone(const Aim& aim, const Case* configured, Random& random, Bat
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     if (zero_point) {
       const Node& node = corners.formula[*zero_point];
-      zeros[lane] = node.support == 0 ? node.number : tile.values[node.input][node.axes == Axes{} ? 0 : lane % tile.values[node.input].size()];
+      zeros[lane] = node.support == 0
+                        ? node.number
+                        : tile.values[node.input][node.axes == Axes{} ? 0 : lane % tile.values[node.input].size()];
     }
     zeros[lane] = range.nearest(zeros[lane]);
   }
@@ -142,7 +153,8 @@ Case Stimulus::alone(const Aim& aim, const Case* configured, Random& random, Bat
     const bool is_kept = (aim.kind == Aim::Kind::lane_alone ? i % lanes : i / lanes) == aim.index;
     const Wide& zero = zeros[i % lanes];
     if (!is_kept) tile.set(contract, aim.input, i, zero);
-    if (is_kept && tile.get(contract, aim.input, i) == zero) tile.set(contract, aim.input, i, zero == range.max ? range.min : range.max);
+    if (is_kept && tile.get(contract, aim.input, i) == zero)
+      tile.set(contract, aim.input, i, zero == range.max ? range.min : range.max);
   }
   for (const InputId input : contract.inputs()) {
     if (configured == nullptr || !contract.domains[input].held) continue;

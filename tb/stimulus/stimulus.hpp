@@ -23,7 +23,8 @@ class Stimulus {
  public:
   // For a design that shows these lines. The last one that was made is kept, since the mutants of a design all ask for
   // the same, and with it what its goals have come to.
-  [[nodiscard]] static std::shared_ptr<Stimulus> of(const Contract& contract, const std::vector<Result>& observed, std::uint64_t seed);
+  [[nodiscard]] static std::shared_ptr<Stimulus> of(const Contract& contract, const std::vector<Result>& observed,
+                                                    std::uint64_t seed);
   Stimulus(const Contract& contract, const std::vector<Result>& observed, std::uint64_t seed);
 
   const Corners corners;
@@ -31,8 +32,8 @@ class Stimulus {
 
   // In the order in which they are run: the extremes first.
   [[nodiscard]] const std::vector<Aim>& aims() const { return aims_; }
-  // Adds a case for each aim to the batch, and gives the goals that those hit. Configuration lasts for a few aims, or for
-  // all if `one_configuration`.
+  // Adds a case for each aim to the batch, and gives the goals that those hit. Configuration lasts for a few aims, or
+  // for all if `one_configuration`.
   std::vector<std::size_t> solve(std::span<const Aim> aims, bool one_configuration, Random& random, Batch& batch) const;
   // Replaces the batch's cases.
   void draw(Batch& batch, const Draw& draw, Random& random) const { draw_random_cases(batch, draw, windows_, random); }

@@ -24,7 +24,8 @@ std::string names_of(const Contract& contract, std::span<const InputId> inputs) 
 
 }  // namespace
 
-Sweep::Sweep(const Contract& contract, bool one_configuration) : contract_(contract), one_configuration_(one_configuration) {
+Sweep::Sweep(const Contract& contract, bool one_configuration)
+    : contract_(contract), one_configuration_(one_configuration) {
   if (contract.formula->has_history()) return;
   if (std::ranges::any_of(contract.inputs(), [&](InputId input) { return contract.is_operand(input); })) {
     plan_operands();
@@ -47,14 +48,19 @@ void Sweep::plan_operands() {
   const int per_beat = contract_.terms_per_beat;
   const Wide terms = contract_.terms().nearest((preferred_terms + per_beat - 1) / per_beat * per_beat);
   const auto cases_for = [&](const Wide& apart) { return ceil_div(combinations, std::max<Wide>(terms / apart, 1)); };
-  const auto affords = [&](const Wide& apart) { return cases_for(apart) * contract_.lanes() * (terms + products_per_sum) <= most_products; };
+  const auto affords = [&](const Wide& apart) {
+    return cases_for(apart) * contract_.lanes() * (terms + products_per_sum) <= most_products;
+  };
   if (swept_.empty() || combinations > most_pairs || !affords(1)) return;
   terms_ = static_cast<int>(terms);
   terms_apart_ = affords(per_beat) ? per_beat : 1;
   combinations_ = static_cast<std::uint64_t>(combinations);
   value_cases_ = static_cast<std::uint64_t>(cases_for(terms_apart_));
   description_ = fmt::format("all {} {} of {}{}", grouped(combinations_),
-                             swept_.size() == 1 ? "values" : swept_.size() == 2 ? "pairs" : "combinations", names_of(contract_, swept_),
+                             swept_.size() == 1   ? "values"
+                             : swept_.size() == 2 ? "pairs"
+                                                  : "combinations",
+                             names_of(contract_, swept_),
                              terms_apart_ > 1 ? fmt::format(", at each of the {} terms of a beat", terms_apart_) : "");
 }
 
@@ -89,7 +95,8 @@ void Sweep::plan_values() {
                              names_of(contract_, swept_), is_whole ? "" : ", under random settings");
 }
 
-// A design may work in chunks of any size. Past the lengths that can all be afforded, those of whole chunks of 32 go on.
+// A design may work in chunks of any size. Past the lengths that can all be afforded, those of whole chunks of 32 go
+// on.
 void Sweep::plan_lengths() {
   constexpr int usual_chunk = 32;
   const Range& terms = contract_.terms();
@@ -100,15 +107,18 @@ void Sweep::plan_lengths() {
   int length = static_cast<int>(terms.min);
   for (; length <= terms.max && total + length <= most_terms; total += length++) lengths_.push_back(length);
   if (lengths_.empty()) return;
-  description_ += fmt::format("{}every length from {} to {}", description_.empty() ? "" : "; ", lengths_.front(), grouped(lengths_.back()));
+  description_ += fmt::format("{}every length from {} to {}", description_.empty() ? "" : "; ", lengths_.front(),
+                              grouped(lengths_.back()));
   length += usual_chunk - 1 - (length - 1) % usual_chunk;
-  for (total = 0; length <= terms.max && total + length <= most_terms / 2; total += length, length += usual_chunk) lengths_.push_back(length);
+  for (total = 0; length <= terms.max && total + length <= most_terms / 2; total += length, length += usual_chunk)
+    lengths_.push_back(length);
 }
 
 void Sweep::draw(const Stimulus& stimulus, std::uint64_t first, std::size_t count, Random& random, Batch& batch) const {
   const std::size_t of_values = first < value_cases_ ? std::min<std::uint64_t>(count, value_cases_ - first) : 0;
   std::vector<int> lengths(of_values, terms_);
-  for (std::uint64_t number = first + of_values; number < first + count; ++number) lengths.push_back(lengths_.at(number - value_cases_));
+  for (std::uint64_t number = first + of_values; number < first + count; ++number)
+    lengths.push_back(lengths_.at(number - value_cases_));
   const bool has_operands = !swept_.empty() && contract_.is_operand(swept_.front());
   Draw cases{.count = count, .one_configuration = one_configuration_};
   if (has_operands || of_values < count) cases.lengths = lengths;
@@ -130,7 +140,8 @@ void Sweep::apply_to_values(Batch& batch, std::uint64_t first) const {
       std::vector<T>& values = batch.values[input].as<T>();
       for (std::size_t i = 0; i < values.size(); ++i) {
         // Each lane starts somewhere else.
-        const auto digit = static_cast<std::int64_t>(((first + i / stride) / period + (period == 1 ? i % stride * 40503 : 0)) % count);
+        const auto digit =
+            static_cast<std::int64_t>(((first + i / stride) / period + (period == 1 ? i % stride * 40503 : 0)) % count);
         values[i] = domain.choices.empty() ? least + digit : T{domain.choices[digit]};
       }
       period *= count;
@@ -138,9 +149,9 @@ void Sweep::apply_to_values(Batch& batch, std::uint64_t first) const {
   });
 }
 
-// The beats of the sweep are numbered, and the digits of that number are the operands. Each term of a beat and each lane
-// starts somewhere else, and each digit is moved by the one before it, so that every operand changes from term to term.
-// For any one multiplier, all that is still a one-to-one map of the combinations.
+// The beats of the sweep are numbered, and the digits of that number are the operands. Each term of a beat and each
+// lane starts somewhere else, and each digit is moved by the one before it, so that every operand changes from term to
+// term. For any one multiplier, all that is still a one-to-one map of the combinations.
 void Sweep::apply_to_operands(Batch& batch, std::uint64_t first) const {
   struct Digit {
     std::int32_t* values;
@@ -159,7 +170,8 @@ void Sweep::apply_to_operands(Batch& batch, std::uint64_t first) const {
   const std::uint64_t beats = std::max(terms_ / terms_apart_, 1);
   for (std::uint64_t number = first; number < std::min(first + batch.size(), value_cases_); ++number) {
     for (int k = 0; k < terms_; ++k) {
-      auto left = static_cast<std::uint32_t>((number * beats + k / terms_apart_ + k % terms_apart_ * 40503ULL) % combinations_);
+      auto left =
+          static_cast<std::uint32_t>((number * beats + k / terms_apart_ + k % terms_apart_ * 40503ULL) % combinations_);
       std::uint32_t before = 0;
       for (Digit& digit : digits) {
         std::uint32_t value = before = (left % digit.count + before * 29) % digit.count;

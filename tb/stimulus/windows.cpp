@@ -23,7 +23,8 @@ class WindowFinder {
       draw_operands(std::max(attempt + 1 - attempts_at_full_size, 0));
       lane_.follow(corners_.route_to(typical, random_));
       lane_.complete();
-      if (const int count = hiding_nodes(); !best || count < std::get<int>(*best)) best = {count, lane_.solution(), windows_};
+      if (const int count = hiding_nodes(); !best || count < std::get<int>(*best))
+        best = {count, lane_.solution(), windows_};
     }
     lane_.restore(std::get<Solution>(*best));
     windows_ = std::get<Windows>(*best);
@@ -31,7 +32,8 @@ class WindowFinder {
     shuffle(inputs, random_);
     for (const InputId input : inputs) {
       const Domain& domain = contract_.domains[input];
-      if (!lane_.has_slots(input) && input != terms_input && !domain.constant() && domain.fixed.empty() && domain.choices.empty())
+      if (!lane_.has_slots(input) && input != terms_input && !domain.constant() && domain.fixed.empty() &&
+          domain.choices.empty())
         open(input, std::get<int>(*best));
     }
     return std::move(windows_);
@@ -56,11 +58,15 @@ class WindowFinder {
       if (narrowing > 0) {
         const std::optional<NodeId> zero = zero_point_of(corners_, input);
         const Wide centre = zero ? lane_.steer(*zero, 0, {.range = domain.range}) : Wide{0};
-        const Wide reach = power_of_two((bit_length(domain.range.count()) - 2) * (attempts - attempts_at_full_size - narrowing) / (attempts - attempts_at_full_size));
+        const Wide reach =
+            power_of_two((bit_length(domain.range.count()) - 2) * (attempts - attempts_at_full_size - narrowing) /
+                         (attempts - attempts_at_full_size));
         window = confined({centre - reach, centre + reach}, domain.range);
       }
       for (std::size_t slot = 0; slot < counts.size(); ++slot)
-        lane_.fix(input, slot, is_sampled && slot == sampled_terms ? (window.min + window.max) / 2 : random_.between(window.min, window.max));
+        lane_.fix(input, slot,
+                  is_sampled && slot == sampled_terms ? (window.min + window.max) / 2
+                                                      : random_.between(window.min, window.max));
     }
   }
 
@@ -71,13 +77,16 @@ class WindowFinder {
   void open(InputId input, int most_hiding) {
     const Range& all = contract_.domains[input].range;
     const Wide value = *lane_.solution().values[input][0], size = power_of_two(bit_length(value));
-    const auto around = [&](const Wide& centre, const Wide& reach) { return confined({centre - reach, centre + reach}, all); };
+    const auto around = [&](const Wide& centre, const Wide& reach) {
+      return confined({centre - reach, centre + reach}, all);
+    };
     const auto is_harmless = [&](const Wide& other) {
       lane_.fix(input, 0, other);
       return hiding_nodes() <= most_hiding;
     };
     windows_[input] = only(value);
-    for (const Range& window : {all, around(0, size), around(0, magnitude(value)), around(value, size / 4), around(value, size / 32), around(value, 1)}) {
+    for (const Range& window : {all, around(0, size), around(0, magnitude(value)), around(value, size / 4),
+                                around(value, size / 32), around(value, 1)}) {
       if (!is_harmless(window.min) || !is_harmless(window.max)) continue;
       windows_[input] = window;
       break;
@@ -108,7 +117,8 @@ std::optional<NodeId> zero_point_of(const Corners& corners, InputId input) {
     const Node& node = corners.formula[id];
     if (!is_a(node, "subtract")) continue;
     const Node &first = corners.formula[node.operands[0]], &second = corners.formula[node.operands[1]];
-    if (first.support != 0 && first.operands.empty() && first.input == input && second.operands.empty() && !second.axes.k)
+    if (first.support != 0 && first.operands.empty() && first.input == input && second.operands.empty() &&
+        !second.axes.k)
       return node.operands[1];
   }
   return std::nullopt;

@@ -19,7 +19,8 @@ Want divided(const Want& want, const Wide& factor, const Span& other, Random& ra
 
 class AddOrSubtract : public Elementwise<AddOrSubtract, 2> {
  public:
-  explicit AddOrSubtract(bool subtracts) : Elementwise({.name = subtracts ? "subtract" : "add"}), subtracts_(subtracts) {}
+  explicit AddOrSubtract(bool subtracts)
+      : Elementwise({.name = subtracts ? "subtract" : "add"}), subtracts_(subtracts) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -97,7 +98,8 @@ class Multiply : public Elementwise<Multiply, 2> {
       }
     }
     for (const Wide& one : single_bits(a.node().span)) {
-      for (const Wide& other : single_bits(b.node().span)) corners.add({.node = id, .steer = steer_to_pair(one, other), .weight = 0});
+      for (const Wide& other : single_bits(b.node().span))
+        corners.add({.node = id, .steer = steer_to_pair(one, other), .weight = 0});
     }
   }
 
@@ -111,10 +113,12 @@ class Multiply : public Elementwise<Multiply, 2> {
     }
     const Range& range = site[0].range;
     const bool negative = !range.contains(root) || (range.contains(-root) && site.random.one_in(2));
-    site.steer(0, site.leads(0) && !want.range.constant() ? Want{.range = range} : Want::exactly(negative ? -root : root));
+    site.steer(0,
+               site.leads(0) && !want.range.constant() ? Want{.range = range} : Want::exactly(negative ? -root : root));
   }
 
-  // A divisor of `product` about as large as `near`: one of its small odd ones, or what is left without that, times 2^n.
+  // A divisor of `product` about as large as `near`: one of its small odd ones, or what is left without that, times
+  // 2^n.
   static Wide divisor_of(const Wide& product, const Wide& near, Random& random) {
     const int twos = trailing_zeros(product);
     const Wide odd = magnitude(product) >> twos;
@@ -154,7 +158,8 @@ class Multiply : public Elementwise<Multiply, 2> {
       if (may_swap && attempt > 0) operand = 1 - operand;
       const Span &own = site[operand], &other = site[1 - operand];
       const std::vector<Range> sides = factors_of(want.range, own.range, other.range);
-      Wide factor = sides.empty() ? any_of(own.range, random) : some_factor(random.pick(sides), want, site.own(), random);
+      Wide factor =
+          sides.empty() ? any_of(own.range, random) : some_factor(random.pick(sides), want, site.own(), random);
       if (want.range == only(0) && own.contains(0) && random.one_in(2)) factor = 0;
       if (own.step > 1) factor = pick(Want::exactly(factor), own, random);
       const Wide product = pick(want, Span::of(factor) * other, random);

@@ -7,7 +7,8 @@ namespace {
 // The other comparisons are one of these two, with its operands swapped or its result taken from 1.
 class Compare : public Elementwise<Compare, 2> {
  public:
-  explicit Compare(bool equal) : Elementwise({.name = equal ? "equal" : "less", .reaches_ends = !equal}), equal_(equal) {}
+  explicit Compare(bool equal)
+      : Elementwise({.name = equal ? "equal" : "less", .reaches_ends = !equal}), equal_(equal) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -118,8 +119,9 @@ class Lookup : public Elementwise<Lookup, 1> {
 
   Span bounds(const Node& node, OperandSpans& operands) const {
     const Range& indices = operands[0].range;
-    const auto [least, greatest] = std::minmax_element(node.table->begin() + static_cast<std::ptrdiff_t>(indices.min),
-                                                       node.table->begin() + static_cast<std::ptrdiff_t>(indices.max) + 1);
+    const auto [least, greatest] =
+        std::minmax_element(node.table->begin() + static_cast<std::ptrdiff_t>(indices.min),
+                            node.table->begin() + static_cast<std::ptrdiff_t>(indices.max) + 1);
     return Span::over({*least, *greatest});
   }
 
@@ -130,7 +132,8 @@ class Lookup : public Elementwise<Lookup, 1> {
   }
 
   void steer(Site& site, const Want& want) const override {
-    const auto first = static_cast<std::size_t>(site[0].range.min), count = static_cast<std::size_t>(site[0].range.count());
+    const auto first = static_cast<std::size_t>(site[0].range.min),
+               count = static_cast<std::size_t>(site[0].range.count());
     const std::vector<Wide>& table = *site.node.table;
     if (site.leads(0) && !want.has_residue() && want.range.contains(site.own().range)) {
       site.settle(0);

@@ -7,13 +7,16 @@ namespace {
 // A bound mostly stays as far out as it can, so that it hides nothing.
 void steer_bound(Site& site, std::size_t operand, const Wide& value, bool is_upper) {
   const Range& all = site[operand].range;
-  const Range outside = confined(is_upper ? Range{value + 1, std::max(value + 1, all.max)} : Range{std::min(value - 1, all.min), value - 1}, all);
-  site.steer(operand, site.random.one_in(2) ? Want{.range = outside} : Want::exactly(is_upper ? outside.max : outside.min));
+  const Range outside = confined(
+      is_upper ? Range{value + 1, std::max(value + 1, all.max)} : Range{std::min(value - 1, all.min), value - 1}, all);
+  site.steer(operand,
+             site.random.one_in(2) ? Want{.range = outside} : Want::exactly(is_upper ? outside.max : outside.min));
 }
 
 class Extremum : public Elementwise<Extremum, 2> {
  public:
-  explicit Extremum(bool greater) : Elementwise({.name = greater ? "max" : "min", .arguments = "vv"}), greater_(greater) {}
+  explicit Extremum(bool greater)
+      : Elementwise({.name = greater ? "max" : "min", .arguments = "vv"}), greater_(greater) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -121,7 +124,8 @@ class Clamp : public Elementwise<Clamp, 3> {
     return [=](Site& site, const Want& want) {
       const Want limits = want.within(confined(site[0].range - only(offset), site[side].range));
       const Range& all = site[side].range;
-      const Wide limit = site.steer(side, site.random.one_in(3) ? limits.within(only(side == 1 ? all.min : all.max)) : limits);
+      const Wide limit =
+          site.steer(side, site.random.one_in(3) ? limits.within(only(side == 1 ? all.min : all.max)) : limits);
       site.insist(0, Want::exactly(limit + offset));
       steer_bound(site, 3 - side, limit, side == 1);
     };
@@ -141,7 +145,8 @@ class Clamp : public Elementwise<Clamp, 3> {
         // The top of a span that is not tight may be out of reach for reasons that are hard to prove.
         const bool is_goal = value.node().tight || range.contains(Range{4, 4} * values);
         corners.add({.node = id,
-                     .name = fmt::format("a {} value whose only excess bit is {}", values.min < 0 ? "negative" : "positive", bit),
+                     .name = fmt::format("a {} value whose only excess bit is {}",
+                                         values.min < 0 ? "negative" : "positive", bit),
                      .condition = is_goal ? std::optional(value.within(values) & visible) : std::nullopt,
                      .steer = [values](Site& site, const Want&) { site.insist(0, {.range = values}); },
                      .weight = 2});

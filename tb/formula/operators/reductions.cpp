@@ -45,7 +45,8 @@ std::vector<std::size_t> slots_in_order(Site& site) {
   const auto single = std::ranges::find_if(order, [&](std::size_t slot) { return site.counts()[slot] == 1; });
   const bool leads = site.leads(0) && single != order.end();
   if (leads) std::iter_swap(order.begin(), single);
-  std::stable_sort(order.begin() + (leads ? 1 : 0), order.end(), [&](std::size_t a, std::size_t b) { return grains[a] > grains[b]; });
+  std::stable_sort(order.begin() + (leads ? 1 : 0), order.end(),
+                   [&](std::size_t a, std::size_t b) { return grains[a] > grains[b]; });
   return order;
 }
 
@@ -57,8 +58,8 @@ Range dense_part(const Span& rest, bool is_one_term) {
   return intersection(rest.range, {zero - reach, zero + reach});
 }
 
-// Slots are steered from the coarsest to the finest. Each takes any value that leaves the others an easy way to the total
-// or, if it has none, goes as far towards it as it can.
+// Slots are steered from the coarsest to the finest. Each takes any value that leaves the others an easy way to the
+// total or, if it has none, goes as far towards it as it can.
 void steer_total(Site& site, Want want) {
   choose_length(site, want.range);
   const std::vector<std::size_t> order = slots_in_order(site);
@@ -99,14 +100,19 @@ void add_patterns(Corners& corners, NodeId id) {
       for (std::size_t slot = 0; slot < slots; ++slot) {
         const Range& term = site.term(slot).range;
         const int direction = sign * direction_of(site, slot, chosen);
-        site.steer_term(slot, Want::exactly(direction < 0 ? term.min : direction > 0 ? term.max : term.nearest(0)), false);
+        site.steer_term(slot,
+                        Want::exactly(direction < 0   ? term.min
+                                      : direction > 0 ? term.max
+                                                      : term.nearest(0)),
+                        false);
       }
     };
     corners.add({.node = id, .steer = steer, .weight = weight});
   };
   add(8, [](Site& site, std::size_t slot, std::size_t) {
     const std::vector<std::size_t>& counts = site.counts();
-    const std::size_t before = std::accumulate(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(slot), std::size_t{0});
+    const std::size_t before =
+        std::accumulate(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(slot), std::size_t{0});
     return 2 * before + 4 < std::accumulate(counts.begin(), counts.end(), std::size_t{2}) || slot == 0 ? 1 : -1;
   });
   add(8, [](Site&, std::size_t slot, std::size_t chosen) { return slot / 2 == chosen / 2 ? 1 : 0; });
@@ -130,7 +136,9 @@ class Sum : public InEveryHost<Sum> {
   }
 
   Span span(const Node&, OperandSpans& operands) const override { return total_of(operands.runs()); }
-  std::string objection(const Formula& formula, const Node& node) const override { return objection_to_terms(formula, node); }
+  std::string objection(const Formula& formula, const Node& node) const override {
+    return objection_to_terms(formula, node);
+  }
   void steer(Site& site, const Want& want) const override { steer_total(site, want); }
 
   void add_corners(Corners& corners, NodeId id) const override {
@@ -142,7 +150,8 @@ class Sum : public InEveryHost<Sum> {
     const auto longest = static_cast<unsigned>(lengths.max);
     for (auto terms = static_cast<unsigned>(lengths.min); terms <= longest && !lengths.constant(); ++terms) {
       const bool is_end = terms == lengths.min || terms == longest;
-      const bool near_power = std::has_single_bit(terms - 1) || std::has_single_bit(terms) || std::has_single_bit(terms + 1);
+      const bool near_power =
+          std::has_single_bit(terms - 1) || std::has_single_bit(terms) || std::has_single_bit(terms + 1);
       if (terms > longest_short && !is_end && !near_power) continue;
       const auto steer = [terms](Site& site, const Want& want) {
         if (!site.lane.is_laid_out()) site.lane.lay_out(terms);
@@ -161,7 +170,9 @@ class Sum : public InEveryHost<Sum> {
 class Accumulate : public InEveryHost<Accumulate> {
  public:
   Accumulate()
-      : InEveryHost({.name = "accumulate", .arguments = "vvtn", .reduces = true, .reaches_ends = false, .orders_terms = true}) {}
+      : InEveryHost(
+            {.name = "accumulate", .arguments = "vvtn", .reduces = true, .reaches_ends = false, .orders_terms = true}) {
+  }
 
   template <class T>
   void compute(const Node& node, const Values<T>& values) const {
@@ -199,7 +210,8 @@ class Accumulate : public InEveryHost<Accumulate> {
 
   std::string objection(const Formula& formula, const Node& node) const override {
     if (formula[node.operands[1]].axes.k) return "its start has the axis k";
-    return node.number >= 1 && node.number <= INT32_MAX ? objection_to_terms(formula, node) : "it needs at least one term a beat";
+    return node.number >= 1 && node.number <= INT32_MAX ? objection_to_terms(formula, node)
+                                                        : "it needs at least one term a beat";
   }
 
   int working_bits(const Formula& formula, const Node& node) const override {
@@ -227,7 +239,8 @@ class Accumulate : public InEveryHost<Accumulate> {
 class ExtremeTerm : public InEveryHost<ExtremeTerm> {
  public:
   explicit ExtremeTerm(bool greatest)
-      : InEveryHost({.name = greatest ? "max of terms" : "min of terms", .arguments = "v", .reduces = true}), greatest_(greatest) {}
+      : InEveryHost({.name = greatest ? "max of terms" : "min of terms", .arguments = "v", .reduces = true}),
+        greatest_(greatest) {}
 
   template <class T>
   void compute(const Node&, const Values<T>& values) const {
@@ -243,7 +256,9 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
     return Span::over(std::move(best));
   }
 
-  std::string objection(const Formula& formula, const Node& node) const override { return objection_to_terms(formula, node); }
+  std::string objection(const Formula& formula, const Node& node) const override {
+    return objection_to_terms(formula, node);
+  }
   void steer(Site& site, const Want& want) const override { steer_with_gap(site, want, std::nullopt); }
 
   void add_corners(Corners& corners, NodeId id) const override {
@@ -251,7 +266,9 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
     add_patterns(corners, id);
     for (int bit = -1; bit < bit_length(corners[id].range().count()); ++bit) {
       const Wide gap = bit < 0 ? Wide{0} : power_of_two(bit);
-      corners.add({.node = id, .steer = [this, gap](Site& site, const Want& want) { steer_with_gap(site, want, gap); }, .weight = 4});
+      corners.add({.node = id,
+                   .steer = [this, gap](Site& site, const Want& want) { steer_with_gap(site, want, gap); },
+                   .weight = 4});
     }
   }
 

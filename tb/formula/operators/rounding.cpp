@@ -4,8 +4,8 @@
 namespace bitexact {
 namespace {
 
-// value / divisor, rounded. A rule sees only the sign, the parity of the integer below and where the rest lies against a
-// half, so round_shift() decides on a number of quarters that has the same three.
+// value / divisor, rounded. A rule sees only the sign, the parity of the integer below and where the rest lies against
+// a half, so round_shift() decides on a number of quarters that has the same three.
 template <class T>
 T round_quotient(const T& value, const T& divisor, Rounding rounding) {
   const T rest = floor_mod(value, divisor), below = (value - rest) / divisor;
@@ -28,9 +28,9 @@ struct Rest {
   enum class Base { whole, half };
   Base base = Base::half;
   Wide offset = 0;
-  bool is_window = false;  // Anywhere from there to the next whole or half, both left out.
-  bool below = false;      // If it cannot be there, then as close below as it can be, not above.
-  int sign = 0;            // Of the value. 0 is either.
+  bool is_window = false;        // Anywhere from there to the next whole or half, both left out.
+  bool below = false;            // If it cannot be there, then as close below as it can be, not above.
+  int sign = 0;                  // Of the value. 0 is either.
   std::optional<int> parity{};   // Of the integer below.
   std::optional<Wide> second{};  // The shift or the divisor.
 };
@@ -126,9 +126,11 @@ class Quotient : public Elementwise<Quotient, 2> {
     if (site[1].constant() && !site.leads(1)) return divisor(site[1].value());
     const Range values = site[0].range;
     const Wide smallest = std::max(least, least_magnitude(values) / (want.range.largest_magnitude() + 1) + 1);
-    const Wide largest = std::max(smallest, values.largest_magnitude() * 2 / std::max<Wide>(least_magnitude(want.range) * 2 - 1, 1));
-    Range seconds = by_shift_ ? Range{bit_length(smallest - 1), std::max(bit_length(smallest - 1), bit_length(largest) - 1)}
-                              : Range{smallest, largest};
+    const Wide largest =
+        std::max(smallest, values.largest_magnitude() * 2 / std::max<Wide>(least_magnitude(want.range) * 2 - 1, 1));
+    Range seconds = by_shift_
+                        ? Range{bit_length(smallest - 1), std::max(bit_length(smallest - 1), bit_length(largest) - 1)}
+                        : Range{smallest, largest};
     seconds = confined(seconds, site[1].range);
     if (site[0].constant() && !site.random.one_in(4))
       seconds.max = seconds.nearest(by_shift_ ? seconds.min + 1 : seconds.min * 4);
@@ -138,14 +140,18 @@ class Quotient : public Elementwise<Quotient, 2> {
   void steer_rest(Site& site, const Want& want, const Rest& rest, bool insists) const {
     Random& random = site.random;
     const Wide least = 2 * magnitude(rest.offset) + 2 + (rest.is_window ? 1 : 0);
-    const Want results = rest.sign == 0 ? want : want.within(confined(rest.sign < 0 ? Range{want.range.min, 0} : Range{0, want.range.max}, site.own().range));
+    const Want results = rest.sign == 0
+                             ? want
+                             : want.within(confined(rest.sign < 0 ? Range{want.range.min, 0} : Range{0, want.range.max},
+                                                    site.own().range));
     if (rest.second) site.insist(1, Want::exactly(*rest.second));
     if (!by_shift_ && rest.base == Rest::Base::half && rest.offset == 0 && !rest.is_window)
       site.steer(1, {.range = site[1].range, .modulus = 2});
     const Wide unit = choose_divisor(site, results, insists ? least : Wide{1});
     Want values{.range = values_for(site, results.range, unit), .modulus = unit, .below = rest.below};
     if (rest.sign != 0)
-      values = values.within(confined(rest.sign < 0 ? Range{values.range.min, -1} : Range{1, values.range.max}, site[0].range));
+      values = values.within(
+          confined(rest.sign < 0 ? Range{values.range.min, -1} : Range{1, values.range.max}, site[0].range));
     values.modulus = unit;
     values.residue = (rest.base == Rest::Base::half ? unit >> 1 : Wide{0}) + rest.offset;
     if (rest.is_window) values.slack = std::max<Wide>((unit - 1) / 2 - 1, 0);
@@ -189,7 +195,12 @@ class Quotient : public Elementwise<Quotient, 2> {
   void add_ties(Corners& corners, NodeId id, const Parts& parts) const {
     const auto add = [&](std::string name, std::optional<Expr> condition, const Rest& rest, int weight) {
       if (condition) condition = *condition & parts.visible;
-      corners.add({.node = id, .name = std::move(name), .condition = condition, .steer = steer_to(rest), .weight = weight, .by_one = true});
+      corners.add({.node = id,
+                   .name = std::move(name),
+                   .condition = condition,
+                   .steer = steer_to(rest),
+                   .weight = weight,
+                   .by_one = true});
     };
     const Expr twice = apply("shift_left", {parts.rest, parts.rest.number(1)}), inexact = !parts.rest.is(0);
     const Expr under = inexact & (twice < parts.unit), over = parts.unit < twice;
@@ -204,7 +215,8 @@ class Quotient : public Elementwise<Quotient, 2> {
       }
       add(fmt::format("a {} value under a half", word), has_sign & under,
           {.base = Rest::Base::whole, .offset = 1, .is_window = true, .sign = sign}, 2);
-      add(fmt::format("a {} value over a half", word), has_sign & over, {.offset = 1, .is_window = true, .sign = sign}, 2);
+      add(fmt::format("a {} value over a half", word), has_sign & over, {.offset = 1, .is_window = true, .sign = sign},
+          2);
       for (const int offset : {-1, 0, 1})
         add({}, {}, {.base = Rest::Base::whole, .offset = offset, .below = offset < 0, .sign = sign}, 2);
     }
@@ -226,12 +238,15 @@ class Quotient : public Elementwise<Quotient, 2> {
     const Rounding rule = result.node().rounding;
     const bool nearest = rule >= Rounding::half_up;
     const Rest::Base base = nearest ? Rest::Base::half : Rest::Base::whole;
-    const int bits = std::min(bit_length(divisor(result[1].range().max)), bit_length(parts.value.range().largest_magnitude()) + 1);
+    const int bits =
+        std::min(bit_length(divisor(result[1].range().max)), bit_length(parts.value.range().largest_magnitude()) + 1);
     const int sign = rule == Rounding::half_away || rule == Rounding::trunc ? -1 : rule == Rounding::half_zero ? 1 : 0;
     const auto parity = rule == Rounding::half_even || rule == Rounding::odd ? std::optional(0) : std::nullopt;
     for (int bit = 0; bit < bits - (nearest ? 2 : 1); ++bit) {
       const Wide power = power_of_two(bit);
-      Corner corner{.node = id, .steer = steer_to({.base = base, .offset = power, .sign = sign, .parity = parity}), .by_one = true};
+      Corner corner{.node = id,
+                    .steer = steer_to({.base = base, .offset = power, .sign = sign, .parity = parity}),
+                    .by_one = true};
       if (by_shift_ && rule != Rounding::floor && rule != Rounding::half_up) {
         Expr condition = parts.rest.is(power);
         if (nearest) {
@@ -244,7 +259,9 @@ class Quotient : public Elementwise<Quotient, 2> {
         corner.name = fmt::format("only bit {} above a {}", bit, nearest ? "half" : "whole");
         corner.condition = condition & parts.visible;
         // A design that rounds magnitudes has its sticky bits on the other side.
-        corners.add({.node = id, .steer = steer_to({.base = base, .offset = -power, .below = true, .sign = -1}), .by_one = true});
+        corners.add({.node = id,
+                     .steer = steer_to({.base = base, .offset = -power, .below = true, .sign = -1}),
+                     .by_one = true});
       }
       corners.add(std::move(corner));
     }
@@ -258,16 +275,19 @@ class Quotient : public Elementwise<Quotient, 2> {
     for (const NodeId later : corners.nodes()) {
       const Expr node = corners[later];
       if (std::ranges::none_of(node.node().operands, carries)) continue;
-      if (std::ranges::any_of(std::array{"line", "add", "select", "max", "clamp"}, [&](const char* name) { return is_a(node.node(), name); }))
+      if (std::ranges::any_of(std::array{"line", "add", "select", "max", "clamp"},
+                              [&](const char* name) { return is_a(node.node(), name); }))
         carriers.push_back(later);
       if (!is_a(node.node(), "clamp") || !carries(node[0].id)) continue;
       const auto at_limit = [](Site& site, const Want&) { site.insist(0, Want::exactly(site.settle(2) + 1)); };
       const auto going_up = [this](Site& site, const Want& want) {
         const Wide unit = choose_divisor(site, want, 2), result = pick(want, site.own(), site.random);
-        site.insist(0, {.range = {first_rounded_to(result, unit, site.node.rounding), std::max(result * unit - 1, first_rounded_to(result, unit, site.node.rounding))}});
+        site.insist(0, {.range = {first_rounded_to(result, unit, site.node.rounding),
+                                  std::max(result * unit - 1, first_rounded_to(result, unit, site.node.rounding))}});
       };
       // Where there is a choice between roundings, one condition would not say which of them carried.
-      const bool is_only_way = std::ranges::none_of(carriers, [&](NodeId one) { return is_a(corners.formula[one], "select"); });
+      const bool is_only_way =
+          std::ranges::none_of(carriers, [&](NodeId one) { return is_a(corners.formula[one], "select"); });
       const Expr went_up = parts.below < corners[id], one_over = (node[0] - node[2]).is(1);
       corners.add({.node = later,
                    .name = "a rounding that carries over the upper limit",
