@@ -5,5 +5,5 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cases=${1:-../shared}/cases
 for seed in ${SEEDS:-1}; do
-  BITEXACT=${BUILD:-build}/bitexact "$cases/run" --seed "$seed" "$cases/verdict"
+  BITEXACT=${BUILD:-build}/bitexact "$cases/run" --seed "$seed" "$cases/verdict" "$cases/formula" "$cases/corners"
 done

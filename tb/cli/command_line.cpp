@@ -27,7 +27,7 @@ const std::vector<Entry> commands{
     {"regress", regress_command, "Run a suite of designs, parameter sets and seeds into one JUnit file and one page"},
     {"merge", merge_command, "Join the shards of a suite, and notice a missing one"},
     {"doctor", doctor_command, "Say which tools were found, and how to get the others"},
-    {"prove", prove_command, "Prove a conversion block against its contract for every input"},
+    {"prove", prove_command, "Prove a block with no long sum against its contract for every input"},
     {"mutate", mutate_command, "Plant faults in the RTL, and report how many `check` catches"},
 };
 

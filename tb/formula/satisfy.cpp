@@ -4,6 +4,8 @@
 // short, the second question has every term.
 #include "tb/formula/satisfy.hpp"
 
+#include <utility>
+
 #include "tb/formula/circuit.hpp"
 #include "tb/formula/corners.hpp"
 

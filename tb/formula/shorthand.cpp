@@ -1,5 +1,7 @@
 #include "tb/formula/shorthand.hpp"
 
+#include <utility>
+
 #include "tb/formula/parser.hpp"
 #include "tb/support/text.hpp"
 

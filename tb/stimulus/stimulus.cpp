@@ -1,5 +1,7 @@
 #include "tb/stimulus/stimulus.hpp"
 
+#include <utility>
+
 #include "tb/stimulus/spread.hpp"
 
 namespace bitexact {
@@ -52,9 +54,11 @@ void Stimulus::list_aims(Random& random) {
   }
   // Each lane's fixed values have extremes of their own.
   const std::vector<Aim> extremes = aims_;
-  const std::size_t lanes = corners.formula.distinct_lanes().size();
-  for (std::size_t repeat = 1; repeat < std::min(4 * lanes - 3, most_alone); ++repeat)
-    once.insert(once.end(), extremes.begin(), extremes.end());
+  std::vector<std::pair<int, int>> lanes = corners.formula.distinct_lanes();
+  shuffle(lanes, random);
+  for (const auto& lane : std::span(lanes).first(lanes.size() > 1 ? std::min(lanes.size(), most_alone) : 0)) {
+    for (const Aim& extreme : extremes) once.push_back({.index = extreme.index, .every_lane = true, .lane = lane});
+  }
   for (const InputId input : contract.inputs()) {
     const Domain& domain = contract.domains[input];
     if (domain.constant() || !domain.fixed.empty() || domain.sorted || !domain.choices.empty()) continue;
@@ -104,7 +108,8 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
       continue;
     }
     const Corner& corner = corners.all[aim.index];
-    const int row = random.between(0, contract.rows - 1), col = random.between(0, contract.cols - 1);
+    const int any_row = random.between(0, contract.rows - 1), any_col = random.between(0, contract.cols - 1);
+    const auto [row, col] = aim.lane.value_or(std::pair(any_row, any_col));
     Solution best;
     int least_flaws = INT32_MAX;
     for (int attempt = 0; attempt < (corner.is_extreme ? attempts_at_extremes : attempts) && least_flaws > 0;

@@ -17,6 +17,7 @@ struct Aim {
   std::size_t index = 0;  // Of the corner, the lane or the term.
   InputId input = 0;
   bool every_lane = false;  // If not, alternate rows and columns get other values.
+  std::optional<std::pair<int, int>> lane{};  // The row and column that are solved. Random if left out.
 };
 
 class Stimulus {

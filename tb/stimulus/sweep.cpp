@@ -25,7 +25,7 @@ std::string names_of(const Contract& contract, std::span<const InputId> inputs) 
 }  // namespace
 
 Sweep::Sweep(const Contract& contract, bool one_configuration)
-    : contract_(contract), one_configuration_(one_configuration) {
+    : contract_(contract), one_configuration_(one_configuration), terms_(static_cast<int>(contract.terms().min)) {
   if (contract.formula->has_history()) return;
   if (std::ranges::any_of(contract.inputs(), [&](InputId input) { return contract.is_operand(input); })) {
     plan_operands();

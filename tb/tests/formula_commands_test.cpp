@@ -1,0 +1,140 @@
+// Formulas, fixed values and the corners of their nodes, through the commands.
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+// An example, copied with edits to its RTL and to its design file.
+fs::path example(const Workspace& workspace, const std::string& name, const std::vector<Edit>& in_rtl,
+                 const std::vector<Edit>& in_design = {}) {
+  for (const fs::directory_entry& file : fs::directory_iterator(in_repository("examples/" + name))) {
+    const fs::path& path = file.path();
+    if (!file.is_regular_file()) continue;
+    workspace.write(path.filename(), edited(read_file(path), path.extension() == ".sv"     ? in_rtl
+                                                             : path.extension() == ".toml" ? in_design
+                                                                                           : std::vector<Edit>()));
+  }
+  return workspace.path() / "design.toml";
+}
+
+// A design with no clock, in which `fault` is tied.
+fs::path combinational(const Workspace& workspace, const std::string& ports, const std::string& body,
+                       const std::string& tables) {
+  workspace.write("top.sv",
+                  fmt::format("module top (input logic [7:0] fault, {});\n// verilator lint_off WIDTH\n{}\nendmodule\n",
+                              ports, body));
+  return workspace.write("design.toml", "[rtl]\ntop = 'top'\nsources = ['top.sv']\ntie = { fault = 0 }\n" + tables);
+}
+
+TEST_CASE("a wrong line is found at its stage, shown in the user's names, drawn and replayed") {
+  const Workspace workspace;
+  const fs::path design = example(workspace, "residual_add", {{"{9'b0, skip_gain}", "{{9{skip_gain[7]}}, skip_gain}"}});
+  const Run run = workspace.run_for_result({"check", design});
+  INFO(run.output);
+  CHECK(run.failure("stage") == "raw");
+  CHECK(run.count("out", "mismatches") == 0);
+  CHECK_THAT(run.failure("first_wrong"), ContainsSubstring("skip = 1,") || ContainsSubstring("skip = -1,"));
+  CHECK_THAT(read_file(workspace.path() / "out/case.gtkw"),
+             ContainsSubstring("skip_gain") && ContainsSubstring("expected_raw_col"));
+  CHECK(workspace.run({"replay", "out/case.json", "--out", "again", "--no-wave"}).status == exit_wrong_design);
+  CHECK(workspace.check(design, {"--set", "skip_gain=[0, 127]"}).status == exit_pass);
+}
+
+TEST_CASE("a filter is judged on the samples before each, in check and in an exported bench") {
+  const bool is_right = GENERATE(true, false);
+  const Workspace workspace;
+  const fs::path design =
+      example(workspace, "streaming_filter",
+              is_right ? std::vector<Edit>() : std::vector<Edit>{{"18'(line_q[5])", "18'(line_q[4])"}});
+  const Run run = workspace.check(design);
+  CHECK(run.status == (is_right ? exit_pass : exit_wrong_design));
+  if (!is_right) CHECK_THAT(run.failure("first_wrong"), ContainsSubstring("in case 7 of those saved"));
+  REQUIRE(workspace.run({"export", design, "--out", "bench", "--short", "--cases", "50"}).status == exit_pass);
+  const Finished bench = run_command(
+      {{"sh", "-c", "iverilog -g2012 -s bench -o b.vvp -f files.f && vvp -n b.vvp"}, workspace.path() / "bench"});
+  CHECK_THAT(bench.output, ContainsSubstring(is_right ? "PASS" : "FAIL"));
+  CHECK_THAT(workspace.run({"prove", design}).output, ContainsSubstring("no past()"));
+}
+
+TEST_CASE("prove finds one wrong entry of a table") {
+  const Workspace workspace;
+  const fs::path design =
+      example(workspace, "sigmoid_table", {{"= curve[index];", "= curve[index] ^ 8'(index == 9);"}});
+  CHECK(workspace.run({"prove", design, "--no-wave"}).status == exit_wrong_design);
+}
+
+TEST_CASE("formula prints what keys stand for") {
+  const Run run = Workspace().run({"formula", in_repository("examples/wrong_rounding/design.toml")});
+  CHECK_THAT(run.output, ContainsSubstring("sum(x * w)") && ContainsSubstring("saturate(") &&
+                             ContainsSubstring("# [-128, 127], int8"));
+}
+
+TEST_CASE("an error in a formula or its inputs has its line and column") {
+  const auto [from, to, says] = GENERATE(table<std::string, std::string, std::string>({
+      {"round(raw, 7, half_even)", "raw >> 7", "design.toml:11:16: error: there is no >>"},
+      {"skip * skip_gain", "skip * skip_gian", "design.toml:10:38: error: 'skip_gian' is neither"},
+      {"cols = 4", "cols = 4\nshift = 3", "'shift' has no effect beside a formula"},
+      {"skip_gain = \"skip_gain\"", "", "'skip_gain' varies, but no input carries it"},
+      {"valid = \"in_valid\"", "valid = \"in_valid\"\nhold = true", "held has no valid"},
+      {"skip_gain = \"uint8\"", "skip_gain = { axes = 'col', values = [1, 2] }", "give 4"},
+      {"skip_gain = \"uint8\"", "skip_gain = { axes = 'col', values = [1, 2, 3, 4] }", "has fixed values"},
+  }));
+  const Workspace workspace;
+  const Run run = workspace.run({"formula", example(workspace, "residual_add", {}, {{from, to}})});
+  CHECK(run.status == exit_bad_input);
+  CHECK_THAT(run.output, ContainsSubstring(says));
+}
+
+TEST_CASE(
+    "each sticky bit, each excess bit and a carry over the limit are tried, with one product as the only freedom") {
+  const Workspace workspace;
+  const fs::path design =
+      combinational(workspace, "input logic signed [27:0] p, q, output logic signed [19:0] y", R"(
+    wire signed [63:0] full = p * q, whole = full >>> 18;
+    wire [17:0] rest = full[17:0] & ~(fault < 18 && fault > 0 ? 18'd1 << fault - 1 : 18'd0);
+    wire signed [63:0] near = whole + $signed({1'b0, rest[17] && (rest[16:0] != 0 || whole[0])});
+    wire [63:0] tested = fault == 100 ? whole : near;
+    wire [63:0] excess = (tested ^ {64{tested[63]}}) & ~(fault >= 19 && fault < 64 ? 64'd1 << fault : 64'd0);
+    assign y = excess[63:19] == 0 ? near[19:0] : {near[63], {19{!near[63]}}};)",
+                    "[contract]\nx = 'int28'\nw = 'int28'\nterms = 1\nacc = 'int56'\nshift = 18\nout = 'int20'\n"
+                    "[[input]]\nx = 'p'\nw = 'q'\n[[output]]\nout = 'y'\n");
+  for (const int fault : {0, 1, 9, 17, 19, 27, 35, 100}) {
+    INFO("fault " << fault);
+    CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
+          (fault == 0 ? exit_pass : exit_wrong_design));
+  }
+}
+
+TEST_CASE("each lane alone and each pair at each multiplier of a beat are tried") {
+  const Workspace workspace;
+  const fs::path design = combinational(
+      workspace, "input logic [159:0] p, q, output logic signed [19:0] y", R"(
+    always_comb begin
+      y = fault == 1 && p[8*13+:8] == 8'd77 && q[8*13+:8] == 8'd201;
+      for (int k = 0; k < 20; k++) y += $signed(p[8*k+:8]) * $signed(q[8*k+:8]);
+      if (fault == 2 && p[151:0] == 0) y = 0;
+    end)",
+      "[contract]\nterms = 20\nformula = 'raw = sum(p * q)'\n"
+      "inputs = { p = { type = 'int8', axes = 'k' }, q = { type = 'int8', axes = 'k' } }\n"
+      "[[input]]\np = { port = 'p', lanes = 'k' }\nq = { port = 'q', lanes = 'k' }\n[[output]]\nraw = 'y'\n");
+  for (const int fault : {0, 1, 2})
+    CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
+          (fault == 0 ? exit_pass : exit_wrong_design));
+}
+
+TEST_CASE("a bias needs no products, and a bound port needs its key") {
+  const Workspace workspace;
+  const auto design = [&](const std::string& bias) {
+    return combinational(workspace, "input logic signed [11:0] v, b, output logic signed [7:0] y",
+                         "wire signed [12:0] sum = fault == 0 ? v + b : v - b;\nassign y = sum >>> 5;",
+                         "[contract]\nacc = 'int12'\nshift = '(1 + 2) * 2 - 1'\nrounding = 'floor'\nout = 'int8'\n" +
+                             bias + "[[input]]\nacc = 'v'\nbias = 'b'\n[[output]]\nout = 'y'\n");
+  };
+  CHECK(workspace.check(design("bias = 'int12'\n")).status == exit_pass);
+  CHECK(workspace.check(design("bias = 'int12'\n"), {"--tie", "fault=1"}).status == exit_wrong_design);
+  CHECK_THAT(workspace.run({"check", design("")}).output,
+             ContainsSubstring("'bias' is bound, but [contract] has no bias"));
+}
+
+}  // namespace
+}  // namespace bitexact::test
