@@ -48,6 +48,7 @@ class ModelCommand : public Subcommand {
     network_.wave = !output_.no_wave;
     network_.progress = std::bind_front(&ModelProgress::show, &progress_);
     const Design design = open_design(design_path_, overrides_, output_);
+    need_standard_contract(design, "`model`");
     return end_to_end_ || sweeps() ? run_end_to_end(design, folder) : run_captured(design, folder);
   }
 

@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t most_steps = 200;
 constexpr std::array step_keys{"write", "read", "poll", "stride", "value", "mask"};
 constexpr std::array channel_keys{"name", "after", "overlap", "pad"};
-constexpr std::array handshake_keys{"valid", "ready",    "first", "last",   "latency", "waits_for_ready",
-                                    "idle",  "interval", "gap",   "stalls", "index"};
+constexpr std::array handshake_keys{"valid",           "ready", "first",    "last", "hold",   "latency",
+                                    "waits_for_ready", "idle",  "interval", "gap",  "stalls", "index"};
 
 bool is_among(const auto& keys, const std::string& key) { return std::ranges::count(keys, key) > 0; }
 

@@ -3,9 +3,10 @@
 #include <numeric>
 
 #include "tb/formal/merge.hpp"
-#include "tb/formal/sat.hpp"
+#include "tb/logic/sat.hpp"
 #include "tb/support/random.hpp"
 #include "tb/tests/catch.hpp"
+#include "tb/formula/shorthand.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -27,6 +28,7 @@ Contract any_contract(Random& random) {
     std::iota(choices.begin(), choices.end(), 0);
     contract[key].set_choices(random.one_in(2) ? choices : std::vector{random.pick(choices), random.pick(choices)});
   }
+  contract.formula = formula_of_keys(contract);
   return contract;
 }
 
@@ -37,8 +39,9 @@ TEST_CASE("the specification agrees with the golden reference") {
     const Contract contract = any_contract(random);
     Logic logic;
     const AnyCase any(logic, contract);
-    const Word pre_clip = specified_pre_clip(logic, contract, any, 0);
-    const Word out = specified_out(logic, contract, any, 0, pre_clip);
+    FormulaCircuit lane = any.lane(logic, contract, 0, 0);
+    const Word pre_clip = lane.word(contract.formula->find(Result::pre_clip)->node);
+    const Word out = lane.word(contract.formula->find(Result::out)->node);
     Word all = pre_clip;
     all.insert(all.end(), out.begin(), out.end());
     Simulation drawing(logic, all), simulation(logic, all);

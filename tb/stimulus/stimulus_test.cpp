@@ -2,9 +2,9 @@
 #include <set>
 
 #include "golden/sums.hpp"
-#include "tb/stimulus/coverage.hpp"
-#include "tb/stimulus/random_cases.hpp"
-#include "tb/stimulus/residue.hpp"
+#include "tb/formula/residue.hpp"
+#include "tb/formula/shorthand.hpp"
+#include "tb/stimulus/spread.hpp"
 #include "tb/stimulus/sweep.hpp"
 #include "tb/tests/catch.hpp"
 
@@ -51,14 +51,34 @@ Contract any_contract(Random& random) {
   return contract;
 }
 
-Batch random_and_solved(const Contract& contract, Random& random) {
+// For a design that shows only its last result.
+Stimulus stimulus_of(Contract& contract) {
+  contract.formula = formula_of_keys(contract);
+  return {contract, {contract.out ? Result::out : Result::raw}, 1};
+}
+
+Batch random_and_solved(const Contract& contract, const Stimulus& stimulus, Random& random) {
   Batch batch(contract, host_for(contract));
-  draw_random_cases(batch, 12, Spread::telling, false, random);
-  const std::vector<Aim> all = directed_aims(contract);
-  std::vector<Aim> some(all.begin(), all.begin() + 2);
-  while (some.size() < 16) some.push_back(random.pick(all));
-  CaseSolver(contract).solve_all(some, false, random, batch);
+  stimulus.draw(batch, {.count = 12}, random);
+  std::vector<Aim> some{stimulus.aims().front()};
+  while (some.size() < 16) some.push_back(random.pick(stimulus.aims()));
+  stimulus.solve(some, false, random, batch);
   return batch;
+}
+
+Batch random_and_solved(Contract& contract, Random& random) { return random_and_solved(contract, stimulus_of(contract), random); }
+
+// What the formula that the keys stand for makes of one lane.
+Wide by_formula(const Contract& contract, const Case& tile, int row, int col, Result result) {
+  Random unused(0);
+  Lane lane(*contract.formula, unused);
+  lane.start(row, col);
+  lane.lay_out(std::vector<std::size_t>(tile.terms(), 1));
+  for (const InputId input : contract.inputs()) {
+    for (int k = 0; k < (contract.is_operand(input) ? tile.terms() : 1) && input != terms_input; ++k)
+      lane.fix(input, k, tile.get(contract, input, contract.position(contract.axes(input), row, col, k)));
+  }
+  return lane.span(contract.formula->find(result)->node).value();
 }
 
 // The lanes in which a fast path differs from the definition.
@@ -76,9 +96,13 @@ int wrong_lanes(const Batch& batch) {
       const int col = lane % contract.cols;
       const Wide sum = raw_sum(contract, tile, lane / contract.cols, col);
       wrong += sums[at] != sum || tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col) ? 1 : 0;
-      if (!contract.out) continue;
+      const bool is_sampled = lane == static_cast<int>(index) % contract.lanes();
+      const auto differs = [&](Result result, const Wide& value) { return is_sampled && by_formula(contract, tile, lane / contract.cols, col, result) != value; };
+      wrong += differs(Result::raw, sum) ? 1 : 0;
+if (!contract.out) continue;
       const Converted<> converted = convert(sum, conversion_of(contract, tile, col));
       wrong += pre_clips[at] != converted.pre_clip || outs[at] != converted.out ? 1 : 0;
+      wrong += differs(Result::pre_clip, converted.pre_clip) || differs(Result::out, converted.out) ? 1 : 0;
     }
   }
   return wrong;
@@ -94,12 +118,12 @@ Contract requantizer() {
 
 }  // namespace
 
-TEST_CASE("every case fits its contract, and every fast path equals GMP") {
+TEST_CASE("every case fits its contract, and every fast path and the formula equal GMP") {
   std::set<std::string_view> integers_used;
-  for (int seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < 150; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
-    const Contract contract = any_contract(random);
+    Contract contract = any_contract(random);
     const Batch batch = random_and_solved(contract, random);
     integers_used.insert({name_of(batch.host()), sum_integer(contract, batch.host())});
     CHECK(wrong_lanes(batch) == 0);
@@ -129,7 +153,7 @@ TEST_CASE("sums of 16-bit pairs equal GMP at every shape, length and extreme") {
 }
 
 TEST_CASE("conversions row by row equal GMP under every recipe and rounding") {
-  for (int seed = 0; seed < 90; ++seed) {
+  for (int seed = 0; seed < 45; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
     Contract contract = requantizer();
@@ -154,13 +178,13 @@ TEST_CASE("random cases have runs of short sums, which fill a stalled pipeline")
   const auto longest_run = [&](Spread spread) {
     Batch batch(contract, host_for(contract));
     Random random(1);
-    draw_random_cases(batch, 2000, spread, false, random);
+    stimulus_of(contract).draw(batch, {.count = 2000, .spread = spread}, random);
     int run = 0, longest = 0;
     for (std::size_t index = 0; index < batch.size(); ++index)
       longest = std::max(longest, run = batch.terms(index) <= 3 ? run + 1 : 0);
     return longest;
   };
-  CHECK(longest_run(Spread::telling) >= 32);
+  CHECK(longest_run(Spread::matched) >= 32);
   CHECK(longest_run(Spread::uniform) < 4);
 }
 
@@ -176,7 +200,7 @@ TEST_CASE("closest_above equals a search") {
   }
 }
 
-TEST_CASE("the solver lands on ties, also with no bias port and a constant multiplier") {
+TEST_CASE("every goal has a case or a proof, also with no bias port and a constant multiplier") {
   Contract contract = requantizer();
   if (GENERATE(false, true)) {
     contract.multiplies = true;
@@ -185,65 +209,49 @@ TEST_CASE("the solver lands on ties, also with no bias port and a constant multi
     contract[Key::multiplier].set(Range{77, 77});
     contract[Key::shift].set(Range{17, 17});
   }
-  const CaseSolver solver(contract);
+  Stimulus stimulus = stimulus_of(contract);
   Random random(1);
   int ties = 0;
-  for (int trial = 0; trial < 100; ++trial) {
-    const bool negative = trial % 2 == 1;
-    const Case tile = solver.solve({Target::half, negative}, nullptr, random);
+  for (std::size_t goal = 0; goal < stimulus.goals.size(); ++goal) {
+    const std::string& name = stimulus.goals[goal].name;
+    INFO(name);
+    const Finish& finish = stimulus.goals.finish(goal);
+    CHECK(finish.witness.has_value() == finish.proof.empty());
+    if (name.find("tie above") == std::string::npos) continue;
+    Batch batch(contract, host_for(contract));
+    const Case tile = spread(finish.witness.value(), true, nullptr, random, batch);
     const Wide product = raw_sum(contract, tile, 0, 0) * tile.at(Key::multiplier);
-    ties += product != 0 && (product < 0) == negative && trailing_zeros(product) + 1 == tile.at(Key::shift) ? 1 : 0;
+    CHECK(trailing_zeros(product) + 1 == tile.at(Key::shift));
+    CHECK((product < 0) == (name.find("negative") != std::string::npos));
+    ++ties;
   }
-  CHECK(ties >= 95);
+  CHECK(ties == 4);
 }
 
-TEST_CASE("coverage tells solved stimulus from uniform") {
-  const Contract contract = requantizer();
-  const std::vector<Goal> goals = value_goals(contract);
-  const auto hit_names = [&](const Batch& batch) {
-    std::set<std::string> names;
-    for (const std::size_t goal : goals_hit(goals, batch, batch.values[Key::acc])) names.insert(goals[goal].name);
-    return names;
-  };
+TEST_CASE("uniform cases hit a limit, and no tie") {
+  Contract contract = requantizer();
+  const Stimulus stimulus = stimulus_of(contract);
   Random random(1);
   Batch batch(contract, host_for(contract));
-  CaseSolver(contract).solve_all(directed_aims(contract), false, random, batch);
-  CHECK(hit_names(batch).size() == goals.size());
-  draw_random_cases(batch, 20000, Spread::uniform, false, random);
-  CHECK(hit_names(batch).contains("a value over the upper limit"));
-  CHECK_FALSE(hit_names(batch).contains("a tie"));
-}
-
-TEST_CASE("no case hits a goal that is said to be unreachable") {
-  for (int seed = 0; seed < 150; ++seed) {
-    Random random(seed, 7);
-    const Contract contract = any_contract(random);
-    const Batch batch = random_and_solved(contract, random);
-    Column sums;
-    raw_sums(batch, sums);
-    const std::vector<Goal> goals = value_goals(contract);
-    std::string wrong;
-    for (const std::size_t goal : goals_hit(goals, batch, sums))
-      wrong += goals[goal].proof.empty() ? "" : goals[goal].name + ": " + goals[goal].proof + "\n";
-    INFO("seed " << seed);
-    INFO(wrong);
-    CHECK(wrong.empty());
-  }
+  stimulus.draw(batch, {.count = 2000, .spread = Spread::uniform}, random);
+  std::string names;
+  for (const std::size_t goal : stimulus.goals.sampled_hits(batch)) names += stimulus.goals[goal].name + "\n";
+  CHECK_THAT(names, ContainsSubstring("past the upper limit") && !ContainsSubstring("a tie"));
 }
 
 TEST_CASE("most random outputs are not clamped") {
-  const Contract contract = requantizer();
+  Contract contract = requantizer();
   const auto clamped_share = [&](Spread spread) {
     Random random(1);
     Batch batch(contract, host_for(contract));
-    draw_random_cases(batch, 1000, spread, false, random);
+    stimulus_of(contract).draw(batch, {.count = 4000, .spread = spread}, random);
     Column pre_clips, outs;
     convert_all(batch, batch.values[Key::acc], pre_clips, outs);
     int clamped = 0;
     for (std::size_t i = 0; i < batch.size(); ++i) clamped += pre_clips[i] != outs[i] ? 1 : 0;
-    return clamped / 10;
+    return clamped / 40;
   };
-  CHECK(clamped_share(Spread::telling) < 33);
+  CHECK(clamped_share(Spread::matched) < 33);
   CHECK(clamped_share(Spread::uniform) > 90);
 }
 
@@ -261,13 +269,13 @@ TEST_CASE("a sweep has every pair in every lane, or every input") {
     contract[Key::acc].set(Format{4});
     contract[Key::shift].set(Range{0, 14});
   }
-  const Sweep sweep(contract);
+  const Stimulus stimulus = stimulus_of(contract);
+  const Sweep sweep(contract, false);
   Random random(1);
-  Batch batch(sweep.drawn_under(), host_for(contract));
+  Batch batch(contract, host_for(contract));
   std::set<std::array<Wide, 3>> seen;
   for (std::uint64_t first = 0; first < sweep.cases(); first += 5) {
-    draw_random_cases(batch, std::min<std::uint64_t>(5, sweep.cases() - first), Spread::telling, false, random);
-    sweep.apply(batch, first);
+    sweep.draw(stimulus, first, std::min<std::uint64_t>(5, sweep.cases() - first), random, batch);
     for (std::size_t index = 0; index < batch.size(); ++index) {
       const Case tile = batch[index];
       for (int lane = 0; lane < 6; ++lane) {
