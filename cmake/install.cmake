@@ -40,6 +40,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # Designs are compiled when they are checked, so the compiler and zlib's headers are needed to run.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "verilator (>= 5.006), g++, zlib1g-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-venv, libgmp-dev, pkg-config")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gtkwave, ghdl")
   include(CPack)
 endif()

@@ -5,5 +5,6 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cases=${1:-../shared}/cases
 for seed in ${SEEDS:-1}; do
-  BITEXACT=${BUILD:-build}/bitexact "$cases/run" --seed "$seed" "$cases/verdict" "$cases/formula" "$cases/corners"
+  BITEXACT=${BUILD:-build}/bitexact "$cases/run" --seed "$seed" "$cases/verdict" "$cases/formula" "$cases/corners" \
+    "$cases/binding"
 done

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools and libraries that are missing, and says which. With everything present it changes nothing.
 #
-#   scripts/setup.sh [GROUP...]    build (always), test, wave, formal, synth, package, lint, fuzz
+#   scripts/setup.sh [GROUP...]    build (always), test, vhdl, wave, formal, synth, package, lint, fuzz
 #
 # It uses apt where that has all of them in versions that are new enough, else the user's conda, mamba or micromamba,
 # else it lists what to install.
@@ -25,7 +25,7 @@ conda_env=${BUILD:-build}/env
 PATH=$conda_env/bin:$PATH
 
 # Groups, what to look for (see has), Debian package. environment.yml has conda's names.
-# A package with a ? is only taken if apt has it, since scripts/lint.sh can do without.
+# A package with a ? is only taken if apt has it, since scripts/lint.sh and the tests can do without.
 needs() {
   cat <<'TABLE'
 build              g++>=12                g++
@@ -47,6 +47,7 @@ build              pkg-config             pkg-config
 test,synth         yosys                  yosys
 test,formal        read_slang,python:ensurepip python3-venv
 test               iverilog               iverilog
+test,vhdl          ghdl                   ghdl?
 wave               gtkwave                gtkwave
 synth              nextpnr-ice40          nextpnr-ice40
 package            dpkg-shlibdeps         dpkg-dev
@@ -190,7 +191,7 @@ give_up() {
 
 for group in "$@"; do
   [[ $(needs | cut -d' ' -f1 | tr '\n' ,) =~ (^|,)"$group", ]] ||
-    fail "there is no group '$group'" "help: the groups are build, test, wave, formal, synth, package, lint and fuzz"
+    fail "there is no group '$group'" "help: the groups are build, test, vhdl, wave, formal, synth, package, lint and fuzz"
 done
 
 [[ ${BITEXACT_SETUP:-} =~ ^(apt|conda|none|)$ ]] || fail "BITEXACT_SETUP is '$BITEXACT_SETUP'" "help: set it to apt, conda or none"

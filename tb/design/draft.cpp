@@ -12,7 +12,9 @@ namespace {
 
 constexpr const char* todo = R"("TODO")";
 
-std::string quoted_name(const GuessedPort& port) { return to_toml((port.inverted ? "!" : "") + port.name); }
+std::string quoted_name(const GuessedPort& port) {
+  return port.parts.empty() ? to_toml((port.inverted ? "!" : "") + port.name) : to_toml(Value::list_of(port.parts));
+}
 
 std::string shape_of(const GuessedPort& port) {
   const std::string bits = counted(port.lane_bits, "bit");
@@ -20,10 +22,10 @@ std::string shape_of(const GuessedPort& port) {
 }
 
 std::string_view lanes_hint(std::string_view role) {
-  if (role == "x") return R"("row", "k", or "k:N" for N terms a beat)";
-  if (role == "w") return R"("col", "k", or "k:N" for N terms a beat)";
+  if (role == "x") return R"("row", "k", "row k", "k row", or "k:N" for N terms a beat)";
+  if (role == "w") return R"("col", "k", "k col", "col k", or "k:N" for N terms a beat)";
   const bool per_sum = role == "acc" || role == "raw" || role == "pre_clip" || role == "out" || role == "saturated";
-  return per_sum ? R"("col", "row" or "row col")" : R"("col")";
+  return per_sum ? R"("col", "row", "row col" or "col row")" : R"("col")";
 }
 
 class DraftWriter {
@@ -38,7 +40,9 @@ class DraftWriter {
     write_rtl(build_keys);
     write_contract();
     write_other_keys();
+    if (guess_.bus) write_bus(*guess_.bus);
     for (const bool is_input : {true, false}) write_channels(is_input);
+    for (int index = 0; index < std::ssize(guess_.memories); ++index) write_memory(index);
     write_unused_outputs();
     return std::move(text_);
   }
@@ -65,14 +69,16 @@ class DraftWriter {
 
     const char* heading = "\n[rtl.tie]  # Give each of these inputs a constant, or move it to an [[input]].\n";
     for (const GuessedPort& port : guess_.ports) {
-      if (!port.is_input || (!port.role.empty() && port.role != "tie")) continue;
+      if (!port.is_input || port.memory >= 0 || (!port.role.empty() && port.role != "tie")) continue;
       text_ += std::exchange(heading, "");
       const std::string name = lower_case(port.name);
       const bool marks_bytes = name.find("tkeep") != std::string::npos || name.find("tstrb") != std::string::npos;
       const bool spare = port.is_member && name.find("reserved") != std::string::npos;
       const Wide value = marks_bytes ? power_of_two(port.lanes * port.lane_bits) - 1 : Wide{0};
-      line(is_identifier(port.name) ? port.name : to_toml(port.name),
-           port.role == "tie" || spare ? to_toml(value) : todo, shape_of(port));
+      for (const std::string& part : port.parts.empty() ? std::vector{port.name} : port.parts) {
+        line(is_identifier(part) ? part : to_toml(part), port.role == "tie" || spare ? to_toml(value) : todo,
+             port.parts.empty() ? shape_of(port) : counted(port.lane_bits, "bit"));
+      }
     }
   }
 
@@ -96,9 +102,11 @@ class DraftWriter {
 
   void write_contract() {
     text_ += "\n[contract]\n";
+    if (guess_.bus && guess_.find("x") == nullptr && guess_.find("acc") == nullptr) return write_unknown_contract();
     const bool multiplies = guess_.find("x") != nullptr;
-    if (std::ranges::any_of(guess_.ports,
-                            [](const GuessedPort& port) { return port.channel >= 0 && port.lanes > 1; })) {
+    if (std::ranges::any_of(guess_.ports, [](const GuessedPort& port) {
+          return (port.channel >= 0 || port.memory >= 0) && port.lanes > 1;
+        })) {
       line("rows", todo, "a case is a tile of rows x cols sums; 1 and 1 for a dot product");
       line("cols", todo);
     }
@@ -137,6 +145,43 @@ class DraftWriter {
     }
   }
 
+  // The ports of a bus say nothing of the arithmetic behind it.
+  void write_unknown_contract() {
+    line("x", todo, R"(a type, such as "int8"; a design that only converts has no x, w and terms)");
+    line("w", todo);
+    line("terms", todo, "the length of a sum, or a range of lengths");
+    line("acc", todo, "the accumulator's type; if it is converted, add shift, rounding and out");
+  }
+
+  void write_bus(const FoundBus& bus) {
+    text_ += "\n[bus]\n";
+    line("kind", to_toml(bus.kind->name));
+    if (!bus.prefix.empty()) line("prefix", to_toml(bus.prefix));
+    text_ += "\n[[step]]  # One for each write, poll and read of a case, in order. See docs/binding.md.\n";
+    line("write", todo, "an address");
+    line("x", todo, R"(the bits that carry each field, such as "data[15:0]")");
+    text_ += "\n[[step]]\n";
+    line("read", todo, "an address");
+    line("raw", todo, R"(such as "data")");
+  }
+
+  void write_memory(int index) {
+    const GuessedMemory& memory = guess_.memories[index];
+    text_ += "\n[[memory]]\n";
+    line("address", to_toml(memory.address));
+    if (!memory.enable.empty()) line("enable", to_toml(memory.enable));
+    if (memory.write.empty()) {
+      line("latency", "1", "clock edges from an address to its word; check it");
+    } else {
+      line("write", to_toml(memory.write));
+    }
+    for (const GuessedPort& port : guess_.ports) {
+      if (port.memory != index) continue;
+      if (!port.role.empty()) return write_field(port);
+      line(port.is_input ? "x" : "out", todo, fmt::format("which field does {} carry?", port.name));
+    }
+  }
+
   void write_channels(bool is_input) {
     const char* heading = is_input ? "\n[[input]]" : "\n[[output]]";
     bool any_channel = false;
@@ -158,10 +203,10 @@ class DraftWriter {
       if (channel.start_done) line("overlap", "false", "the data is held, and nothing starts, until the result is out");
       if (!is_input && !has_valid) write_latency();
       for (const GuessedPort& port : ports) write_field(port);
-      if (ports.empty()) write_unknown_field(is_input);
+      if (ports.empty() && guess_.memories.empty()) write_unknown_field(is_input);
       any_channel = true;
     }
-    if (any_channel) return;
+    if (any_channel || guess_.bus) return;
     text_ += std::string(heading) + "\n";
     if (!is_input) write_latency();
     write_unknown_field(is_input);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
+#include <utility>
 
+#include "tb/design/draft_groups.hpp"
 #include "tb/support/text.hpp"
 
 namespace bitexact {
@@ -61,6 +64,11 @@ NameWords words_in(std::string_view name) {
   }
   NameWords words = split(lower_case(spaced), "_.");
   std::erase_if(words, [](const std::string& word) { return word == "i" || word == "o" || word == "io"; });
+  // FINN runs the side and the role together.
+  if (!words.empty() && std::ranges::count(split("ivld irdy idat ovld ordy odat"), words.back()) > 0) {
+    const std::string word = std::exchange(words.back(), words.back().front() == 'i' ? "in" : "out");
+    words.push_back(word.substr(1));
+  }
   return words;
 }
 
@@ -115,15 +123,25 @@ bool is_active_low(const GuessedPort& reset, bool by_name, std::string_view rtl)
 class Guesser {
  public:
   Guesser(const Netlist& netlist, std::string_view rtl) : rtl_(rtl) {
+    guess_.bus = find_bus(netlist.top_module());
+    std::set<const Signal*> on_bus;
+    if (guess_.bus) {
+      for (const BusSignal& signal : guess_.bus->kind->signals)
+        on_bus.insert(find_bus_port(netlist.top_module(), guess_.bus->prefix, signal));
+    }
     for (const Signal& signal : netlist.top_module().signals) {
       if (signal.direction != Direction::input && signal.direction != Direction::output) continue;
+      if (on_bus.contains(&signal)) continue;
       add_port(netlist, netlist.type_of(signal),
                {.name = signal.name, .is_input = signal.direction == Direction::input}, guess_.ports);
     }
+    find_memories(guess_);
+    gather_lanes(guess_.ports);
   }
 
   Guess guess() {
     for (GuessedPort& port : guess_.ports) {
+      if (!port.role.empty()) continue;
       if (has_word(port.stem, test_words)) {
         port.role = port.is_input ? "tie" : "ignored";
       } else if (port.lanes * port.lane_bits == 1 && !(port.is_input && guess_timing(port))) {
@@ -136,7 +154,7 @@ class Guesser {
       if (port.role == "x" || port.role == "w" || port.role == "acc") join_channel(port);
     }
     for (GuessedPort& port : guess_.ports) {
-      if (!port.role.empty() && !among(port.role, "clock reset enable tie ignored")) join_channel(port);
+      if (!port.role.empty() && !among(port.role, "clock reset enable tie ignored memory")) join_channel(port);
     }
     return std::move(guess_);
   }
@@ -278,7 +296,7 @@ class Guesser {
   }
 
   void join_channel(GuessedPort& port) {
-    if (port.channel >= 0) return;
+    if (port.channel >= 0 || port.memory >= 0) return;
     const bool is_input = port.is_input != (port.role == "ready");
     int best = -1;
     for (int i = 0; i < std::ssize(guess_.channels); ++i) {

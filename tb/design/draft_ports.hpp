@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tb/design/netlist.hpp"
+#include "tb/design/bus_signals.hpp"
 
 namespace bitexact {
 
@@ -13,13 +13,15 @@ namespace bitexact {
 struct GuessedPort {
   std::string name;
   bool is_input = false, is_signed = false, is_member = false;
-  int lanes = 1, lane_bits = 0;  // More than one lane only if it is declared as an array.
+  int lanes = 1, lane_bits = 0;    // More than one lane only if it is declared as an array,
+  std::vector<std::string> parts;  // or stands for these numbered ports.
 
   // A key of the design file, such as "clock", "valid" or "bias", or "tie". Empty if there is no guess.
   std::string role;
   bool inverted = false;
   std::vector<std::string> stem;  // The words of its name that may name a channel.
-  int channel = -1;               // An index into Guess::channels.
+  int channel = -1;               // An index into Guess::channels,
+  int memory = -1;                // or into Guess::memories.
 };
 
 struct GuessedChannel {
@@ -29,9 +31,15 @@ struct GuessedChannel {
   std::vector<std::string> stem;
 };
 
+struct GuessedMemory {
+  std::string address, enable, write;  // The last two may be empty.
+};
+
 struct Guess {
   std::vector<GuessedPort> ports;
   std::vector<GuessedChannel> channels;
+  std::vector<GuessedMemory> memories;
+  std::optional<FoundBus> bus;  // Its signals are not among the ports.
 
   [[nodiscard]] const GuessedPort* find(std::string_view role) const;
 };

@@ -432,8 +432,9 @@ bool is_name(std::string_view text) {
 }
 
 std::string objection_to_name(std::string_view name) {
-  constexpr std::array of_channels{"valid", "ready",   "first",           "last", "name", "after", "overlap", "pad",
-                                   "hold",  "latency", "waits_for_ready", "terms"};
+  constexpr std::array of_channels{
+      "valid",   "ready",           "first", "last", "name",     "after", "overlap", "pad",  "hold",
+      "latency", "waits_for_ready", "terms", "idle", "interval", "gap",   "stalls",  "index"};
   if (!is_name(name)) return "a name has letters, digits and _, and starts with no digit";
   if (name.size() > longest_name) return fmt::format("it is longer than the limit of {} characters", longest_name);
   return std::ranges::count(of_channels, name) > 0 ? "it is a key of a channel" : "";

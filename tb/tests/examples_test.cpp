@@ -15,10 +15,12 @@ TEST_CASE("each example is clean under -Wall, is listed, and passes unless it sa
     ++count;
     CHECK_THAT(readme, ContainsSubstring("(" + name + ")"));
 
+    const bool is_vhdl = name.starts_with("vhdl_");
+    if (is_vhdl && !find_program("ghdl")) continue;
     const Sources sources = read_design_file(design).sources;
     Words lint{"verilator", "--lint-only", "-Wall", "--top-module", sources.top};
     for (const fs::path& file : sources.files) lint.push_back(file.filename());
-    const Finished linted = run_command({lint, folder.path()});
+    const Finished linted = is_vhdl ? Finished{} : run_command({lint, folder.path()});
     const Run run = Workspace().check(design);
     INFO(linted.output << run.output);
     CHECK(linted.status == 0);

@@ -25,14 +25,45 @@ std::set<std::string> timing_of(const Value& design) {
 
 TEST_CASE("init finds the clock, reset and handshakes of each example") {
   const Workspace workspace;
-  for (const char* name :
-       {"apb_mac", "audio_gain", "fir_filter", "hls_dot", "systolic_ws", "tflite_rescale", "wrong_rounding"}) {
+  for (const char* name : {"audio_gain", "fir_filter", "hls_dot", "systolic_ws", "tflite_rescale", "wrong_rounding"}) {
     const fs::path folder = in_repository("examples") / name;
     const Run run = workspace.run({"init", folder / "*v"});
     INFO(run.output);
     REQUIRE(run.status == exit_pass);
     CHECK(timing_of(parse_toml(run.output, "draft")) == timing_of(read_toml(folder / "design.toml")));
   }
+}
+
+TEST_CASE("init drafts a bus as a bus, and memories as memories") {
+  const Workspace workspace;
+  const auto draft_of = [&](const std::string& sources) {
+    return parse_toml(workspace.run({"init", in_repository("examples") / sources}).output, "draft");
+  };
+  const Value bus = draft_of("apb_mac/apb_mac.v");
+  CHECK(bus.at("bus").at("kind").text() == "apb");
+  CHECK(bus.find("input") == nullptr);
+
+  const Value memories = draft_of("bram_matvec/bram_matvec.sv");
+  const Value example = read_toml(in_repository("examples/bram_matvec/design.toml"));
+  REQUIRE(memories.at("memory").items().size() == 3);
+  for (std::size_t i = 0; i < 3; ++i) {
+    for (const Value& entry : example.at("memory").items()[i].entries())
+      CHECK(to_toml(memories.at("memory").items()[i].at(entry.key)) == to_toml(entry));
+  }
+}
+
+TEST_CASE("init gathers numbered ports into lanes, and knows FINN's names") {
+  const Workspace workspace;
+  workspace.write("dot.v", R"(module dot (input clk, ivld, ordy, input signed [7:0] a_0, a_1, b_0, b_1,
+                                          output irdy, ovld, output signed [16:0] odat);
+    assign {ovld, irdy} = {ivld, ordy};
+    assign odat = a_0 * b_0 + a_1 * b_1;
+  endmodule)");
+  const Value draft = parse_toml(workspace.run({"init", "dot.v"}).output, "draft");
+  const Value& input = draft.at("input").items().at(0);
+  CHECK(to_toml(input.at("w").at("port")) == R"(["b_0", "b_1"])");
+  CHECK(input.at("ready").text() == "irdy");
+  CHECK(draft.at("output").items().at(0).at("ready").text() == "ordy");
 }
 
 TEST_CASE("a draft is refused until it is filled in, and then finds the bug") {

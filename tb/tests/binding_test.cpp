@@ -1,0 +1,141 @@
+// Buses, memories and pacing: each key passes a design that needs it, and catches one that is wrong.
+#include "tb/tests/icarus.hpp"
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+using Edits = std::vector<Edit>;
+
+// The test peripheral on another of its ports.
+Edits on_bus(const std::string& ties, const std::string& table) {
+  return {{ties, "{psel, penable, pwrite, paddr, pwdata, pstrb}"}, {R"(kind = "apb")", table}};
+}
+
+Edits on_axi() {
+  return on_bus("{S_AWVALID, S_WVALID, S_BREADY, S_ARVALID, S_RREADY, S_AWADDR, S_ARADDR, S_WDATA}",
+                "kind = \"axi4-lite\"\nprefix = \"s_\"");
+}
+
+Edits on_wishbone() {
+  return on_bus("{wb_cyc_i, wb_stb_i, wb_we_i, wb_adr_i, wb_dat_i}", "kind = \"wishbone\"\nprefix = \"wb_\"");
+}
+
+Edits on_commands() {
+  return on_bus("{cmd_valid, rsp_ready, cmd_op, cmd_low, cmd_high}", R"(kind = "command"
+valid = "cmd_valid"
+ready = "cmd_ready"
+address = "cmd_op"
+data = "{cmd_high, cmd_low}"
+reply = { valid = "rsp_valid", ready = "rsp_ready", data = "rsp_data" })");
+}
+
+Edits paced_by(const std::string& rule) { return {{"last = \"last\"", "last = \"last\"\n" + rule}}; }
+
+void expect_fault(const TestDesign& design, const std::string& fault, const std::string& words) {
+  CHECK_THAT(design.expect({fault, "protocol handshake"}).output, ContainsSubstring(words));
+}
+
+void expect_refusal(const std::string& name, const Edits& edits, const std::string& words) {
+  const Run run = TestDesign(name, edits).check("");
+  CHECK(run.status == exit_bad_input);
+  CHECK_THAT(run.output, ContainsSubstring(words) && ContainsSubstring(".toml:") && ContainsSubstring("help:"));
+}
+
+std::string exported_verdict(const TestDesign& design, const std::string& options) {
+  Words arguments = design.arguments(options + " --short --cases 20");
+  arguments.insert(arguments.begin(), design.path());
+  return export_and_run(Workspace(), arguments).verdict;
+}
+
+}  // namespace
+
+TEST_CASE("APB: wait states and polls pass; errors, a wrong sum and a deaf psel do not") {
+  const TestDesign design("peripheral");
+  design.expect_each(
+      {{"", "pass"}, {"UnsignedWeight", "raw"}, {"NeverDone", "protocol hang"}, {"IgnoresSelect", "fail"}});
+  expect_fault(design, "Errs", "At step 1, the transfer at address 0x14 was answered with pslverr");
+  const Workspace work;
+  REQUIRE(work.check(design.path(), design.arguments("Errs")).status == exit_wrong_design);
+  CHECK(work.run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
+  CHECK(exported_verdict(design, "") == "PASS");
+  CHECK(exported_verdict(design, "Errs") == "FAIL");
+}
+
+TEST_CASE("AXI4-Lite holds a design to each rule of its responses") {
+  const TestDesign design("peripheral", on_axi());
+  design.expect_each({{"", "pass"}, {"ReadsAddressLate", "fail"}, {"WaitsForReady", "protocol hang"}});
+  expect_fault(design, "Errs", "got the response 2");
+  expect_fault(design, "AnswersEarly", "the write response is valid before");
+  expect_fault(design, "Withdraws", "the write response was withdrawn");
+  expect_fault(design, "ChangesReply", "the read data changed");
+  CHECK(exported_verdict(design, "") == "PASS");
+}
+
+TEST_CASE("Wishbone has cyc without stb, and allows no answer then") {
+  const TestDesign design("peripheral", on_wishbone());
+  design.expect_each({{"", "pass"}});
+  expect_fault(design, "Errs", "was answered with err");
+  expect_fault(design, "AnswersEarly", "while stb is low");
+  CHECK(exported_verdict(design, "") == "PASS");
+}
+
+TEST_CASE("each command gets one reply, which stands until it is taken") {
+  const TestDesign design("peripheral", on_commands());
+  design.expect_each({{"", "pass"}, {"AnswersEarly", "protocol handshake"}});
+  expect_fault(design, "Withdraws", "the reply was withdrawn");
+  expect_fault(design, "ChangesReply", "the reply changed");
+  CHECK(exported_verdict(design, "") == "PASS");
+}
+
+TEST_CASE("memories have their latency and junk, and each result must be written in time and in its place") {
+  const TestDesign design("fetcher");
+  design.expect_each({{"", "pass"}, {"ReadsEarly", "raw"}, {"ReadsOneMore", "raw"}});
+  expect_fault(design, "SkipsAWrite", "address 0x5 of memory 3 was not written");
+  expect_fault(design, "DoneEarly", "address 0x5 of memory 3 was not written");
+  expect_fault(design, "WritesAstray", "of memory 3, which holds no result");
+  CHECK(exported_verdict(design, "") == "PASS");
+  CHECK(exported_verdict(design, "SkipsAWrite") == "FAIL");
+}
+
+TEST_CASE("a clear, an index, a concatenation and a valid for each lane") {
+  const TestDesign design("paced");
+  design.expect_each({{"", "pass"}, {"StartsAtIndexZero", "pass"}, {"WrapsIndex", "raw"}, {"IgnoresClear", "raw"}});
+  expect_fault(design, "SecondDoneEarly", "the lanes' valids are 11 where 01 is due");
+  CHECK(exported_verdict(design, "StartsAtIndexZero") == "PASS");
+}
+
+TEST_CASE("a rule of pacing passes the design that needs it, and a weaker one does not") {
+  const auto [habit, rule, weaker] = GENERATE(table<std::string, std::string, std::string>({
+      {"AddsWhenIdle", R"(idle = "zero")", R"(idle = "hold")"},
+      {"ReadsAgain", R"(idle = "hold")", R"(idle = "zero")"},
+      {"NeedsThreeCycles", "interval = 3", "interval = 2"},
+      {"NeedsFourIdleCycles", "gap = 4", "gap = 3"},
+      {"RestartsWhenIdle", "stalls = false", "stalls = true"},
+  }));
+  const TestDesign right("paced", paced_by(rule));
+  const TestDesign wrong("paced", paced_by(weaker));
+  right.expect({habit, "pass"});
+  wrong.expect({habit, "raw"});
+  CHECK(exported_verdict(right, habit) == "PASS");
+  CHECK(exported_verdict(wrong, habit) == "FAIL");
+}
+
+TEST_CASE("a bus, a memory or a pace that cannot be is refused with its place") {
+  expect_refusal("peripheral", {{"\"apb\"", "\"ahb\""}}, "'ahb' is not a kind of bus");
+  expect_refusal("peripheral", {{"\"apb\"", "\"apb\"\nprefix = \"m_\""}}, "no input 'm_psel'");
+  expect_refusal("peripheral", {{"write = 0x10", "write = 0xfc"}}, "would be at address 256");
+  expect_refusal("peripheral", {{"stride", "strid"}}, "the nearest known key is 'stride'");
+  expect_refusal("peripheral", {{"mask = 1", "mask = 1\nvalue = 2"}}, "bits outside the mask");
+  expect_refusal("peripheral", {{"raw = \"data\"", "raw = \"prdata\""}}, "the one port of a step is 'data'");
+  expect_refusal("peripheral", {{"fault = 0", "fault = 0\npsel = 0"}}, "'psel' is driven twice");
+  expect_refusal("peripheral", {{"w = {", "[[step]]\nwrite = 0x14\nw = {"}}, "among those of step 1");
+  expect_refusal("fetcher", {{"base = 16", "base = 28"}}, "reaches 32 words");
+  expect_refusal("fetcher", {{"base = 16", "base = 8"}}, "overlap words 0 to 11");
+  expect_refusal("fetcher", {{"[[output]]\nvalid = \"done\"", ""}}, "nothing says when this memory");
+  expect_refusal("paced", {{"[1, 6]", "[1, 9]"}}, "cannot number 9 beats");
+  expect_refusal("paced", paced_by(R"(idle = "low")"), "no way to idle");
+  expect_refusal("paced", {{"x_low}", "done}"}}, "joins inputs of the design with other signals");
+}
+
+}  // namespace bitexact::test

@@ -1,0 +1,175 @@
+// Designs that Verilator does not take as they are: VHDL, interface ports and further top modules.
+#include "tb/tests/icarus.hpp"
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+// Each statement is one for which GHDL 2.0 writes wrong Verilog.
+constexpr std::string_view awkward_vhdl = R"(library ieee;
+use ieee.std_logic_1164.all;
+use ieee.numeric_std.all;
+entity Awkward is
+  generic (Wrong : boolean := false; Step : integer := 1);
+  port (clk : in std_logic; input : in signed(7 downto 0); n : in unsigned(1 downto 0);
+        shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored : out signed(15 downto 0));
+end;
+architecture rtl of Awkward is
+  type words is array (0 to 3) of signed(15 downto 0);
+  constant rom : words := (x"0005", x"fff9", x"0100", x"0000");
+  signal a : signed(15 downto 0) := (others => '1');
+  signal ram : words;
+  signal long : signed(47 downto 0);
+  signal last_n : unsigned(1 downto 0);
+begin
+  a <= resize(input, 16);
+  long <= resize(a, 48) + signed'(x"000300000000");
+  process (clk) begin
+    if rising_edge(clk) then
+      shifted <= shift_right(a, to_integer(n));
+      quotient <= a / 3;
+      modulus <= a mod 7;
+      remainder <= a rem 7;
+      size <= abs a;
+      least <= minimum(a, to_signed(3, 16));
+      wide <= long(47 downto 32);
+      looked_up <= rom(to_integer(n));
+      ram(to_integer(n)) <= a;
+      case n is
+        when "00" => chosen <= a + Step;
+        when "01" => chosen <= a + Step;
+        when others => if Wrong then chosen <= a; else chosen <= -a; end if;
+      end case;
+    end if;
+  end process;
+  stored <= ram(0) when last_n = 0 else ram(1) when last_n = 1 else ram(2) when last_n = 2 else ram(3);
+  last_n <= n when rising_edge(clk);
+end;
+)";
+
+constexpr std::string_view awkward_design = R"([rtl]
+top = "awkward"
+sources = ["awkward.vhd"]
+clock = "clk"
+[contract]
+formula = """
+shifted = round(a, n, floor)
+quotient = divide(a, 3, trunc)
+modulus = a - 7 * divide(a, 7, floor)
+remainder = a - 7 * divide(a, 7, trunc)
+size = abs(a)
+least = min(a, 3)
+chosen = n < 2 ? a + $Step : -a
+wide = a < 0 ? 2 : 3
+looked_up = rom[n]
+stored = a
+"""
+inputs = { a = "int8", n = [0, 3], rom = { type = "int16", values = [5, -7, 256, 0] } }
+[[input]]
+a = "input"
+n = "n"
+[[output]]
+latency = 1
+)";
+
+constexpr std::string_view interface_rtl = R"(interface link #(parameter int Bits = 4) (input logic clk);
+  logic valid, ready, spare;
+  logic [Bits-1:0] data;
+  modport sink (input clk, valid, data, spare, output ready);
+endinterface
+module stage (link.sink from, link to, input logic rst, input logic wrong);
+  assign from.ready = !to.valid || to.ready;
+  always_ff @(posedge from.clk) if (from.ready || wrong) to.data <= from.data;
+  always_ff @(posedge to.clk) to.valid <= !rst && (from.ready ? from.valid : to.valid);
+endmodule
+module outer #(parameter bit Wrong = 0) (link.sink a, link b, input logic rst);
+  stage u_stage (.from(a), .to(b), .rst, .wrong(Wrong));
+endmodule
+)";
+
+constexpr std::string_view interface_design = R"([rtl]
+top = "outer"
+sources = ["outer.sv"]
+interfaces = { a = { Bits = 8 }, b = { Bits = 8 } }
+clock = "a.clk"
+reset = "rst"
+[contract]
+acc = "int8"
+out = "int8"
+[[input]]
+valid = "a.valid"
+ready = "a.ready"
+acc = "a.data"
+[[output]]
+valid = "b.valid"
+ready = "b.ready"
+out = "b.data[7:0]"
+)";
+
+fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
+  std::string design(awkward_design);
+  for (const std::string& name : split("shifted quotient modulus remainder size least chosen wide looked_up stored"))
+    design += fmt::format("{0} = \"{0}\"\n", name);
+  work.write("awkward.vhd", edited(std::string(awkward_vhdl), edits));
+  return work.write("design.toml", design);
+}
+
+}  // namespace
+
+TEST_CASE("VHDL means what its standard says, with generics as parameters") {
+  if (!find_program("ghdl")) return SUCCEED("there is no GHDL");
+  const Workspace work;
+  const fs::path design = write_awkward(work);
+  const Run right = work.check(design, {"-P", "step=-2"});
+  INFO(right.output);
+  CHECK(right.status == exit_pass);
+  CHECK(work.check(design, {"-P", "Wrong=true"}).status == exit_wrong_design);
+  CHECK(export_and_run(work, {design, "--short", "--cases", "20"}).verdict == "PASS");
+  CHECK_THAT(work.check(design, {"-P", "Stride=1"}).output, ContainsSubstring("has no generic 'Stride'"));
+}
+
+TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
+  if (!find_program("ghdl")) return SUCCEED("there is no GHDL");
+  const Workspace work;
+  const auto output_with = [&](const std::vector<Edit>& edits) {
+    const Run run = work.check(write_awkward(work, edits));
+    CHECK(run.status == exit_bad_input);
+    return run.output;
+  };
+  CHECK_THAT(output_with({{"abs a", "abs b"}}), ContainsSubstring("awkward.vhd:25:") && ContainsSubstring("\"b\""));
+  CHECK_THAT(output_with({{"begin\n", "component DSP48 is port (p : out signed(15 downto 0)); end component;\nbegin\n"},
+                          {"a <= resize(input, 16);", "u : DSP48 port map (a);"}}),
+             ContainsSubstring("dsp48") && ContainsSubstring("not bound"));
+  work.write("other.v", "module other; endmodule");
+  work.write("mixed.toml", edited(std::string(awkward_design), {{"\"awkward.vhd\"", "\"awkward.vhd\", \"other.v\""}}));
+  CHECK_THAT(work.check("mixed.toml").output, ContainsSubstring("cannot be mixed with Verilog"));
+}
+
+TEST_CASE("the members of interface ports are bound like ports") {
+  const Workspace work;
+  work.write("outer.sv", interface_rtl);
+  const fs::path design = work.write("design.toml", interface_design);
+  const Run right = work.check(design);
+  INFO(right.output);
+  CHECK(right.status == exit_pass);
+  CHECK(work.check(design, {"-P", "Wrong=1"}).status == exit_wrong_design);
+  work.write("unbound.toml", edited(std::string(interface_design), {{"ready = \"b.ready\"", ""}}));
+  CHECK_THAT(work.check("unbound.toml").output, ContainsSubstring("nothing drives input 'b.ready'"));
+  work.write("misnamed.toml", edited(std::string(interface_design), {{"{ a =", "{ link ="}}));
+  CHECK_THAT(work.check("misnamed.toml").output, ContainsSubstring("has no interface port 'link'"));
+}
+
+TEST_CASE("a further top module is there for the design to refer to") {
+  const Workspace work;
+  work.write("cell.v", R"(module device; wire [7:0] flip = 8'h0f; endmodule
+    module flipper #(parameter FLIP = 15) (input [7:0] d, output [7:0] q); assign q = d ^ device.flip ^ FLIP; endmodule)");
+  const fs::path design =
+      work.write("design.toml", "[rtl]\ntop = \"flipper\"\nsources = [\"cell.v\"]\nextra_tops = [\"device\"]\n" +
+                                    std::string(byte_to_byte));
+  CHECK(work.check(design).status == exit_pass);
+  CHECK(work.check(design, {"-P", "FLIP=0"}).status == exit_wrong_design);
+  CHECK(export_and_run(work, {design, "--short", "--cases", "20"}).verdict == "PASS");
+  CHECK_THAT(work.run({"prove", design}).output, ContainsSubstring("further top modules cannot be synthesized"));
+}
+
+}  // namespace bitexact::test
