@@ -7,6 +7,9 @@ namespace bitexact {
 
 [[nodiscard]] bool is_vhdl(const fs::path& file);
 
+// Whether a word that may be a name in VHDL is a keyword of SystemVerilog.
+[[nodiscard]] bool is_verilog_keyword(std::string_view word);
+
 // If the sources are VHDL, puts one Verilog file of the cache in their place. Its top module has the entity's ports,
 // and its generics as parameters that nothing depends on any more. `at` is where the sources were named.
 void translate_vhdl(Sources& sources, const Place& at);

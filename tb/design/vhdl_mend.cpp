@@ -19,7 +19,12 @@ constexpr std::size_t longest_gate = 4000;  // std::regex recurses for each lett
 // Names in VHDL, and keywords in Verilog.
 constexpr std::string_view keywords =
     "automatic buf cell config design disable edge event forever fork include input instance integer join large "
-    "medium output real reg repeat small specify table task time tri wire";
+    "medium output real reg repeat small specify table task time tri wire "
+    "before bind bins bit break byte chandle checker class const continue cover cross dist do enum expect export "
+    "extern final "
+    "import inside int interface let local logic longint matches modport packed priority program rand ref soft solve "
+    "static "
+    "string strong struct super tagged this union unique var virtual void weak within";
 
 bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
@@ -41,7 +46,6 @@ std::string with_sized_constants(const std::string& line) {
 
 // A keyword is one only at the start of a declaration.
 std::string with_escaped_names(const std::string& line) {
-  static const std::vector<std::string> words = split(keywords);
   const std::size_t start = line.find_first_not_of(" (");
   const std::size_t comment = std::min(line.find("//"), line.size());
   std::string text;
@@ -50,7 +54,7 @@ std::string with_escaped_names(const std::string& line) {
     while (end < comment && is_word_letter(line[end])) ++end;
     const std::string word = line.substr(at, std::max<std::size_t>(end - at, 1));
     const bool declares = at == start && line.compare(end, 1, " ") == 0 && line.compare(end, 2, " <") != 0;
-    text += !declares && std::ranges::count(words, word) > 0 ? "\\" + word + " " : word;
+    text += !declares && is_verilog_keyword(word) ? "\\" + word + " " : word;
     at += word.size();
   }
   return text + line.substr(comment);
@@ -209,6 +213,11 @@ class Mender {
 };
 
 }  // namespace
+
+bool is_verilog_keyword(std::string_view word) {
+  static const std::vector<std::string> words = split(keywords);
+  return std::ranges::count(words, word) > 0;
+}
 
 std::string mended_verilog(std::string_view verilog, std::string_view vhdl) { return Mender(vhdl).mend(verilog); }
 

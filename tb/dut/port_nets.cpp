@@ -1,11 +1,14 @@
 #include "tb/dut/port_nets.hpp"
 
+#include "tb/design/vhdl.hpp"
 #include "tb/dut/probe.hpp"
 
 namespace bitexact {
 namespace {
 
-std::string escaped(const std::string& name) { return is_identifier(name) ? name : "\\" + name + " "; }
+std::string escaped(const std::string& name) {
+  return is_identifier(name) && !is_verilog_keyword(name) ? name : "\\" + name + " ";
+}
 
 }  // namespace
 

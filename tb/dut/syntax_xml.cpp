@@ -6,6 +6,17 @@
 namespace bitexact {
 namespace {
 
+// An instance names its module as Verilator spells it inside, with __02e for the dot of an escaped name.
+std::string decoded(std::string name) {
+  constexpr std::string_view mark = "__0";
+  for (std::size_t at = name.find(mark); at != std::string::npos; at = name.find(mark, at + 1)) {
+    const std::string digits = name.substr(at + mark.size(), 2);
+    if (digits.size() == 2 && digits.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos)
+      name.replace(at, mark.size() + 2, 1, static_cast<char>(std::stoi(digits, nullptr, 16)));
+  }
+  return name;
+}
+
 SyntaxNode node_of(const pugi::xml_node& element) {
   const auto text = [&](const char* name) -> std::string { return element.attribute(name).value(); };
   SyntaxNode node{.kind = element.name(),
@@ -13,7 +24,7 @@ SyntaxNode node_of(const pugi::xml_node& element) {
                   .id = text("id") + text("pinIndex"),
                   .type = text("dtype_id"),
                   .inner_type = text("sub_dtype_id"),
-                  .module = text("defName") + text("portIndex"),
+                  .module = decoded(text("defName")) + text("portIndex"),
                   .direction = text("dir"),
                   .range = text("left").empty() ? "" : text("left") + ":" + text("right"),
                   .edge = text("edgeType"),

@@ -54,10 +54,14 @@ TEST_CASE("init drafts a bus as a bus, and memories as memories") {
 
 TEST_CASE("init gathers numbered ports into lanes, and knows FINN's names") {
   const Workspace workspace;
-  workspace.write("dot.v", R"(module dot (input clk, ivld, ordy, input signed [7:0] a_0, a_1, b_0, b_1,
+  workspace.write("dot.v",
+                  R"(module \dot.mul (input signed [7:0] p, q, output signed [16:0] r); assign r = p * q; endmodule
+  module dot (input clk, ivld, ordy, input signed [7:0] a_0, a_1, b_0, b_1,
                                           output irdy, ovld, output signed [16:0] odat);
     assign {ovld, irdy} = {ivld, ordy};
-    assign odat = a_0 * b_0 + a_1 * b_1;
+    wire signed [16:0] product;
+    \dot.mul u_mul (a_0, b_0, product);
+    assign odat = product + a_1 * b_1;
   endmodule)");
   const Value draft = parse_toml(workspace.run({"init", "dot.v"}).output, "draft");
   const Value& input = draft.at("input").items().at(0);

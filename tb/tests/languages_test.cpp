@@ -106,6 +106,13 @@ ready = "b.ready"
 out = "b.data[7:0]"
 )";
 
+bool lacks_ghdl() {
+  if (find_program("ghdl")) return false;
+  WARN("There is no GHDL, so VHDL is not tested.");
+  SUCCEED();
+  return true;
+}
+
 fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
   std::string design(awkward_design);
   for (const std::string& name : split("shifted quotient modulus remainder size least chosen wide looked_up stored"))
@@ -117,7 +124,7 @@ fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {
 }  // namespace
 
 TEST_CASE("VHDL means what its standard says, with generics as parameters") {
-  if (!find_program("ghdl")) return SUCCEED("there is no GHDL");
+  if (lacks_ghdl()) return;
   const Workspace work;
   const fs::path design = write_awkward(work);
   const Run right = work.check(design, {"-P", "step=-2"});
@@ -129,7 +136,7 @@ TEST_CASE("VHDL means what its standard says, with generics as parameters") {
 }
 
 TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
-  if (!find_program("ghdl")) return SUCCEED("there is no GHDL");
+  if (lacks_ghdl()) return;
   const Workspace work;
   const auto output_with = [&](const std::vector<Edit>& edits) {
     const Run run = work.check(write_awkward(work, edits));
