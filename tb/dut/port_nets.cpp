@@ -12,6 +12,10 @@ std::string escaped(const std::string& name) {
 
 }  // namespace
 
+std::string adapter_name(const Binding& binding, std::size_t index) {
+  return fmt::format("{}{}_{}", adapter_prefix, index + 1, binding.adapters[index].module);
+}
+
 std::string adapter_modules(const Binding& binding, std::string_view fault) {
   if (binding.adapters.empty()) return {};
   constexpr std::string_view modules =
@@ -51,11 +55,12 @@ PortNets::PortNets(const Design& design, Style style) : design_(design), style_(
     const std::string& net = nets_[link.name] = fmt::format("{}link{}", style_.prefix, nets_.size());
     declarations_ += fmt::format("  {} [{}:0] {};\n", style_.net_type, link.bits - 1, net);
   }
-  for (std::size_t i = 0; i < design.binding.adapters.size(); ++i) add_adapter(design.binding.adapters[i], i + 1);
+  for (std::size_t i = 0; i < design.binding.adapters.size(); ++i) add_adapter(i);
 }
 
-void PortNets::add_adapter(const Adapter& adapter, std::size_t number) {
-  const std::string name = fmt::format("{}{}_{}", adapter_prefix, number, adapter.module);
+void PortNets::add_adapter(std::size_t index) {
+  const Adapter& adapter = design_.binding.adapters[index];
+  const std::string name = adapter_name(design_.binding, index);
   std::vector<std::string> connections{
       fmt::format(".clock({}), .reset({}), .enable({})", style_.clock, style_.reset, style_.enable)};
   for (const AdapterPort& port : adapter.ports) {

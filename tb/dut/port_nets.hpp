@@ -9,6 +9,7 @@
 namespace bitexact {
 
 inline constexpr std::string_view adapter_prefix = "bx_adapter_";  // Of each instance's name.
+[[nodiscard]] std::string adapter_name(const Binding& binding, std::size_t index);
 
 // The modules of tb/adapters, if the design needs any. `fault` is the statement that reports `message`, which is the
 // arguments of a $display in their brackets.
@@ -39,7 +40,7 @@ class PortNets {
 
  private:
   std::string declare(const Signal& port);
-  void add_adapter(const Adapter& adapter, std::size_t number);
+  void add_adapter(std::size_t index);
 
   const Design& design_;
   Style style_;

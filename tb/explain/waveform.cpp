@@ -178,7 +178,7 @@ class Tracer {
         outcome_.failed() ? recorder.until - std::min(recorder.until, cycles_on_screen) : 0;
     const std::uint64_t last_shown = std::min(recorder.until, first_shown + cycles_on_screen);
     const auto marker_ns = outcome_.failed() ? std::optional(marker * cycle_ns + cycle_ns / 2) : std::nullopt;
-    return Value::table({{"layout", gtkw_text(traces_to_show(design_, row, col, 2), file, first_shown * cycle_ns,
+    return Value::table({{"layout", gtkw_text(with_traffic(traces_to_show(design_, row, col, 2), design_.binding), file, first_shown * cycle_ns,
                                               (last_shown + 1) * cycle_ns, marker_ns)},
                          {"timing", recorder.diagram(marker)}});
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tb/dut/port_nets.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/paths.hpp"
 
@@ -90,6 +91,20 @@ std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::s
   return traces;
 }
 
+std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& binding) {
+  for (std::size_t i = 0; i < binding.adapters.size(); ++i) {
+    const Adapter& adapter = binding.adapters[i];
+    for (const AdapterPort& port : adapter.ports) {
+      if (port.bits.pieces.empty() || std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0)
+        continue;
+      traces.push_back({.name = adapter_name(binding, i) + "." + port.name,
+                        .group = fmt::format("{} {}", adapter.module, i + 1),
+                        .bits = port.bits.width()});
+    }
+  }
+  return traces;
+}
+
 std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_file, std::uint64_t start,
                       std::uint64_t end, std::optional<std::uint64_t> marker) {
   // GTKWave finds the waveform only if both paths are absolute. At zoom z, 200 pixels span 2^-z time units.
@@ -105,7 +120,7 @@ std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_fil
   for (auto trace = traces.begin(); trace != traces.end(); ++trace) {
     if (trace == traces.begin() || (trace - 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_begin_flag | blank_flag, trace->group);
-    const Field shown = trace->field == nullptr ? Field{.width = 1}
+    const Field shown = trace->field == nullptr ? Field{.width = trace->bits}
                         : trace->expected       ? as_expected(*trace->field)
                                                 : *trace->field;
     const int width = shown.width;

@@ -117,6 +117,10 @@ TEST_CASE("a rule of pacing passes the design that needs it, and a weaker one do
   const TestDesign wrong("paced", paced_by(weaker));
   right.expect({habit, "pass"});
   wrong.expect({habit, "raw"});
+  Words identify = wrong.arguments(habit + " --json");
+  identify.insert(identify.begin(), {"identify", TestDesign("paced").path()});
+  const Value pacing = parse_json(Workspace().run(identify).output, "identify").at("pacing");
+  CHECK(to_toml(pacing) == fmt::format(R"({{ "input 2" = {{ {} }} }})", rule));
   CHECK(exported_verdict(right, habit) == "PASS");
   CHECK(exported_verdict(wrong, habit) == "FAIL");
 }
