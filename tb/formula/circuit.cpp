@@ -137,7 +137,8 @@ Word accumulated(const Gates& gates) {
 }
 
 Word product(const Gates& gates) {
-  if (gates.circuit.keeps_products) return multiply(gates.logic, gates[0], gates[1], gates.node.span.range);
+  if (gates.circuit.keeps_products && !gates.circuit.summary)
+    return multiply(gates.logic, gates[0], gates[1], gates.node.span.range);
   const bool first_is_constant = std::ranges::all_of(gates[0], is_constant);
   return multiply_in_gates(gates.logic, gates[first_is_constant ? 1 : 0], gates[first_is_constant ? 0 : 1]);
 }
@@ -203,14 +204,16 @@ const Word& FormulaCircuit::word(NodeId id, int k) {
   const Node& node = formula[id];
   if (!node.axes.k) k = 0;
   if (const auto found = words_.find({id, k}); found != words_.end()) return found->second;
+  const auto varies = [&](NodeId operand) { return !formula[operand].span.constant(); };
+  const bool is_product = is_a(node, "multiply") && std::ranges::all_of(node.operands, varies);
+  const bool is_summed_up = summary && (node.op->signature.reduces || (is_product && keeps_products));
   // Operands first and in order, so that the logic does not depend on the order in which a compiler takes arguments.
   for (const NodeId operand : node.operands) {
-    if (!node.op->signature.reduces && !node.span.constant()) word(operand, k);
+    if (!node.op->signature.reduces && !is_summed_up && !node.span.constant()) word(operand, k);
   }
   const Word made = node.span.constant() ? constant(node.span.value())
-                    : summary && node.op->signature.reduces
-                        ? summary(id)
-                        : circuits.at(node.op->signature.name)({*this, logic, node, k});
+                    : is_summed_up       ? summary(id)
+                                         : circuits.at(node.op->signature.name)({*this, logic, node, k});
   return words_[{id, k}] = wrapped(made, Format::narrowest_for(node.span.range));
 }
 

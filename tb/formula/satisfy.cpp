@@ -1,7 +1,8 @@
-// A long sum is too large for a solver, so the first question has one term, and in place of each reduction any value
-// that its span and that term allow. Every true case is among those, so what is impossible there is impossible. What is
-// possible there is handed to the lane, which makes up terms that give those totals. Where it cannot and the sum is
-// short, the second question has every term.
+// Long sums and wide products are too hard for a solver, so it is asked up to three questions. The first has any value
+// of its span in place of each product and each reduction. The second has the products, and one term that bounds each
+// reduction. Every true case is among those of either, so what is impossible there is impossible. What is possible
+// there is handed to the lane, which makes up factors and terms that give those values. Where it cannot and the sum is
+// short, the third question has every term.
 #include "tb/formula/satisfy.hpp"
 
 #include <utility>
@@ -37,15 +38,22 @@ Answer enumerate(const Logic& logic, Bit function, double most_gates, Assignment
   return Answer::impossible;
 }
 
+enum class Detail { no_products, one_term, every_term };
+
 class Question {
  public:
-  Question(Lane& lane, int row, int col, bool in_full)
-      : lane_(lane), formula_(lane.formula), contract_(formula_.contract), row_(row), col_(col), in_full_(in_full) {
-    circuit_.keeps_products = false;
+  Question(Lane& lane, int row, int col, Detail detail)
+      : lane_(lane),
+        formula_(lane.formula),
+        contract_(formula_.contract),
+        row_(row),
+        col_(col),
+        in_full_(detail == Detail::every_term) {
+    circuit_.keeps_products = detail == Detail::no_products;
     circuit_.input = [this](const Node& leaf, int k) {
       return variable(leaf.input, in_full_ || is_a_term(leaf) ? k : -1);
     };
-    if (!in_full) circuit_.summary = [this](NodeId id) { return summary(id); };
+    if (!in_full_) circuit_.summary = [this](NodeId id) { return summary(id); };
   }
 
   Satisfied ask(NodeId condition, int most_conflicts) {
@@ -91,8 +99,8 @@ class Question {
   Word summary(NodeId id) {
     const Node& node = formula_[id];
     Word total = any_value(logic_, node.axes.k ? node.span : lane_.span(id));
-    if (!node.axes.k) totals_.emplace_back(id, total);
-    if (node.op->signature.orders_terms) return total;
+    if (!node.axes.k || is_a(node, "multiply")) totals_.emplace_back(id, total);
+    if (node.op->signature.orders_terms || is_a(node, "multiply")) return total;
     const Word& term = circuit_.word(node.operands[0]);
     if (is_a(node, "sum")) {
       const Range& one = formula_[node.operands[0]].span.range;
@@ -144,7 +152,7 @@ class Question {
       if (!in_full_ && k == 0 && !with_term) continue;
       lane_.fix(input, k < 0 ? 0 : in_full_ ? k : single, value_of(logic_, word, witness));
     }
-    for (const auto& [id, total] : totals_) lane_.steer(id, 0, Want::exactly(value_of(logic_, total, witness)));
+    for (const auto& [id, total] : totals_) lane_.steer(id, single, Want::exactly(value_of(logic_, total, witness)));
     lane_.complete();
   }
 
@@ -164,13 +172,19 @@ class Question {
 
 Satisfied satisfy(Lane& lane, NodeId condition, int most_conflicts) {
   const int terms = lane.formula.contract.max_terms();
+  std::vector<Detail> details;
+  const auto is_product = [&](NodeId id) { return is_a(lane.formula[id], "multiply"); };
+  if (std::ranges::any_of(lane.formula.cone({condition}), is_product)) details.push_back(Detail::no_products);
+  if (terms > 1) details.push_back(Detail::one_term);
+  if (terms <= most_terms_in_full) details.push_back(Detail::every_term);
   Answer overall = Answer::impossible;
   for (const auto& [row, col] : lane.formula.distinct_lanes()) {
     lane.start(row, col);
     if (!lane.formula[condition].axes.k && lane.span(condition).range == only(0)) continue;
-    Satisfied found = Question(lane, row, col, terms == 1).ask(condition, most_conflicts);
-    if (found.answer == Answer::unknown && terms > 1 && terms <= most_terms_in_full)
-      found = Question(lane, row, col, true).ask(condition, most_conflicts);
+    Satisfied found;
+    for (const Detail detail : details) {
+      if (found.answer == Answer::unknown) found = Question(lane, row, col, detail).ask(condition, most_conflicts);
+    }
     if (found.answer == Answer::possible) return found;
     if (found.answer == Answer::unknown) overall = Answer::unknown;
   }

@@ -9,7 +9,7 @@ namespace {
 struct Effort {
   int attempts, conflicts;
 };
-constexpr std::array<Effort, 3> efforts{{{.attempts = 16, .conflicts = 300},
+constexpr std::array<Effort, 3> efforts{{{.attempts = 48, .conflicts = 300},
                                          {.attempts = 300, .conflicts = 5000},
                                          {.attempts = 3000, .conflicts = 100000}}};
 // Once so many goals are missed the run is inconclusive anyway, and the others get no more than the middle effort.

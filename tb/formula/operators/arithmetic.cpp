@@ -63,8 +63,13 @@ class Multiply : public Elementwise<Multiply, 2> {
 
   // With one factor fixed, the other follows from a congruence. So factors of the kinds that often leave it a solution
   // are tried in numbers alone, and only the best is asked of the operand.
-  void steer(Site& site, const Want& want) const override {
-    if (site.node.operands[0] == site.node.operands[1]) return steer_square(site, want);
+  void steer(Site& site, const Want& given) const override {
+    if (site.node.operands[0] == site.node.operands[1]) return steer_square(site, given);
+    // Where few values have the residue, it is better to take one and factor it.
+    const bool is_rare = given.has_residue() && given.slack == 0 && given.range.count() < given.modulus * 4;
+    const Want want = is_rare && !site[0].constant() && !site[1].constant() && site.random.one_in(2)
+                          ? Want::exactly(pick(given, site.own(), site.random))
+                          : given;
     std::size_t first = site.first_of_two();
     Want wanted{.range = site[first].range};
     if (site.leads(first)) {

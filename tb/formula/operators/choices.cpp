@@ -4,6 +4,10 @@
 namespace bitexact {
 namespace {
 
+bool is_choice(const Formula& formula, NodeId id) {
+  return is_a(formula[id], "input") && !formula.contract.domains[formula[id].input].choices.empty();
+}
+
 // The other comparisons are one of these two, with its operands swapped or its result taken from 1.
 class Compare : public Elementwise<Compare, 2> {
  public:
@@ -25,7 +29,9 @@ class Compare : public Elementwise<Compare, 2> {
     Random& random = site.random;
     const bool holds = pick(want, site.own(), random) != 0;
     const Range all = site[0].range - site[1].range;
-    const bool under = equal_ ? all.max <= 0 || (all.min < 0 && random.one_in(2)) : holds;
+    // A list of choices is in order, so one that is not this one is a later one.
+    const bool goes_on = is_choice(site.lane.formula, site.node.operands[0]) && all.max > 0;
+    const bool under = equal_ ? all.max <= 0 || (all.min < 0 && !goes_on && random.one_in(2)) : holds;
     Range gaps = under ? Range{std::min<Wide>(all.min, -1), -1} : Range{equal_ ? 1 : 0, std::max<Wide>(all.max, 1)};
     // A change to an operand shows only at the edge.
     if (site.leads(0) || site.leads(1) || (!equal_ && random.one_in(4))) gaps = only(gaps.nearest(0));
@@ -34,9 +40,7 @@ class Compare : public Elementwise<Compare, 2> {
   }
 
   void add_corners(Corners& corners, NodeId id) const override {
-    const Node& first = corners[id][0].node();
-    const bool of_choice = is_a(first, "input") && !corners.formula.contract.domains[first.input].choices.empty();
-    if (!of_choice) corners.add_differences(id);
+    if (!is_choice(corners.formula, corners[id][0].id)) corners.add_differences(id);
   }
 
  private:
@@ -75,6 +79,12 @@ class Select : public Elementwise<Select, 3> {
       // A chain of choices is a list, so each of its ends is given the same chance.
       side = site.random.below(ends(site, 1) + ends(site, 2)) < ends(site, 1) ? 1 : 2;
       if (!site[0].constant() && intersection(site[side].range, want.range).empty()) side = 3 - side;
+    }
+    // The conditions of a list may all be on one input, so the one that is to hold goes first.
+    if (side == 2 && !site[0].constant() && is_a(site.lane.formula[site.node.operands[2]], "select")) {
+      site.steer(2, want);
+      site.lane.hidden |= steer_condition(site, false) != 0 && site.leads(2);
+      return;
     }
     const Wide condition = steer_condition(site, side == 1);
     site.lane.hidden |= site.leads(side) && (condition != 0) != (side == 1);

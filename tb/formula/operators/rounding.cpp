@@ -75,7 +75,7 @@ class Quotient : public Elementwise<Quotient, 2> {
   void steer(Site& site, const Want& want) const override {
     Random& random = site.random;
     const bool follows_rounding = site.lane.formula[site.node.operands[0]].op->signature.rounds;
-    if (site.by_one() && (follows_rounding || random.one_in(2))) {
+    if (site.by_one() && ((follows_rounding && divisor(site[1].range.min) > 1) || random.one_in(2))) {
       // A difference of 1 shows only at the edge between two results.
       const Rest::Base edge = site.node.rounding >= Rounding::half_up ? Rest::Base::half : Rest::Base::whole;
       return steer_rest(site, want, {.base = edge, .offset = random.between(-1, 1)}, false);
@@ -228,7 +228,7 @@ class Quotient : public Elementwise<Quotient, 2> {
     for (Wide value = seconds.min; value <= seconds.max; value += 1) {
       const bool is_goal = as_goals && divisor(value) % 2 == 0;
       add(fmt::format("a tie with a {} of {}", by_shift_ ? "shift" : "divisor", value),
-          is_goal ? std::optional(second.is(value) & parts.tie) : std::nullopt, {.second = value}, is_goal ? 2 : 1);
+          is_goal ? std::optional(second.is(value) & parts.tie) : std::nullopt, {.second = value}, is_goal ? 2 : 0);
     }
   }
 
@@ -247,7 +247,10 @@ class Quotient : public Elementwise<Quotient, 2> {
       Corner corner{.node = id,
                     .steer = steer_to({.base = base, .offset = power, .sign = sign, .parity = parity}),
                     .by_one = true};
-      if (by_shift_ && rule != Rounding::floor && rule != Rounding::half_up) {
+      // Whether one of the few values at the very top of a wide product occurs is a question of factoring.
+      const int width = bit_length(parts.value.range().largest_magnitude());
+      const bool is_at_top = width > widest_operand && bit + 4 > width;
+      if (by_shift_ && rule != Rounding::floor && rule != Rounding::half_up && !is_at_top) {
         Expr condition = parts.rest.is(power);
         if (nearest) {
           const Expr beyond = parts.rest - result.number(power);
