@@ -207,7 +207,8 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
     const bool needed = key == Key::acc || (contract.multiplies && (operand || key == Key::terms));
     const Value* value = needed ? &table.at(name_of(key)) : table.find(name_of(key));
     if (value == nullptr) continue;
-    if (has_fixed_values(*value)) continue;
+    const bool is_clamp = key == Key::clamp_min || key == Key::clamp_max;
+    if (has_fixed_values(*value) || (is_clamp && value->is(Value::Kind::text) && value->text() == "out")) continue;
     if (is_choice(key)) {
       contract[key].set_choices(read_choices(key, *value, numbers));
     } else if (key == Key::acc && contract.multiplies) {

@@ -41,35 +41,13 @@ bool says(const std::string& text, const std::string& words) {
 
 TEST_CASE("an x never becomes a lucky constant") {
   const TestDesign design("unknowns");
-  for (const char* fault : {"BitBelow",
-                            "BitAbove",
-                            "PartOverTheTop",
-                            "PartBelowTheBottom",
-                            "AscendingPart",
-                            "ArrayWord",
-                            "PackedWord",
-                            "PastTheMember",
-                            "LoopOneTooFar",
-                            "ConstantBit",
-                            "ConstantPart",
-                            "InFunction",
-                            "TableEntry",
-                            "IndexIsUnknown",
-                            "Quotient",
-                            "Remainder",
-                            "Default",
-                            "Floats",
-                            "Undriven",
-                            "OpenInput",
-                            "WriteDoesNotWrap",
-                            "ResultIsNotSet",
-                            "LocalIsNotSet",
-                            "DividingAssignment",
-                            "DelayedQuotient",
-                            "ArrayRow",
-                            "UnpackedStruct",
-                            "ReadInMacro",
-                            "ConcatenationDoesNotWrap"})
+  for (const char* fault :
+       {"BitBelow",        "BitAbove",         "SignedIndex",    "PartOverTheTop", "PartBelowTheBottom",
+        "AscendingPart",   "ArrayWord",        "PackedWord",     "PastTheMember",  "LoopOneTooFar",
+        "ConstantBit",     "ConstantPart",     "InFunction",     "TableEntry",     "IndexIsUnknown",
+        "Quotient",        "Remainder",        "Default",        "Floats",         "Undriven",
+        "OpenInput",       "WriteDoesNotWrap", "ResultIsNotSet", "LocalIsNotSet",  "DividingAssignment",
+        "DelayedQuotient", "ArrayRow",         "UnpackedStruct", "ReadInMacro",    "ConcatenationDoesNotWrap"})
     design.expect({fault, "output"});
   for (const char* right :
        {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps", "KeepsSign",
@@ -77,6 +55,33 @@ TEST_CASE("an x never becomes a lucky constant") {
     CHECK_FALSE(says(design.expect({right, "pass"}).output, "note"));
   design.expect({"ComparisonInBit31", "pass"});
   CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
+}
+
+TEST_CASE("a one-bit x that a single directed case reaches is tried as 0 and as 1") {
+  // Only the row of the vector file has this value. Whatever the x is at a random power-up, one of the ties is lucky.
+  const Workspace workspace;
+  workspace.write("m.sv", R"(
+    module m (input logic lucky, input logic [31:0] d, output logic [31:0] q);
+      wire open = 1'bx;
+      assign q = d ^ 32'(d == 32'd305419897 && open != lucky);
+    endmodule)");
+  workspace.write("design.toml", R"(
+    rtl = { top = "m", sources = ["m.sv"], tie = { lucky = 0 } }
+    contract = { acc = "int32", out = "int32" }
+    input = [{ acc = "d" }]
+    output = [{ out = "q" }])");
+  workspace.write("row.csv",
+                  "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n"
+                  "305419897,1,0,0,-2147483648,2147483647,exact,half_even,saturate,305419897\n");
+  for (const char* tie : {"lucky=0", "lucky=1"}) {
+    for (const char* seed : {"1", "2", "3", "4"}) {
+      Words options{"--tie", tie, "--seed", seed, "--cases", "100"};
+      INFO(join(options, " "));
+      CHECK(workspace.check("design.toml", options).status == exit_pass);
+      options.insert(options.end(), {"--vectors", "row.csv"});
+      CHECK(workspace.check("design.toml", options).status == exit_wrong_design);
+    }
+  }
 }
 
 TEST_CASE("an index that cannot leave its range costs nothing") {
@@ -149,6 +154,12 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"assign q = 0; assign q = 0;", ""},
       {"logic [7:0] v = d; assign q = v;", "'v' takes the value of 'd' once"},
       {"for (genvar g = 0; g < 2; g++) begin wire [3:0] h = d[4*g+:4]; assign q[4*g+:4] = h; end", ""},
+      {"bus b (); assign b.v = d; assign b.v = ~d; assign q = b.v;", "'v' has two drivers"},
+      {"always @(posedge clk) if (d[0]) for (int i = 0; i < 8; i++) q[i] <= 0;\n"
+       "always @(posedge clk) if (d[1]) for (int i = 4; i < 8; i++) q[i] <= 1;",
+       "'q' has two drivers"},
+      {"bus b[2] (); for (genvar g = 0; g < 2; g++) assign b[g].v = d + g; assign q = b[0].v ^ b[1].v;", ""},
+      {"bus b[2] (); assign b[0].v = d; assign b[1].v = ~d; assign q = b[0].v ^ b[1].v;", ""},
       {"assign q = d; assign q = d;", ""},
       {"wire [7:0] t; assign t = d[0] ? d : 'z; assign t = d[0] ? 'z : d; assign q = t;", ""},
       {"integer i; always @* for (i = 0; i < 4; i++) q[i] = d[i]; always @* for (i = 4; i < 8; i++) q[i] = d[i];", ""},
@@ -157,8 +168,10 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"int n; always @(posedge clk) n <= 1; always @(posedge clk) n <= 2; final $display(n); assign q = d;", ""},
       {"logic [7:0] k = 1, v = k + 1; assign q = d + v;", ""},
   }));
-  const std::string refusal =
-      Snippet(row.body, "module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule").refusal();
+  const std::string refusal = Snippet(row.body,
+                                      "interface bus; logic [7:0] v; endinterface\n"
+                                      "module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule")
+                                  .refusal();
   INFO(row.body << "\n" << refusal);
   CHECK(says(refusal, row.cause));
   CHECK(refusal.empty() == std::string(row.cause).empty());

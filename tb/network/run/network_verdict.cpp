@@ -21,6 +21,14 @@ std::string narrow_accumulator(const NetworkResult& result) {
                      worst->name, worst->bits_needed);
 }
 
+// Empty unless a longer input might overflow the accumulator before it does the runtime's int32.
+std::string limited_length(const Provenance& provenance, const LayerResult& total) {
+  const bool can_grow = !provenance.free_sums.empty() || !provenance.free_axes.value_or("").empty();
+  if (!can_grow || !total.computed_weights || total.can_overflow || total.bits_present >= 32) return {};
+  return fmt::format("{} bits are known to be enough only for {}", total.bits_present,
+                     inputs_covered(provenance, true));
+}
+
 // No layer gave anything but what the runtime gave for the same operands.
 bool layers_are_exact(const LayerResult& total) { return total.changed.count == 0 && total.departed.count == 0; }
 
@@ -34,6 +42,8 @@ std::string doubt_of(const NetworkResult& result, const NetworkOptions& options,
     return fmt::format("the RTL equals the reference, but {} departs from its own recipe, first in layer {}", runtime,
                        departing->name);
   }
+  if (result.end_to_end && result.end_to_end->finals.outputs == 0 && !result.first_wrong)
+    return "the model gave no final output of numbers, so nothing was compared at its end";
   if (sweep && sweep->chosen().result != result.end_to_end) return "the RTL does not end as the sweep's reference did";
   if (result.end_to_end && result.end_to_end->finals.changed > 0 && !result.first_wrong &&
       layers_are_exact(result.total())) {
@@ -61,6 +71,7 @@ Claim claim_of(const NetworkResult& result, const NetworkOptions& options, const
   reserve(!result.design.value().contract.multiplies, "only conversions are checked, since the design forms no sums");
   reserve(total.pre_clip && total.out.compared == 0, "only sums are checked, since the design converts none");
   reserve(true, narrow_accumulator(result));
+  reserve(true, limited_length(result.provenance, total));
   reserve(total.wrapped > 0, "the network relies on sums that wrap at 32 bits");
   reserve(total.changed.count > 0,
           fmt::format("this point changes {} and {}", counted(total.changed.count, "layer output"),
@@ -87,8 +98,11 @@ std::string beyond_design(const NetworkResult& result) {
 
 // The sums of a layer with constant weights are as long as those are. Computed ones can have any length.
 std::string inputs_covered(const Provenance& provenance, bool computed_weights) {
-  if (!computed_weights || provenance.free_axes == "") return "any input";
-  return provenance.free_axes ? "inputs no larger than " + *provenance.free_axes : "inputs of the captured shapes";
+  if (!computed_weights) return "any input";
+  if (!provenance.free_sums.empty())
+    return fmt::format("inputs that make the sums of {} no longer than here", join(provenance.free_sums));
+  if (!provenance.free_axes) return "inputs of the captured shapes";
+  return provenance.free_axes->empty() ? "any input" : "inputs no larger than " + *provenance.free_axes;
 }
 
 }  // namespace bitexact
