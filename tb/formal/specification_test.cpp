@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "tb/formal/merge.hpp"
+#include "tb/formula/shorthand.hpp"
 #include "tb/logic/sat.hpp"
 #include "tb/support/random.hpp"
 #include "tb/tests/catch.hpp"
-#include "tb/formula/shorthand.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -72,9 +72,11 @@ TEST_CASE("the specification rounds every small value as the golden reference do
   contract[Key::acc].set(Format{5});
   contract[Key::shift].set(Range{-1, 6});
   contract[Key::rounding].set_choices({0, 1, 2, 3, 4, 5, 6, 7, 8});
+  contract.formula = formula_of_keys(contract);
   Logic logic;
   const AnyCase any(logic, contract);
-  const Word pre_clip = specified_pre_clip(logic, contract, any, 0), variables = logic.support(pre_clip);
+  const Word pre_clip = any.lane(logic, contract, 0, 0).word(contract.formula->find(Result::pre_clip)->node),
+             variables = logic.support(pre_clip);
   std::set<std::tuple<Wide, Wide, Wide>> seen;
   for (std::size_t bits = 0; bits >> variables.size() == 0; ++bits) {
     Assignment assignment;
@@ -95,8 +97,8 @@ TEST_CASE("a case of variables stands for every case of the contract, and for no
   contract[Key::clamp_max].set(Range{-1, 3});
   Logic logic;
   const AnyCase any(logic, contract);
-  Word bits = resized(any.at(Key::clamp_min, 0), 4);
-  for (const Bit bit : resized(any.at(Key::clamp_max, 0), 4)) bits.push_back(bit);
+  Word bits = resized(any.at(input_of(Key::clamp_min), 0), 4);
+  for (const Bit bit : resized(any.at(input_of(Key::clamp_max), 0), 4)) bits.push_back(bit);
   // Of 6 * 5 pairs, three cross.
   CHECK(all_values(logic, bits, 100, Deadline(600)).value().size() == 27);
 }
