@@ -75,10 +75,11 @@ Value findings(const Design& design, const ModelInterface& model, std::uint64_t 
 void print(const Value& found, const Design& design) {
   const bool passes = found.at("passes").boolean();
   const char* proviso = found.at("pacing").entries().empty() ? "" : ", but only with the pacing below";
-  fmt::print("# {}\n[contract]\n", passes ? fmt::format("'{}' passes under this contract{}.", design.netlist.top, proviso)
-                                          : fmt::format("No contract was found under which '{}' passes; this is the "
-                                                        "nearest. `bitexact check` says what goes wrong.",
-                                                        design.netlist.top));
+  fmt::print("# {}\n[contract]\n", passes
+                                       ? fmt::format("'{}' passes under this contract{}.", design.netlist.top, proviso)
+                                       : fmt::format("No contract was found under which '{}' passes; this is the "
+                                                     "nearest. `bitexact check` says what goes wrong.",
+                                                     design.netlist.top));
   for (const Value& entry : found.at("contract").entries()) {
     fmt::print("{} = {}{}\n", entry.key, to_toml(entry),
                found.at("changed").find(entry.key) != nullptr ? "  # changed" : "");
@@ -90,7 +91,8 @@ void print(const Value& found, const Design& design) {
                latency == *output.latency ? "" : fmt::format(" (changed from {})", *output.latency));
   }
   for (const Value& input : found.at("pacing").entries()) {
-    fmt::print("\n# {} needs these rules. If its sender does not keep them, the design is wrong.\n", join(split(input.key), " "));
+    fmt::print("\n# {} needs these rules. If its sender does not keep them, the design is wrong.\n",
+               join(split(input.key), " "));
     for (const Value& rule : input.entries()) fmt::print("#   {} = {}\n", rule.key, to_toml(rule));
   }
   const std::vector<std::string> lines = alternative_lines(found.at("indistinguishable").items());

@@ -95,7 +95,8 @@ std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& bindin
   for (std::size_t i = 0; i < binding.adapters.size(); ++i) {
     const Adapter& adapter = binding.adapters[i];
     for (const AdapterPort& port : adapter.ports) {
-      if (port.bits.pieces.empty() || std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0)
+      if (port.bits.pieces.empty() ||
+          std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0)
         continue;
       traces.push_back({.name = adapter_name(binding, i) + "." + port.name,
                         .group = fmt::format("{} {}", adapter.module, i + 1),

@@ -17,7 +17,7 @@ struct Trace {
   std::size_t lane = 0;
   bool expected = false;
   std::uint64_t control_bit = 0, status_bit = 0;  // Where a signal of one bit is read, if it is one of the design's.
-  int bits = 1;  // Of a signal that is no field.
+  int bits = 1;                                   // Of a signal that is no field.
 };
 
 // Of a wide field, only the lanes of the tile's `row` and `col` and a few beside them.
