@@ -16,5 +16,8 @@ void translate_vhdl(Sources& sources, const Place& at);
 
 // GHDL's Verilog, mended where it says something else than the same netlist does in GHDL's VHDL.
 [[nodiscard]] std::string mended_verilog(std::string_view verilog, std::string_view vhdl);
+// A part of that, for the module from line `first` on. `edges` has the event, such as "posedge clk", of each edge gate.
+void restore_registers(std::vector<std::string>& lines, std::size_t first,
+                       const std::map<std::string, std::string>& edges);
 
 }  // namespace bitexact

@@ -78,9 +78,20 @@ std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
   return defaults;
 }
 
+// From each net that is true at a clock's edge to that clock.
+std::map<std::string, std::string> clocks_in(std::string_view vhdl) {
+  std::map<std::string, std::string> clocks;
+  for (const std::string& line : split(vhdl, "\n")) {
+    if (!line.ends_with(") else '0';")) continue;
+    const std::vector<std::string> words = split(line, " ()");
+    if (words.size() == 8 && words[4].ends_with("ing_edge")) clocks[words[0]] = words[5];
+  }
+  return clocks;
+}
+
 class Mender {
  public:
-  explicit Mender(std::string_view vhdl) : defaults_(defaults_in(vhdl)) {}
+  explicit Mender(std::string_view vhdl) : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)) {}
 
   std::string mend(std::string_view verilog) && {
     for (const std::string& line : split(verilog, "\n")) take(line);
@@ -100,7 +111,11 @@ class Mender {
     if (line.starts_with("module ")) {
       nets_.clear();
       driven_.clear();
+      edges_.clear();
+      module_start_ = lines_.size();
     }
+    if (line.ends_with("1'b0; // posedge") || line.ends_with("1'b0; // negedge")) take_edge(line);
+    if (line == "endmodule") restore_registers(lines_, module_start_, edges_);
     declare(line);
     if (line.ends_with("// (isignal)") && line.starts_with("    ")) return take_signal(line);
     if (line.starts_with("    ") && !lines_.empty() && lines_.back() == "  initial") return take_initial(line);
@@ -150,7 +165,7 @@ class Mender {
 
   void take_initial(const std::string& line) {
     if (driven_.contains(split(line).front())) {
-      lines_.pop_back();
+      lines_.back() = "  // initial " + replace_all(std::string(trim(line)), " <= ", " = ");
     } else {
       lines_.push_back(replace_all(line, " <= ", " = "));
     }
@@ -166,11 +181,20 @@ class Mender {
     in_choice_ = false;
     if (choice_.empty()) return;
     if (!defaults_.contains(choice_)) refuse("a choice without a default");
-    // In the VHDL, the top entity's ports go by the names of their copies.
-    std::string value = defaults_.at(choice_);
+    lines_.push_back(fmt::format("      default: {} = {};", choice_, in_verilog(defaults_.at(choice_))));
+  }
+
+  void take_edge(const std::string& line) {
+    const std::vector<std::string> words = split(line);
+    if (!clocks_.contains(words.at(1))) refuse(line);
+    edges_[words[1]] = words.back() + " " + in_verilog(clocks_.at(words[1]));
+  }
+
+  // In the VHDL, the top entity's ports go by the names of their copies.
+  [[nodiscard]] std::string in_verilog(std::string value) const {
     if (value.starts_with("wrap_") && !nets_.contains(value)) value.erase(0, 5);
-    if (value.find('\'') == std::string::npos && !nets_.contains(value)) refuse("a choice of " + value);
-    lines_.push_back(fmt::format("      default: {} = {};", choice_, value));
+    if (value.find('\'') == std::string::npos && !nets_.contains(value)) refuse("a use of " + value);
+    return value;
   }
 
   [[nodiscard]] std::string gate(const std::string& line) const {
@@ -191,7 +215,7 @@ class Mender {
         {std::regex(R"(  (\w+) <= (\S+);(?: -- \(\w+\))?)"), "  assign $1 = $2;"},
         {std::regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
         // An edge is part of a condition only for the registers of that edge.
-        {std::regex(R"((  assign \w+ = )1'b0; (// (?:pos|neg)edge))"), "$1 1'b1; $2"},
+        {std::regex(R"((  assign \w+ )= 1'b0; (// (?:pos|neg)edge))"), "$1= 1'b1; $2"},
     };
     static const std::regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)\] <= (\S+);)");
     std::smatch match;
@@ -203,7 +227,9 @@ class Mender {
     return line;
   }
 
-  const std::map<std::string, std::string> defaults_;
+  const std::map<std::string, std::string> defaults_, clocks_;
+  std::map<std::string, std::string> edges_;
+  std::size_t module_start_ = 0;
   std::vector<std::string> lines_;
   std::map<std::string, std::size_t> nets_;  // Of the current module, each with the line that declares it.
   std::set<std::string> driven_;

@@ -152,8 +152,18 @@ class Diagnoser {
 
   void conclude(const std::string& kind, const std::string& says) {
     failure_.kind = kind;
-    if (kind == "latency" || kind == "handshake") failure_.stage = "protocol";
+    if (kind == "latency" || (kind == "handshake" && !idles_on_zeros())) failure_.stage = "protocol";
     failure_.text = sentences({says, example_});
+  }
+
+  // Every stall is then a beat of zeros, which the design may add like any other. A wrong value keeps its own stage.
+  [[nodiscard]] bool idles_on_zeros() const {
+    std::uint32_t others = possible_stalls(design_.binding);
+    if (others == 0) return false;
+    for (std::size_t i = 0; i < design_.binding.inputs.size(); ++i) {
+      if (design_.binding.inputs[i].pacing.idle == Idle::zero) others &= ~stall::valid(i);
+    }
+    return others == 0;
   }
 
   bool explain_latency() {

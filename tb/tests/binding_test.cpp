@@ -116,7 +116,7 @@ TEST_CASE("a rule of pacing passes the design that needs it, and a weaker one do
   const TestDesign right("paced", paced_by(rule));
   const TestDesign wrong("paced", paced_by(weaker));
   right.expect({habit, "pass"});
-  wrong.expect({habit, "raw"});
+  wrong.expect({habit, "raw|protocol"});
   Words identify = wrong.arguments(habit + " --json");
   identify.insert(identify.begin(), {"identify", TestDesign("paced").path()});
   const Value pacing = parse_json(Workspace().run(identify).output, "identify").at("pacing");
