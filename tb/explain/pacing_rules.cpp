@@ -52,7 +52,8 @@ Identity identify_with_pacing(const Design& design, const ModelInterface& model,
   Identity plain = identify(design, model, seed);
   const std::vector<std::size_t> inputs = paced_inputs(design);
   if (plain.passes || inputs.empty()) return plain;
-  for (const std::string_view idle : idle_names) {
+  // A design that passes with junk passes with either of these.
+  for (const std::string_view idle : {"hold", "zero"}) {
     for (const int interval : {1, longest_interval_tried}) {
       Design gentle = design;
       for (const std::size_t input : inputs) {
