@@ -93,6 +93,14 @@ Word in_float32_digits(const Gates& gates) {
   return add(logic, bitwise_and(logic, number, inverse(dropped)), step);
 }
 
+Word leading_zeros(const Gates& gates) {
+  const int bits = gates.node.type.bits;
+  Word count = constant(bits);
+  for (int bit = 0; bit < bits; ++bit)
+    count = choose(gates.logic, bit_at(gates[0], bit), constant(bits - 1 - bit), count);
+  return count;
+}
+
 // A tree of choices, one level for each bit of the index.
 Word entry_of(Logic& logic, std::vector<Word> entries, const Word& index) {
   for (std::size_t bit = 0; entries.size() > 1; ++bit) {
@@ -154,6 +162,7 @@ const std::map<std::string_view, Word (*)(const Gates&)> circuits{
     {"multiply", product},
     {"shift_left", [](G g) { return shift_left(g.logic, g[0], g[1], g.node.span.range.signed_bits()); }},
     {"abs", [](G g) { return negated_if(g.logic, sign_of(g[0]), g[0]); }},
+    {"leading_zeros", leading_zeros},
     {"round", rounded},
     {"divide", divided},
     {"low_bits", [](G g) { return bitwise_and(g.logic, g[0], dropped_bits(g)); }},

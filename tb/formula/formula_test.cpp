@@ -41,6 +41,7 @@ TEST_CASE("each operator gives the value worked by hand, and so does its circuit
       {"a > 0 ? 1 : b > 0 ? 2 : 3", 2},
       {"abs(a) + min(a, b) * max(a, b)", -20},
       {"clamp(a, -n, b)", -4},
+      {"leading_zeros(abs(a), uint8) * 10 + leading_zeros(n - 1, uint3)", 41},
       {"a * a", 100},
       {"round(a, 2, half_even) * 10 + round(a, 2, half_away)", -23},
       {"round(a, n, ceil) + round(a, n, odd)", -1},

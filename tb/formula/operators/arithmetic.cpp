@@ -1,4 +1,4 @@
-// Exact arithmetic: sums, differences, products, left shifts and magnitudes.
+// Exact arithmetic: sums, differences, products, left shifts, magnitudes and leading zeros.
 #include "tb/formula/corners.hpp"
 
 namespace bitexact {
@@ -281,6 +281,42 @@ class Abs : public Elementwise<Abs, 1> {
   }
 };
 
+// leading_zeros(v, TYPE): how many of the type's bits lie above the highest 1 of v.
+class LeadingZeros : public Elementwise<LeadingZeros, 1> {
+ public:
+  LeadingZeros() : Elementwise({.name = "leading_zeros", .arguments = "vt"}) {}
+
+  template <class T>
+  T of(const Node& node, const T& value) const {
+    return node.type.bits - bit_length(value);
+  }
+  Span bounds(const Node& node, OperandSpans& operands) const {
+    return Span::over({of(node, operands[0].range.max), of(node, operands[0].range.min)});
+  }
+
+  std::string objection(const Formula& formula, const Node& node) const override {
+    const Range &values = formula[node.operands[0]].span.range, all{0, power_of_two(node.type.bits) - 1};
+    return all.contains(values) ? ""
+                                : fmt::format("its operand is {}, and must stay within {}", values.str(), all.str());
+  }
+
+  void steer(Site& site, const Want& want) const override {
+    const Wide above = power_of_two(site.node.type.bits - static_cast<int>(pick(want, site.own(), site.random)));
+    site.steer(0, {.range = {above / 2, above - 1}});
+  }
+
+  void add_corners(Corners& corners, NodeId id) const override {
+    const Expr count = corners[id], visible = corners.shows(id);
+    for (Wide zeros = count.range().min; zeros <= count.range().max; zeros += 1) {
+      corners.add({.node = id,
+                   .name = "a count of " + zeros.str(),
+                   .condition = count.is(zeros) & visible,
+                   .steer = steer_into(only(zeros)),
+                   .weight = 4});
+    }
+  }
+};
+
 }  // namespace
 
 std::string objection_to_shift(const Range& places) {
@@ -293,7 +329,8 @@ Operators arithmetic_operators() {
   static const Multiply multiply;
   static const ShiftLeft shift_left;
   static const Abs abs;
-  return {&add, &subtract, &multiply, &shift_left, &abs};
+  static const LeadingZeros leading_zeros;
+  return {&add, &subtract, &multiply, &shift_left, &abs, &leading_zeros};
 }
 
 }  // namespace bitexact
