@@ -285,7 +285,7 @@ TEST_CASE("prove says that it cannot read C code") {
 TEST_CASE("prove refuses a design that multiplies and adds") {
   const Run run = Workspace().run({"prove", in_repository("examples/fir_filter/design.toml")});
   CHECK(run.status == 2);
-  CHECK(says(run, "`prove` takes conversion blocks"));
+  CHECK(says(run, "`prove` takes no sum, min or max over several terms"));
 }
 
 }  // namespace

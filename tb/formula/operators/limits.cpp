@@ -186,12 +186,12 @@ class Wrap : public Elementwise<Wrap, 1> {
   }
 
   void add_corners(Corners& corners, NodeId id) const override {
-    const Expr value = corners[id][0], visible = corners.shows(id);
+    const Expr value = corners[id][0];
     const Range type = corners.formula[id].type.range();
     for (const Wide& edge : {type.min - 1, type.min, type.max, type.max + 1}) {
       corners.add({.node = id,
                    .name = "of " + edge.str(),
-                   .condition = value.is(edge) & visible,
+                   .condition = value.is(edge),
                    .steer = [edge](Site& site, const Want&) { site.insist(0, Want::exactly(edge)); },
                    .weight = 4});
     }
