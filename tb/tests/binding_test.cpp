@@ -117,12 +117,20 @@ TEST_CASE("a rule of pacing passes the design that needs it, and a weaker one do
   const TestDesign wrong("paced", paced_by(weaker));
   right.expect({habit, "pass"});
   wrong.expect({habit, "raw|protocol"});
-  Words identify = wrong.arguments(habit + " --json");
-  identify.insert(identify.begin(), {"identify", TestDesign("paced").path()});
-  const Value pacing = parse_json(Workspace().run(identify).output, "identify").at("pacing");
-  CHECK(to_toml(pacing) == fmt::format(R"({{ "input 2" = {{ {} }} }})", rule));
   CHECK(exported_verdict(right, habit) == "PASS");
   CHECK(exported_verdict(wrong, habit) == "FAIL");
+}
+
+TEST_CASE("identify finds the weakest rule that a design needs") {
+  const auto [habit, rule] = GENERATE(table<std::string, std::string>({
+      {"ReadsAgain", R"(idle = "hold")"},
+      {"NeedsThreeCycles", "interval = 3"},
+  }));
+  const TestDesign design("paced");
+  Words arguments = design.arguments(habit + " --json");
+  arguments.insert(arguments.begin(), {"identify", design.path()});
+  const Value pacing = parse_json(Workspace().run(arguments).output, "identify").at("pacing");
+  CHECK(to_toml(pacing) == fmt::format(R"({{ "input 2" = {{ {} }} }})", rule));
 }
 
 TEST_CASE("a bus, a memory or a pace that cannot be is refused with its place") {

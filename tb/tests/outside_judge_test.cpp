@@ -28,6 +28,7 @@ Words joined(Words words, const Words& more) {
 
 // Without the bench, so that no fault of the bench's can pass for a limit of Icarus.
 bool icarus_reads(const fs::path& design) {
+  if (design.parent_path().filename().string().starts_with("vhdl_") && !find_program("ghdl")) return false;
   const Sources sources = read_design_file(design).sources;
   Words words{"-s", sources.top};
   words.insert(words.end(), sources.files.begin(), sources.files.end());
