@@ -80,6 +80,12 @@ TEST_CASE("Wishbone has cyc without stb, and allows no answer then") {
   CHECK(exported_verdict(design, "") == "PASS");
 }
 
+TEST_CASE("signals names the ports of a bus, and a transfer is tried again for as long as it gets rty") {
+  Edits edits = on_wishbone();
+  edits.push_back({"[bus]", "[bus]\nsignals = { rty = \"wb_err_o\", err = \"S_BVALID\" }"});
+  TestDesign("peripheral", edits).expect_each({{"", "pass"}, {"Errs", "protocol hang"}});
+}
+
 TEST_CASE("each command gets one reply, which stands until it is taken") {
   const TestDesign design("peripheral", on_commands());
   design.expect_each({{"", "pass"}, {"AnswersEarly", "protocol handshake"}});

@@ -19,7 +19,7 @@ TEST_CASE("a mistake in a design file is pointed at and mended") {
       {{R"(raw = "sum")", R"(raw = "u_mac.sum")"}, R"("u_mac.sum")", "has no signal", "below the top"},
       {{R"(raw = "sum")", R"(raw = "sum[22:0]")"}, R"("sum[22:0]")", "outside", "within"},
       {{R"(raw = "sum")", R"(raw = "x")"}, R"("x")", "is an input", "name an output"},
-      {{R"(raw = "sum")", ""}, "[[output]]", "observes nothing", "bind raw"},
+      {{R"(raw = "sum")", ""}, "[[output]]", "no result is observed", "bind raw"},
       {{R"(raw = "sum")", R"(out = "sum")"}, "out =", "no out", "add the output's type"},
       {{R"(x = "x")", R"(x = "sum")"}, R"("sum")", "not an input", "input ports"},
       {{R"(x = "x")", R"(x = "w[0]")"}, R"("w")", "driven twice", "once"},
