@@ -21,6 +21,11 @@ class WindowFinder {
       const int row = random_.between(0, contract_.rows - 1);
       lane_.start(row, random_.between(0, contract_.cols - 1));
       draw_operands(std::max(attempt + 1 - attempts_at_full_size, 0));
+      if (const auto bounds = contract_.ordered_pair(); bounds && !random_.one_in(8)) {
+        lane_.fix(bounds->first, 0, contract_.domains[bounds->first].range.min);
+        lane_.fix(bounds->second, 0, contract_.domains[bounds->second].range.max);
+      }
+      settle_sums();
       lane_.follow(corners_.route_to(typical, random_));
       lane_.complete();
       if (const int count = hiding_nodes(); !best || count < std::get<int>(*best))
@@ -40,14 +45,16 @@ class WindowFinder {
   }
 
  private:
-  // A few random terms stand for a long sum. Their total grows as the root of its length, so each is repeated only that
-  // often, and the other terms are at the middle of the windows, which gives the sum its drift.
+  // A few random terms stand for a long sum. Their total grows as the root of its length, so each is repeated only
+  // about that often, and the other terms are at the middle of the windows, which gives the sum its drift.
   void draw_operands(int narrowing) {
-    const auto terms = static_cast<std::size_t>(random_.between(contract_.terms().min, contract_.terms().max));
+    const auto terms = static_cast<std::size_t>(
+        random_.between(contract_.terms().nearest(contract_.terms().max * 3 / 4), contract_.terms().max));
     const bool is_sampled = terms > 2 * sampled_terms && !corners_.formula.terms_differ();
     std::vector<std::size_t> counts(terms, 1);
     if (is_sampled) {
-      counts.assign(sampled_terms, static_cast<std::size_t>(std::sqrt(terms / sampled_terms)));
+      counts.assign(sampled_terms, std::min(static_cast<std::size_t>(2 * std::sqrt(terms / sampled_terms)),
+                                            (terms - 1) / sampled_terms));
       counts.push_back(terms - sampled_terms * counts.front());
     }
     lane_.lay_out(counts);
@@ -70,6 +77,23 @@ class WindowFinder {
     }
   }
 
+  // The solver would make a zero point or a bias cancel this one sum, which would suit no other.
+  void settle_sums() {
+    const Formula& formula = corners_.formula;
+    for (const NodeId id : corners_.nodes()) {
+      const Node& node = formula[id];
+      if (node.op->signature.reduces) lane_.settle(id, 0);
+      if (!is_a(node, "add") || node.axes.k) continue;
+      for (const std::size_t side : {0, 1}) {
+        const NodeId sum = node.operands[side], bias = node.operands[1 - side];
+        if (!is_a(formula[sum], "sum") || !is_a(formula[bias], "input")) continue;
+        const Wide total = lane_.span(sum).value();
+        const Wide reach = magnitude(total) << (random_.one_in(4) ? random_.between(0, 16) : 0);
+        lane_.steer(bias, 0, {.range = total < 0 ? Range{-reach, 0} : Range{0, reach}});
+      }
+    }
+  }
+
   int hiding_nodes() {
     return static_cast<int>(std::ranges::count_if(corners_.nodes(), [&](NodeId id) { return lane_.hides(id); }));
   }
@@ -85,6 +109,11 @@ class WindowFinder {
       return hiding_nodes() <= most_hiding;
     };
     windows_[input] = only(value);
+    // A bound that suits this one value would limit most others.
+    if (const auto bounds = contract_.ordered_pair(); bounds && (input == bounds->first || input == bounds->second)) {
+      windows_[input] = around(value, random_.one_in(2) ? Wide{0} : all.count() / 8);
+      return;
+    }
     for (const Range& window : {all, around(0, size), around(0, magnitude(value)), around(value, size / 4),
                                 around(value, size / 32), around(value, 1)}) {
       if (!is_harmless(window.min) || !is_harmless(window.max)) continue;

@@ -142,8 +142,10 @@ class Clamp : public Elementwise<Clamp, 3> {
       const Range positive{power_of_two(bit), power_of_two(bit) + low_bits};
       for (const Range& values : {positive, only(-1) - positive}) {
         if (intersection(values, range).empty()) continue;
-        // The top of a span that is not tight may be out of reach for reasons that are hard to prove.
-        const bool is_goal = value.node().tight || range.contains(Range{4, 4} * values);
+        // The top of a span that is not tight may be out of reach for reasons that are hard to prove, and whether so
+        // few values so far out are products is a question of factoring.
+        const bool is_goal =
+            bit - kept < widest_operand && (value.node().tight || range.contains(Range{4, 4} * values));
         corners.add({.node = id,
                      .name = fmt::format("a {} value whose only excess bit is {}",
                                          values.min < 0 ? "negative" : "positive", bit),

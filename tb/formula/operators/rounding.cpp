@@ -68,9 +68,7 @@ class Quotient : public Elementwise<Quotient, 2> {
     return is_a(second, "constant") && divisor(second.number) == 1 ? std::optional(node.operands[0]) : std::nullopt;
   }
 
-  bool hides(Site& site) const override {
-    return site[0].value() != 0 && magnitude(site[0].value()) * 4 < divisor(site[1].value());
-  }
+  bool hides(Site& site) const override { return magnitude(site[0].value()) * 4 < divisor(site[1].value()); }
 
   void steer(Site& site, const Want& want) const override {
     Random& random = site.random;
