@@ -130,9 +130,12 @@ class Drawer {
     // Windows suit only the configuration that was drawn from them.
     if (from == 0 || !draw_.one_configuration || !has_configuration_)
       chosen_ = random_.below(std::max<std::size_t>(windows_.size(), 1));
+    // Now and then one input leaves its window.
+    const std::size_t unmatched = random_.below(8 * std::max<std::size_t>(slots_.size(), 1));
     for (const Slot& slot : slots_) {
       Window window = slot.all;
-      if (style == Style::matched && !random_.one_in(16)) window = window_of(windows_[chosen_][slot.input]);
+      if (style == Style::matched && unmatched != static_cast<std::size_t>(&slot - slots_.data()))
+        window = window_of(windows_[chosen_][slot.input]);
       if (style == Style::any_size) {
         const int bits = static_cast<int>(random_.below(slot.bits + 1));
         const T reach = T{1} << bits;
@@ -183,7 +186,9 @@ class Drawer {
       for (std::size_t i = 0; i < drawn.size(); ++i) drawn[i] = static_cast<T>(domain.fixed[i % slot.lanes]);
     } else if (!domain.choices.empty()) {
       const bool changes = draw_.spread == Spread::uniform || random.one_in(4);
-      const int lasting = random.pick(domain.choices);
+      // A switch such as a ReLU hides half of the values, so it is off more often than on.
+      const int lasting =
+          domain.choices.size() == 2 && random.one_in(2) ? domain.choices.front() : random.pick(domain.choices);
       for (T& value : drawn) value = changes ? random.pick(domain.choices) : lasting;
     } else {
       // Trailing zeros make exact results and ties, which uniform bits hardly ever do.

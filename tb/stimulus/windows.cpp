@@ -120,7 +120,13 @@ class WindowFinder {
       windows_[input] = window;
       break;
     }
-    lane_.fix(input, 0, value);
+    // Zero points multiply each other, so the next is tried beside the farthest value of this one.
+    const auto adds_it_up = [&](NodeId id) {
+      return corners_.formula[id].op->signature.reduces && (corners_.formula[id].support >> input & 1) != 0;
+    };
+    const Range& window = windows_[input];
+    const Wide& farthest = -window.min > window.max ? window.min : window.max;
+    lane_.fix(input, 0, std::ranges::any_of(corners_.nodes(), adds_it_up) ? farthest : value);
   }
 
   const Corners& corners_;
