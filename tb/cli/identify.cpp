@@ -6,6 +6,7 @@
 #include "tb/cli/common.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/explain/confirm.hpp"
+#include "tb/explain/pacing_rules.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/sim/workers.hpp"
 
@@ -56,7 +57,7 @@ std::vector<std::string> alternative_lines(const std::vector<Value>& alternative
 }
 
 Value findings(const Design& design, const ModelInterface& model, std::uint64_t seed) {
-  const Identity identity = identify(design, model, seed);
+  const Identity identity = identify_with_pacing(design, model, seed);
   Value latencies = Value::table();
   for (const Channel& output : identity.design.binding.outputs) {
     if (output.latency) latencies.set(output.name, *output.latency);
@@ -66,16 +67,19 @@ Value findings(const Design& design, const ModelInterface& model, std::uint64_t 
        {"passes", identity.passes},
        {"changed", identity.keys},
        {"latency", latencies},
+       {"pacing", changed_pacing(design, identity.design)},
        {"indistinguishable",
         Value::list(identity.passes ? indistinguishable(identity.design, model, seed) : std::vector<Value>())}});
 }
 
 void print(const Value& found, const Design& design) {
   const bool passes = found.at("passes").boolean();
-  fmt::print("# {}\n[contract]\n", passes ? fmt::format("'{}' passes under this contract.", design.netlist.top)
-                                          : fmt::format("No contract was found under which '{}' passes; this is the "
-                                                        "nearest. `bitexact check` says what goes wrong.",
-                                                        design.netlist.top));
+  const char* proviso = found.at("pacing").entries().empty() ? "" : ", but only with the pacing below";
+  fmt::print("# {}\n[contract]\n", passes
+                                       ? fmt::format("'{}' passes under this contract{}.", design.netlist.top, proviso)
+                                       : fmt::format("No contract was found under which '{}' passes; this is the "
+                                                     "nearest. `bitexact check` says what goes wrong.",
+                                                     design.netlist.top));
   for (const Value& entry : found.at("contract").entries()) {
     fmt::print("{} = {}{}\n", entry.key, to_toml(entry),
                found.at("changed").find(entry.key) != nullptr ? "  # changed" : "");
@@ -85,6 +89,11 @@ void print(const Value& found, const Design& design) {
     const Wide latency = found.at("latency").at(output.name).integer();
     fmt::print("\n# {}: latency = {}{}\n", join(split(output.name), " "), latency,
                latency == *output.latency ? "" : fmt::format(" (changed from {})", *output.latency));
+  }
+  for (const Value& input : found.at("pacing").entries()) {
+    fmt::print("\n# {} needs these rules. If its sender does not keep them, the design is wrong.\n",
+               join(split(input.key), " "));
+    for (const Value& rule : input.entries()) fmt::print("#   {} = {}\n", rule.key, to_toml(rule));
   }
   const std::vector<std::string> lines = alternative_lines(found.at("indistinguishable").items());
   if (!lines.empty()) fmt::print("\n# The evidence cannot tell it from:\n#   {}\n", join(lines, "\n#   "));
@@ -106,7 +115,9 @@ class Identify : public Subcommand {
     // What is identified is the text and the build that decide `check`'s verdict.
     run_.cases = 0;
     run_.stop_at_first = true;
-    const Confirmed decisive = confirmed_check(load_design(path_, overrides_), run_);
+    const Design given = load_design(path_, overrides_);
+    need_standard_contract(given, "`identify`");
+    const Confirmed decisive = confirmed_check(given, run_);
     for (const std::string& note : decisive.record.notes) fmt::print(stderr, "note: {}\n", note);
     const Design& design = *decisive.design;
     const ModelLibrary& library = decisive.library;

@@ -12,8 +12,6 @@ std::string part(const std::string& name, std::size_t low, int width) {
 }
 std::string bit(const char* word, std::uint64_t mask) { return fmt::format("{}[{}]", word, std::countr_zero(mask)); }
 std::string tie_port(std::size_t index) { return fmt::format("bx_tie{}", index); }
-std::string field_port(const Field& field) { return "bx_" + field.name; }
-std::string expected_port(const Field& field) { return "bx_expected_" + field.name; }
 
 class WrapperWriter {
  public:
@@ -21,7 +19,10 @@ class WrapperWriter {
       : binding_(design.binding),
         traced_(traced),
         two_phases_(two_phases),
-        nets_(design, {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk"}) {}
+        nets_(
+            design,
+            {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk", .reset = "bx_in_reset", .enable = "bx_enabled"}) {
+  }
 
   std::string write() {
     std::vector<std::string> ports{"input logic bx_tick"};
@@ -35,12 +36,19 @@ class WrapperWriter {
                                     : "  logic bx_tock = 0;\n  wire bx_clk = bx_tick ^ bx_tock;\n"
                                       "  always @(posedge bx_clk) bx_tock <= bx_tick;\n";
     clock += fmt::format("  logic {0} = 0;\n  always @(posedge bx_clk) {0} <= 1;\n", powered_flag);
+    if (!binding_.adapters.empty()) {
+      clock += fmt::format(
+          "  logic bx_in_reset = 1, bx_enabled = 1;\n  always @(posedge bx_clk) {{bx_in_reset, bx_enabled}} <= {{{}, "
+          "{}}};\n",
+          bit("bx_control", control::reset), bit("bx_control", control::enable));
+    }
     const std::string inputs = register_inputs(), outputs = gather_outputs();
     const std::string traces = traced_ ? name_traces() : "";
     return fmt::format(
         "// verilator lint_off WIDTH\n// verilator coverage_off\n// verilator tracing_off\nmodule {} (\n  "
-        "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n",
-        wrapper_module, join(ports, ",\n  "), clock, nets_.declarations(), inputs, outputs, nets_.instance(), traces);
+        "{}\n);\n{}{}{}{}// verilator tracing_on\n{}{}endmodule\n{}",
+        wrapper_module, join(ports, ",\n  "), clock, nets_.declarations(), inputs, outputs, nets_.instance(), traces,
+        adapter_modules(binding_, "$error message;"));
   }
 
  private:
@@ -140,7 +148,8 @@ class WrapperWriter {
           const int wider = as_expected(field).width;
           for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
             const auto show = [&](const char* prefix, int width, const std::string& value) {
-              text += fmt::format("  wire [{}:0] {}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
+              // Escaped, since a user's name may be a keyword.
+              text += fmt::format("  wire [{}:0] \\{}{} = {};\n", width - 1, prefix, lane_name(field, lane), value);
             };
             show("", field.width, nets_.expression(field.lanes[lane]));
             if (!input) show("expected_", wider, part(expected_port(field), lane * slot_bytes(wider) * 8, wider));
@@ -163,11 +172,15 @@ std::size_t slot_bytes(int bits) {
   return bytes <= 8 ? std::bit_ceil(bytes) : (bytes + 7) / 8 * 8;
 }
 
+std::string field_port(const Field& field) { return "bx_field_" + field.name; }
+std::string expected_port(const Field& field) { return "bx_expected_" + field.name; }
+
 bool moves(const Field& field) { return std::ranges::count(field.in_time, true) > 0; }
 
 Field as_expected(Field field) {
   constexpr int widest_in_decimal = 64;  // That GTKWave shows.
-  if ((field.result == Result::raw || field.result == Result::pre_clip) && field.width < widest_in_decimal) {
+  if (field.result != Result::saturated && (field.result != Result::out || field.may_not_fit) &&
+      field.width < widest_in_decimal) {
     field.width = widest_in_decimal;
     field.is_signed = true;
   }
@@ -201,7 +214,7 @@ std::string lane_name(const Field& field, std::size_t lane) {
     suffix.insert(0, fmt::format("_{}{}", axis_names[static_cast<int>(axis->axis)],
                                  axis->reversed ? axis->count - 1 - position : position));
   }
-  return field.name + (field.lanes.size() > 1 ? suffix : "");
+  return field.label() + (field.lanes.size() > 1 ? suffix : "");
 }
 
 std::string control_name(bool input, std::size_t channel, std::string_view role) {

@@ -17,10 +17,14 @@ struct Trace {
   std::size_t lane = 0;
   bool expected = false;
   std::uint64_t control_bit = 0, status_bit = 0;  // Where a signal of one bit is read, if it is one of the design's.
+  int bits = 1;                                   // Of a signal that is no field.
 };
 
 // Of a wide field, only the lanes of the tile's `row` and `col` and a few beside them.
 [[nodiscard]] std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::size_t most_lanes);
+
+// Adds the signals between the adapters and the design: the traffic of a bus or a memory.
+[[nodiscard]] std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& binding);
 
 // Times are in nanoseconds.
 [[nodiscard]] std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_file, std::uint64_t start,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "tb/design/description.hpp"
 #include "tb/run/runner.hpp"
 
 namespace bitexact {
@@ -60,7 +61,5 @@ struct RunResult {
 [[nodiscard]] std::string verdict_summary(const RunResult& result);
 // The lines of that which are about the failure.
 [[nodiscard]] std::string failure_summary(const Failure& failure);
-// "16 x 16, int8 x int8, 64 terms, int32 sums, int8 out"
-[[nodiscard]] std::string describe(const Contract& contract);
 
 }  // namespace bitexact
