@@ -16,7 +16,7 @@ struct Aim {
   Kind kind = Kind::corner;
   std::size_t index = 0;  // Of the corner, the lane or the term.
   InputId input = 0;
-  bool every_lane = false;  // If not, alternate rows and columns get other values.
+  bool every_lane = false;                    // If not, alternate rows and columns get other values.
   std::optional<std::pair<int, int>> lane{};  // The row and column that are solved. Random if left out.
 };
 

@@ -66,7 +66,9 @@ Batch random_and_solved(const Contract& contract, const Stimulus& stimulus, Rand
   return batch;
 }
 
-Batch random_and_solved(Contract& contract, Random& random) { return random_and_solved(contract, stimulus_of(contract), random); }
+Batch random_and_solved(Contract& contract, Random& random) {
+  return random_and_solved(contract, stimulus_of(contract), random);
+}
 
 // What the formula that the keys stand for makes of one lane.
 Wide by_formula(const Contract& contract, const Case& tile, int row, int col, Result result) {
@@ -97,9 +99,11 @@ int wrong_lanes(const Batch& batch) {
       const Wide sum = raw_sum(contract, tile, lane / contract.cols, col);
       wrong += sums[at] != sum || tile.at(Key::clamp_min, col) > tile.at(Key::clamp_max, col) ? 1 : 0;
       const bool is_sampled = lane == static_cast<int>(index) % contract.lanes();
-      const auto differs = [&](Result result, const Wide& value) { return is_sampled && by_formula(contract, tile, lane / contract.cols, col, result) != value; };
+      const auto differs = [&](Result result, const Wide& value) {
+        return is_sampled && by_formula(contract, tile, lane / contract.cols, col, result) != value;
+      };
       wrong += differs(Result::raw, sum) ? 1 : 0;
-if (!contract.out) continue;
+      if (!contract.out) continue;
       const Converted<> converted = convert(sum, conversion_of(contract, tile, col));
       wrong += pre_clips[at] != converted.pre_clip || outs[at] != converted.out ? 1 : 0;
       wrong += differs(Result::pre_clip, converted.pre_clip) || differs(Result::out, converted.out) ? 1 : 0;
