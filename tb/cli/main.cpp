@@ -1,4 +1,8 @@
 // The bitexact program.
 #include "tb/cli/commands.hpp"
+#include "tb/support/number_pool.hpp"
 
-int main(int count, char** arguments) { return bitexact::run_program(count, arguments); }
+int main(int count, char** arguments) {
+  bitexact::pool_small_numbers();
+  return bitexact::run_program(count, arguments);
+}

@@ -54,7 +54,9 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
     const RunOptions fresh{.seed = options.seed + 1, .jobs = processor_count(), .stop_at_first = true};
     if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
   }
-  if (failure.kind == "uninitialised" && !design.netlist.unknowns.empty()) failure.text += on_unknowns(design.netlist);
+  if (failure.kind == "uninitialised" && failure.text.find("at power-up:") != std::string::npos &&
+      !design.netlist.unknowns.empty())
+    failure.text += on_unknowns(design.netlist);
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
   if (options.wave && !kills_the_process(finding.fault)) {

@@ -116,7 +116,7 @@ std::string padding_sentence(const Design& design, const ModelInterface& model, 
 // A longer reset also shifts whatever counts cycles, so one length that passes is no evidence. The next ones must pass
 // too, and from several power-ups.
 std::string longer_reset_hint(const Design& design, const ModelInterface& model, const Scenario& scenario) {
-  constexpr int longest_tried = 1024, power_ups = 8;
+  constexpr int longest_tried = 1024, power_ups = 8, earliest_resets = 16;
   if (!design.binding.clock) return {};
   Design longer = design;
   Scenario trial = scenario;
@@ -125,6 +125,13 @@ std::string longer_reset_hint(const Design& design, const ModelInterface& model,
       longer.binding.reset_cycles = cycles + std::max(seed - 1, 0);
       trial.power_up = seed == power_up_zeros ? scenario.power_up : seed;
       if (!passes(longer, model, trial)) return false;
+    }
+    // Work that has only just come in takes the longest to flush.
+    longer.binding.reset_cycles = cycles;
+    Scenario sooner = scenario;
+    int& reset_after = sooner.segments.back().timing.reset_after;
+    for (reset_after = std::min(reset_after, earliest_resets); reset_after > 0; --reset_after) {
+      if (!passes(longer, model, sooner)) return false;
     }
     return true;
   };

@@ -18,6 +18,14 @@ constexpr std::array<Signature, 4> macros{{{.name = "rescale", .arguments = "vvv
                                            {.name = "saturate_symmetric", .arguments = "vt"},
                                            {.name = "past", .arguments = "v"}}};
 
+// A line is bound on an output only, so it may have the name of a key that only inputs take.
+std::string objection_to_line_name(std::string_view name) {
+  constexpr std::array of_outputs{"valid", "ready", "first", "last", "name", "latency", "waits_for_ready", "terms"};
+  if (!is_name(name)) return "a name has letters, digits and _, and starts with no digit";
+  if (name.size() > longest_name) return fmt::format("it is longer than the limit of {} characters", longest_name);
+  return std::ranges::count(of_outputs, name) > 0 ? "it is a key of a channel" : "";
+}
+
 // Recursive descent, with one function for each level of C's precedence.
 class Parser {
  public:
@@ -163,7 +171,7 @@ class Parser {
     const Contract& contract = formula_.contract;
     const std::string objection = formula_.find(name) != nullptr ? "an earlier line has it"
                                   : contract.input_named(name)   ? "an input has it"
-                                                                 : objection_to_name(name);
+                                                                 : objection_to_line_name(name);
     if (!objection.empty())
       refuse(from, end_, fmt::format("a line cannot be named '{}': {}", name, objection), "choose another name");
     expect("=");
@@ -432,12 +440,8 @@ bool is_name(std::string_view text) {
 }
 
 std::string objection_to_name(std::string_view name) {
-  constexpr std::array of_channels{
-      "valid",   "ready",           "first", "last", "name",     "after", "overlap", "pad",  "hold",
-      "latency", "waits_for_ready", "terms", "idle", "interval", "gap",   "stalls",  "index"};
-  if (!is_name(name)) return "a name has letters, digits and _, and starts with no digit";
-  if (name.size() > longest_name) return fmt::format("it is longer than the limit of {} characters", longest_name);
-  return std::ranges::count(of_channels, name) > 0 ? "it is a key of a channel" : "";
+  constexpr std::array of_inputs{"after", "overlap", "pad", "hold", "idle", "interval", "gap", "stalls", "index"};
+  return std::ranges::count(of_inputs, name) > 0 ? "it is a key of a channel" : objection_to_line_name(name);
 }
 
 }  // namespace bitexact

@@ -89,7 +89,7 @@ TEST_CASE("a shift that is left out follows from the fraction bits") {
       .expect_each({{"", "pass"}, {"--tie shift=6", "output shift", "shift=6"}});
   TestDesign("converter", {{R"(acc = "int32")", R"(acc = { type = "int16", frac = 9 })"},
                            {R"(out = "int8")", R"(out = { type = "int8", frac = 4 })"},
-                           {"multiplier = [0x40000000, 0x7fffffff]\nshift = [31, 54]\n", ""},
+                           {"multiplier = [0x40000000, 0x7fffffff]\nshift = [31, 54]\n", "multiplier = 1\n"},
                            {R"(shift = { port = "shift", lanes = "col" })", ""},
                            {"fault = 0", "fault = 0, shift = 0x0505"}})
       .expect_each({{"", "pass"}, {"--tie shift=0x0404", "output shift", "shift=4"}});
