@@ -13,6 +13,12 @@ constexpr std::uint64_t most_hunted_cycles = 20'000'000;
 
 Scenario whole_of(const Finding& finding) { return finding.whole_episode ? finding.whole_episode() : finding.scenario; }
 
+// Whether what was found on one build also fails on this one.
+bool fails_on(const Design& design, const ModelLibrary& library, const Finding& finding) {
+  return replay(design, library, finding.scenario).finding ||
+         (finding.whole_episode && replay(design, library, finding.whole_episode()).finding);
+}
+
 // From how many of the power-ups 1 to `tries` the scenario fails, as far as the cycles last. It stops at `enough`.
 int failing_power_ups(const Design& design, const ModelLibrary& library, Scenario scenario, int tries, int enough) {
   const Isolated counted = run_isolated([&] {
@@ -64,11 +70,6 @@ void add_notes(RunRecord& record, const std::vector<std::string>& notes) {
 }
 
 }  // namespace
-
-bool fails_on(const Design& design, const ModelLibrary& library, const Finding& finding) {
-  return replay(design, library, finding.scenario).finding ||
-         (finding.whole_episode && replay(design, library, finding.whole_episode()).finding);
-}
 
 Confirmed confirmed_run(const Design& design, const Trial& trial, const Builds& builds) {
   Confirmed simulated = confirmed_on_one_text(std::make_shared<const Design>(design), trial, builds);

@@ -27,7 +27,4 @@ struct Confirmed {
 // With the stimulus of `check`. The options must outlive the result.
 [[nodiscard]] Confirmed confirmed_check(const Design& design, const RunOptions& options, const Builds& builds = {});
 
-// Whether what was found on one build also fails on this one.
-[[nodiscard]] bool fails_on(const Design& design, const ModelLibrary& library, const Finding& finding);
-
 }  // namespace bitexact
