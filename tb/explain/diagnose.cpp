@@ -17,6 +17,19 @@ std::string sentences(std::initializer_list<std::string> parts) {
   return join(kept, " ");
 }
 
+// An x is random for each power-up, as a register is, so the experiments cannot tell the one from the other.
+std::string places_of_unknowns(const Netlist& netlist) {
+  constexpr std::size_t most_places = 4;
+  std::vector<std::string> places;
+  for (const auto& [file, line] : netlist.unknowns) {
+    if (places.size() < most_places) places.push_back(fmt::format("{}:{}", shown(file), line));
+  }
+  if (places.empty()) return {};
+  const std::size_t others = netlist.unknowns.size() - places.size();
+  return fmt::format("An x may arise at {}{}.", join(places),
+                     others > 0 ? " and on " + counted(others, "more line") : "");
+}
+
 class Diagnoser {
  public:
   Diagnoser(const Design& design, const ModelInterface& model, const Finding& finding, std::uint64_t seed)
@@ -146,8 +159,9 @@ class Diagnoser {
   // What a power-up decides.
   [[nodiscard]] std::string unknown_values() const {
     if (!design_.netlist.has_unknowns) return "what the registers hold at power-up: some state is not reset.";
-    if (!design_.binding.clock) return "the value that an x takes, or on what a latch holds at power-up.";
-    return "the value that an x takes, or on what the registers hold at power-up: some state may not be reset.";
+    const std::string state = design_.binding.clock ? "the registers hold at power-up: some state may not be reset."
+                                                    : "a latch holds at power-up.";
+    return sentences({"the value that an x takes, or on what", state, places_of_unknowns(design_.netlist)});
   }
 
   void conclude(const std::string& kind, const std::string& says) {

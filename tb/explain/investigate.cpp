@@ -14,18 +14,6 @@ bool kills_the_process(const std::optional<ProtocolFault>& fault) {
   return fault && (fault->kind == ProtocolFault::Kind::endless || fault->kind == ProtocolFault::Kind::crash);
 }
 
-// An x is random for each power-up, as a register is, so the experiments cannot tell the one from the other.
-std::string on_unknowns(const Netlist& netlist) {
-  constexpr std::size_t most_places = 4;
-  std::vector<std::string> places;
-  for (const auto& [file, line] : netlist.unknowns) {
-    if (places.size() < most_places) places.push_back(fmt::format("{}:{}", shown(file), line));
-  }
-  const std::size_t others = netlist.unknowns.size() - places.size();
-  return fmt::format(" An x would look the same, and one may arise at {}{}.", join(places),
-                     others > 0 ? " and on " + counted(others, "more line") : "");
-}
-
 }  // namespace
 
 Failure investigate(const Design& design, const ModelLibrary& library, const Finding& finding, ResultsFolder& folder,
@@ -54,9 +42,6 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
     const RunOptions fresh{.seed = options.seed + 1, .jobs = processor_count(), .stop_at_first = true};
     if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
   }
-  if (failure.kind == "uninitialised" && failure.text.find("at power-up:") != std::string::npos &&
-      !design.netlist.unknowns.empty())
-    failure.text += on_unknowns(design.netlist);
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
   if (options.wave && !kills_the_process(finding.fault)) {
