@@ -28,32 +28,16 @@ clang_tool() {
   command -v "$1-$2" || { install_from_pypi scripts/clang-requirements.txt && echo "$python_tools/bin/$1"; }
 }
 
-# Nearly all of clang-tidy's time goes on library headers, so files are read together as one unit.
-# Files whose private names collide cannot be, and are read in halves.
-tidy_together() {
-  local file report joined=() status=0
-  for file in "${@:2}"; do joined+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
-  report=$("$CLANG_TIDY" --quiet -p "$BUILD" --extra-arg=-w "${joined[@]}" "$1" 2>&1) && return
-  if (($# > 1)) && [[ $report == *clang-diagnostic-error* ]]; then
-    tidy_together "${@:1:$#/2}" || status=1
-    tidy_together "${@:$#/2+1}" || status=1
-    return $status
-  fi
-  grep -v 'warnings\? generated' <<<"$report"
-  return 1
-}
-export -f tidy_together
-
+# Reads the units that the build compiles, each of several sources: nearly all of the time goes on library headers.
 check_tidy() {
-  local folders
-  CLANG_TIDY=$(clang_tool clang-tidy 16) || return
-  export CLANG_TIDY
+  local program folders
+  program=$(clang_tool clang-tidy 16) || return
   read -ra folders <<<"${TIDY:-golden tb}"
-  # One line for each folder's sources, and one for its tests.
-  sources "${folders[@]/%//*.cpp}" |
-    awk '{ unit = $0; sub(/[^\/]*$/, "", unit); unit = unit ($0 ~ /_test\.cpp$/); files[unit] = files[unit] " " $0 }
-         END { for (unit in files) print files[unit] }' |
-    xargs --no-run-if-empty -L 1 -P "${JOBS:-$(nproc)}" bash -c 'tidy_together "$@"' tidy
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$BUILD/compile_commands.json" |
+    grep -F "$(printf '/%s/\n' "${folders[@]}")" |
+    xargs --delimiter='\n' -L 1 -P "${JOBS:-$(nproc)}" \
+      "$program" --quiet -p "$BUILD" --config-file=.clang-tidy --extra-arg=-w 2>&1 |
+    sed '/warnings\? generated/d'
 }
 
 check_format() { sources '*.cpp' '*.hpp' | each "$(clang_tool clang-format 14)" --dry-run --Werror; }

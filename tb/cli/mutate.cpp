@@ -12,7 +12,7 @@ namespace {
 
 using formal::Fate;
 
-constexpr int default_mutants = 300, most_mutants = 5000, default_timeout = 10;
+constexpr int default_mutants = 300, most_mutants = 5000, default_equivalence_seconds = 10;
 constexpr std::size_t most_survivors_shown = 20;
 
 class Mutate : public Subcommand {
@@ -23,8 +23,9 @@ class Mutate : public Subcommand {
     options.integer("--mutants", "N", count_, 1, most_mutants,
                     fmt::format("Faults to plant (default {})", default_mutants));
     options.integer("--min-score", "PERCENT", least_score_, 0, 100, "Exit 3 if the score is lower");
-    options.integer("--timeout", "SECONDS", timeout_, 1, 1000000,
-                    fmt::format("Processor time for each proof of equivalence (default {})", default_timeout));
+    options.integer(
+        "--timeout", "SECONDS", timeout_, 1, 1000000,
+        fmt::format("Processor time for each proof of equivalence (default {})", default_equivalence_seconds));
     declare_run_options(options, run_);
     output_.declare(options);
   }
@@ -131,7 +132,7 @@ class Mutate : public Subcommand {
   Overrides overrides_;
   RunOptions run_;
   Output output_;
-  int count_ = default_mutants, least_score_ = 0, timeout_ = default_timeout;
+  int count_ = default_mutants, least_score_ = 0, timeout_ = default_equivalence_seconds;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace bitexact {
 namespace {
 
-constexpr int longest_side = 1024, most_lanes = 65536, most_terms = 1 << 20, most_operands = 1 << 24;
+constexpr int longest_side = 1024, most_sums = 65536, most_terms = 1 << 20, most_operands = 1 << 24;
 
 int choice_of(Key key, const Value& word, const std::string& text) {
   if (const auto value = value_of_word(key, lower_case(text))) return *value;
@@ -48,9 +48,9 @@ void check_within(const Value& table, const Contract& contract, Key key, const R
 }
 
 void check_limits(const Value& table, const Contract& contract) {
-  if (contract.lanes() > most_lanes) {
+  if (contract.lanes() > most_sums) {
     table.at("rows").refuse(
-        fmt::format("a tile of {} x {} is past the limit of {} sums", contract.rows, contract.cols, most_lanes),
+        fmt::format("a tile of {} x {} is past the limit of {} sums", contract.rows, contract.cols, most_sums),
         "check a smaller instance of the design");
   }
   check_within(table, contract, Key::terms, {1, longest_sum(contract)});

@@ -9,7 +9,7 @@
 namespace bitexact {
 namespace {
 
-constexpr std::size_t longest_table = 65536, most_fixed_values = 1 << 20, most_operands = 1 << 24,
+constexpr std::size_t longest_table = 65536, most_fixed_values = 1 << 20, most_input_values = 1 << 24,
                       most_values = 1 << 27;
 
 // A TOML string has lost its quotes and perhaps a first line break, so its line is looked for in the file.
@@ -167,10 +167,10 @@ void check_size(const Value& text, const Formula& formula) {
     const std::size_t count = contract.width(node.axes) * (node.axes.k ? contract.max_terms() : 1);
     (node.operands.empty() ? operands : values) += count;
   }
-  if (operands > most_operands || values > most_values) {
-    text.refuse(
-        fmt::format("one case is past the limit of {} input values and {} computed ones", most_operands, most_values),
-        "check a smaller instance of the design, or shorter sums");
+  if (operands > most_input_values || values > most_values) {
+    text.refuse(fmt::format("one case is past the limit of {} input values and {} computed ones", most_input_values,
+                            most_values),
+                "check a smaller instance of the design, or shorter sums");
   }
 }
 

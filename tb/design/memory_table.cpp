@@ -5,7 +5,7 @@
 namespace bitexact {
 namespace {
 
-constexpr int longest_latency = 16, widest_address = 63;
+constexpr int longest_memory_latency = 16, widest_memory_address = 63;
 constexpr std::array memory_keys{"address", "enable", "write", "latency", "base"};
 
 struct Memory {
@@ -32,15 +32,15 @@ class MemoryReader {
   void read(const Value& table) {
     Memory memory{.table = table, .number = memories_.size() + 1, .is_written = table.find("write") != nullptr};
     memory.ports.push_back(expansion_.connect("address", table.at("address"), Direction::output, false));
-    if (memory.ports.front().bits.width() > widest_address)
-      table.at("address").refuse(fmt::format("an address has at most {} bits", widest_address), "take a slice");
+    if (memory.ports.front().bits.width() > widest_memory_address)
+      table.at("address").refuse(fmt::format("an address has at most {} bits", widest_memory_address), "take a slice");
     if (const Value* base = table.find("base")) {
       memory.base = expansion_.numbers.number(*base);
       if (memory.base < 0) base->refuse("an address cannot be negative", "give the word at which the fields start");
     }
     if (const Value* latency = table.find("latency")) {
       if (memory.is_written) latency->refuse("a memory that the design writes has no latency", "remove it");
-      memory.latency = expansion_.numbers.number(*latency, 0, longest_latency);
+      memory.latency = expansion_.numbers.number(*latency, 0, longest_memory_latency);
     }
     add_channel(memory);
     memory.identity = text_of(table, "address") + " " + text_of(table, "write");

@@ -6,8 +6,8 @@
 namespace bitexact::formal {
 namespace {
 
-constexpr std::size_t most_states = 20000, most_conditions = 2000;
-constexpr int deepest = 24;
+constexpr std::size_t most_paired_states = 20000, most_paired_conditions = 2000;
+constexpr int equivalence_depth = 24;
 
 Rewriter selecting(const Circuit& all, std::size_t number, Logic& into) {
   Rewriter rewriter(all.logic, into);
@@ -101,7 +101,7 @@ Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t numb
   Circuit pair = side_by_side(design.binding, all, number);
   if (is_all_alike(pair)) return {Answer::impossible};
   Environment environment(design, pair);
-  const ControlGraph graph(environment, most_states, deadline);
+  const ControlGraph graph(environment, most_paired_states, deadline);
   if (!graph.complete) return {Answer::unknown, "the registers that steer it have too many states"};
   const auto differs = [&](const std::vector<Shown>& shown) {
     Word lanes;
@@ -111,7 +111,8 @@ Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t numb
   // Cutting at the registers gets through accumulators, but not past a difference that a later stage drops.
   Conclusion conclusion;
   for (const bool cut_at_twins : {true, false}) {
-    conclusion = trace_back(environment, graph, {differs, 0, deepest, most_conditions, false, cut_at_twins, deadline});
+    conclusion = trace_back(environment, graph,
+                            {differs, 0, equivalence_depth, most_paired_conditions, false, cut_at_twins, deadline});
     if (conclusion.wrong == Answer::impossible) return conclusion;
   }
   // A mutant that only takes its time differently still keeps the contract.

@@ -17,7 +17,7 @@
 namespace bitexact::formal {
 namespace {
 
-struct Assignment {
+struct AssignmentStatement {
   std::size_t target = 0, sign = 0, end = 0;  // Its first token, its operator, and the token after its semicolon.
   std::vector<std::size_t> variables;         // Several, if the target is a concatenation.
 };
@@ -41,8 +41,8 @@ std::vector<std::size_t> variables_in(const Tokens& tokens, std::size_t target, 
   return variables;
 }
 
-std::vector<Assignment> assignments_in(const Tokens& tokens, std::size_t from, std::size_t to) {
-  std::vector<Assignment> found;
+std::vector<AssignmentStatement> assignments_in(const Tokens& tokens, std::size_t from, std::size_t to) {
+  std::vector<AssignmentStatement> found;
   std::size_t target = from;
   for (std::size_t index = from; index < to; index = tokens.after_item(index)) {
     if (tokens.is(index, {"<=", "=", "+=", "-=", "|=", "&=", "^=", "<<=", ">>=", ">>>=", "++", "--"})) {
@@ -61,10 +61,10 @@ std::vector<Assignment> assignments_in(const Tokens& tokens, std::size_t from, s
 class Unmixer {
  public:
   Unmixer(Tokens& tokens, std::size_t body) : tokens_(tokens) {
-    const std::vector<Assignment> assignments = assignments_in(tokens, body, tokens.after_statement(body));
+    const std::vector<AssignmentStatement> assignments = assignments_in(tokens, body, tokens.after_statement(body));
     // A name that is always followed by a dot may be an interface or a scope.
     std::set<std::string_view> blocking, delayed, undotted;
-    for (const Assignment& one : assignments) {
+    for (const AssignmentStatement& one : assignments) {
       for (const std::size_t variable : one.variables) {
         (tokens.is(one.sign, {"<="}) ? delayed : blocking).insert(tokens[variable]);
         std::size_t next = variable + 1;
@@ -78,7 +78,7 @@ class Unmixer {
     // What shares a concatenation with such a variable has to go the same way.
     for (std::size_t known = 0; known != numbers_.size();) {
       known = numbers_.size();
-      for (const Assignment& one : assignments) {
+      for (const AssignmentStatement& one : assignments) {
         if (!is_deferred(one)) continue;
         for (const std::size_t variable : one.variables) add(tokens[variable]);
       }
@@ -103,12 +103,12 @@ class Unmixer {
  private:
   void add(std::string_view name) { numbers_.try_emplace(name, numbers_.size()); }
 
-  [[nodiscard]] bool is_deferred(const Assignment& one) const {
+  [[nodiscard]] bool is_deferred(const AssignmentStatement& one) const {
     return tokens_.is(one.sign, {"<="}) &&
            std::ranges::any_of(one.variables, [&](std::size_t index) { return numbers_.contains(tokens_[index]); });
   }
 
-  [[nodiscard]] std::string target_in(std::string_view copy, const Assignment& one) const {
+  [[nodiscard]] std::string target_in(std::string_view copy, const AssignmentStatement& one) const {
     std::string text;
     for (std::size_t index = one.target; index < one.sign; ++index) {
       const bool is_variable = std::ranges::count(one.variables, index) > 0;
@@ -120,7 +120,7 @@ class Unmixer {
   void defer_to_end(std::size_t statement) {
     const std::size_t end = tokens_.after_statement(statement);
     std::set<std::string_view> names;
-    for (const Assignment& one : assignments_in(tokens_, statement, end)) {
+    for (const AssignmentStatement& one : assignments_in(tokens_, statement, end)) {
       if (!is_deferred(one)) continue;
       for (const std::size_t variable : one.variables) names.insert(tokens_[variable]);
       const std::string low = target_in("bx_low", one);

@@ -7,8 +7,6 @@
 namespace bitexact {
 namespace {
 
-using Source = Part::Source;
-
 constexpr std::size_t fewest_power_ups = 16;
 constexpr std::size_t bytes_per_batch = 768 << 10;  // So that a batch stays in the processor's caches.
 constexpr std::size_t parts_per_episode = 16;
@@ -43,7 +41,7 @@ std::uint64_t default_random_cases(const Design& design) {
 }
 
 // Parts `from` to `from + count - 1` of `total` cases.
-std::vector<Part> parts_of(Source source, std::uint64_t total, std::size_t size, std::uint64_t from,
+std::vector<Part> parts_of(Part::Source source, std::uint64_t total, std::size_t size, std::uint64_t from,
                            std::size_t count) {
   std::vector<Part> parts;
   for (std::uint64_t first = from * size; first < total && parts.size() < count; first += size) {
@@ -110,9 +108,9 @@ Episode Plan::episode(Phase phase, std::size_t index) const {
   switch (phase) {
     case Phase::directed:
     case Phase::closing: episode = directed_episode(phase, index / turns); break;
-    case Phase::measuring: episode = drill_episode(Source::measuring, 1, index); break;
-    case Phase::long_runs: episode = drill_episode(Source::long_run, 1, index); break;
-    case Phase::pacing: episode = drill_episode(Source::pacing, parts_per_episode, index); break;
+    case Phase::measuring: episode = drill_episode(Part::Source::measuring, 1, index); break;
+    case Phase::long_runs: episode = drill_episode(Part::Source::long_run, 1, index); break;
+    case Phase::pacing: episode = drill_episode(Part::Source::pacing, parts_per_episode, index); break;
     case Phase::random: episode = random_episode(index); break;
   }
   if (episode.parts.empty()) return episode;
@@ -122,13 +120,13 @@ Episode Plan::episode(Phase phase, std::size_t index) const {
   return episode;
 }
 
-const std::vector<Drill>* Plan::drills_of(Source source) const {
-  if (source == Source::measuring) return &measuring_;
-  if (source == Source::long_run) return &long_runs_;
-  return source == Source::pacing ? &pacing_ : nullptr;
+const std::vector<Drill>* Plan::drills_of(Part::Source source) const {
+  if (source == Part::Source::measuring) return &measuring_;
+  if (source == Part::Source::long_run) return &long_runs_;
+  return source == Part::Source::pacing ? &pacing_ : nullptr;
 }
 
-Episode Plan::drill_episode(Source source, std::size_t size, std::size_t index) const {
+Episode Plan::drill_episode(Part::Source source, std::size_t size, std::size_t index) const {
   const std::vector<Drill>& drills = *drills_of(source);
   Episode episode;
   for (std::size_t number = index * size; number < std::min(drills.size(), (index + 1) * size); ++number)
@@ -147,13 +145,14 @@ Episode Plan::directed_episode(Phase phase, std::size_t index) const {
     const std::size_t size =
         std::clamp<std::size_t>(aims_.size() / (2 * fewest_power_ups), 1, std::max<std::size_t>(batch_size_, 8));
     const std::uint64_t directed = groups_of(aims_.size(), 2 * size);
-    episode.parts = index < directed ? parts_of(Source::directed, aims_.size(), size, 2 * index, 2)
-                                     : parts_of(Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
+    episode.parts = index < directed
+                        ? parts_of(Part::Source::directed, aims_.size(), size, 2 * index, 2)
+                        : parts_of(Part::Source::vectors, vector_rows.size(), batch_size_, index - directed, 1);
   } else {
     // Each has a configuration of its own, which a free-running design can only take with a reset.
     const bool is_alone =
         design_.binding.free_running() && std::ranges::any_of(design_.contract.domains, &Domain::held);
-    episode.parts = parts_of(Source::closing, closing_goals_.size(),
+    episode.parts = parts_of(Part::Source::closing, closing_goals_.size(),
                              is_alone ? 1 : std::max<std::size_t>(batch_size_ / (history_ + 1), 1), index, 1);
   }
   return episode;
@@ -163,19 +162,19 @@ Episode Plan::random_episode(std::size_t index) const {
   if (options_.uniform) {
     // No directed cases went before, so the power-ups have to be here.
     const std::size_t size = std::clamp<std::uint64_t>(random_cases_ / fewest_power_ups, 1, batch_size_);
-    if (index < fewest_power_ups) return {.parts = parts_of(Source::random, random_cases_, size, index, 1)};
+    if (index < fewest_power_ups) return {.parts = parts_of(Part::Source::random, random_cases_, size, index, 1)};
     return later_episode(size, fewest_power_ups, index - fewest_power_ups);
   }
   const std::uint64_t swept = groups_of(sweep_.cases(), batch_size_ * parts_per_episode);
   if (index < swept)
-    return {.parts =
-                parts_of(Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode, parts_per_episode)};
+    return {.parts = parts_of(Part::Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode,
+                              parts_per_episode)};
   return later_episode(batch_size_, 0, index - swept);
 }
 
 Episode Plan::later_episode(std::size_t batch_size, std::uint64_t parts_before, std::size_t index) const {
   const std::size_t early = std::min(index, early_episodes);
-  return {.parts = parts_of(Source::random, random_cases_, batch_size,
+  return {.parts = parts_of(Part::Source::random, random_cases_, batch_size,
                             parts_before + early * parts_per_episode + (index - early) * parts_per_late_episode,
                             index < early_episodes ? parts_per_episode : parts_per_late_episode)};
 }
@@ -190,18 +189,18 @@ const Batch& Plan::draw(const Part& part) {
   goals_hit_.clear();
   batch_.clear();
   switch (part.source) {
-    case Source::measuring:
-    case Source::long_run:
-    case Source::pacing: {
+    case Part::Source::measuring:
+    case Part::Source::long_run:
+    case Part::Source::pacing: {
       // A change of configuration would empty the design.
-      const std::size_t count = part.count + (part.source == Source::measuring ? 0 : history_);
+      const std::size_t count = part.count + (part.source == Part::Source::measuring ? 0 : history_);
       stimulus_->draw(
           batch_, {.count = count, .one_configuration = true, .terms = drills_of(part.source)->at(part.first).terms},
           random);
       break;
     }
-    case Source::sweep: sweep_.draw(*stimulus_, part.first, part.count, random, batch_); break;
-    case Source::random:
+    case Part::Source::sweep: sweep_.draw(*stimulus_, part.first, part.count, random, batch_); break;
+    case Part::Source::random:
       stimulus_->draw(batch_,
                       {.count = part.count + history_,
                        .spread = options_.uniform ? Spread::uniform : Spread::matched,
@@ -209,15 +208,15 @@ const Batch& Plan::draw(const Part& part) {
                       random);
       if (options_.uniform && part.first < fewest_power_ups * part.count) goals_hit_ = goals().sampled_hits(batch_);
       break;
-    case Source::directed:
+    case Part::Source::directed:
       goals_hit_ = stimulus_->solve(aims_.subspan(part.first, part.count), one_configuration, random, batch_);
       break;
-    case Source::closing:
+    case Part::Source::closing:
       goals_hit_.assign(&closing_goals_[part.first], &closing_goals_[part.first] + part.count);
       for (const std::size_t goal : goals_hit_)
         spread(goals().finish(goal).witness.value(), true, nullptr, random, batch_);
       break;
-    case Source::vectors:
+    case Part::Source::vectors:
       for (std::size_t i = part.first; i < part.first + part.count; ++i)
         batch_.push_back(case_for(*vector_rows[i], design_.contract).value());
       break;
@@ -229,7 +228,7 @@ Timing Plan::timing(const Part& part) const {
   if (const auto* drills = drills_of(part.source)) return drills->at(part.first).timing;
   Random random = random_for(part, 2);
   // Directed parts take the kinds of stall in turn, so that a run of any length has them all.
-  const bool directed = part.source == Source::directed || options_.uniform;
+  const bool directed = part.source == Part::Source::directed || options_.uniform;
   const std::uint64_t turn = directed ? part.first / part.count : random.next();
   Timing timing = options_.stalls ? steady_stalls(design_.binding, *options_.stalls, random)
                                   : mixed_stalls(design_.binding, turn, random);

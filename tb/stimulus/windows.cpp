@@ -5,7 +5,7 @@
 namespace bitexact {
 namespace {
 
-constexpr int attempts = 12, attempts_at_full_size = 3;
+constexpr int window_attempts = 12, attempts_at_full_size = 3;
 constexpr std::size_t sampled_terms = 8;
 
 class WindowFinder {
@@ -17,7 +17,7 @@ class WindowFinder {
 
   Windows find(const Corner& typical) && {
     std::optional<std::tuple<int, Solution, Windows>> best;
-    for (int attempt = 0; attempt < attempts && (!best || std::get<int>(*best) > 0); ++attempt) {
+    for (int attempt = 0; attempt < window_attempts && (!best || std::get<int>(*best) > 0); ++attempt) {
       const int row = random_.between(0, contract_.rows - 1);
       lane_.start(row, random_.between(0, contract_.cols - 1));
       draw_operands(std::max(attempt + 1 - attempts_at_full_size, 0));
@@ -65,9 +65,9 @@ class WindowFinder {
       if (narrowing > 0) {
         const std::optional<NodeId> zero = zero_point_of(corners_, input);
         const Wide centre = zero ? lane_.steer(*zero, 0, {.range = domain.range}) : Wide{0};
-        const Wide reach =
-            power_of_two((bit_length(domain.range.count()) - 2) * (attempts - attempts_at_full_size - narrowing) /
-                         (attempts - attempts_at_full_size));
+        const Wide reach = power_of_two((bit_length(domain.range.count()) - 2) *
+                                        (window_attempts - attempts_at_full_size - narrowing) /
+                                        (window_attempts - attempts_at_full_size));
         window = confined({centre - reach, centre + reach}, domain.range);
       }
       for (std::size_t slot = 0; slot < counts.size(); ++slot)

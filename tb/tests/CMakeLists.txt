@@ -7,12 +7,15 @@ list(APPEND sources ${here})
 
 add_executable(bitexact_tests ${sources} main.cpp planted.cpp random_logic.cpp support.cpp)
 target_link_libraries(bitexact_tests PRIVATE bitexact::cli Catch2::Catch2)
+target_include_directories(bitexact_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(bitexact_tests PRIVATE ${BITEXACT_WARNINGS})
 target_compile_definitions(bitexact_tests PRIVATE BITEXACT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   BITEXACT_PROGRAM="$<TARGET_FILE:bitexact>")
 # A project that links a sanitized library needs the same flags.
 set_property(SOURCE install_test.cpp PROPERTY COMPILE_DEFINITIONS BITEXACT_CXX_FLAGS="${CMAKE_CXX_FLAGS}")
-set_target_properties(bitexact_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(bitexact_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                                UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 add_dependencies(bitexact_tests bitexact)
 
 foreach(source ${sources})

@@ -35,7 +35,7 @@ std::pair<const FinalOutput*, std::int64_t> answers_in(const std::vector<FinalOu
   return {};
 }
 
-Value drift_value(const Drift& drift) { return Value::list({drift.outputs, drift.changed, drift.largest}); }
+Value drift_message(const Drift& drift) { return Value::list({drift.outputs, drift.changed, drift.largest}); }
 
 Drift drift_in(const Value& value) {
   return {.outputs = static_cast<std::uint64_t>(value.items()[0].integer()),
@@ -126,10 +126,10 @@ void EndToEnd::add(const EndToEnd& more) {
 
 Value EndToEnd::to_value() const {
   Value by_layer = Value::list();
-  for (const Drift& layer : layers) by_layer.push_back(drift_value(layer));
+  for (const Drift& layer : layers) by_layer.push_back(drift_message(layer));
   Value pairs = Value::list();
   for (const Answer& answer : answers) pairs.push_back(Value::list({answer.carried, answer.own}));
-  return Value::table({{"finals", drift_value(finals)},
+  return Value::table({{"finals", drift_message(finals)},
                        {"layers", by_layer},
                        {"answers", pairs},
                        {"answered_by", answered_by},
