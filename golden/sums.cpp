@@ -72,7 +72,10 @@ class WordSums {
   [[gnu::always_inline]] void operator()(std::size_t index, T* sums) {
     const std::size_t rows = rows_, cols = cols_;
     const int terms = batch_.terms(index);
-    if (x_.size() < terms * rows) x_.resize(terms * rows), w_.resize(terms * cols);
+    if (x_.size() < terms * rows) {
+      x_.resize(terms * rows);
+      w_.resize(terms * cols);
+    }
     for (std::size_t col = 0; col < cols; ++col) {
       zeros_[col] = static_cast<Word>(w_zero_(index, col));
       biases_[col] = bias_(index, col);

@@ -40,7 +40,10 @@ check_tidy() {
     sed '/warnings\? generated/d'
 }
 
-check_format() { sources '*.cpp' '*.hpp' | each "$(clang_tool clang-format 14)" --dry-run --Werror; }
+check_format() {
+  sources '*.cpp' '*.hpp' | each "$(clang_tool clang-format 14)" --dry-run --Werror &&
+    sources '*.cpp' '*.hpp' | each python3 scripts/comma_statements.py
+}
 
 check_rtl() {
   local packages modules module design status=0

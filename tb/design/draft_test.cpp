@@ -31,7 +31,10 @@ std::string bindings_of(const std::string& ports, std::string_view rtl = {}) {
   };
   add(draft.at("rtl"));
   for (const char* side : {"input", "output"}) {
-    for (const Value& channel : draft.at(side).items()) words.emplace_back("|"), add(channel);
+    for (const Value& channel : draft.at(side).items()) {
+      words.emplace_back("|");
+      add(channel);
+    }
   }
   return join(words, " ");
 }

@@ -173,7 +173,10 @@ class FieldReader {
     std::int64_t positions = 1;
     for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
       const int length = extent(contract_, axis, contract_.max_terms());
-      if (field.has_axis[slot(axis)] && length > 1) axes.push_back({axis}), positions *= length;
+      if (field.has_axis[slot(axis)] && length > 1) {
+        axes.push_back({axis});
+        positions *= length;
+      }
     }
     if (is(Key::w)) std::ranges::reverse(axes);
     if (positions == count) return axes;
@@ -329,7 +332,10 @@ std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
       if (only_reverses) std::ranges::sort(preferred, {}, &AxisWord::axis);
       score += follows(order, preferred) ? (reader.beats.empty() ? 1 : 100) : 0;
     }
-    if (score > best_score) best = order, best_score = score;
+    if (score > best_score) {
+      best = order;
+      best_score = score;
+    }
   } while (std::ranges::next_permutation(order, {}, &TimeAxis::axis).found);
   if (!best)
     throw InputError(readers.back().field.place, "the fields of this channel have different orders in 'beats'",

@@ -189,7 +189,10 @@ class ConversionFaults {
   }
 
   void add_limits() {
-    const auto no_relu = [](How how) { return how.relu = false, how; };
+    const auto no_relu = [](How how) {
+      how.relu = false;
+      return how;
+    };
     add_limited("clamp", "ReLU puts its limit at 0, not at the zero point",
                 [=](const Wide& pre_clip, const Sample& sample) {
                   return limit(sample.how.relu ? std::max<Wide>(pre_clip, 0) : pre_clip, no_relu(sample.how));
@@ -301,7 +304,10 @@ class ConversionFaults {
     std::vector<std::vector<Key>> groups;
     std::vector<Key> all;
     for (const Key key : conversion_keys) {
-      if (!contract_[key].constant()) groups.push_back({key}), all.push_back(key);
+      if (!contract_[key].constant()) {
+        groups.push_back({key});
+        all.push_back(key);
+      }
     }
     groups.insert(groups.end(), {{Key::multiplier, Key::shift}, all});
     for (const std::vector<Key>& keys : groups) {

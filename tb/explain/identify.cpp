@@ -28,7 +28,8 @@ std::optional<std::pair<Hypothesis, Design>> best_change(const Evidence& evidenc
     ((raw ? sample.wrong_raw : sample.wrong_output) ? wrong : right).push_back(&sample);
   // Each scored sample stands for as many lanes as it was drawn from.
   const auto mismatches = static_cast<double>(raw ? evidence.tally.raw.mismatches : evidence.tally.out.mismatches);
-  wrong.resize(std::min(wrong.size(), samples_scored)), right.resize(std::min(right.size(), samples_scored));
+  wrong.resize(std::min(wrong.size(), samples_scored));
+  right.resize(std::min(right.size(), samples_scored));
   const double gain = mismatches / static_cast<double>(wrong.size());
   const double loss = (static_cast<double>(evidence.cases.size()) * evidence.contract.lanes() - mismatches) /
                       static_cast<double>(std::max<std::size_t>(right.size(), 1));
@@ -41,8 +42,10 @@ std::optional<std::pair<Hypothesis, Design>> best_change(const Evidence& evidenc
       if (i < wrong.size() && !candidate.predicts(*wrong[i])) score -= gain;
     }
     if (score < best_score + gain / 2) continue;
-    if (auto changed = with_keys(evidence.design, candidate.keys))
-      best.emplace(std::move(candidate), std::move(*changed)), best_score = score;
+    if (auto changed = with_keys(evidence.design, candidate.keys)) {
+      best.emplace(std::move(candidate), std::move(*changed));
+      best_score = score;
+    }
   }
   return best;
 }

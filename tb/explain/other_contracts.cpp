@@ -254,7 +254,8 @@ class Lister {
                                      [limits = type.range()](Conversion<>& how, Wide&, const Sample&) {
                                        if (how.clamp_min == how.out_min) how.clamp_min = limits.min;
                                        if (how.clamp_max == how.out_max) how.clamp_max = limits.max;
-                                       how.out_min = limits.min, how.out_max = limits.max;
+                                       how.out_min = limits.min;
+                                       how.out_max = limits.max;
                                      }),
                      Value::table({{"out", type.name()}})});
   }

@@ -12,7 +12,10 @@ std::string listed(const char* noun, const std::set<int>& numbers) {
   constexpr std::size_t most_listed = 8;
   std::vector<std::string> words;
   for (const int number : numbers) words.push_back(std::to_string(number));
-  if (words.size() > most_listed) words.resize(most_listed), words.emplace_back("...");
+  if (words.size() > most_listed) {
+    words.resize(most_listed);
+    words.emplace_back("...");
+  }
   return fmt::format("{}{} {}", noun, numbers.size() > 1 ? "s" : "", join(words));
 }
 
@@ -192,7 +195,10 @@ Scope::Scope(const Evidence& evidence, bool raw) : evidence_(evidence), raw_(raw
     std::set<int> modes;
     std::size_t count = 0;
     for (const Sample& sample : evidence.samples) {
-      if (is_wrong(sample)) modes.insert(static_cast<int>(sample.tile->at(key, sample.col))), ++count;
+      if (is_wrong(sample)) {
+        modes.insert(static_cast<int>(sample.tile->at(key, sample.col)));
+        ++count;
+      }
     }
     if (modes.size() < contract[key].choices.size() && count >= enough_samples)
       modes_[key].assign(modes.begin(), modes.end());
@@ -212,7 +218,10 @@ std::string Scope::lanes_text() const {
   if (affected == lanes_.size() || evidence_.tally.mismatches() < enough_samples * affected) return {};
   std::set<int> rows, cols;
   for (int lane = 0; lane < contract.lanes(); ++lane) {
-    if (lanes_[lane]) rows.insert(lane / contract.cols), cols.insert(lane % contract.cols);
+    if (lanes_[lane]) {
+      rows.insert(lane / contract.cols);
+      cols.insert(lane % contract.cols);
+    }
   }
   if (rows.size() * cols.size() != affected) return fmt::format("in {} of the {} lanes", affected, lanes_.size());
   std::vector<std::string> parts;
@@ -260,7 +269,8 @@ std::optional<Disorder> disorder_in(const Evidence& evidence) {
     if (shift != 0 && std::equal(got.begin() + farthest, got.end() - farthest, wanted.begin() + farthest - shift))
       return Disorder{shift};
   }
-  std::ranges::sort(got), std::ranges::sort(wanted);
+  std::ranges::sort(got);
+  std::ranges::sort(wanted);
   return got == wanted && evidence.tally.mismatches() >= enough_samples ? std::optional(Disorder{}) : std::nullopt;
 }
 

@@ -193,7 +193,8 @@ class SumFaults {
     if (!contract_.out || evidence_.sees_raw()) return;
     list_.push_back({"bias", "The bias is added after the scaling",
                      with_conversion(evidence_, [](Conversion<>& how, Wide& acc, const Sample& sample) {
-                       acc -= sample.operands.bias, how.zero_point += sample.operands.bias;
+                       acc -= sample.operands.bias;
+                       how.zero_point += sample.operands.bias;
                      })});
   }
 
@@ -269,9 +270,10 @@ class SumFaults {
                              const Operands& lane = sample.operands;
                              Int128 part = 0, rest = 0;
                              bool any = false;
-                             for (int k = 0; k < lane.terms(); ++k)
-                               any |= in_part(k, lane.terms()),
-                                   (in_part(k, lane.terms()) ? part : rest) += lane.product(k);
+                             for (int k = 0; k < lane.terms(); ++k) {
+                               any |= in_part(k, lane.terms());
+                               (in_part(k, lane.terms()) ? part : rest) += lane.product(k);
+                             }
                              const Wide narrow = with_bias ? lane.bias + part : part,
                                         wide = with_bias ? rest : lane.bias + rest;
                              return evidence.shows_sum(sample, (any ? Format{bits}.wrap(narrow) : narrow) + wide);

@@ -47,8 +47,10 @@ class CircuitReader {
     for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
       const Channel& output = binding.outputs[i];
       Circuit::Port& port = circuit_.outputs[i];
-      watch(output.valid, port.valid), watch(output.ready, port.ready);
-      watch(output.first, port.first), watch(output.last, port.last);
+      watch(output.valid, port.valid);
+      watch(output.ready, port.ready);
+      watch(output.first, port.first);
+      watch(output.last, port.last);
       port.fields = lanes_of(output, [&](const Json& net) { return value(net); });
     }
     for (std::size_t i = 0; i < register_inputs_.size(); ++i) {

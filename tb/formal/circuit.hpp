@@ -32,10 +32,14 @@ struct Circuit {
   // Calls visit(Bit&) for the bits of the channels, reset and enable.
   template <class Visit>
   void for_each_port_bit(Visit visit) {
-    visit(reset), visit(enable);
+    visit(reset);
+    visit(enable);
     for (auto* ports : {&inputs, &outputs}) {
       for (Port& port : *ports) {
-        visit(port.valid), visit(port.ready), visit(port.first), visit(port.last);
+        visit(port.valid);
+        visit(port.ready);
+        visit(port.first);
+        visit(port.last);
         for (auto& field : port.fields) {
           for (Word& lane : field) std::ranges::for_each(lane, visit);
         }

@@ -81,7 +81,10 @@ class Explorer {
 
   // Adds a transition for each value that the data can give the guards.
   bool follow(int state, const Cycle& cycle, const std::vector<bool>& signals) {
-    if (graph_.guards.empty()) return add_transition(state, cycle, signals), true;
+    if (graph_.guards.empty()) {
+      add_transition(state, cycle, signals);
+      return true;
+    }
     Rewriter rewriter(circuit_.logic, circuit_.logic);
     environment_.drive(rewriter, cycle, {}, 0);
     for (std::size_t i = 1; i < signals.size(); ++i) rewriter.replace(graph_.signals[i], constant_bit(signals[i]));
@@ -102,11 +105,16 @@ class Explorer {
 
   void add_transition(int state, Cycle cycle, const std::vector<bool>& mode) {
     std::size_t next = 0;
-    const auto take = [&] { return ++next, mode[slots_[next - 1]] != inverted_[next - 1]; };
+    const auto take = [&] {
+      const std::size_t at = next++;
+      return mode[slots_[at]] != inverted_[at];
+    };
     Replies replies;
     for (std::size_t i = 0; i < circuit_.inputs.size(); ++i) replies.input_ready.push_back(take());
-    for (std::size_t i = 0; i < circuit_.outputs.size(); ++i)
-      replies.valid.push_back(take()), replies.ready.push_back(take());
+    for (std::size_t i = 0; i < circuit_.outputs.size(); ++i) {
+      replies.valid.push_back(take());
+      replies.ready.push_back(take());
+    }
     Protocol::Step step = environment_.protocol.step(graph_.states[state].protocol, cycle, replies);
     if (take()) step.fault = "the handshakes differ";
     std::vector<bool> registers;

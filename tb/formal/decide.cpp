@@ -152,7 +152,10 @@ Decision Decider::split(const Logic& logic, Bit function, std::size_t index) {
     const Bit part = fixed(function);
     if (!seen.insert(part).second) continue;
     Decision decision = deadline_.passed() ? Decision() : decide_from(parts, part, index + 1);
-    if (decision.answer == Answer::possible) return decision.witness.merge(ones), decision;
+    if (decision.answer == Answer::possible) {
+      decision.witness.merge(ones);
+      return decision;
+    }
     if (decision.answer == Answer::unknown) answer = Answer::unknown;
   }
   return {answer};

@@ -24,7 +24,10 @@ class Merger {
     cone_.insert(cone_.begin(), no);
     simulation_.run();
     for (const Bit bit : cone_) phases_[bit / 2] = (simulation_[bit] & 1) != 0;
-    for (int round = 0; round < first_rounds; ++round) set_telling_values(simulation_, round), refine();
+    for (int round = 0; round < first_rounds; ++round) {
+      set_telling_values(simulation_, round);
+      refine();
+    }
   }
 
   Bit run(Bit function) {

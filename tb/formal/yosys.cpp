@@ -48,14 +48,19 @@ void for_each_piece(Binding& binding, Visit visit) {
   const auto control = [&](std::optional<Control>& signal) {
     if (signal) visit(signal->bit);
   };
-  control(binding.clock), control(binding.reset), control(binding.enable);
+  control(binding.clock);
+  control(binding.reset);
+  control(binding.enable);
   for (Tie& tie : binding.ties) std::ranges::for_each(tie.bits.pieces, visit);
   for (Adapter& adapter : binding.adapters) {
     for (AdapterPort& port : adapter.ports) std::ranges::for_each(port.bits.pieces, visit);
   }
   for (auto* channels : {&binding.inputs, &binding.outputs}) {
     for (Channel& channel : *channels) {
-      control(channel.valid), control(channel.ready), control(channel.first), control(channel.last);
+      control(channel.valid);
+      control(channel.ready);
+      control(channel.first);
+      control(channel.last);
       for (Field& field : channel.fields) {
         for (Bits& lane : field.lanes) std::ranges::for_each(lane.pieces, visit);
       }

@@ -98,7 +98,11 @@ std::vector<Bit> Logic::cone(std::span<const Bit> roots) const {
   std::ranges::for_each(roots, visit);
   for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
     const Node one = node(found[next]);
-    if (one.kind == NodeKind::gate) visit(one.a), visit(one.b), visit(one.c);
+    if (one.kind == NodeKind::gate) {
+      visit(one.a);
+      visit(one.b);
+      visit(one.c);
+    }
     if (one.kind == NodeKind::product) std::ranges::for_each(operands(found[next]), visit);
   }
   std::ranges::sort(found);

@@ -12,7 +12,8 @@ namespace bitexact {
 [[gnu::always_inline]] inline void copy_beat(unsigned char* to, const unsigned char* from, std::size_t size) {
   // Two copies that may overlap serve any size from one to two chunks.
   const auto ends = [&](std::size_t chunk) __attribute__((always_inline)) {
-    std::memcpy(to, from, chunk), std::memcpy(to + size - chunk, from + size - chunk, chunk);
+    std::memcpy(to, from, chunk);
+    std::memcpy(to + size - chunk, from + size - chunk, chunk);
   };
   if (size <= 16) {
     if (size == 16) return static_cast<void>(std::memcpy(to, from, 16));

@@ -45,8 +45,10 @@ Contract any_contract(Random& random) {
   vary(Key::multiplier, any_type({1, 8, 25, 31, 32, 64}).range());
   vary(Key::shift, {random.pick({-3, 0, 0, 20}), random.pick({20, 31, 62, 63, 64, 127, 128, 140})});
   vary(Key::zero_point, contract.out->range());
-  if (random.one_in(2))
-    vary(Key::clamp_max, contract.out->range()), vary(Key::clamp_min, {contract.out->range().min, 0});
+  if (random.one_in(2)) {
+    vary(Key::clamp_max, contract.out->range());
+    vary(Key::clamp_min, {contract.out->range().min, 0});
+  }
   for (const Key key : {Key::relu, Key::recipe, Key::rounding, Key::overflow}) choose(key);
   return contract;
 }

@@ -17,7 +17,10 @@ Value value_of(const Json& json, const std::string& name, int depth) {
     value = json.is_object() ? Value::table() : Value::list();
     for (auto entry = json.begin(); entry != json.end(); ++entry) {
       Value child = value_of(*entry, name, depth + 1);
-      if (json.is_object()) child.key = entry.key(), child.key_place = {name};
+      if (json.is_object()) {
+        child.key = entry.key();
+        child.key_place = {name};
+      }
       value.push_back(std::move(child));
     }
   } else if (json.is_string()) {

@@ -39,7 +39,9 @@ class Reader {
       const std::string_view start = text_;
       const int line = line_;
       for (const char separator : {',', ';', '\t', '|'}) {
-        text_ = start, line_ = line, separator_ = separator;
+        text_ = start;
+        line_ = line;
+        separator_ = separator;
         read_record();
         if (cells.size() > 1 && std::ranges::any_of(cells, [](auto cell) { return as_word(cell) == headings[acc]; }))
           return take_header();
@@ -89,7 +91,8 @@ class Reader {
       std::string_view cell = trim(text_.substr(start, at - start));
       if (quotes > 0 && cell.size() > 1 && cell.ends_with('"')) cell = trim(cell.substr(1, cell.size() - 2));
       cells.push_back(cell);
-      start = at + 1, quotes = 0;
+      start = at + 1;
+      quotes = 0;
       if (!ends_line) continue;
       text_.remove_prefix(std::min(text_.size(), at + (text_.substr(at).starts_with("\r\n") ? 2 : 1)));
       return;
