@@ -1,4 +1,4 @@
-// A file for $readmemh, with the checksum that bench_file in bench_parts.sv holds it to.
+// A file for $readmemh, with the checksum that bench_file in bench/file.sv holds it to.
 #pragma once
 
 #include <cstdint>
