@@ -67,15 +67,16 @@ class Diagnoser {
 
     const bool keeps_state = needs_power_up || (needs_reset && !(needs_stalls && fails_with_stalls_alone()));
     if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk) : ""; !hint.empty()) {
-      conclude("uninitialised", hint);
+      conclude(FaultKind::uninitialised, hint);
     } else if (needs_power_up) {
-      conclude("uninitialised", "The outcome depends on " + unknown_values());
+      conclude(FaultKind::uninitialised, "The outcome depends on " + unknown_values());
     } else if (keeps_state) {
-      conclude("uninitialised", "This happens only after a reset with work in flight: some state survives the reset.");
+      conclude(FaultKind::uninitialised,
+               "This happens only after a reset with work in flight: some state survives the reset.");
     } else if (!explain_latency() && !explain_padding()) {
       const std::string length = long_run_sentence(design_, model_, scenario_);
       if (needs_stalls) {
-        conclude(outcome_.mismatch ? "handshake" : failure_.kind,
+        conclude(outcome_.mismatch ? FaultKind::handshake : failure_.kind,
                  sentences({stalls_sentence(design_, model_, scenario_), length}));
       } else if (!length.empty()) {
         conclude(failure_.kind, length);
@@ -92,12 +93,12 @@ class Diagnoser {
       example_ = outcome_.fault->text;
     } else if (design_.contract.is_standard()) {
       example_ = worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
-      failure_.first_wrong = first_wrong_lines(design_, failing_case(), *outcome_.mismatch, player_.observed);
+      failure_.first_wrong = wrong_value(design_, failing_case(), *outcome_.mismatch, player_.observed);
     } else {
       const WorkedExample worked =
           worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
       example_ = worked.sentence;
-      failure_.first_wrong = worked.lines;
+      failure_.first_wrong = worked.wrong;
     }
   }
 
@@ -164,9 +165,10 @@ class Diagnoser {
     return sentences({"the value that an x takes, or on what", state, places_of_unknowns(design_.netlist)});
   }
 
-  void conclude(const std::string& kind, const std::string& says) {
+  void conclude(FaultKind kind, const std::string& says) {
     failure_.kind = kind;
-    if (kind == "latency" || (kind == "handshake" && !idles_on_zeros())) failure_.stage = "protocol";
+    if (kind == FaultKind::latency || (kind == FaultKind::handshake && !idles_on_zeros()))
+      failure_.stage = Failure::Stage::protocol;
     failure_.text = sentences({says, example_});
   }
 
@@ -191,33 +193,33 @@ class Diagnoser {
           fmt::format("{} has a latency of {}, not {}", output.name, (*latencies)[i].value(), output.latency.value()));
       if (!failure_.latency) failure_.latency = (*latencies)[i];
     }
-    conclude("latency",
+    conclude(FaultKind::latency,
              fmt::format("The arithmetic is right, but {}; with that, the design passes.", join(parts, " and ")));
     return true;
   }
 
   bool explain_padding() {
     const std::string says = padding_sentence(design_, model_, scenario_);
-    if (!says.empty()) conclude("padding", says);
+    if (!says.empty()) conclude(FaultKind::padding, says);
     return !says.empty();
   }
 
   void explain_values() {
     // The hypotheses are about the keys.
     if (!design_.contract.is_standard())
-      return conclude("unknown", design_.contract.formula->has_history() ? "" : history_note(""));
+      return conclude(FaultKind::unknown, design_.contract.formula->has_history() ? "" : history_note(""));
     std::vector<Case> suspects = scenario_.segments[outcome_.segment].cases;
     if (suspects.size() > 8) suspects = {failing_case()};
     const auto evidence = Evidence::gather(design_, model_, suspects, seed_);
     if (!evidence || evidence->tally.mismatches() == 0)
-      return conclude("unknown", history_note("The same cases pass in other company."));
+      return conclude(FaultKind::unknown, history_note("The same cases pass in other company."));
     if (const auto disorder = disorder_in(*evidence)) {
       if (!disorder->shift)
-        return conclude("handshake",
+        return conclude(FaultKind::handshake,
                         "The results are right, but they come out in another order than their cases went in.");
-      return conclude(
-          "latency", fmt::format("The results are right, but each comes {} too {}.",
-                                 counted(std::abs(*disorder->shift), "case"), *disorder->shift > 0 ? "late" : "early"));
+      return conclude(FaultKind::latency, fmt::format("The results are right, but each comes {} too {}.",
+                                                      counted(std::abs(*disorder->shift), "case"),
+                                                      *disorder->shift > 0 ? "late" : "early"));
     }
     // A wrong sum comes first, if there is one among the saved case's own results.
     const bool raw = outcome_.mismatch->result == Result::raw && evidence->tally.raw.mismatches > 0;
@@ -225,7 +227,9 @@ class Diagnoser {
     const bool sums_right = evidence->sees_raw() && evidence->tally.raw.mismatches == 0 && design_.contract.multiplies;
     std::optional<Hypothesis> found = best_hypothesis(*evidence, scope, raw);
     std::string says =
-        found ? found->says + (found->keys.entries().empty() || failure_.stage == "raw" ? "" : contrast(found->kind)) +
+        found ? found->says +
+                    (found->keys.entries().empty() || failure_.stage == Failure::Stage::raw ? ""
+                                                                                            : contrast(found->kind)) +
                     "."
               : "";
     if (!found || !found->keys.entries().empty()) {
@@ -242,7 +246,7 @@ class Diagnoser {
       found = {pattern.kind};
       says = history_note(pattern.text);
       if (varies_with_power_up_) {
-        found->kind = "uninitialised";
+        found->kind = FaultKind::uninitialised;
         says = "The wrong values depend on " + unknown_values();
       }
     }
@@ -251,8 +255,8 @@ class Diagnoser {
   }
 
   // For a kind that is also the name of a choice.
-  [[nodiscard]] std::string contrast(const std::string& kind) const {
-    const auto key = key_named(kind);
+  [[nodiscard]] std::string contrast(FaultKind kind) const {
+    const auto key = key_named(name_of(kind));
     const Contract& contract = design_.contract;
     if (!key || !is_choice(*key) || !contract[*key].constant() || !contract.out) return {};
     const bool exact = contract[Key::recipe].allows(static_cast<int>(Recipe::exact));
@@ -305,7 +309,7 @@ class Diagnoser {
       Hypothesis *of_sum = first_fit(sums), *of_conversion = first_fit(conversions);
       if (of_sum == nullptr && of_conversion == nullptr) continue;
       if (unseen && (of_sum == nullptr) != (of_conversion == nullptr))
-        failure_.stage = of_sum != nullptr ? "raw" : "output";
+        failure_.stage = of_sum != nullptr ? Failure::Stage::raw : Failure::Stage::output;
       Hypothesis& best =
           of_sum != nullptr && (of_conversion == nullptr || !of_sum->keys.entries().empty()) ? *of_sum : *of_conversion;
       if (!everywhere) best.keys = Value::table();
@@ -333,17 +337,17 @@ Failure plain_failure(const Design& design, const Finding& finding) {
     const bool sums_known =
         !design.contract.multiplies || design.binding.find(Result::raw) != nullptr || !finding.wrong_vector.empty();
     const bool raw = finding.wrong_raw && (design.contract.multiplies || !design.contract.is_standard());
-    return {.stage = raw          ? "raw"
-                     : sums_known ? "output"
-                                  : "unobserved",
+    return {.stage = raw          ? Failure::Stage::raw
+                     : sums_known ? Failure::Stage::output
+                                  : Failure::Stage::unobserved,
             .text = finding.wrong_vector.empty() ? "A value is wrong." : finding.wrong_vector};
   }
   using Kind = ProtocolFault::Kind;
   const Kind kind = finding.fault->kind;
   const bool handshake = kind == Kind::handshake || kind == Kind::missing;
-  return {.kind = handshake                                        ? "handshake"
-                  : kind == Kind::assertion || kind == Kind::crash ? "assertion"
-                                                                   : "hang",
+  return {.kind = handshake                                        ? FaultKind::handshake
+                  : kind == Kind::assertion || kind == Kind::crash ? FaultKind::assertion
+                                                                   : FaultKind::hang,
           .text = finding.fault->text};
 }
 

@@ -1,7 +1,8 @@
 // Finds out what a failing design does instead. It drives the model in this process, so run it in a child.
 #pragma once
 
-#include "tb/report/run_result.hpp"
+#include "tb/explain/failure.hpp"
+#include "tb/run/runner.hpp"
 
 namespace bitexact {
 

@@ -160,10 +160,11 @@ TEST_CASE("contracts that differ in one key are told apart, and no diagnosis is 
     }
     ++different;
     const Failure failure = diagnose(checked, SoftModel::interface, {.scenario = {1, {*failing}}}, true, seed).failure;
-    INFO(failure.kind << ": " << failure.text << " " << to_toml(failure.behaves_as));
+    INFO(name_of(failure.kind) << ": " << failure.text << " " << to_toml(failure.behaves_as));
     if (failure.behaves_as.entries().empty()) {
       WARN(fmt::format("no contract was found for seed {}, {}: {}", seed, change, failure.text));
-      CHECK((failure.kind == "unknown" || std::ranges::count(split(changed.kinds), failure.kind) > 0));
+      CHECK(
+          (failure.kind == FaultKind::unknown || std::ranges::count(split(changed.kinds), name_of(failure.kind)) > 0));
     } else {
       ++explained;
       CHECK(same_for_every_input(with_keys(checked, failure.behaves_as).value(), played));

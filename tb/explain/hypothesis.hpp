@@ -6,11 +6,12 @@
 #include <string>
 
 #include "tb/explain/evidence.hpp"
+#include "tb/explain/failure.hpp"
 
 namespace bitexact {
 
 struct Hypothesis {
-  std::string kind;  // As in result.json.
+  FaultKind kind = FaultKind::unknown;
   std::string says;  // A sentence without its full stop.
   std::function<bool(const Sample&)> predicts;
   // The contract keys that say the same, if there are any.

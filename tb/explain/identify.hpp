@@ -6,10 +6,11 @@
 namespace bitexact {
 
 struct Identity {
-  Design design;                              // With the changes made.
-  Value keys = Value::table();                // Of the contract, that changed.
-  std::vector<std::string> kinds, sentences;  // Of each change, as a hypothesis has them.
-  bool passes = false;                        // On fresh cases, with stalls.
+  Design design;                 // With the changes made.
+  Value keys = Value::table();   // Of the contract, that changed.
+  std::vector<FaultKind> kinds;  // Of each change, as a hypothesis has them.
+  std::vector<std::string> sentences;
+  bool passes = false;  // On fresh cases, with stalls.
 };
 
 // Changes one thing at a time, whichever explains the most, until the design passes or nothing helps.

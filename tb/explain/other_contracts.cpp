@@ -59,8 +59,9 @@ class Lister {
     for (const Key key : {Key::bias, Key::x_zero, Key::w_zero}) {
       if (!contract_[key].constant()) continue;
       for (const Wide& value : sum_constants(key)) {
-        add(key == Key::bias ? "bias" : "zero_point", fmt::format("The design uses {} = {}", name_of(key), value),
-            {{key, value}}, with_operands(evidence_, [=](Operands& lane, const Sample&) {
+        add(key == Key::bias ? FaultKind::bias : FaultKind::zero_point,
+            fmt::format("The design uses {} = {}", name_of(key), value), {{key, value}},
+            with_operands(evidence_, [=](Operands& lane, const Sample&) {
               change_operands(lane, key, [&](const Wide&) { return value; });
             }));
       }
@@ -71,12 +72,13 @@ class Lister {
   Hypotheses conversions() {
     add_roundings();
     for (int rule = 0; rule < std::ssize(overflow_names); ++rule)
-      add_constants("overflow", overflow_sentences.at(rule), {{Key::overflow, rule}});
+      add_constants(FaultKind::overflow, overflow_sentences.at(rule), {{Key::overflow, rule}});
     add_other_codes();
     add_signs();
     add_scales();
     for (const Wide& zero : zero_points())
-      add_constants("zero_point", fmt::format("The output's zero point is {}", zero), {{Key::zero_point, zero}});
+      add_constants(FaultKind::zero_point, fmt::format("The output's zero point is {}", zero),
+                    {{Key::zero_point, zero}});
     add_limits();
     return std::move(list_);
   }
@@ -85,7 +87,7 @@ class Lister {
   using Constants = std::vector<std::pair<Key, Wide>>;
 
   // A key that a port carries cannot be given another constant: that would change the stimulus, not the arithmetic.
-  void add(const char* kind, std::string says, const Constants& constants, std::function<bool(const Sample&)> predicts,
+  void add(FaultKind kind, std::string says, const Constants& constants, std::function<bool(const Sample&)> predicts,
            Value keys = Value::table()) {
     bool expressible = true, differs = !keys.entries().empty();
     for (const auto& [key, value] : constants) {
@@ -99,7 +101,7 @@ class Lister {
     if (differs) list_.push_back({kind, std::move(says), std::move(predicts), expressible ? keys : Value::table()});
   }
 
-  void add_constants(const char* kind, std::string says, const Constants& constants) {
+  void add_constants(FaultKind kind, std::string says, const Constants& constants) {
     add(kind, std::move(says), constants,
         with_conversion(evidence_, [constants](Conversion<>& how, Wide&, const Sample&) {
           for (const auto& [key, value] : constants) set_setting(how, key, value);
@@ -116,7 +118,7 @@ class Lister {
     if (type.range().contains(domain.range)) return;
     const std::string says = fmt::format("'{}' is read as {}", name_of(key), type.is_signed ? "signed" : "unsigned");
     list_.push_back(
-        {"signedness", says, predictor(type),
+        {FaultKind::signedness, says, predictor(type),
          domain.range == domain.format.range() ? Value::table({{name_of(key), type.name()}}) : Value::table()});
   }
 
@@ -128,8 +130,8 @@ class Lister {
     const Format roomy{std::min(128, raw != nullptr ? raw->width : std::max(needed, declared.bits)),
                        declared.is_signed};
     if (roomy.range().contains(sum_width(contract_).sums)) {
-      add("acc_width", "The accumulator holds every sum", {{Key::acc_overflow, static_cast<int>(AccOverflow::never)}},
-          accumulator({}, AccOverflow::never),
+      add(FaultKind::acc_width, "The accumulator holds every sum",
+          {{Key::acc_overflow, static_cast<int>(AccOverflow::never)}}, accumulator({}, AccOverflow::never),
           declared.bits < needed ? Value::table({{"acc", roomy.name()}}) : Value::table());
     }
     std::vector<Format> types{declared};
@@ -142,9 +144,9 @@ class Lister {
         const bool same_type = type.range() == declared.range();
         if (same_type && contract_[Key::acc_overflow].choices == std::vector{static_cast<int>(rule)}) continue;
         const bool expects_true_sum = contract_[Key::acc_overflow].allows(static_cast<int>(AccOverflow::never));
-        const char* kind = type.is_signed != declared.is_signed ? "signedness"
-                           : same_type && !expects_true_sum     ? "overflow"
-                                                                : "acc_width";
+        FaultKind kind = type.is_signed != declared.is_signed ? FaultKind::signedness
+                         : same_type && !expects_true_sum     ? FaultKind::overflow
+                                                              : FaultKind::acc_width;
         add(kind,
             fmt::format(
                 "The accumulator {} at {} {}bits{}", rule == AccOverflow::wrap ? "wraps" : "saturates", type.bits,
@@ -195,9 +197,9 @@ class Lister {
       for (int value = roundings ? 0 : 1; value < std::ssize(words_of(roundings ? Key::rounding : Key::recipe));
            ++value) {
         if (!roundings) {
-          add_constants("recipe", recipe_sentences.at(value), {{Key::recipe, value}});
+          add_constants(FaultKind::recipe, recipe_sentences.at(value), {{Key::recipe, value}});
         } else {
-          add_constants(is_exact ? "rounding" : "recipe", rounding_sentences.at(value),
+          add_constants(is_exact ? FaultKind::rounding : FaultKind::recipe, rounding_sentences.at(value),
                         {{Key::recipe, exact}, {Key::rounding, value}});
         }
       }
@@ -218,7 +220,9 @@ class Lister {
           Value table = Value::table();
           for (const int choice : contract_[key].choices)
             table.set(words_of(key)[mapped(choice)], field->codes.at(choice));
-          list_.push_back({std::string(name_of(key)),
+          list_.push_back({key == Key::rounding ? FaultKind::rounding
+                           : key == Key::recipe ? FaultKind::recipe
+                                                : FaultKind::overflow,
                            fmt::format("The code for {} = {} selects {}{}", name_of(key), words_of(key)[from],
                                        words_of(key)[to], swapped ? ", and the other way round" : ""),
                            with_conversion(evidence_,
@@ -245,10 +249,10 @@ class Lister {
       });
     }
     const Format out = contract_.out.value();
-    add_output_type("signedness", {out.bits, !out.is_signed});
+    add_output_type(FaultKind::signedness, {out.bits, !out.is_signed});
   }
 
-  void add_output_type(const char* kind, const Format& type) {
+  void add_output_type(FaultKind kind, const Format& type) {
     list_.push_back({kind, fmt::format("The output has the limits of {}", type.name()),
                      with_conversion(evidence_,
                                      [limits = type.range()](Conversion<>& how, Wide&, const Sample&) {
@@ -289,13 +293,13 @@ class Lister {
     }
     for (const int shift : shifts) {
       if (shift_fixed)
-        add_constants("shift", fmt::format("The shift is {}, not {}", shift, declared), {{Key::shift, shift}});
+        add_constants(FaultKind::shift, fmt::format("The shift is {}, not {}", shift, declared), {{Key::shift, shift}});
     }
     if (!contract_[Key::multiplier].constant()) return;
     // Few different outputs say little about the scale, so the small multipliers are simply tried.
     constexpr int small_multipliers = 32;
     for (int multiplier = 1; multiplier <= small_multipliers; ++multiplier) {
-      add_constants("shift", fmt::format("The multiplier is {}", multiplier), {{Key::multiplier, multiplier}});
+      add_constants(FaultKind::shift, fmt::format("The multiplier is {}", multiplier), {{Key::multiplier, multiplier}});
     }
     constexpr std::size_t most_scales = 64;
     const std::size_t limit = list_.size() + most_scales;
@@ -307,7 +311,7 @@ class Lister {
         if (shift != declared && (multiplier & 1) == 0) continue;
         Constants constants{{Key::multiplier, multiplier}};
         if (shift_fixed) constants.emplace_back(Key::shift, shift);
-        add_constants("shift",
+        add_constants(FaultKind::shift,
                       fmt::format("The multiplier is {}{}", multiplier,
                                   shift != declared ? fmt::format(" and the shift {}", shift) : ""),
                       constants);
@@ -359,17 +363,17 @@ class Lister {
   }
 
   void add_limits() {
-    add_constants("clamp", "A ReLU is always applied", {{Key::relu, 1}});
-    add_constants("clamp", "No ReLU is applied", {{Key::relu, 0}});
+    add_constants(FaultKind::clamp, "A ReLU is always applied", {{Key::relu, 1}});
+    add_constants(FaultKind::clamp, "No ReLU is applied", {{Key::relu, 0}});
     const Format out = contract_.out.value();
     const Range seen = outputs_seen(), type = out.range();
     const Field* field = evidence_.design.binding.find(Result::out);
-    const auto add_types = [&](const char* kind) {
+    const auto add_types = [&](FaultKind kind) {
       for (int bits = field != nullptr ? std::min(field->width, 128) : 1; bits >= 2; --bits) {
         if (bits != out.bits) add_output_type(kind, {bits, out.is_signed});
       }
     };
-    add_types("overflow");
+    add_types(FaultKind::overflow);
     // Where outputs wrap, a clamp is not at an end of what was seen, but wrong values still pile up on it.
     Guesses piles;
     for (const Sample& sample : evidence_.samples) {
@@ -380,13 +384,15 @@ class Lister {
       return limits;
     };
     for (const Wide& low : with_piles({seen.min, type.min}))
-      add_constants("clamp", low == type.min ? "There is no lower clamp" : fmt::format("The lower limit is {}", low),
+      add_constants(FaultKind::clamp,
+                    low == type.min ? "There is no lower clamp" : fmt::format("The lower limit is {}", low),
                     {{Key::clamp_min, low}});
     for (const Wide& high : with_piles({seen.max, type.max}))
-      add_constants("clamp", high == type.max ? "There is no upper clamp" : fmt::format("The upper limit is {}", high),
+      add_constants(FaultKind::clamp,
+                    high == type.max ? "There is no upper clamp" : fmt::format("The upper limit is {}", high),
                     {{Key::clamp_max, high}});
     for (const Range& limits : {seen, type}) {
-      add_constants("clamp", fmt::format("The limits are {} and {}", limits.min, limits.max),
+      add_constants(FaultKind::clamp, fmt::format("The limits are {} and {}", limits.min, limits.max),
                     {{Key::clamp_min, limits.min}, {Key::clamp_max, limits.max}});
     }
   }

@@ -83,7 +83,7 @@ class PatternFinder {
     for (const Sample* sample : wrong_) different.insert(sample->sum);
     const Wide least = contract_[Key::acc].format.range().min;
     if (least < 0 && confined_to([&](const Sample& sample) { return (raw_ ? sample.sum : sample.acc) == least; })) {
-      return Pattern{"most_negative", fmt::format("Only the most negative sum, {}, goes wrong.", least)};
+      return Pattern{FaultKind::most_negative, fmt::format("Only the most negative sum, {}, goes wrong.", least)};
     }
     if (different.size() < 3) return std::nullopt;
     if (contract_.multiplies && (raw_ || !evidence_.sees_raw())) {
@@ -104,10 +104,10 @@ class PatternFinder {
           return magnitude(sample->sum - sample->operands.bias) <= magnitude(Wide{x_min} * w_min) * 2;
         };
         if (confined_to(has_it) && std::ranges::any_of(wrong_, in_small_sum)) {
-          return Pattern{"most_negative", fmt::format("Only sums go wrong in which {} most negative.",
-                                                      which == 3   ? "both operands of a term are"
-                                                      : which == 1 ? "an x is"
-                                                                   : "a w is")};
+          return Pattern{FaultKind::most_negative, fmt::format("Only sums go wrong in which {} most negative.",
+                                                               which == 3   ? "both operands of a term are"
+                                                               : which == 1 ? "an x is"
+                                                                            : "a w is")};
         }
       }
     }
@@ -116,9 +116,9 @@ class PatternFinder {
 
   [[nodiscard]] std::optional<Pattern> output_pattern() const {
     if (field_ == Result::saturated)
-      return Pattern{"overflow", "The outputs are right, and only the flag 'saturated' is wrong."};
+      return Pattern{FaultKind::overflow, "The outputs are right, and only the flag 'saturated' is wrong."};
     if (!contract_[Key::shift].constant() && confined_to([](const Sample& sample) { return sample.how.shift == 0; })) {
-      return Pattern{"shift", "Only a shift of 0 goes wrong."};
+      return Pattern{FaultKind::shift, "Only a shift of 0 goes wrong."};
     }
     const auto rest = [](const Sample& sample) {
       return sample.how.shift > 0 ? floor_mod(sample.acc * sample.how.multiplier, power_of_two(sample.how.shift)) : 0;
@@ -140,18 +140,19 @@ class PatternFinder {
       return sample.how.shift > 0 && rest(sample) == power_of_two(sample.how.shift - 1);
     };
     if (only(other_neighbour) && confined_to(is_tie))
-      return Pattern{"rounding", "Only exact ties go wrong: they go to the other neighbour."};
+      return Pattern{FaultKind::rounding, "Only exact ties go wrong: they go to the other neighbour."};
     if (confined_to(at_limit) && sums_known) {
       const auto at_clamp = [](const Sample& sample) {
         const int symmetric = sample.how.overflow == Overflow::saturate_symmetric ? 1 : 0;
         return lower_limit(sample.how) > sample.how.out_min + symmetric || upper_limit(sample.how) < sample.how.out_max;
       };
-      return Pattern{only(at_clamp) ? "clamp" : "overflow", "Only values on or past a limit go wrong."};
+      return Pattern{only(at_clamp) ? FaultKind::clamp : FaultKind::overflow,
+                     "Only values on or past a limit go wrong."};
     }
     // A built-in multiplier that is a little off would look the same.
     const bool scale_known = !contract_[Key::multiplier].constant() || contract_[Key::multiplier].range.min == 1;
     if (only(other_neighbour) && sums_known && scale_known && wrong_.size() >= enough_samples) {
-      return Pattern{"rounding",
+      return Pattern{FaultKind::rounding,
                      "Only inexact results go wrong: they go to the other neighbour, by no rule that is known."};
     }
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tb/explain/evidence.hpp"
+#include "tb/explain/failure.hpp"
 
 namespace bitexact {
 
@@ -28,7 +29,7 @@ class Scope {
 };
 
 struct Pattern {
-  std::string kind = "unknown";  // Something else only if the pattern by itself says what sort of fault it is.
+  FaultKind kind = FaultKind::unknown;  // Something else only if the pattern by itself says what sort of fault it is.
   std::string text;
 };
 

@@ -32,7 +32,7 @@ class SumFaults {
 
   // The design adds term(lane, k) in place of each product.
   template <class Term>
-  void add_term(const char* kind, std::string says, Term term) {
+  void add_term(FaultKind kind, std::string says, Term term) {
     list_.push_back({kind, std::move(says), [&evidence = evidence_, term](const Sample& sample) {
                        return evidence.shows_sum(sample,
                                                  accumulated(evidence, sample, sample.operands,
@@ -41,7 +41,7 @@ class SumFaults {
   }
 
   template <class Change>
-  void add_change(const char* kind, std::string says, Key key, Change change) {
+  void add_change(FaultKind kind, std::string says, Key key, Change change) {
     list_.push_back({kind, std::move(says), with_operands(evidence_, [=](Operands& lane, const Sample&) {
                        change_operands(lane, key, change);
                      })});
@@ -50,12 +50,12 @@ class SumFaults {
   void add_products() {
     for (int bits = product_bits() + 2; bits >= 2; --bits) {
       const Format type{bits};
-      add_term("product_width", fmt::format("Each product wraps at {} bits", bits),
+      add_term(FaultKind::product_width, fmt::format("Each product wraps at {} bits", bits),
                [=](const Operands& lane, int k) { return type.wrap(lane.product(k)); });
-      add_term("product_width", fmt::format("Each product saturates at {} bits", bits),
+      add_term(FaultKind::product_width, fmt::format("Each product saturates at {} bits", bits),
                [limits = type.range()](const Operands& lane, int k) { return limits.nearest(lane.product(k)); });
       const bool loses_only_sign = bits >= product_bits() - 1 && (centred(Key::x) * centred(Key::w)).min < 0;
-      add_term(loses_only_sign ? "signedness" : "product_width",
+      add_term(loses_only_sign ? FaultKind::signedness : FaultKind::product_width,
                fmt::format("Each product is cut to {} bits and extended with zeros", bits),
                [=](const Operands& lane, int k) {
                  return Format{bits, false}.wrap(lane.product(k));
@@ -63,7 +63,7 @@ class SumFaults {
       for (const int group : std::set{2, 4, 8, contract_.terms_per_beat}) {
         for (const Overflow rule : {Overflow::wrap, Overflow::saturate}) {
           if (group == 1 || bits < product_bits() - 1) continue;
-          add_term("product_width",
+          add_term(FaultKind::product_width,
                    fmt::format("Each group of {} products {} at {} bits before it reaches the accumulator", group,
                                rule == Overflow::wrap ? "wraps" : "saturates", bits),
                    [=, limits = type.range()](const Operands& lane, int k) {
@@ -79,7 +79,7 @@ class SumFaults {
                w_min = static_cast<Int128>(contract_[Key::w].range.min);
     if (x_min >= 0 && w_min >= 0) return;
     for (const auto& [factor, what] : {std::pair(0, "0"), std::pair(-1, "the wrong sign")}) {
-      add_term("most_negative", fmt::format("{} * {} gives {}", Wide{x_min}, Wide{w_min}, what),
+      add_term(FaultKind::most_negative, fmt::format("{} * {} gives {}", Wide{x_min}, Wide{w_min}, what),
                [=, factor = factor](const Operands& lane, int k) {
                  return lane.product(k) * (lane.x[k] == x_min && lane.w[k] == w_min ? factor : 1);
                });
@@ -89,20 +89,21 @@ class SumFaults {
   void add_operands() {
     const Format x{contract_[Key::x].format.bits, !contract_[Key::x].format.is_signed},
         w{contract_[Key::w].format.bits, !contract_[Key::w].format.is_signed};
-    add_term("signedness", "Both operands are read with the other signedness", [=](const Operands& lane, int k) {
-      return (x.wrap(lane.x[k]) - lane.x_zero) * (w.wrap(lane.w[k]) - lane.w_zero);
-    });
+    add_term(FaultKind::signedness, "Both operands are read with the other signedness",
+             [=](const Operands& lane, int k) {
+               return (x.wrap(lane.x[k]) - lane.x_zero) * (w.wrap(lane.w[k]) - lane.w_zero);
+             });
     for (const Key key : {Key::x, Key::w}) {
       const Format declared = contract_[key].format;
       for (int bits = declared.bits + 8; bits >= 1; --bits) {
         if (bits > declared.bits) {
-          add_change("signedness",
+          add_change(FaultKind::signedness,
                      fmt::format("'{}' is widened to {} bits and then read as unsigned", name_of(key), bits), key,
                      [=](const Wide& value) {
                        return Format{bits, false}.wrap(value);
                      });
         } else if (bits < declared.bits) {
-          add_change("product_width",
+          add_change(FaultKind::product_width,
                      fmt::format("The multiplier takes only the low {} bits of '{}'", bits, name_of(key)), key,
                      [=](const Wide& value) {
                        return Format{bits, declared.is_signed}.wrap(value);
@@ -112,8 +113,8 @@ class SumFaults {
       const Wide least = contract_[key].range.min;
       for (const Wide& taken_as : {Wide{0}, -least, least + 1}) {
         if (least < 0)
-          add_change("most_negative", fmt::format("{} = {} is taken as {}", name_of(key), least, taken_as), key,
-                     [=](const Wide& value) { return value == least ? taken_as : value; });
+          add_change(FaultKind::most_negative, fmt::format("{} = {} is taken as {}", name_of(key), least, taken_as),
+                     key, [=](const Wide& value) { return value == least ? taken_as : value; });
       }
     }
   }
@@ -121,24 +122,25 @@ class SumFaults {
   void add_zero_points() {
     for (const Key key : {Key::x_zero, Key::w_zero}) {
       if (contract_[key].range == Range{}) continue;
-      add_change("zero_point", fmt::format("'{}' is ignored", name_of(key)), key, [](const Wide&) { return 0; });
-      add_change("zero_point", fmt::format("'{}' is added, not subtracted", name_of(key)), key,
+      add_change(FaultKind::zero_point, fmt::format("'{}' is ignored", name_of(key)), key,
+                 [](const Wide&) { return 0; });
+      add_change(FaultKind::zero_point, fmt::format("'{}' is added, not subtracted", name_of(key)), key,
                  [](const Wide& value) { return -value; });
     }
     if (contract_[Key::x_zero].range == Range{} && contract_[Key::w_zero].range == Range{}) return;
-    add_term("zero_point", "Both zero points are ignored",
+    add_term(FaultKind::zero_point, "Both zero points are ignored",
              [](const Operands& lane, int k) { return lane.x[k] * lane.w[k]; });
-    add_term("zero_point", "Both zero points are added, not subtracted",
+    add_term(FaultKind::zero_point, "Both zero points are added, not subtracted",
              [](const Operands& lane, int k) { return (lane.x[k] + lane.x_zero) * (lane.w[k] + lane.w_zero); });
-    add_term("zero_point", "The zero points are swapped",
+    add_term(FaultKind::zero_point, "The zero points are swapped",
              [](const Operands& lane, int k) { return (lane.x[k] - lane.w_zero) * (lane.w[k] - lane.x_zero); });
-    add_term("zero_point", "The product of the two zero points is left out",
+    add_term(FaultKind::zero_point, "The product of the two zero points is left out",
              [](const Operands& lane, int k) { return lane.product(k) - lane.x_zero * lane.w_zero; });
     for (const int which : {1, 2, 3}) {
       for (const bool is_signed : {true, false}) {
         const Format x{contract_[Key::x].format.bits, is_signed}, w{contract_[Key::w].format.bits, is_signed};
         add_term(
-            "zero_point",
+            FaultKind::zero_point,
             fmt::format("{} wraps: taking a zero point off needs one more bit", which == 1   ? "x - x_zero"
                                                                                 : which == 2 ? "w - w_zero"
                                                                                              : "Each centred operand"),
@@ -150,7 +152,7 @@ class SumFaults {
     }
     for (const Key key : {Key::x, Key::w}) {
       add_term(
-          "zero_point",
+          FaultKind::zero_point,
           fmt::format("Where '{}' is at its zero point, as in padding, the integer 0 is used instead", name_of(key)),
           [=](const Operands& lane, int k) {
             const Int128 x = key == Key::x && lane.x[k] == lane.x_zero ? 0 : lane.x[k],
@@ -159,7 +161,7 @@ class SumFaults {
           });
     }
     const int per_beat = contract_.terms_per_beat;
-    add_term("zero_point", "The padding of a short last beat counts as the integer 0, not as the zero point",
+    add_term(FaultKind::zero_point, "The padding of a short last beat counts as the integer 0, not as the zero point",
              [=](const Operands& lane, int k) {
                return lane.product(k) +
                       (k == 0 ? (per_beat - 1 - (lane.terms() - 1) % per_beat) * lane.x_zero * lane.w_zero : 0);
@@ -168,18 +170,18 @@ class SumFaults {
 
   void add_bias() {
     if (contract_[Key::bias].range == Range{}) return;
-    add_change("bias", "The bias is ignored", Key::bias, [](const Wide&) { return 0; });
-    add_change("bias", "The bias is subtracted", Key::bias, [](const Wide& bias) { return -bias; });
+    add_change(FaultKind::bias, "The bias is ignored", Key::bias, [](const Wide&) { return 0; });
+    add_change(FaultKind::bias, "The bias is subtracted", Key::bias, [](const Wide& bias) { return -bias; });
     for (int places = 1; places <= 16; ++places) {
-      add_change("bias",
+      add_change(FaultKind::bias,
                  places == 1 ? "The bias is added twice" : fmt::format("The bias is shifted left by {}", places),
                  Key::bias, [=](const Wide& bias) { return bias << places; });
-      add_change("bias", fmt::format("The bias is shifted right by {}", places), Key::bias,
+      add_change(FaultKind::bias, fmt::format("The bias is shifted right by {}", places), Key::bias,
                  [=](const Wide& bias) { return bias >> places; });
     }
     for (int bits = contract_[Key::bias].range.signed_bits() + 1; bits >= 2; --bits) {
       for (const bool is_signed : {true, false}) {
-        add_change("bias",
+        add_change(FaultKind::bias,
                    fmt::format("The bias is cut to {} bits{}", bits, is_signed ? "" : " and extended with zeros"),
                    Key::bias, [=](const Wide& bias) {
                      return Format{bits, is_signed}.wrap(bias);
@@ -187,11 +189,11 @@ class SumFaults {
       }
     }
     const int per_beat = contract_.terms_per_beat;
-    add_term("bias", "The bias is added with every beat", [=](const Operands& lane, int k) {
+    add_term(FaultKind::bias, "The bias is added with every beat", [=](const Operands& lane, int k) {
       return lane.product(k) + (k > 0 && k % per_beat == 0 ? lane.bias : 0);
     });
     if (!contract_.out || evidence_.sees_raw()) return;
-    list_.push_back({"bias", "The bias is added after the scaling",
+    list_.push_back({FaultKind::bias, "The bias is added after the scaling",
                      with_conversion(evidence_, [](Conversion<>& how, Wide& acc, const Sample& sample) {
                        acc -= sample.operands.bias;
                        how.zero_point += sample.operands.bias;
@@ -202,7 +204,7 @@ class SumFaults {
     const int per_beat = contract_.terms_per_beat, most = contract_.max_terms();
     const auto add_weighted = [&](const std::string& which, auto applies) {
       for (const int times : {0, 2}) {
-        add_term("dropped_term", fmt::format("{} {}", which, times == 0 ? "is left out" : "is added twice"),
+        add_term(FaultKind::dropped_term, fmt::format("{} {}", which, times == 0 ? "is left out" : "is added twice"),
                  [=](const Operands& lane, int k) { return lane.product(k) * (applies(k, lane.terms()) ? times : 1); });
       }
     };
@@ -235,7 +237,7 @@ class SumFaults {
       for (const Rounding rounding :
            {Rounding::floor, Rounding::half_up, Rounding::half_even, Rounding::half_away, Rounding::trunc}) {
         for (const int group : std::set{1, contract_.terms_per_beat}) {
-          add_term("rounded_terms",
+          add_term(FaultKind::rounded_terms,
                    fmt::format(
                        "Each {} loses its low {} ({}) before it is added, where only the whole sum should be rounded",
                        group == 1 ? "product" : "beat's sum", counted(places, "bit"),
@@ -250,7 +252,7 @@ class SumFaults {
       }
     }
     if (!contract_.out || evidence_.sees_raw()) return;
-    list_.push_back({"rounded_terms",
+    list_.push_back({FaultKind::rounded_terms,
                      "Each product is scaled and rounded on its own, where only the whole sum should be",
                      [&evidence = evidence_](const Sample& sample) {
                        Wide scaled = rescale(sample.operands.bias, sample.how) + sample.how.zero_point;
@@ -265,7 +267,7 @@ class SumFaults {
     for (int bits = sum_width(contract_).tight_bits(); bits >= 2; --bits) {
       for (const bool with_bias : {true, false}) {
         const auto add = [&](const char* says, auto in_part) {
-          list_.push_back({"acc_width", fmt::format("{} wraps at {} bits", says, bits),
+          list_.push_back({FaultKind::acc_width, fmt::format("{} wraps at {} bits", says, bits),
                            [=, &evidence = evidence_](const Sample& sample) {
                              const Operands& lane = sample.operands;
                              Int128 part = 0, rest = 0;
@@ -290,7 +292,7 @@ class SumFaults {
   void add_lanes() {
     const Evidence& evidence = evidence_;
     const int rows = contract_.rows, cols = contract_.cols, per_beat = contract_.terms_per_beat;
-    const auto add = [&](const char* kind, const char* says, bool by_row, auto take) {
+    const auto add = [&](FaultKind kind, const char* says, bool by_row, auto take) {
       if ((by_row ? rows : cols) == 1) return;
       list_.push_back(
           {kind, says,
@@ -304,7 +306,7 @@ class SumFaults {
     };
     if (contract_.lanes() > 1) {
       list_.push_back(
-          {"lane_order", "The sums are right, but come out in other lanes",
+          {FaultKind::lane_order, "The sums are right, but come out in other lanes",
            for_each_group(
                evidence, [&evidence](const Sample& sample) { return evidence.lane_of(sample); }, contract_.lanes(),
                [&evidence](const Sample& sample, int lane) {
@@ -312,16 +314,16 @@ class SumFaults {
                                            evidence.expected[Result::raw][evidence.position(sample.index, lane)]);
                })});
     }
-    add("lane_order", "A row takes x from another row", true,
+    add(FaultKind::lane_order, "A row takes x from another row", true,
         [](Operands& lane, const Operands& other) { lane.x = other.x; });
-    add("lane_order", "A column takes w from another column", false,
+    add(FaultKind::lane_order, "A column takes w from another column", false,
         [](Operands& lane, const Operands& other) { lane.w = other.w; });
-    add("bias", "A column takes the bias of another column", false,
+    add(FaultKind::bias, "A column takes the bias of another column", false,
         [](Operands& lane, const Operands& other) { lane.bias = other.bias; });
-    add("zero_point", "A column takes w_zero from another column", false,
+    add(FaultKind::zero_point, "A column takes w_zero from another column", false,
         [](Operands& lane, const Operands& other) { lane.w_zero = other.w_zero; });
     const auto add_pairing = [&](const char* says, auto partner) {
-      add_term("lane_order", says, [=](const Operands& lane, int k) {
+      add_term(FaultKind::lane_order, says, [=](const Operands& lane, int k) {
         const int other = partner(k, lane.terms());
         return other >= 0 && other < lane.terms() ? (lane.x[k] - lane.x_zero) * (lane.w[other] - lane.w_zero) : 0;
       });
@@ -335,7 +337,7 @@ class SumFaults {
   // Nothing is known of what came before the first case, so any result is allowed there.
   void add_history() {
     const Evidence& evidence = evidence_;
-    const auto add = [&](const char* kind, const char* says, int lanes, auto extra) {
+    const auto add = [&](FaultKind kind, const char* says, int lanes, auto extra) {
       list_.push_back({kind, says,
                        for_each_group(
                            evidence, [&evidence](const Sample& sample) { return evidence.lane_of(sample); }, lanes,
@@ -357,20 +359,20 @@ class SumFaults {
       return total;
     };
     const char* never_cleared = "The accumulator is not cleared: each sum starts from the one before";
-    add("stale_accumulator", never_cleared, 1, sum_before);
-    add("stale_accumulator", never_cleared, 1,
+    add(FaultKind::stale_accumulator, never_cleared, 1, sum_before);
+    add(FaultKind::stale_accumulator, never_cleared, 1,
         [=](const Sample& sample, int lane) { return sum_before(sample, lane) - sample.operands.bias; });
-    if (!evidence.sees_raw()) add("stale_accumulator", never_cleared, 1, all_before);
+    if (!evidence.sees_raw()) add(FaultKind::stale_accumulator, never_cleared, 1, all_before);
     if (contract_.lanes() > 1)
-      add("stale_accumulator", "Sums start from a sum that the case before left in another lane", contract_.lanes(),
-          sum_before);
-    add("stale_accumulator", "The last product of the case before is added too", 1,
+      add(FaultKind::stale_accumulator, "Sums start from a sum that the case before left in another lane",
+          contract_.lanes(), sum_before);
+    add(FaultKind::stale_accumulator, "The last product of the case before is added too", 1,
         [&evidence](const Sample& sample, int) {
           const Operands before = evidence.operands(sample.index - 1, sample.row, sample.col);
           return Wide{before.product(before.terms() - 1)};
         });
     for (const int step : {-1, 1}) {
-      add("bias", step < 0 ? "The bias is that of the case before" : "The bias is that of the next case", 1,
+      add(FaultKind::bias, step < 0 ? "The bias is that of the case before" : "The bias is that of the next case", 1,
           [&evidence, step](const Sample& sample, int) {
             return evidence.cases[std::min(sample.index + step, evidence.cases.size() - 1)].at(Key::bias, sample.col) -
                    sample.operands.bias;

@@ -72,7 +72,7 @@ std::string worked_sentence(const Design& design, const Case& tile, const Mismat
                      zero, field, mismatch.got, mismatch.expected);
 }
 
-Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
+WrongValue wrong_value(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
   const Contract& contract = design.contract;
   const Field& field = *design.binding.find(mismatch.result);
   std::vector<std::string> inputs;
@@ -84,16 +84,16 @@ Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& 
     inputs.push_back(fmt::format("{} = {}", name_of(key),
                                  is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str()));
   }
-  Value lines = Value::table({{"where", where_text(contract, field, mismatch)}});
-  if (!inputs.empty()) lines.set("input", join(inputs));
+  WrongValue wrong{.where = where_text(contract, field, mismatch),
+                   .input = join(inputs),
+                   .expected = with_hex(mismatch.expected, field),
+                   .got = with_hex(mismatch.got, field)};
   if (mismatch.result != Result::raw) {
     const Wide sum = converted_sum(design, tile, mismatch, observed);
     const Conversion<> how = conversion_of(contract, tile, mismatch.col);
-    lines.set("unrounded", decimal(sum * how.multiplier, how.shift, std::max(how.shift, 0)));
+    wrong.unrounded = decimal(sum * how.multiplier, how.shift, std::max(how.shift, 0));
   }
-  lines.set("expected", with_hex(mismatch.expected, field));
-  lines.set("got", with_hex(mismatch.got, field));
-  return lines;
+  return wrong;
 }
 
 }  // namespace bitexact

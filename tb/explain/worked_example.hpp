@@ -3,6 +3,7 @@
 
 #include "tb/check/checker.hpp"
 #include "tb/design/design.hpp"
+#include "tb/explain/failure.hpp"
 
 namespace bitexact {
 
@@ -10,13 +11,13 @@ namespace bitexact {
 [[nodiscard]] std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch,
                                           const Results& observed);
 // For Failure::first_wrong.
-[[nodiscard]] Value first_wrong_lines(const Design& design, const Case& tile, const Mismatch& mismatch,
-                                      const Results& observed);
+[[nodiscard]] WrongValue wrong_value(const Design& design, const Case& tile, const Mismatch& mismatch,
+                                     const Results& observed);
 
 // Both of those, for a contract that is not standard.
 struct WorkedExample {
   std::string sentence;
-  Value lines;
+  WrongValue wrong;
 };
 [[nodiscard]] WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch,
                                            const Results& observed, const Results& expected);

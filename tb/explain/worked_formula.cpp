@@ -73,14 +73,14 @@ WorkedExample worked_formula(const Design& design, const Batch& batch, const Mis
   const Line& line = *design.contract.formula->find(mismatch.result);
   const Field& field = *design.binding.find(mismatch.result);
   const WorkedLane lane(design, batch, mismatch, observed, expected);
-  Value lines = Value::table({{"where", where_text(design.contract, field, mismatch)}});
-  if (!lane.inputs.empty()) lines.set("input", join(lane.inputs));
-  if (!lane.lines.empty()) lines.set("lines", join(lane.lines));
-  lines.set("expected", with_hex(mismatch.expected, field));
-  lines.set("got", with_hex(mismatch.got, field));
+  const WrongValue wrong{.where = where_text(design.contract, field, mismatch),
+                         .input = join(lane.inputs),
+                         .lines = join(lane.lines),
+                         .expected = with_hex(mismatch.expected, field),
+                         .got = with_hex(mismatch.got, field)};
   return {.sentence = fmt::format("{} = {} is {}, but the design gave {}.", line.name, line.text, mismatch.expected,
                                   mismatch.got),
-          .lines = lines};
+          .wrong = wrong};
 }
 
 }  // namespace bitexact

@@ -40,34 +40,6 @@ Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits)
 
 }  // namespace
 
-Value Failure::to_value() const {
-  Value value = Value::table({{"stage", stage}, {"kind", kind}});
-  if (!behaves_as.entries().empty()) value.set("behaves_as", behaves_as);
-  value.set("text", text);
-  if (!first_wrong.entries().empty()) value.set("first_wrong", first_wrong);
-  if (latency) value.set("latency", *latency);
-  value.set("case_number", case_number);
-  if (!case_file.empty()) {
-    value.set("case", case_file);
-    value.set("replay", "bitexact replay " + shell_word(case_file));
-  }
-  if (!wave_file.empty()) value.set("wave", wave_file);
-  if (!timing.is(Value::Kind::nothing)) value.set("timing", timing);
-  return value;
-}
-
-Failure Failure::from_value(const Value& value) {
-  Failure failure{.stage = value.at("stage").text(), .kind = value.at("kind").text(), .text = value.at("text").text()};
-  failure.case_number = static_cast<std::uint64_t>(value.at("case_number").integer());
-  if (const Value* found = value.find("behaves_as")) failure.behaves_as = *found;
-  if (const Value* found = value.find("first_wrong")) failure.first_wrong = *found;
-  if (const Value* found = value.find("latency")) failure.latency = static_cast<int>(found->integer());
-  if (const Value* found = value.find("case")) failure.case_file = found->text();
-  if (const Value* found = value.find("wave")) failure.wave_file = found->text();
-  if (const Value* found = value.find("timing")) failure.timing = *found;
-  return failure;
-}
-
 std::string RunResult::doubt() const {
   if (!known_doubt.empty()) return known_doubt;
   if (!record.doubt.empty()) return record.doubt;

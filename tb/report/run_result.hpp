@@ -5,27 +5,12 @@
 #include <string>
 
 #include "tb/design/description.hpp"
+#include "tb/explain/failure.hpp"
 #include "tb/run/runner.hpp"
 
 namespace bitexact {
 
 enum class Verdict { pass, fail, inconclusive };
-
-struct Failure {
-  std::string stage = "protocol";  // raw, output, protocol or unobserved
-  std::string kind = "unknown";
-  Value behaves_as = Value::table();  // Contract keys under which the design passes.
-  std::string text;                   // A few plain sentences.
-  // The first wrong value of the saved case, as a table of lines for the summary: place, input, expected, got.
-  Value first_wrong = Value::table();
-  std::optional<int> latency;  // The design's own, where the design file's is wrong.
-  std::uint64_t case_number = 0;
-  std::string case_file, wave_file;
-  Value timing;  // A few cycles of the ports, for a diagram.
-
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static Failure from_value(const Value& value);
-};
 
 struct RunResult {
   const Design& design;

@@ -71,9 +71,11 @@ std::string stage_text(const StageCount& count, bool observed) {
 }
 
 std::string failure_summary(const Failure& failure) {
-  std::string text =
-      fmt::format("FAIL at stage {}: {}\n", failure.stage, failure.kind) + summary_line("what", failure.text);
-  for (const Value& entry : failure.first_wrong.entries()) text += summary_line(entry.key, entry.text());
+  std::string text = fmt::format("FAIL at stage {}: {}\n", name_of(failure.stage), name_of(failure.kind)) +
+                     summary_line("what", failure.text);
+  if (failure.first_wrong) {
+    for (const auto& [label, part] : failure.first_wrong->labelled()) text += summary_line(label, part);
+  }
   if (!failure.behaves_as.entries().empty()) {
     std::vector<std::string> keys;
     for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));

@@ -146,7 +146,7 @@ TEST_CASE("errors carry forward, whatever the jobs") {
   Rig rig;
   const NetworkResult result = rig.run(Overrides{.contract = {"rounding=floor"}});
   REQUIRE(result.failure);
-  CHECK(result.failure->kind == "rounding");
+  CHECK(result.failure->kind == FaultKind::rounding);
   for (std::size_t input = 0; input < rig.inputs.size(); ++input) {
     Tensor expected = shapes().layer(input, 0).x;
     for (std::size_t index = 0; index < convolutions; ++index) {
@@ -179,7 +179,7 @@ TEST_CASE("a failure that only a later input shows is found, and saved") {
   Rig rig(1, true);
   const NetworkResult result = rig.run(Overrides{.parameters = {"Rows=3", "Cols=5", "AccWidth=16"}});
   REQUIRE(result.failure);
-  CHECK(result.failure->stage == "raw");
+  CHECK(result.failure->stage == Failure::Stage::raw);
   CHECK_THAT(result.failure->text, ContainsSubstring("for the input inputs.npy[1]"));
   CHECK(fs::exists(rig.workspace.path() / "out/case.json"));
 }
@@ -189,7 +189,7 @@ TEST_CASE("a broken protocol ends the run, and no final output is claimed") {
   rig.options.built_in = false;
   const NetworkResult result = rig.run({.ties = {"fault=1"}}, test::in_repository("tb/tests/designs/stream.toml"));
   REQUIRE(result.failure);
-  CHECK(result.failure->kind == "hang");
+  CHECK(result.failure->kind == FaultKind::hang);
   CHECK(result.end_to_end.value().finals.outputs == 0);
   CHECK(report_network(result, rig.options, "", {}).verdict == Verdict::fail);
 }

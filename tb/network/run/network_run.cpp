@@ -48,15 +48,16 @@ Failure difference_failure(const NetworkResult& result) {
   name(Cause::rounding, "its rounding", rounding);
   name(Cause::overflow, "its overflow rule", overflow);
 
-  Failure failure{.stage = first.overflowed ? "raw" : "output"};
+  Failure failure{.stage = first.overflowed ? Failure::Stage::raw : Failure::Stage::output};
   if (first.overflowed) {
-    failure.kind = "acc_width";
+    failure.kind = FaultKind::acc_width;
   } else if (overflow > std::max(scale, rounding)) {
-    failure.kind = "overflow";
+    failure.kind = FaultKind::overflow;
   } else if (scale >= rounding) {
-    failure.kind = "shift";
+    failure.kind = FaultKind::shift;
   } else {
-    failure.kind = design.contract[Key::recipe].range.max == static_cast<int>(Recipe::exact) ? "rounding" : "recipe";
+    failure.kind = design.contract[Key::recipe].range.max == static_cast<int>(Recipe::exact) ? FaultKind::rounding
+                                                                                             : FaultKind::recipe;
   }
   failure.text = fmt::format("The RTL meets its contract, but that is not the runtime's arithmetic: {}. {}",
                              join(causes, ", and "), first.text);
