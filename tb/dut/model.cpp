@@ -20,7 +20,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr int first_with_change_detection = 5050, first_with_sound_gates = 5052;
-constexpr const char* edits_revision = "8";  // Raise it with any change to the edits that make a text faithful.
+constexpr const char* edits_revision = "9";  // Raise it with any change to the edits that make a text faithful.
 
 bool is_conservative(Build build) { return build == Build::conservative || build == Build::traced; }
 

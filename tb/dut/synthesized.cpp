@@ -13,7 +13,7 @@
 namespace bitexact {
 namespace {
 
-constexpr const char* revision = "2";  // Raise it with any change to how the text is made or compared.
+constexpr const char* revision = "3";  // Raise it with any change to how the text is made or compared.
 constexpr std::size_t longest_pragma = 200;
 
 // Whether a comment turns translation off or on, in any vendor's spelling.
@@ -94,15 +94,31 @@ void drop_hidden_macros(Sources& sources, const std::set<fs::path>& files, const
   if (!macros.hidden.empty()) sources.include_dirs.insert(sources.include_dirs.begin(), folder / "headers");
 }
 
+// A region that a source file leaves open ends with that file, since tools read each file afresh. This is the first
+// token after it.
+int end_of_region(const SourceText& text, int start) {
+  const auto file_of = [&](int index) { return std::get<0>(text.spot_of(index)); };
+  const std::string file = file_of(start);
+  int end = start + 1;
+  bool has_module = false;
+  for (int index = start + 1; index < text.size(); ++index) {
+    const bool is_its = file_of(index) == file;
+    if (is_its) end = index + 1;
+    has_module |= !is_its && text[index].is("module", "package", "interface");
+    if (!turns_off(text[index]).value_or(true) && (is_its || !has_module)) return index + 1;
+  }
+  return end;
+}
+
 // Removes the regions that synthesis skips. Gives the tokens that are left, for comparison.
 std::string remove_skipped(SourceText& text, bool is_for_synthesis) {
   std::string kept;
-  bool is_off = false;
+  int region_end = 0;
   for (int index = 0; index < text.size(); ++index) {
     const Token& token = text[index];
     const std::optional<bool> pragma = is_for_synthesis ? turns_off(token) : std::nullopt;
-    is_off = pragma.value_or(is_off);
-    if (is_off || pragma) {
+    if (index >= region_end && pragma.value_or(false)) region_end = end_of_region(text, index);
+    if (index < region_end || pragma) {
       text.replace(index, "");
     } else if (token.kind != Token::Kind::comment) {
       kept.append(token.text).append(" ");

@@ -47,11 +47,13 @@ TEST_CASE("an x never becomes a lucky constant") {
         "ConstantBit",     "ConstantPart",     "InFunction",     "TableEntry",     "IndexIsUnknown",
         "Quotient",        "Remainder",        "Default",        "Floats",         "Undriven",
         "OpenInput",       "WriteDoesNotWrap", "ResultIsNotSet", "LocalIsNotSet",  "DividingAssignment",
-        "DelayedQuotient", "ArrayRow",         "UnpackedStruct", "ReadInMacro",    "ConcatenationDoesNotWrap"})
+        "DelayedQuotient", "ArrayRow",         "UnpackedStruct", "ReadInMacro",    "ConcatenationDoesNotWrap",
+        "InConcatenation", "WideIndex",        "PowerOfZero"})
     design.expect({fault, "output"});
   for (const char* right :
        {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps", "KeepsSign",
-        "GuardedQuotient", "WriteIsDropped", "SetBitByBit", "PartOfConcatenationIsDropped", "UnpackedValues"})
+        "GuardedQuotient", "WriteIsDropped", "SetBitByBit", "PartOfConcatenationIsDropped", "UnpackedValues",
+        "WritesInsideOfPart", "WritesInsideOfAscendingPart", "LawfulPower"})
     CHECK_FALSE(says(design.expect({right, "pass"}).output, "note"));
   design.expect({"ComparisonInBit31", "pass"});
   CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
@@ -82,6 +84,20 @@ TEST_CASE("a one-bit x that a single directed case reaches is tried as 0 and as 
       CHECK(workspace.check("design.toml", options).status == exit_wrong_design);
     }
   }
+}
+
+TEST_CASE("a delayed write to a part that starts below bit 0 of an array's word keeps the bits inside") {
+  const Snippet snippet(R"(
+  logic [7:0] words[2], last;
+  logic has_run = 0;
+  always_ff @(posedge clk) begin
+    words[d[7]] <= 0;
+    words[d[7]][d[2:0]-:4] <= d[6:3];
+    last <= d;
+    has_run <= 1;
+  end
+  assign q = d ^ 8'(has_run && words[last[7]] != 8'(16'(last[6:3]) << last[2:0] >> 3));)");
+  CHECK(snippet.verdict().status == exit_pass);
 }
 
 TEST_CASE("an index that cannot leave its range costs nothing") {
@@ -161,6 +177,19 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"bus b[2] (); for (genvar g = 0; g < 2; g++) assign b[g].v = d + g; assign q = b[0].v ^ b[1].v;", ""},
       {"bus b[2] (); assign b[0].v = d; assign b[1].v = ~d; assign q = b[0].v ^ b[1].v;", ""},
       {"assign q = d; assign q = d;", ""},
+      {"task put; q <= d; endtask always @(posedge clk) put(); always @(posedge clk) q <= 0;", "'q' has two drivers"},
+      {"task get(output [7:0] v); v = d; endtask always_comb get(q); always @* q = ~d;", "'q' has two drivers"},
+      {"task get(input [3:0] a, output [3:0] v); v = a; endtask always @* get(d[3:0], q[3:0]);"
+       "always @* get(.a(d[7:4]), .v(q[7:4]));",
+       ""},
+      {"typedef struct {logic [7:0] a, b;} s_t; s_t s; assign s.a = d; assign s.a = ~d; assign q = s.a;",
+       "has two drivers"},
+      {"typedef struct {logic [7:0] a, b;} s_t; s_t s; assign s.a = d; assign s.b = ~d; assign q = s.a + s.b;", ""},
+      {"reg [3:0] t; always @* begin t = d[3:0]; q[3:0] = t; end always @* begin t = d[7:4]; q[7:4] = t; end", ""},
+      {"reg [7:0] t; always @(posedge clk) t = t + d; always @(posedge clk) begin t = t - 1; q <= t; end",
+       "'t' has two drivers"},
+      {"reg [7:0] t; assign q = t; always @* begin t = d; t = t + 1; end always @* begin t = ~d; t = t + 1; end",
+       "'t' has two drivers"},
       {"wire [7:0] t; assign t = d[0] ? d : 'z; assign t = d[0] ? 'z : d; assign q = t;", ""},
       {"integer i; always @* for (i = 0; i < 4; i++) q[i] = d[i]; always @* for (i = 4; i < 8; i++) q[i] = d[i];", ""},
       {"reg [7:0] r[4]; always @(posedge clk) r[d[1:0]] <= d; always @(posedge clk) r[d[3:2]] <= d; assign q = r[0];",
@@ -224,6 +253,15 @@ TEST_CASE("the text for synthesis is built only where its logic differs") {
       "// synopsys translate_off\n`define SIM\n`define GREET initial $display(1);\n// synopsys translate_on\n");
   const Synthesized other = synthesized(snippet.design());
   CHECK(other.design.has_value() == row.differs);
+  CHECK(other.left_out.empty());
+}
+
+TEST_CASE("a region that a file leaves open does not hide the next file from synthesis") {
+  const Snippet snippet("`ifdef SYNTHESIS\nassign q = d + 1;\n`else\nassign q = d;\n`endif", "",
+                        "sources = ['bench.sv', 'm.sv']");
+  snippet.write("bench.sv", "// synopsys translate_off\nmodule bench; endmodule\n");
+  const Synthesized other = synthesized(snippet.design());
+  CHECK(other.design.has_value());
   CHECK(other.left_out.empty());
 }
 

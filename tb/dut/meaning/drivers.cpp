@@ -3,6 +3,7 @@
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/meaning/live_logic.hpp"
 #include "tb/dut/meaning/loop_counters.hpp"
+#include "tb/dut/meaning/uses.hpp"
 
 namespace bitexact {
 namespace {
@@ -14,6 +15,7 @@ struct Driver {
   Kind kind = Kind::continuous;
   const SyntaxNode* process = nullptr;    // An always block, a continuous assignment or an instance's port.
   const SyntaxNode* statement = nullptr;  // The assignment, or that port.
+  const SyntaxNode* task = nullptr;       // Where the assignment is, if not in the process itself.
   bool always_runs = false;               // No condition picks among the rounds of a loop around it.
   bool is_fixed = true;                   // If not, it drives some of these bits, by an index that varies.
   std::int64_t low = 0, end = 0;
@@ -61,10 +63,9 @@ bool is_clocked(const SyntaxNode& process) {
   return process.contains([](const SyntaxNode& node) { return node.edge == "POS" || node.edge == "NEG"; });
 }
 
-bool reads(const SyntaxNode& node, Variable variable) {
-  if (node.is_assignment() && node.children[1].is("varref")) return reads(node.children[0], variable);
-  return node.target == variable ||
-         std::ranges::any_of(node.children, [&](const SyntaxNode& child) { return reads(child, variable); });
+// A member of an unpacked struct that is in no array.
+bool is_named_member(const SyntaxNode& part) {
+  return part.is("structsel") && (part.children.front().is_reference() || is_named_member(part.children.front()));
 }
 
 class DriverChecker {
@@ -103,15 +104,48 @@ class DriverChecker {
       if (process->is("initial", "initialstatic") && !is_tie) {
         initial_assignments_.push_back(&node);
       } else {
-        add(node.children[1], {.kind = kind, .process = process, .statement = &node, .always_runs = always_runs});
+        add(node.children[1],
+            {.kind = kind, .process = process, .statement = &node, .task = task_, .always_runs = always_runs});
       }
     }
+    if (node.is("taskref") && process != nullptr && process->is("always")) collect_call(node, *process);
     always_runs &= !node.is("jumpblock") && !(in_loop && node.is("if", "case"));
     const SyntaxNode* outer_scope = scope_;
-    if (process == nullptr && node.is("module", "iface", "begin")) scope_ = &node;
+    const std::size_t outer_tasks = tasks_.size();
+    if (process == nullptr && node.is("module", "iface", "begin")) {
+      scope_ = &node;
+      for (const SyntaxNode& child : node.children) {
+        if (child.is("task")) tasks_.push_back(&child);
+      }
+    }
     in_loop |= node.is("while", "loop");
     loops_.visit_children(node, [&](const SyntaxNode& child) { collect(child, process, always_runs, in_loop); });
     scope_ = outer_scope;
+    tasks_.resize(outer_tasks);
+  }
+
+  // What a task writes, beyond its own variables, is driven by the process that calls it.
+  void collect_call(const SyntaxNode& call, const SyntaxNode& process) {
+    const auto task = std::ranges::find(tasks_.rbegin(), tasks_.rend(), call.name, &SyntaxNode::name);
+    if (task == tasks_.rend()) return;
+    const SyntaxNode& body = **task;
+    for (const SyntaxNode* output : outputs_of(call, body))
+      add(*output, {.kind = Driver::Kind::blocking, .process = &process, .statement = &call, .task = task_});
+    if (!followed_calls_.emplace(&process, &body).second) return;
+    body.for_each([&](const SyntaxNode& node) {
+      if (node.is("var")) task_variables_.insert(&node);
+    });
+    const SyntaxNode* outer_task = std::exchange(task_, &body);
+    for (const SyntaxNode& statement : body.children) collect(statement, &process, false, false);
+    task_ = outer_task;
+  }
+
+  // Each member of an unpacked struct counts as a variable, for which the first select of it stands.
+  [[nodiscard]] Variable variable_of_part(const SyntaxNode& part) {
+    if (part.is_reference()) return variable_of(part);
+    const Variable whole = variable_of_part(part.children.front());
+    if (!is_named_member(part) || whole == nullptr) return whole;
+    return far_variables_.try_emplace({whole, part.name}, &part).first->second;
   }
 
   // For an interface's member, the first reference to it in a scope stands for the variable.
@@ -124,8 +158,8 @@ class DriverChecker {
     for (const SyntaxNode* part : parts_of(target)) {
       const SyntaxNode& base = base_of(*part);
       kinds_by_name_[{base.target, base.target == nullptr ? base.name : ""}].insert(driver.kind);
-      const Variable variable = variable_of(base);
-      if (variable == nullptr) continue;
+      const Variable variable = variable_of_part(*part);
+      if (variable == nullptr || task_variables_.contains(variable)) continue;
       const auto [entry, is_new] = drivers_.try_emplace(variable);
       if (is_new) driven_in_order_.push_back(variable);
       set_bits(*part, driver, true);
@@ -138,7 +172,7 @@ class DriverChecker {
   // Counts the bits of an array as if all its elements were packed. A loop over the last index drives a run of them.
   void set_bits(const SyntaxNode& part, Driver& driver, bool is_last) const {
     const std::int64_t bits = tree_.type_of(part).bits;
-    if (part.is_reference()) {
+    if (part.is_reference() || is_named_member(part)) {
       driver.is_fixed = bits > 0;
       driver.low = 0;
       driver.end = bits;
@@ -210,15 +244,31 @@ class DriverChecker {
     return found;
   }
 
+  // Each block that uses it sets it first, with `=`, so no value passes from one to another.
+  [[nodiscard]] bool is_temporary(Variable variable) {
+    const auto [known, is_new] = temporaries_.try_emplace(variable, false);
+    if (!is_new || !variable->is("var") || !variable->direction.empty()) return known->second;
+    std::set<const SyntaxNode*> blocks;
+    for (const Driver& driver : drivers_.at(variable)) {
+      const SyntaxNode& block = driver.task != nullptr ? *driver.task : *driver.process;
+      const bool is_set_first = driver.statement->is("taskref") || first_use(block, variable) == Use::write;
+      if (driver.kind != Driver::Kind::blocking || !is_set_first) return false;
+      blocks.insert({driver.process, &block});
+    }
+    // A function may work in it too.
+    tree_.root.for_each([&](const SyntaxNode& node) {
+      if (node.is("func", "task")) blocks.insert(&node);
+    });
+    known->second = !is_used_outside(tree_.root, variable, blocks);
+    return known->second;
+  }
+
   [[nodiscard]] bool conflict(Variable variable, const Driver& one, const Driver& other) {
     const auto covers = [](const Driver& whole, const Driver& part) {
       return whole.is_fixed && whole.low <= part.low && part.end <= whole.end;
     };
     if (!(one.is_fixed && other.is_fixed) && !covers(one, other) && !covers(other, one)) return false;
-    const auto is_temporary = [&](const Driver& driver) {
-      return driver.kind == Driver::Kind::blocking && reads(*driver.process, variable);
-    };
-    if (is_temporary(one) && is_temporary(other)) return false;
+    if (is_temporary(variable)) return false;
     if ((has_list_of_levels(*one.process) && is_clocked(*other.process)) ||
         (has_list_of_levels(*other.process) && is_clocked(*one.process)))
       return false;
@@ -227,7 +277,7 @@ class DriverChecker {
       return is_wire ? live().digest(driver.statement->children[0]) + live().digest(driver.statement->children[1]) : "";
     };
     const bool is_repeated = !wire_digest(one).empty() && wire_digest(one) == wire_digest(other);
-    return !is_repeated && live().is_live(variable->name);
+    return !is_repeated && live().is_live(base_of(*variable).name);
   }
 
   // A sweep from the lowest bit up. Of each process, only the driver that reaches furthest stays open.
@@ -298,6 +348,11 @@ class DriverChecker {
   const SyntaxNode* scope_ = nullptr;  // The module or generate block that is being read.
   std::map<std::pair<const SyntaxNode*, std::string>, Variable> far_variables_;
   std::set<Variable> counters_;
+  std::map<Variable, bool> temporaries_;
+  std::vector<const SyntaxNode*> tasks_;                                      // Those in scope, the innermost last.
+  const SyntaxNode* task_ = nullptr;                                          // The one whose body is being read.
+  std::set<std::pair<const SyntaxNode*, const SyntaxNode*>> followed_calls_;  // A process and a task.
+  std::set<Variable> task_variables_;
   std::vector<const SyntaxNode*> initialisers_, initial_assignments_;
 };
 

@@ -55,13 +55,17 @@ class Select {
   [[nodiscard]] bool is_part() const { return !count_.empty(); }
 
   [[nodiscard]] std::string is_outside() const {
-    if (is_part()) return fmt::format("{0} < $low({1}) - {2} + 1 || {0} > $high({1})", first_, array_, count_);
+    const std::string is_past_int =
+        fmt::format("$bits({0}) > 32 && ($bits({0}))'({0}) != int'(($bits({0}))'({0}))", index_);
+    if (is_part())
+      return fmt::format("{3} || {0} < $low({1}) - {2} + 1 || {0} > $high({1})", first_, array_, count_, is_past_int);
     // The first half is a constant, so the guard folds away where the index is unsigned and too narrow to get outside.
     const std::string is_signed = fmt::format("(1'b1 ? 1'sb1 : ({})) < 0", index_);
     return fmt::format(
-        "({0} || $bits({1}) > 30 || (1 << $bits({1})) - 1 > $high({2}) || $low({2}) > 0) && ({3} < $low({2}) || {3} > "
+        "{4} || ({0} || $bits({1}) > 30 || (1 << $bits({1})) - 1 > $high({2}) || $low({2}) > 0) && ({3} < $low({2}) || "
+        "{3} > "
         "$high({2}))",
-        is_signed, index_, array_, first_);
+        is_signed, index_, array_, first_, is_past_int);
   }
 
   [[nodiscard]] std::string overhangs() const {
@@ -82,6 +86,17 @@ class Select {
                        unknown_like(part), window, elements, array_);
   }
 
+  // Gives those elements of the part that are inside the array their share of `bitexact_value`.
+  [[nodiscard]] std::string write_inside(std::string_view assign) const {
+    const std::string index = fmt::format("{} + bitexact_at", first_);
+    const std::string bits = fmt::format("($bits({0}) / $size({0}))", array_);
+    const std::string place = fmt::format("($increment({}) > 0 ? bitexact_at : {} - 1 - bitexact_at)", array_, count_);
+    return fmt::format(
+        "for (int bitexact_at = 0; bitexact_at < {0}; bitexact_at++) if ({1} >= $low({2}) && {1} <= $high({2})) "
+        "{2}[{1}] {3} bitexact_value[{4} * {5} +: {5}];",
+        count_, index, array_, assign, place, bits);
+  }
+
   // Where no x can stand for the element, it stands for the index.
   void scramble_index(SourceText& text) const {
     const int first = bracket_ + 1, last = text.partner(bracket_) - 1;
@@ -96,14 +111,14 @@ class Select {
   bool has_fixed_ends_ = false;
 };
 
-// A name with all that follows it, such as `pkg::table[i].member[j +: 4]`.
+// A name or a concatenation with all that follows it, such as `pkg::table[i].member[j +: 4]`.
 struct Chain {
   int head = 0, last = 0;
   std::vector<int> links;  // Its names and its opening brackets.
 };
 
 Chain chain_at(const SourceText& text, int head) {
-  Chain chain{.head = head, .last = head, .links = {head}};
+  Chain chain{.head = head, .last = text.partner(head), .links = {head}};
   while (true) {
     const int next = chain.last + 1;
     const bool has_name = text[next].is(".", "::") && text[next + 1].kind == Kind::name;
@@ -148,10 +163,26 @@ void guard_read(SourceText& text, const Chain& chain, const std::vector<Select>&
   text.wrap(chain.head, chain.last, before, " )");
 }
 
-void guard_write(SourceText& text, const Chain& chain, const std::vector<Select>& selects) {
+// A block that works out the value of an assignment, as wide as its target, and then does `writes` with it.
+std::string through_variable(const SourceText& text, int head, int assign, int end, const std::string& writes) {
+  const int value = text[assign + 1].is("#") ? text.partner(assign + 2) + 1 : assign + 1;
+  return fmt::format("begin : bitexact_{} logic [$bits({})-1:0] bitexact_value; bitexact_value = {} {} end", head,
+                     text.between(head, assign - 1), text.between(value, end), writes);
+}
+
+void guard_write(SourceText& text, const Hazards& hazards, const Chain& chain, const std::vector<Select>& selects) {
   const int end = find_on_level(text, chain.head, [](const Token& token) { return token.is(";"); });
   if (!text[end].is(";") || text[chain.head - 1].is("(", ",", "++", "--", "assign", "force")) return;
-  text.wrap(chain.head, end, fmt::format("begin if (!({})) ", any_is_outside(selects)), " end");
+  std::string before = fmt::format("begin if (!({})) ", any_is_outside(selects));
+  const int assign = chain.last + 1;
+  const auto underhangs = [&](int link) { return hazards.underhanging_selects.contains(text.spot_of(link)); };
+  if (selects.back().is_part() && text[chain.last].is("]") && text[assign].is("=", "<=") &&
+      std::ranges::any_of(chain.links, underhangs) && !has_side_effect(text, assign + 1, end)) {
+    const std::string writes = selects.back().write_inside(text[assign].text);
+    before += fmt::format("if ({}) {} else ", selects.back().overhangs(),
+                          through_variable(text, chain.head, assign, end, writes));
+  }
+  text.wrap(chain.head, end, before, " end");
 }
 
 // `{a[i], b} = VALUE;`. If a part is outside its array, the value goes through a variable to each of the others.
@@ -174,12 +205,9 @@ void guard_concatenated_write(SourceText& text, const Hazards& hazards, int brac
     head = chain.last;
   }
   if (all.empty()) return;
-  const int value = text[assign + 1].is("#") ? text.partner(assign + 2) + 1 : assign + 1;
   text.wrap(
       brace, end,
-      fmt::format(
-          "begin if ({}) begin : bitexact_{} logic [$bits({})-1:0] bitexact_value; bitexact_value = {} {}end else ",
-          any_is_outside(all), brace, text.between(brace, assign - 1), text.between(value, end), writes),
+      fmt::format("begin if ({}) {} else ", any_is_outside(all), through_variable(text, brace, assign, end, writes)),
       " end");
 }
 
@@ -201,7 +229,7 @@ void guard_chain(SourceText& text, const Hazards& hazards, const Chain& chain) {
       next.is("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>=", "++", "--");
   if (is_written || next.is("<=")) {
     const std::vector<Select> written = marked(hazards.written_selects);
-    if (!written.empty()) return guard_write(text, chain, written);
+    if (!written.empty()) return guard_write(text, hazards, chain, written);
     if (is_written || text[chain.head - 1].is(";", ")", "begin", "end", "else")) return;
   }
   std::vector<Select> selects = marked(hazards.read_selects);
@@ -223,23 +251,25 @@ bool ends_operand(const SourceText& text, int index) {
          !text[text.partner(index) - 1].is("#", "case", "casez", "casex");
 }
 
-// The left operand reaches back over all that binds at least as tightly as a division does.
-int start_of_dividend(const SourceText& text, int slash) {
-  int first = slash;
+// The left operand reaches back over all that binds at least as tightly as a division, or a power, does.
+int start_of_left_operand(const SourceText& text, int sign) {
+  int first = sign;
   while (true) {
     const Token& before = text[first - 1];
     const bool is_sign = is_unary(before) && !ends_operand(text, first - 2);
-    if (!ends_operand(text, first - 1) && !before.is("*", "/", "%", "**") && !is_sign) return first;
+    const bool binds = before.is("**") || (before.is("*", "/", "%") && !text[sign].is("**"));
+    if (!ends_operand(text, first - 1) && !binds && !is_sign) return first;
     first = text.partner(first - 1);
   }
 }
 
-int end_of_divisor(const SourceText& text, int slash) {
-  int last = slash;
+int end_of_right_operand(const SourceText& text, int sign) {
+  int last = sign;
   while (true) {
     const Token& next = text[last + 1];
     const bool starts_operand = !is_operand(text[last]) && !text[last].closes();
-    if (!is_operand(next) && !next.opens() && !next.is("**") && !(is_unary(next) && starts_operand)) return last;
+    const bool binds = next.is("**") && !text[sign].is("**");
+    if (!is_operand(next) && !next.opens() && !binds && !(is_unary(next) && starts_operand)) return last;
     last = text.partner(last + 1);
   }
 }
@@ -256,13 +286,23 @@ void guard_dividing_assignment(SourceText& text, int slash, int width) {
             " end");
 }
 
+void guard_power(SourceText& text, int stars, int width) {
+  const int first = start_of_left_operand(text, stars);
+  const int last = end_of_right_operand(text, stars);
+  if (has_side_effect(text, first, last)) return;
+  text.wrap(first, last,
+            fmt::format("({0}'({1}) == 0 && ($bits({2}))'({2}) < 0 ? {3} : ", width, text.between(first, stars - 1),
+                        text.between(stars + 1, last), unknown_like(text.between(first, last))),
+            " )");
+}
+
 }  // namespace
 
 void guard_selects(SourceText& text, const Hazards& hazards) {
   for (int index = 0; index < text.size(); ++index) {
     if (text[index].is("{") && text[text.partner(index) + 1].is("=", "<="))
       guard_concatenated_write(text, hazards, index);
-    if (text[index].kind != Kind::name || text[index - 1].is(".", "::")) continue;
+    if ((text[index].kind != Kind::name && !text[index].is("{")) || text[index - 1].is(".", "::")) continue;
     const Chain chain = chain_at(text, index);
     if (chain.links.size() > 1) guard_chain(text, hazards, chain);
   }
@@ -270,6 +310,8 @@ void guard_selects(SourceText& text, const Hazards& hazards) {
 
 void guard_divisions(SourceText& text, const Hazards& hazards) {
   for (int slash = 0; slash < text.size(); ++slash) {
+    if (text[slash].is("**") && hazards.reciprocals.contains(text.spot_of(slash)))
+      guard_power(text, slash, hazards.reciprocals.at(text.spot_of(slash)));
     if (!text[slash].is("/", "%", "/=", "%=")) continue;
     const auto division = hazards.divisions.find(text.spot_of(slash));
     if (division == hazards.divisions.end()) continue;
@@ -277,7 +319,7 @@ void guard_divisions(SourceText& text, const Hazards& hazards) {
       guard_dividing_assignment(text, slash, division->second);
       continue;
     }
-    const int first = start_of_dividend(text, slash), last = end_of_divisor(text, slash);
+    const int first = start_of_left_operand(text, slash), last = end_of_right_operand(text, slash);
     if (has_side_effect(text, first, last)) continue;
     text.wrap(first, last,
               fmt::format("({}'({}) == 0 ? {} : ", division->second, text.between(slash + 1, last),

@@ -8,7 +8,7 @@ namespace bitexact {
 
 // A read outside a range gives an x, bit by bit, and a write there does nothing.
 void guard_selects(SourceText& text, const Hazards& hazards);
-// A division by 0 gives an x.
+// A division by 0 gives an x, and so does a negative power of 0.
 void guard_divisions(SourceText& text, const Hazards& hazards);
 
 }  // namespace bitexact

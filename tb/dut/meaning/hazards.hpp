@@ -13,12 +13,14 @@ struct Hazards {
   // Tokens of the selects whose index may leave its range. Those that are also in `fitting_selects` cannot, if each
   // index is one name and no more.
   std::set<Spot> read_selects, written_selects, fitting_selects;
-  std::set<Spot> unpacked_selects;  // Those that read what no x can stand for, such as a row of an array.
+  std::set<Spot> underhanging_selects;  // Written parts that may start below bit 0.
+  std::set<Spot> unpacked_selects;      // Those that read what no x can stand for, such as a row of an array.
   // The `struct` keyword of each select and variable that is one. Only the text says whether it is packed.
   std::map<Spot, Spot> records;
-  std::map<Spot, int> divisions;  // By what may be 0, each with the width that it is done in.
-  std::set<Spot> lone_floats;     // Constants with a z that no other driver can override.
-  std::set<Spot> derived_resets;  // The edges of asynchronous resets that are made inside the design.
+  std::map<Spot, int> divisions;    // By what may be 0, each with the width that it is done in.
+  std::map<Spot, int> reciprocals;  // Powers whose base may be 0 and whose exponent may be negative, likewise.
+  std::set<Spot> lone_floats;       // Constants with a z that no other driver can override.
+  std::set<Spot> derived_resets;    // The edges of asynchronous resets that are made inside the design.
   // Initial blocks that only check something, and those that end the simulation whatever the design does.
   std::set<Spot> initial_checks, initial_stops;
   // The variables that a function may leave unset, with their places, by the last declaration of their block.

@@ -61,6 +61,7 @@ class UnknownFinder {
         (node.is("funcref", "taskref") && with_outputs_.contains(node.name)))
       return visit_target(node);
     if (node.is("div", "divs", "moddiv", "moddivs")) visit_division(node);
+    if (node.is("powss", "powus")) visit_power(node);
     counters_.visit_children(node, [&](const SyntaxNode& child) { visit(child); });
   }
 
@@ -83,6 +84,7 @@ class UnknownFinder {
   void visit_select(const SyntaxNode& outermost, std::set<Spot>* marks) {
     std::vector<Spot> risks;
     bool all_fit = true;
+    bool underhangs = false;
     const SyntaxNode* select = &outermost;
     for (; is_part(*select); select = &select->children.front()) {
       if (!select->is_select()) continue;
@@ -92,6 +94,7 @@ class UnknownFinder {
       if (index.is("const") ? !overruns && !hides_overruns(*select) : stays_inside(*select, counters_.bounds_of(index)))
         continue;
       risks.push_back(tree_.spot_of(*select));
+      underhangs |= select == &outermost && marks == &hazards_.written_selects && may_underhang(*select);
       const bool fits = stays_inside(*select, bounds_of_signal(index));
       all_fit &= fits;
       if (!fits && marks != nullptr && marks != &hazards_.written_selects && (overruns || !index.is("const")))
@@ -102,6 +105,7 @@ class UnknownFinder {
     if (select->is_reference() || select->is("const")) risks.push_back(tree_.spot_of(*select));
     for (const Spot& spot : risks) {
       if (const SyntaxNode* record = tree_.record_of(outermost)) hazards_.records[spot] = tree_.spot_of(*record);
+      if (underhangs) hazards_.underhanging_selects.insert(spot);
       // The same text may be elaborated many times, and must fit in each.
       if (marks->insert(spot).second && all_fit && !misfits_.contains(spot)) hazards_.fitting_selects.insert(spot);
       if (all_fit) continue;
@@ -110,10 +114,36 @@ class UnknownFinder {
     }
   }
 
+  // Such a part is written an element at a time. Verilator cannot delay that in an array, unless it unrolls the loop.
+  [[nodiscard]] bool may_underhang(const SyntaxNode& select) const {
+    constexpr int most_rounds_unrolled = 64;
+    const int bits = tree_.type_of(select).bits;
+    if (!select.is("sel") || bits == 1) return false;
+    if (bits > most_rounds_unrolled && select.children[0].is("arraysel")) return false;
+    const SyntaxNode& index = select.children[1];
+    if (index.is("const")) return true;
+    if (const Bounds bounds = counters_.bounds_of(index)) return bounds->min < 0;
+    return index.contains([&](const SyntaxNode& node) {
+      return node.is("sub", "negate", "extends") ||
+             tree_.type_of(node.target != nullptr ? *node.target : node).is_signed;
+    });
+  }
+
+  [[nodiscard]] bool may_be_zero(const SyntaxNode& node) const {
+    const Bounds bounds = counters_.bounds_of(node);
+    return !bounds || (bounds->min <= 0 && bounds->max >= 0);
+  }
+
+  void visit_power(const SyntaxNode& node) {
+    const Bounds exponent = counters_.bounds_of(node.children.at(1));
+    if (!may_be_zero(node.children[0]) || (exponent && exponent->min >= 0)) return;
+    int& width = hazards_.reciprocals[tree_.spot_of(node)];
+    width = std::max(width, tree_.type_of(node).bits);
+    note_unknown(node);
+  }
+
   void visit_division(const SyntaxNode& node) {
-    if (const Bounds divisor = counters_.bounds_of(node.children.at(1));
-        divisor && (divisor->min > 0 || divisor->max < 0))
-      return;
+    if (!may_be_zero(node.children.at(1))) return;
     int& width = hazards_.divisions[tree_.spot_of(node)];
     width = std::max(width, tree_.type_of(node).bits);
     note_unknown(node);

@@ -53,6 +53,9 @@ module unknowns (
     ReadInMacro = 28,
     ConcatenationDoesNotWrap = 29,
     SignedIndex = 30,
+    InConcatenation = 31,
+    WideIndex = 48,
+    PowerOfZero = 49,
     // The rest are right.
     InsideOfPart = 32,
     InsideOfAscendingPart = 33,
@@ -64,7 +67,10 @@ module unknowns (
     SetBitByBit = 39,
     ComparisonInBit31 = 40,
     PartOfConcatenationIsDropped = 41,
-    UnpackedValues = 42
+    UnpackedValues = 42,
+    WritesInsideOfPart = 43,
+    WritesInsideOfAscendingPart = 44,
+    LawfulPower = 45
   } fault_e;
 
   typedef struct packed {
@@ -78,7 +84,7 @@ module unknowns (
   logic [7:0] zero;
   assign zero = d & {8{fault == 255}};
 
-  logic        [0:7]      rising_zero, rising_d;
+  logic        [0:7]      rising_zero, rising_d, rising_marks;
   logic        [3:0][1:0] packed_zero, packed_d;
   logic        [7:0]      words[4];
   logic signed [3:0]      halves[2];
@@ -136,6 +142,7 @@ module unknowns (
     row = rows[d[2:0]];
     box = boxes[d[2:0]];
     marks = 0;
+    rising_marks = 0;
     carry = 0;
     part = 0;
     probe = 0;
@@ -182,6 +189,18 @@ module unknowns (
       PartOfConcatenationIsDropped: begin
         {part[d[2:0]], carry, marks[d[5:3]]} = d[7] ? 3'b110 : 3'b011;
         probe = !carry || part != 4'(8'(d[7]) << d[2:0]) || marks != 4'(8'(!d[7]) << d[5:3]);
+      end
+      InConcatenation: probe = {zero[3:0], zero[7:4]}[d[3:0]];
+      WideIndex: probe = zero[{d[7], 29'd0, d[2:0]}];
+      PowerOfZero: probe = 8'sd3 * $signed(zero) ** $signed({d[7], 1'b1});
+      LawfulPower: probe = 8'sd3 * $signed({7'd0, d[7]}) ** $signed({d[7], 1'b1}) != (d[7] ? 3 : 0);
+      WritesInsideOfPart: begin
+        marks[low+:3] = d[7:5];
+        probe = marks != 4'(12'(d[7:5]) << d[2:0] >> 2);
+      end
+      WritesInsideOfAscendingPart: begin
+        rising_marks[low+:4] = d[7:4];
+        probe = rising_marks != 8'({d[7:4], 7'd0} >> d[2:0] >> 1);
       end
       SetBitByBit: probe = copied(d, 8) ^ d;
       ComparisonInBit31: probe = (32'(d < 9) << 31) >> d[1:0] >> 31 != (d < 9 && d[1:0] == 0);
