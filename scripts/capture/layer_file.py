@@ -1,4 +1,4 @@
-"""The captured-layers file, as docs/networks.md describes it: what it holds and how it is written."""
+"""The captured-layers file, as docs/formats.md describes it: what it holds and how it is written."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-// Reads the captured-layers file that scripts/capture writes and docs/networks.md describes.
+// Reads the captured-layers file that scripts/capture writes and docs/formats.md describes.
 #pragma once
 
 #include <functional>
