@@ -8,34 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "tb/formula/fault_kind.hpp"
 #include "tb/support/value.hpp"
 
 namespace bitexact {
-
-enum class FaultKind {
-  unknown,
-  rounding,
-  recipe,
-  shift,
-  overflow,
-  clamp,
-  zero_point,
-  bias,
-  signedness,
-  acc_width,
-  product_width,
-  most_negative,
-  dropped_term,
-  rounded_terms,
-  stale_accumulator,
-  lane_order,
-  padding,
-  latency,
-  handshake,
-  uninitialised,
-  hang,
-  assertion,
-};
 
 // The first wrong value of the saved case. What does not apply is empty.
 struct WrongValue {

@@ -1,4 +1,4 @@
-// What an operator is: its value, its span, how to get a wanted result from it, and its corners.
+// What an operator is: its value, its span, how to get a wanted result from it, its corners and its faults.
 #pragma once
 
 #include <span>
@@ -9,6 +9,7 @@
 namespace bitexact {
 
 class Corners;
+class FaultList;
 class Site;
 
 // So many terms in a row, each within one span.
@@ -64,6 +65,8 @@ class Operator {
   // Lists where a design is likely to get this node wrong.
   virtual void add_corners(Corners& corners, NodeId id) const = 0;
 
+  // Lists how a design may get it wrong, beyond what may befall any value.
+  virtual void add_faults(FaultList&, NodeId) const {}
   // Why the node has no meaning, if it has none.
   [[nodiscard]] virtual std::string objection(const Formula&, const Node&) const { return {}; }
   // Another node with the same value, whatever the operands are.

@@ -1,5 +1,6 @@
 // Exact arithmetic: sums, differences, products, left shifts, magnitudes and leading zeros.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -21,6 +22,8 @@ class AddOrSubtract : public Elementwise<AddOrSubtract, 2> {
  public:
   explicit AddOrSubtract(bool subtracts)
       : Elementwise({.name = subtracts ? "subtract" : "add"}), subtracts_(subtracts) {}
+
+  void add_faults(FaultList& list, NodeId id) const override { add_addition_faults(list, id); }
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -60,6 +63,8 @@ class Multiply : public Elementwise<Multiply, 2> {
     if (is_number(formula, node.operands[1], 1)) return node.operands[0];
     return is_number(formula, node.operands[0], 1) ? std::optional(node.operands[1]) : std::nullopt;
   }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_product_faults(list, id); }
 
   // With one factor fixed, the other follows from a congruence. So factors of the kinds that often leave it a solution
   // are tried in numbers alone, and only the best is asked of the operand.

@@ -1,5 +1,6 @@
 // Comparisons, the choice between two values, and an entry of a table.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -24,6 +25,8 @@ class Compare : public Elementwise<Compare, 2> {
     if (equal_) return Span::over({0, difference.contains(0) ? 1 : 0});
     return Span::over({difference.range.max < 0 ? 1 : 0, difference.range.min < 0 ? 1 : 0});
   }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_comparison_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     Random& random = site.random;
@@ -70,6 +73,8 @@ class Select : public Elementwise<Select, 3> {
     const Axes both = formula[node.operands[1]].axes | formula[node.operands[2]].axes;
     return formula[chosen].axes == both ? std::optional(chosen) : std::nullopt;
   }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_select_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     std::size_t side = site.leads(1) ? 1 : 2;

@@ -1,5 +1,6 @@
 // Constants, inputs, and the node that names a line.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -17,6 +18,8 @@ class Leaf : public InEveryHost<Leaf> {
   Span span(const Node& node, OperandSpans& operands) const override {
     return is_a(node, "constant") ? Span::of(node.number) : operands.input(node.input);
   }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_input_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     if (!is_a(site.node, "constant")) site.choose_input(want);

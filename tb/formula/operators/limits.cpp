@@ -1,5 +1,6 @@
 // Limits: the lesser or greater of two values, a clamp, and wrapping to a type.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -37,6 +38,8 @@ class Extremum : public Elementwise<Extremum, 2> {
                         .text = node.text});
   }
 
+  void add_faults(FaultList& list, NodeId id) const override { add_extremum_faults(list, id); }
+
   void steer(Site& site, const Want& want) const override {
     const auto can_give = [&](std::size_t operand) { return !intersection(site[operand].range, want.range).empty(); };
     std::size_t chosen = (site[0].range.count() < site[1].range.count()) != site.random.one_in(8) ? 1 : 0;
@@ -67,6 +70,8 @@ class Clamp : public Elementwise<Clamp, 3> {
   }
 
   bool hides(Site& site) const override { return site.own().value() != site[0].value(); }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_clamp_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     for (const std::size_t limit : {1, 2}) {
@@ -173,6 +178,8 @@ class Wrap : public Elementwise<Wrap, 1> {
   }
 
   int working_bits(const Formula&, const Node& node) const override { return node.type.bits + 1; }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_wrap_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     const Range values = site[0].range;

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -135,6 +136,8 @@ class Sum : public InEveryHost<Sum> {
     *values.results = std::move(sum);
   }
 
+  void add_faults(FaultList& list, NodeId id) const override { add_sum_faults(list, id); }
+
   Span span(const Node&, OperandSpans& operands) const override { return total_of(operands.runs()); }
   std::string objection(const Formula& formula, const Node& node) const override {
     return objection_to_terms(formula, node);
@@ -219,6 +222,8 @@ class Accumulate : public InEveryHost<Accumulate> {
     return std::max({node.type.bits + 1, beat.signed_bits(), formula[node.operands[1]].span.range.signed_bits()}) + 1;
   }
 
+  void add_faults(FaultList& list, NodeId id) const override { add_accumulation_faults(list, id); }
+
   void steer(Site& site, const Want& want) const override {
     const Range easy = dense_part(total_of(site.runs()), false);
     const Wide start = site.steer(1, {.range = want.range - easy});
@@ -255,6 +260,8 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
     for (const TermRun& run : runs) best = {better(best.min, run.span.range.min), better(best.max, run.span.range.max)};
     return Span::over(std::move(best));
   }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_extreme_term_faults(list, id); }
 
   std::string objection(const Formula& formula, const Node& node) const override {
     return objection_to_terms(formula, node);

@@ -1,5 +1,6 @@
 // Roundings: of a division by a power of two, of any division, and to the digits of a float32.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
 namespace {
@@ -69,6 +70,8 @@ class Quotient : public Elementwise<Quotient, 2> {
   }
 
   bool hides(Site& site) const override { return magnitude(site[0].value()) * 4 < divisor(site[1].value()); }
+
+  void add_faults(FaultList& list, NodeId id) const override { add_quotient_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
     Random& random = site.random;
