@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "golden/format.hpp"
-#include "tb/support/value.hpp"
+#include "tb/support/members.hpp"
 
 namespace bitexact {
 
 struct StageCount {
   std::uint64_t compared = 0, mismatches = 0;
+  BITEXACT_MEMBERS(compared, mismatches)
 };
 
 // Bin 0 is 0; bin b holds the values of that sign with |b| bits.
@@ -33,14 +34,8 @@ struct Tally {
   void add(const Tally& other);
   [[nodiscard]] std::uint64_t mismatches() const { return raw.mismatches + out.mismatches; }
 
-  // For the way from a worker to its parent.
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static Tally from_value(const Value& value);
+  BITEXACT_MEMBERS(cases, macs, raw, out, saturated_low, saturated_high, sums, pre_clip, histogram, lane_mismatches)
 };
-
-// A range, or none, on that way.
-[[nodiscard]] Value range_value(const std::optional<Range>& range);
-[[nodiscard]] std::optional<Range> range_of(const Value& value);
 
 // Grows `range` to hold `more`.
 void widen(std::optional<Range>& range, const std::optional<Range>& more);

@@ -4,6 +4,7 @@
 #include "tb/dut/elaborate.hpp"
 #include "tb/network/run/engine.hpp"
 #include "tb/report/reports.hpp"
+#include "tb/report/summary.hpp"
 #include "tb/support/process.hpp"
 
 namespace bitexact {
@@ -89,18 +90,14 @@ void Output::open_if_known(const std::string& name) {
   if (!path_.empty() || (!name.empty() && fs::is_directory(default_folder(name)))) open(name);
 }
 
-void Output::finish(const Value& result, const std::string& summary) {
-  const std::string text = to_json(result) + "\n";
+int Output::finish(const Report& report) {
+  const std::string text = to_json(result_value(report)) + "\n";
+  const std::string name = (report.model ? *report.model + " on " : "") + report.design;
   ResultsFolder& folder = folder_.value();
-  if (result.find("verdict") != nullptr) {
-    const std::string name =
-        (has(result, "/model") ? text_at(result, "/model") + " on " : "") + text_at(result, "/design");
-    write_results(folder, text, name, {judged_by_result(name, result)});
-  } else {
-    folder.write("result.json", text);
-  }
+  write_results(folder, text, name, {judged_by_report(name, report)});
   folder.remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
-  fmt::print("{}", json ? text : summary);
+  fmt::print("{}", json ? text : summary(report));
+  return exit_code_of(report.verdict);
 }
 
 Design open_design(const std::string& path, const Overrides& overrides, Output& output, const std::string& suffix) {
@@ -127,9 +124,6 @@ CaseFile open_case(const std::string& path, const std::string& design, const Ove
   return file;
 }
 
-int finish_run(const RunResult& result, Output& output) {
-  output.finish(result_value(result), summary(result));
-  return exit_code_of(result.verdict());
-}
+int finish_run(const RunResult& result, Output& output) { return output.finish(report_of(result)); }
 
 }  // namespace bitexact

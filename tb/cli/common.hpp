@@ -26,8 +26,8 @@ class Output {
   ResultsFolder& open(const std::string& name);
   // As open(), if --out was given or out/NAME is there already. Wrong input thus makes no new folder.
   void open_if_known(const std::string& name = {});
-  // Writes result.json and prints it or `summary`.
-  void finish(const Value& result, const std::string& summary);
+  // Writes the three files of a verdict, prints result.json or the summary, and gives the exit code.
+  [[nodiscard]] int finish(const Report& report);
 
   bool json = false, no_wave = false;
 

@@ -4,7 +4,7 @@
 #include "tb/cli/model_source.hpp"
 #include "tb/network/labels.hpp"
 #include "tb/network/run/end_to_end.hpp"
-#include "tb/network/run/network_report.hpp"
+#include "tb/report/network_report.hpp"
 
 namespace bitexact {
 namespace {
@@ -95,9 +95,7 @@ class ModelCommand : public Subcommand {
     progress_.clear();
     write_npz(folder.claim("outputs.npz"), result.outputs, result.final_outputs);
     const fs::path outputs = folder.claim("outputs.npz");
-    const NetworkReport report = report_network(result, network_, shown(outputs), sweep);
-    output_.finish(report.value, report.summary);
-    return exit_code_of(report.verdict);
+    return output_.finish(report_network(result, network_, shown(outputs), sweep));
   }
 
   ModelSource source_;

@@ -1,7 +1,4 @@
 // bitexact mutate
-#include <cmath>
-#include <map>
-
 #include "tb/cli/common.hpp"
 #include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
@@ -13,7 +10,6 @@ namespace {
 using formal::Fate;
 
 constexpr int default_mutants = 300, most_mutants = 5000, default_equivalence_seconds = 10;
-constexpr std::size_t most_survivors_shown = 20;
 
 class Mutate : public Subcommand {
  public:
@@ -53,32 +49,14 @@ class Mutate : public Subcommand {
     if (result.record.tally.cases == 0) return finish_run(result, output_);
 
     const std::vector<Fate> fates = formal::run_campaign(mutated, flat, library, run_, timeout_);
-    const auto count = [&](Fate::Kind kind) { return std::ranges::count(fates, kind, &Fate::kind); };
-    const auto killed = count(Fate::Kind::killed), equivalent = count(Fate::Kind::equivalent),
-               survived = count(Fate::Kind::survived);
-    const double score = killed == 0 ? 0 : 100.0 * static_cast<double>(killed) / static_cast<double>(killed + survived);
-    if (score < least_score_) result.known_doubt = fmt::format("the score is below {}%", least_score_);
-    if (killed == 0) result.known_doubt = "no mutant was killed";
-
-    const Value survivors = survivors_of(mutated.mutants, fates);
-    Value value = result_value(result);
-    value.set("mutants", Value::table({{"total", fates.size()},
-                                       {"killed", killed},
-                                       {"equivalent", equivalent},
-                                       {"survived", survived},
-                                       {"score", score},
-                                       {"survivors", survivors}}));
-    std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
-    text += summary_line("stimulus", fmt::format("{}{}, which the netlist of {} passes without a fault in it",
-                                                 counted(result.record.tally.cases, "case"),
-                                                 run_.uniform ? " (uniform)" : "", flat.reader));
-    text += summary_line("mutants", fmt::format("{} planted: {} killed, {} proved equivalent, {} survived",
-                                                fates.size(), killed, equivalent, survived));
-    text += summary_line("score", fmt::format("{:.1f}% of those not proved equivalent", std::floor(score * 10) / 10));
-    text += survivor_lines(survivors.items());
-    for (const std::string& note : result.record.notes) text += summary_line("note", note);
-    output_.finish(value, text + verdict_summary(result));
-    return exit_code_of(result.verdict());
+    reported::Mutants mutants = score_of(mutated.mutants, fates);
+    mutants.reader = flat.reader;
+    mutants.uniform_stimulus = run_.uniform;
+    if (mutants.score < least_score_) result.known_doubt = fmt::format("the score is below {}%", least_score_);
+    if (mutants.killed == 0) result.known_doubt = "no mutant was killed";
+    Report report = report_of(result);
+    report.mutants = std::move(mutants);
+    return output_.finish(report);
   }
 
  private:
@@ -99,33 +77,23 @@ class Mutate : public Subcommand {
     return finish_run(result, output_);
   }
 
-  static Value survivors_of(const std::vector<formal::Mutant>& mutants, const std::vector<Fate>& fates) {
-    std::multimap<std::pair<std::string, int>, std::size_t> by_line;
+  static reported::Mutants score_of(const std::vector<formal::Mutant>& mutants, const std::vector<Fate>& fates) {
+    const auto count = [&](Fate::Kind kind) -> std::uint64_t { return std::ranges::count(fates, kind, &Fate::kind); };
+    reported::Mutants all{.total = fates.size(),
+                          .killed = count(Fate::Kind::killed),
+                          .equivalent = count(Fate::Kind::equivalent),
+                          .survived = count(Fate::Kind::survived)};
+    if (all.killed > 0)
+      all.score = 100.0 * static_cast<double>(all.killed) / static_cast<double>(all.killed + all.survived);
     for (std::size_t i = 0; i < fates.size(); ++i) {
-      if (fates[i].kind == Fate::Kind::survived)
-        by_line.emplace(std::pair(mutants[i].place.file, mutants[i].place.line), i);
+      if (fates[i].kind != Fate::Kind::survived) continue;
+      const Place& place = mutants[i].place;
+      all.survivors.push_back(
+          {.file = place.file, .line = place.line, .fault = mutants[i].text, .note = fates[i].note});
     }
-    Value list = Value::list();
-    for (const auto& [place, i] : by_line) {
-      list.push_back(Value::table(
-          {{"file", place.first}, {"line", place.second}, {"fault", mutants[i].text}, {"note", fates[i].note}}));
-    }
-    return list;
-  }
-
-  static std::string survivor_lines(const std::vector<Value>& survivors) {
-    std::string text;
-    for (const Value& one : std::span(survivors).first(std::min(survivors.size(), most_survivors_shown))) {
-      const std::string& file = one.at("file").text();
-      text += summary_line(
-          "survivor",
-          fmt::format("{}: {}", file.empty() ? "no line" : fmt::format("{}:{}", file, one.at("line").integer()),
-                      one.at("fault").text()));
-      text += summary_line("", one.at("note").text());
-    }
-    if (survivors.size() <= most_survivors_shown) return text;
-    return text +
-           summary_line("", fmt::format("... and {} more in result.json", survivors.size() - most_survivors_shown));
+    std::ranges::stable_sort(all.survivors, {},
+                             [](const reported::Survivor& one) { return std::tie(one.file, one.line); });
+    return all;
   }
 
   std::string path_;

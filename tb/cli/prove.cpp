@@ -46,23 +46,20 @@ class Prove : public Subcommand {
     }
     const bool proved = proof.wrong == formal::Answer::impossible;
     if (!proved) result.known_doubt = "nothing is proved: " + doubt(design, proof);
-    Value value = result_value(result);
-    Value& details = value.set("proof", Value::table({{"reader", flat.reader}, {"seconds", seconds}}));
-    std::string text = fmt::format("{}: {}\n", design.netlist.top, describe(design.contract));
+    reported::Proof part{.reader = flat.reader, .seconds = seconds};
     if (result.failure) {
-      details.set("found_by", counterexample ? "proof" : "simulation");
-      text += summary_line("found by",
-                           counterexample ? "the proof, and confirmed in simulation" : found_by_check(design, proof));
+      part.found_by = counterexample ? reported::Proof::Finder::proof : reported::Proof::Finder::simulation;
+      part.how_found = counterexample ? "the proof, and confirmed in simulation" : found_by_check(design, proof);
     } else if (proved) {
-      text += report(design, proof, details);
-      text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` agree");
-      text += summary_line("time", fmt::format("{:.1f} s for the proof, on the netlist of {}", seconds, flat.reader));
-    } else {
-      text += summary_line("simulated", counted(result.record.tally.cases, "case") + " of `check` show no fault");
+      part.proved = formal::claims_of(design);
+      part.assumed = formal::assumptions_of(design);
+      part.method = formal::method_of(design, proof);
+      part.cut_at_product = proof.methods.cut;
+      part.control_states = proof.states;
     }
-    for (const std::string& note : result.record.notes) text += summary_line("note", note);
-    output_.finish(value, text + verdict_summary(result));
-    return exit_code_of(result.verdict());
+    Report report = report_of(result);
+    report.proof = std::move(part);
+    return output_.finish(report);
   }
 
  private:
@@ -113,20 +110,6 @@ class Prove : public Subcommand {
                 ? "; cutting at the product did not help, as when a multiplier is not one `*` of acc and "
                   "the multiplier"
                 : "");
-  }
-
-  static std::string report(const Design& design, const formal::Proof& proof, Value& details) {
-    std::string text;
-    for (const auto& [label, sentences] :
-         {std::pair("proved", formal::claims_of(design)), std::pair("assumed", formal::assumptions_of(design))}) {
-      details.set(label, Value::list_of(sentences));
-      for (const std::string& sentence : sentences)
-        text += summary_line(&sentence == sentences.data() ? label : "", sentence);
-    }
-    details.set("method", formal::method_of(design, proof));
-    details.set("cut_at_product", proof.methods.cut);
-    details.set("control_states", proof.states);
-    return text + summary_line("how", formal::method_of(design, proof));
   }
 
   std::string path_;

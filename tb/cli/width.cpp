@@ -4,7 +4,7 @@
 #include "tb/cli/model_source.hpp"
 #include "tb/design/contract_table.hpp"
 #include "tb/network/run/network_verdict.hpp"
-#include "tb/network/run/width_report.hpp"
+#include "tb/report/width_report.hpp"
 
 namespace bitexact {
 namespace {

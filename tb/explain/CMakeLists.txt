@@ -1,1 +1,1 @@
-bitexact_part(explain USES bitexact::run bitexact::report)
+bitexact_part(explain USES bitexact::run bitexact::run)

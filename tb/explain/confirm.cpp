@@ -29,9 +29,9 @@ int failing_power_ups(const Design& design, const ModelLibrary& library, Scenari
       scenario.power_up = seed;
       failures += player.play(scenario).failed() ? 1 : 0;
     }
-    return Value(failures);
+    return failures;
   });
-  return counted.death ? enough : static_cast<int>(counted.result.integer());
+  return counted.death ? enough : counted.result;
 }
 
 // One seed gives other registers in each build. So a failure that needs a rare power-up may be missed by the second
@@ -59,9 +59,7 @@ Confirmed confirmed_on_one_text(std::shared_ptr<const Design> design, const Tria
   return second;
 }
 
-bool is_in_doubt(const Confirmed& run) {
-  return !RunResult{.design = *run.design, .record = run.record, .allow_skipped_vectors = true}.doubt().empty();
-}
+bool is_in_doubt(const Confirmed& run) { return !doubt_about(run.record, /*allow_skipped_vectors=*/true).empty(); }
 
 void add_notes(RunRecord& record, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) {

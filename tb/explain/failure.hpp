@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tb/formula/fault_kind.hpp"
-#include "tb/support/value.hpp"
+#include "tb/support/struct_value.hpp"
 
 namespace bitexact {
 
@@ -22,6 +22,9 @@ struct WrongValue {
   std::string expected;
   std::string got;
 
+  static constexpr bool omits_empty = true;
+  BITEXACT_MEMBERS(where, input, lines, unrounded, expected, got)
+
   // Those that are not empty, each after its name.
   [[nodiscard]] std::vector<std::pair<std::string_view, std::string>> labelled() const;
 };
@@ -30,6 +33,27 @@ struct WrongValue {
 struct Suspect {
   std::string file;
   int line = 0;
+  BITEXACT_MEMBERS(file, line)
+};
+
+// A few cycles of the ports.
+struct TimingDiagram {
+  struct Signal {
+    std::string name, group;
+    bool bit = false;
+    std::vector<std::string> values;  // One for each cycle.
+    BITEXACT_MEMBERS(name, group, bit, values)
+  };
+
+  std::uint64_t first_cycle = 0, marker = 0;
+  std::vector<Signal> signals;
+  BITEXACT_MEMBERS(first_cycle, marker, signals)
+};
+
+struct LaneMap {
+  std::size_t rows = 0, cols = 0;
+  std::vector<std::uint64_t> mismatches;  // [row * cols + col]
+  BITEXACT_MEMBERS(rows, cols, mismatches)
 };
 
 struct Failure {
@@ -46,13 +70,24 @@ struct Failure {
   std::optional<int> latency;     // The design's own, where the design file's is wrong.
   std::uint64_t case_number = 0;
   std::string case_file, wave_file;
-  Value timing;  // A few cycles of the ports, for a diagram.
+  std::optional<TimingDiagram> timing;
 
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static Failure from_value(const Value& value);
+  // The report fills these in.
+  std::string replay;  // The command line.
+  std::optional<LaneMap> lanes;
+  std::optional<std::string> layer;  // Of a network, and the place in its output.
+  std::string position;
+
+  static constexpr bool omits_empty = true;
+  static constexpr std::array renamed{Renamed{.member = "case_file", .key = "case"},
+                                      Renamed{.member = "wave_file", .key = "wave"}};
+  BITEXACT_MEMBERS(stage, kind, behaves_as, binding, text, first_wrong, suspects, printed, latency, case_number,
+                   case_file, replay, wave_file, timing, lanes, layer, position)
 };
 
 // As in result.json.
+[[nodiscard]] std::span<const std::string_view> enum_names(Failure::Stage);
+[[nodiscard]] std::span<const std::string_view> enum_names(FaultKind);
 [[nodiscard]] std::string_view name_of(Failure::Stage stage);
 [[nodiscard]] std::string_view name_of(FaultKind kind);
 

@@ -10,6 +10,12 @@
 namespace bitexact {
 namespace {
 
+struct Explained {
+  Failure failure;
+  Value scenario;  // As in a saved case.
+  BITEXACT_MEMBERS(failure, scenario)
+};
+
 bool kills_the_process(const std::optional<ProtocolFault>& fault) {
   return fault && (fault->kind == ProtocolFault::Kind::endless || fault->kind == ProtocolFault::Kind::crash);
 }
@@ -29,11 +35,11 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   } else if (finding.wrong_vector.empty()) {
     const Isolated explained = run_isolated([&] {
       const Diagnosis diagnosis = diagnose(design, load_model(design, library), finding, options.shrink, options.seed);
-      return Value::list({diagnosis.failure.to_value(), scenario_value(design.contract, diagnosis.scenario)});
+      return Explained{.failure = diagnosis.failure, .scenario = scenario_value(design.contract, diagnosis.scenario)};
     });
     if (!explained.death) {
-      failure = Failure::from_value(explained.result.items()[0]);
-      scenario = read_scenario(explained.result.items()[1], design.contract);
+      failure = explained.result.failure;
+      scenario = read_scenario(explained.result.scenario, design.contract);
     }
   }
   if (!failure.behaves_as.entries().empty()) {
@@ -57,17 +63,13 @@ RunRecord replay(const Design& design, const ModelLibrary& library, const Scenar
   const Isolated played = run_isolated([&] {
     Player player(design, load_model(design, library));
     Scenario trial = scenario;
-    const Outcome outcome = play_until_it_fails(player, trial);
-    EpisodeReport report{player.tally, player.bench.activity};
-    if (outcome.failed())
-      report.failure = {outcome.segment, 0, outcome.fault, outcome.mismatch && outcome.mismatch->is_raw_stage};
-    return report.to_value();
+    return take_report(player, play_until_it_fails(player, trial));
   });
   RunRecord record;
   if (played.death) {
     record.finding = {.scenario = scenario, .fault = played.death};
   } else {
-    const EpisodeReport report = EpisodeReport::from_value(played.result);
+    const EpisodeReport& report = played.result;
     record = {report.tally, report.activity};
     if (report.failure)
       record.finding = {.scenario = scenario, .fault = report.failure->fault, .wrong_raw = report.failure->wrong_raw};

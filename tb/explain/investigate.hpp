@@ -1,7 +1,8 @@
 // From a failure as it was found to one that explains itself: shrunk, diagnosed, saved and with a waveform.
 #pragma once
 
-#include "tb/report/run_result.hpp"
+#include "tb/explain/failure.hpp"
+#include "tb/run/runner.hpp"
 #include "tb/support/results_folder.hpp"
 
 namespace bitexact {

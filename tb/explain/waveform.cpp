@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "tb/dut/wrapper.hpp"
-#include "tb/report/gtkw.hpp"
+#include "tb/explain/gtkw.hpp"
 #include "tb/sim/player.hpp"
 #include "tb/sim/workers.hpp"
 
@@ -72,16 +72,15 @@ class Recorder : public Watcher {
     ++now;
   }
 
-  [[nodiscard]] Value diagram(std::uint64_t marker) const {
-    Value signals = Value::list();
+  [[nodiscard]] TimingDiagram diagram(std::uint64_t marker) const {
+    TimingDiagram diagram{.first_cycle = diagram_from, .marker = marker};
     for (std::size_t i = 0; i < traces_.size(); ++i) {
-      if (traces_[i].name == "clock") continue;
-      signals.push_back(Value::table({{"name", traces_[i].name},
-                                      {"group", traces_[i].group},
-                                      {"bit", traces_[i].field == nullptr},
-                                      {"values", Value::list_of(values_[i])}}));
+      const Trace& trace = traces_[i];
+      if (trace.name == "clock") continue;
+      diagram.signals.push_back(
+          {.name = trace.name, .group = trace.group, .bit = trace.field == nullptr, .values = values_[i]});
     }
-    return Value::table({{"first_cycle", diagram_from}, {"marker", marker}, {"signals", signals}});
+    return diagram;
   }
 
  private:
@@ -144,13 +143,19 @@ class Recorder : public Watcher {
       taken_;  // For each output, the beat taken in each enabled cycle, the latest first.
 };
 
+struct Traced {
+  std::string layout;
+  TimingDiagram timing;
+  BITEXACT_MEMBERS(layout, timing)
+};
+
 class Tracer {
  public:
   Tracer(const Design& design, const ModelInterface& model, Scenario scenario)
       : design_(design), model_(model), scenario_(std::move(scenario)), player_(design, model) {}
 
   // Plays three times: for the expected values, for the cycle of the failure, and with the trace open around that.
-  Value trace(bool expect_failure, const fs::path& draft, const fs::path& file) {
+  Traced trace(bool expect_failure, const fs::path& draft, const fs::path& file) {
     outcome_ = expect_failure ? play_until_it_fails(player_, scenario_) : player_.play(scenario_);
     scenario_.segments.resize(outcome_.segment + 1);
     find_expected();
@@ -178,9 +183,9 @@ class Tracer {
         outcome_.failed() ? recorder.until - std::min(recorder.until, cycles_on_screen) : 0;
     const std::uint64_t last_shown = std::min(recorder.until, first_shown + cycles_on_screen);
     const auto marker_ns = outcome_.failed() ? std::optional(marker * cycle_ns + cycle_ns / 2) : std::nullopt;
-    return Value::table({{"layout", gtkw_text(with_traffic(traces_to_show(design_, row, col, 2), design_.binding), file,
-                                              first_shown * cycle_ns, (last_shown + 1) * cycle_ns, marker_ns)},
-                         {"timing", recorder.diagram(marker)}});
+    return {.layout = gtkw_text(with_traffic(traces_to_show(design_, row, col, 2), design_.binding), file,
+                                first_shown * cycle_ns, (last_shown + 1) * cycle_ns, marker_ns),
+            .timing = recorder.diagram(marker)};
   }
 
  private:
@@ -223,8 +228,8 @@ Waveform write_waveform(const Design& design, const Scenario& scenario, bool exp
       [&] { return Tracer(design, load_model(design, library), scenario).trace(expect_failure, draft, file); });
   if (traced.death || !fs::exists(draft)) return {};  // A design may stop before its first cycle.
   folder.write(name + ".fst", read_file(draft));
-  folder.write(name + ".gtkw", traced.result.at("layout").text());
-  return {shown(file), traced.result.at("timing")};
+  folder.write(name + ".gtkw", traced.result.layout);
+  return {shown(file), traced.result.timing};
 }
 
 }  // namespace bitexact

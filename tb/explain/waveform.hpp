@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tb/design/design.hpp"
+#include "tb/explain/failure.hpp"
 #include "tb/sim/scenario.hpp"
 #include "tb/support/results_folder.hpp"
 
@@ -9,7 +10,7 @@ namespace bitexact {
 
 struct Waveform {
   std::string file;  // Empty if the traced design died.
-  Value timing;      // For Failure::timing.
+  std::optional<TimingDiagram> timing;
 };
 
 // Writes NAME.fst and NAME.gtkw, with a marker on the first wrong value or on the break of the protocol.

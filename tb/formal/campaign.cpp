@@ -71,21 +71,20 @@ std::vector<Fate> run_campaign(const MutatedDesign& mutated, const FlatDesign& f
   } catch (const Unsupported& error) {
     obstacle = error.what();
   }
-  const auto judge = [&](std::size_t index) {
-    if (index >= mutated.mutants.size()) return Value();
+  const auto judge = [&](std::size_t index) -> std::optional<Fate> {
+    if (index >= mutated.mutants.size()) return std::nullopt;
     const Design design = mutated.with_mutant(index + 1);
-    const Fate fate = fate_of(design, library, options, [&] {
+    return fate_of(design, library, options, [&] {
       return all ? tell_apart(design, *all, index + 1, Deadline(proof_seconds)) : Conclusion{.reason = obstacle};
     });
-    return Value::list({static_cast<int>(fate.kind), fate.note});
   };
   std::vector<Fate> fates;
-  const auto take = [&](std::size_t, const Value& fate) {
-    fates.push_back({static_cast<Fate::Kind>(static_cast<int>(fate.items()[0].integer())), fate.items()[1].text()});
+  const auto take = [&](std::size_t, const Fate& fate) {
+    fates.push_back(fate);
     return true;
   };
   // Only the workers' own children run a model, so no worker dies in one.
-  std::ignore = run_jobs({[&] { return judge; }, take, options.jobs});
+  std::ignore = run_jobs(Jobs<Fate>{.start = [&] { return judge; }, .done = take, .workers = options.jobs});
   return fates;
 }
 

@@ -10,6 +10,7 @@ struct Fate {
   enum class Kind { killed, equivalent, survived };
   Kind kind = Kind::survived;
   std::string note;  // Of a survivor: what is known about it.
+  BITEXACT_MEMBERS(kind, note)
 };
 
 // One for each mutant. Each proof of equivalence may take `proof_seconds`.

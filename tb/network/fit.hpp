@@ -17,8 +17,7 @@ struct Observed {
 
 // What can make a design's output differ from the runtime's, although the design meets its contract.
 enum class Cause { accumulator, scale, rounding, scale_and_rounding, overflow };
-inline constexpr std::array<std::string_view, 5> cause_names{"accumulator", "scale", "rounding", "scale_and_rounding",
-                                                             "overflow"};
+inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::overflow) + 1;
 
 struct Fit {
   // What of the layer the design computes.

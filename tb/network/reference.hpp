@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tb/network/tiling.hpp"
+#include "tb/support/members.hpp"
 
 namespace bitexact {
 
@@ -24,6 +25,7 @@ namespace bitexact {
 // Values before clipping that have one sign and one number of bits.
 struct PreClipBin {
   std::uint64_t count = 0, clipped = 0;
+  BITEXACT_MEMBERS(count, clipped)
 };
 
 struct LayerReference {

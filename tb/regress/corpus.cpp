@@ -10,7 +10,7 @@ namespace bitexact {
 std::vector<fs::path> keep_failures(const std::vector<JudgedRun>& runs, const fs::path& corpus) {
   std::vector<fs::path> kept;
   for (const JudgedRun& run : runs) {
-    const std::string saved = text_at(run.result, "/failure/case");
+    const std::string saved = run.failure() != nullptr ? run.failure()->case_file : "";
     if (run.expects_failure || saved.empty() || run.name.starts_with(corpus_label)) continue;
 
     // A corpus is committed, so its cases name their design by a relative path alone.

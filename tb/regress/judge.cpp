@@ -14,8 +14,10 @@ void hold_against(const ExpectedFailure& expected, JudgedRun& run) {
     run.outcome = RunOutcome::failed;
     run.message = "This run is expected to fail, and it passed.";
   } else if (run.outcome == RunOutcome::failed) {
-    for (const auto& [key, wanted] : {std::pair{"stage", expected.stage}, {"kind", expected.kind}}) {
-      const std::string found = text_at(run.result, fmt::format("/failure/{}", key));
+    const Failure* failure = run.failure();
+    for (const auto& [key, wanted, found] :
+         {std::tuple{"stage", expected.stage, failure != nullptr ? name_of(failure->stage) : ""},
+          {"kind", expected.kind, failure != nullptr ? name_of(failure->kind) : ""}}) {
       if (wanted.empty() || wanted == found) continue;
       run.message =
           fmt::format("This run is expected to fail with {} '{}', not '{}'.\n{}", key, wanted, found, run.message);
@@ -36,7 +38,8 @@ JudgedRun judge_run(const PlannedRun& plan, const Finished& finished, Value resu
     run.outcome = RunOutcome::timed_out;
     run.message = fmt::format("Stopped at its time limit of {} s; `timeout` in the suite sets it.", plan.timeout);
     run.result = {};
-  } else if (!has(run.result, "/verdict") || finished.status != exit_code_of(run.outcome)) {
+    run.report.reset();
+  } else if (!run.report || finished.status != exit_code_of(run.outcome)) {
     run.outcome = RunOutcome::error;
     run.message = last_words(finished.output);
     if (finished.status != exit_bad_input) {
@@ -44,6 +47,7 @@ JudgedRun judge_run(const PlannedRun& plan, const Finished& finished, Value resu
           fmt::format("Ended with status {} and no result that says the same.\n{}", finished.status, run.message);
     }
     run.result = {};
+    run.report.reset();
   } else if (plan.expected_failure) {
     hold_against(*plan.expected_failure, run);
   }

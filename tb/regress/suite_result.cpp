@@ -10,34 +10,16 @@ namespace {
 constexpr std::string_view suite_format = "bitexact-suite-result";
 constexpr int suite_format_version = 1;
 
-Value stored_run(const JudgedRun& run) {
-  return Value::table({{"name", run.name},
-                       {"outcome", name_of(run.outcome)},
-                       {"expects_failure", run.expects_failure},
-                       {"message", run.message},
-                       {"command", run.command},
-                       {"started", run.started},
-                       {"seconds", run.seconds},
-                       {"result", run.result}});
-}
-
-RunOutcome outcome_named(const Value& name) {
-  for (int number = 0; number <= static_cast<int>(RunOutcome::failed); ++number) {
-    if (name_of(static_cast<RunOutcome>(number)) == name.text()) return static_cast<RunOutcome>(number);
-  }
-  name.refuse(fmt::format("'{}' is not an outcome", name.text()));
-}
-
-JudgedRun restored_run(const Value& run) {
-  return {.name = run.at("name").text(),
-          .command = run.at("command").text(),
-          .expects_failure = run.at("expects_failure").boolean(),
-          .outcome = outcome_named(run.at("outcome")),
-          .message = run.at("message").text(),
-          .started = run.at("started").text(),
-          .seconds = run.at("seconds").real(),
-          .result = run.at("result")};
-}
+// The result.json of a suite.
+struct StoredSuite {
+  std::string format;
+  int version = 0;
+  Verdict verdict = Verdict::inconclusive;
+  std::string name, digest, shard;
+  std::vector<std::string> plan, sources;
+  std::vector<JudgedRun> runs;
+  BITEXACT_MEMBERS(format, version, verdict, name, digest, shard, plan, sources, runs)
+};
 
 // Holds each shard's sources against those of the shards before it.
 class SourceComparison {
@@ -50,7 +32,7 @@ class SourceComparison {
       std::vector<std::string> labels = split(run.name, " ");
       std::erase_if(labels,
                     [](std::string_view label) { return label.starts_with("seed=") || label.starts_with("stalls="); });
-      compare(built_, join(labels, " "), {text_at(run.result, "/sources"), path});
+      compare(built_, join(labels, " "), {run.report ? run.report->sources : "", path});
     }
   }
 
@@ -87,39 +69,42 @@ Shard Shard::parse(const std::string& text) {
 }
 
 void write_suite_result(ResultsFolder& folder, const SuiteResult& result) {
-  Value runs = Value::list();
-  for (const JudgedRun& run : result.runs) runs.push_back(stored_run(run));
   const ExitCode code = result.exit_code();
   const std::string shard = fmt::format("{}/{}", result.shard.number, result.shard.count);
-  const Value stored = Value::table({{"format", suite_format},
-                                     {"version", suite_format_version},
-                                     {"verdict", code == exit_pass           ? "pass"
-                                                 : code == exit_wrong_design ? "fail"
-                                                                             : "inconclusive"},
-                                     {"name", result.name},
-                                     {"digest", result.digest},
-                                     {"shard", shard},
-                                     {"plan", Value::list_of(result.plan)},
-                                     {"sources", Value::list_of(result.sources)},
-                                     {"runs", runs}});
-  write_results(folder, to_json(stored) + "\n",
+  const StoredSuite stored{.format = std::string(suite_format),
+                           .version = suite_format_version,
+                           .verdict = code == exit_pass           ? Verdict::pass
+                                      : code == exit_wrong_design ? Verdict::fail
+                                                                  : Verdict::inconclusive,
+                           .name = result.name,
+                           .digest = result.digest,
+                           .shard = shard,
+                           .plan = result.plan,
+                           .sources = result.sources,
+                           .runs = result.runs};
+  write_results(folder, to_json(to_value(stored)) + "\n",
                 result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name, result.runs);
 }
 
 SuiteResult read_suite_result(const fs::path& path) {
   const Value stored = read_json(fs::is_directory(path) ? path / "result.json" : path);
-  if (text_at(stored, "/format") != suite_format) {
+  const Value* format = stored.is(Value::Kind::table) ? stored.find("format") : nullptr;
+  if (format == nullptr || !format->is(Value::Kind::text) || format->text() != suite_format) {
     stored.refuse("this is not the result of a suite", "name the folders that `bitexact regress --shard` wrote");
   }
   if (stored.at("version").integer() != suite_format_version) {
     stored.refuse("another version of bitexact wrote this", "merge with the version that ran the shards");
   }
-  SuiteResult result{stored.at("name").text(), stored.at("digest").text(), Shard::parse(stored.at("shard").text())};
-  for (const Value& name : stored.at("plan").items()) result.plan.push_back(name.text());
-  for (const Value& run : stored.at("runs").items()) result.runs.push_back(restored_run(run));
-  for (const Value& digest : items_at(stored, "/sources")) result.sources.push_back(digest.text());
-  if (result.plan.empty()) stored.refuse("the plan has no runs");
-  return result;
+  for (const char* needed : {"name", "digest", "shard", "plan", "runs"}) std::ignore = stored.at(needed);
+  auto suite = from_value<StoredSuite>(stored);
+  if (suite.plan.empty()) stored.refuse("the plan has no runs");
+  for (JudgedRun& run : suite.runs) run.report = read_report(run.result);
+  return {.name = suite.name,
+          .digest = suite.digest,
+          .shard = Shard::parse(suite.shard),
+          .plan = std::move(suite.plan),
+          .runs = std::move(suite.runs),
+          .sources = std::move(suite.sources)};
 }
 
 SuiteResult merge_shards(const std::vector<fs::path>& paths) {
@@ -162,7 +147,7 @@ std::string suite_summary(const SuiteResult& result, const fs::path& folder) {
     if (run.outcome == RunOutcome::not_run) ++not_run[run.message];
     if (run.outcome <= RunOutcome::not_run || ++listed > most_listed) continue;
     text += fmt::format("{}: {}\n  {}\n", name_of(run.outcome), run.name, replace_all(run.message, "\n", "\n  "));
-    const std::string replay = text_at(run.result, "/failure/replay");
+    const std::string replay = run.failure() != nullptr ? run.failure()->replay : "";
     text += replay.empty() ? fmt::format("  run again: {}\n", run.command) : fmt::format("  replay: {}\n", replay);
   }
   if (listed > most_listed) text += fmt::format("... and {} more in the report.\n", listed - most_listed);

@@ -1,3 +1,3 @@
 find_package(pugixml REQUIRED)
 
-bitexact_part(report USES bitexact::explain bitexact::run pugixml::pugixml)
+bitexact_part(report USES bitexact::network_run pugixml::pugixml)

@@ -20,56 +20,53 @@ std::string colour_of(RunOutcome outcome) {
 std::string in_brief(const JudgedRun& run) {
   if (run.outcome == RunOutcome::not_run) return {};
   const std::string seconds = fmt::format("{:.1f} s", run.seconds);
-  if (!has(run.result, "/failure")) return seconds;
+  const Failure* failure = run.failure();
+  if (failure == nullptr) return seconds;
   return fmt::format("{}{}: {}, {}", run.expects_failure && run.outcome == RunOutcome::passed ? "as expected, " : "",
-                     text_at(run.result, "/failure/stage"), text_at(run.result, "/failure/kind"), seconds);
+                     name_of(failure->stage), name_of(failure->kind), seconds);
 }
 
-void add_figures_of_merit(Element body, const Value& result) {
+void add_figures_of_merit(Element body, const Report& report) {
   const Element list = body.add("dl");
   const auto add = [&](std::string_view label, const std::string& value, std::string_view css_class = {}) {
     const Element item = list.add("div");
     item.add("dt").text(label);
     item.add("dd", css_class).text(value);
   };
-  for (const auto& [label, path] :
-       {std::pair{"Raw sums", "/raw"}, {"Outputs", "/out"}, {"Against the runtime", "/runtime"}}) {
-    const Value& counts = part_at(result, path);
-    if (number_at(counts, "/compared") > 0) {
-      add(label, grouped_at(counts, "/mismatches") + " wrong of " + grouped_at(counts, "/compared"),
-          number_at(counts, "/mismatches") > 0 ? "badge bad" : "");
-    } else if (has(result, path)) {
-      add(label, "not observed");
+  const auto add_stage = [&](std::string_view label, const StageCount& count) {
+    if (count.compared == 0) return add(label, "not observed");
+    add(label, grouped(count.mismatches) + " wrong of " + grouped(count.compared),
+        count.mismatches > 0 ? "badge bad" : "");
+  };
+  add_stage("Raw sums", report.raw);
+  add_stage("Outputs", report.out);
+  if (report.runtime) add_stage("Against the runtime", *report.runtime);
+  if (const auto& vectors = report.vectors) {
+    add("Vectors", fmt::format("{} wrong of {}, {} skipped", grouped(vectors->mismatches), grouped(vectors->driven),
+                               grouped(vectors->skipped)));
+  }
+  if (report.out.compared > 0)
+    add("Saturated", grouped(report.saturated.low) + " low, " + grouped(report.saturated.high) + " high");
+  for (const auto& [label, count] :
+       {std::pair{"Cases", report.cases}, {"MACs", report.macs}, {"Cycles", report.cycles}}) {
+    if (count > 0) add(label, grouped(count));
+  }
+  if (report.macs_total)
+    add("MACs in the model", (report.uncounted_operators.value_or(0) > 0 ? "over " : "") + grouped(*report.macs_total));
+  if (const auto& ending = report.end_to_end) {
+    add("Final outputs", grouped(ending->changed) + " changed of " + grouped(ending->outputs));
+    if (ending->answers > 0)
+      add("Top-1 answers", grouped(ending->top1_changed) + " changed of " + grouped(ending->answers));
+    if (ending->accuracy) {
+      add("Accuracy", fmt::format("{:.1f}%, and {:.1f}% in the runtime", 100 * *ending->accuracy,
+                                  100 * ending->runtime_accuracy.value_or(0)));
     }
   }
-  if (const Value& vectors = part_at(result, "/vectors"); has(result, "/vectors")) {
-    add("Vectors", fmt::format("{} wrong of {}, {} skipped", grouped_at(vectors, "/mismatches"),
-                               grouped_at(vectors, "/driven"), grouped_at(vectors, "/skipped")));
+  if (const auto& mutants = report.mutants) {
+    add("Mutants", fmt::format("{} killed, {} equivalent, {} survived", grouped(mutants->killed),
+                               grouped(mutants->equivalent), grouped(mutants->survived)));
   }
-  if (number_at(result, "/out/compared") > 0 && has(result, "/saturated")) {
-    add("Saturated", grouped_at(result, "/saturated/low") + " low, " + grouped_at(result, "/saturated/high") + " high");
-  }
-  for (const auto& [label, path] : {std::pair{"Cases", "/cases"}, {"MACs", "/macs"}, {"Cycles", "/cycles"}}) {
-    if (number_at(result, path) > 0) add(label, grouped_at(result, path));
-  }
-  if (has(result, "/macs_total")) {
-    add("MACs in the model",
-        (number_at(result, "/uncounted_operators") > 0 ? "over " : "") + grouped_at(result, "/macs_total"));
-  }
-  if (const Value& ending = part_at(result, "/end_to_end"); has(result, "/end_to_end")) {
-    add("Final outputs", grouped_at(ending, "/changed") + " changed of " + grouped_at(ending, "/outputs"));
-    if (number_at(ending, "/answers") > 0)
-      add("Top-1 answers", grouped_at(ending, "/top1_changed") + " changed of " + grouped_at(ending, "/answers"));
-    if (has(ending, "/accuracy")) {
-      add("Accuracy", fmt::format("{:.1f}%, and {:.1f}% in the runtime", 100 * number_at(ending, "/accuracy"),
-                                  100 * number_at(ending, "/runtime_accuracy")));
-    }
-  }
-  if (const Value& mutants = part_at(result, "/mutants"); has(result, "/mutants")) {
-    add("Mutants", fmt::format("{} killed, {} equivalent, {} survived", grouped_at(mutants, "/killed"),
-                               grouped_at(mutants, "/equivalent"), grouped_at(mutants, "/survived")));
-  }
-  if (has(result, "/seed")) add("Seed", text_at(result, "/seed"));
+  add("Seed", std::to_string(report.seed));
 }
 
 void add_listing(Element body, std::string_view label, const std::string& text) {
@@ -78,13 +75,7 @@ void add_listing(Element body, std::string_view label, const std::string& text) 
   body.add("pre").text(text);
 }
 
-std::vector<std::string> texts_at(const Value& result, std::string_view path) {
-  std::vector<std::string> texts;
-  for (const Value& item : items_at(result, path)) texts.push_back(text_at(item, ""));
-  return texts;
-}
-
-void add_points(Element body, std::string_view label, const std::vector<std::string>& points) {
+void add_points(Element body, std::string_view label, std::span<const std::string> points) {
   if (points.empty()) return;
   body.add("div", "soft").text(label);
   const Element list = body.add("ul");
@@ -92,34 +83,39 @@ void add_points(Element body, std::string_view label, const std::vector<std::str
 }
 
 // What the run was held against: the contract or, for a network, its runtime.
-std::string subject_of(const Value& result) {
-  if (!has(result, "/model")) return text_at(result, "/design") + ": " + text_at(result, "/contract");
-  std::string text = fmt::format("Captured by {} {}, {} kernels", text_at(result, "/runtime/name"),
-                                 text_at(result, "/runtime/version"), text_at(result, "/runtime/kernels"));
-  const std::string options = text_at(result, "/runtime/options");
-  if (options.empty()) return text;
-  text += ", with " + options;
-  if (const Value& setup = part_at(result, "/runtime/default_setup"); has(setup, "/outputs")) {
-    text += fmt::format("; {} of {} final outputs differ from its default set-up's", grouped_at(setup, "/changed"),
-                        grouped_at(setup, "/outputs"));
+std::string subject_of(const Report& report) {
+  if (!report.runtime) return report.design + ": " + report.contract;
+  const reported::NetworkRuntime& runtime = *report.runtime;
+  std::string text = fmt::format("Captured by {} {}, {} kernels", runtime.name, runtime.version, runtime.kernels);
+  if (runtime.options.empty()) return text;
+  text += ", with " + runtime.options;
+  if (const auto& setup = runtime.default_setup) {
+    text += fmt::format("; {} of {} final outputs differ from its default set-up's", grouped(setup->changed),
+                        grouped(setup->outputs));
   }
   return text;
 }
 
-std::vector<std::string> unchecked_parts(const Value& result) {
+// A list that a report may lack.
+template <class Item>
+std::span<const Item> items_in(const std::optional<std::vector<Item>>& list) {
+  return list ? std::span(*list) : std::span<const Item>();
+}
+
+std::vector<std::string> unchecked_parts(const Report& report) {
   std::vector<std::string> parts;
-  for (const Value& layer : items_at(result, "/layers")) {
-    if (!has(layer, "/cannot_express")) continue;
-    parts.push_back(fmt::format("{}{}: {}", text_at(layer, "/name"),
-                                text_at(layer, "/checked") == "sums" ? ", but for its sums" : "",
-                                join(texts_at(layer, "/cannot_express"), "; ")));
+  for (const reported::Layer& layer : items_in(report.layers)) {
+    if (!layer.cannot_express) continue;
+    parts.push_back(fmt::format("{}{}: {}", layer.name,
+                                layer.checked == reported::Layer::Checked::sums ? ", but for its sums" : "",
+                                join(*layer.cannot_express, "; ")));
   }
   std::set<std::string> others;
-  for (const Value& op : items_at(result, "/not_checked")) {
-    if (const std::string reason = text_at(op, "/reason"); reason.empty()) {
-      others.insert(text_at(op, "/op"));
+  for (const reported::Unchecked& op : items_in(report.not_checked)) {
+    if (op.reason.empty()) {
+      others.insert(op.op);
     } else {
-      parts.push_back(text_at(op, "/name") + ": " + reason);
+      parts.push_back(op.name + ": " + op.reason);
     }
   }
   if (!others.empty()) parts.push_back(join(others));
@@ -127,18 +123,45 @@ std::vector<std::string> unchecked_parts(const Value& result) {
 }
 
 // How far the verdict of a model, a proof or a campaign of mutants reaches.
-void add_scope(Element body, const Value& result) {
-  add_points(body, "It passes, but", texts_at(result, "/reservations"));
-  add_points(body, "Not checked", unchecked_parts(result));
-  add_points(body, "Proved", texts_at(result, "/proof/proved"));
-  add_points(body, "Assumed", texts_at(result, "/proof/assumed"));
+void add_scope(Element body, const Report& report) {
+  add_points(body, "It passes, but", report.reservations);
+  add_points(body, "Not checked", unchecked_parts(report));
+  if (report.proof) {
+    add_points(body, "Proved", items_in(report.proof->proved));
+    add_points(body, "Assumed", items_in(report.proof->assumed));
+  }
+  if (!report.mutants) return;
   std::vector<std::string> survivors;
-  for (const Value& one : items_at(result, "/mutants/survivors")) {
-    const std::string file = text_at(one, "/file");
-    survivors.push_back(fmt::format("{}{}; {}", file.empty() ? "" : file + ":" + text_at(one, "/line") + ": ",
-                                    text_at(one, "/fault"), text_at(one, "/note")));
+  for (const reported::Survivor& one : report.mutants->survivors) {
+    const std::string place = one.file.empty() ? "" : fmt::format("{}:{}: ", one.file, one.line);
+    survivors.push_back(fmt::format("{}{}; {}", place, one.fault, one.note));
   }
   add_points(body, "Survivors", survivors);
+}
+
+void add_failure(Element body, const Failure& failure) {
+  std::vector<std::string> lines, behaviour;
+  if (failure.first_wrong) {
+    for (const auto& [label, part] : failure.first_wrong->labelled())
+      lines.push_back(fmt::format("{:<9} {}", label, part));
+  }
+  add_listing(body, "The wrong value", join(lines, "\n"));
+  if (failure.behaves_as.is(Value::Kind::table)) {
+    for (const Value& entry : failure.behaves_as.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
+  }
+  add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
+  add_listing(body, "Replay the failing case", failure.replay);
+}
+
+void add_pictures(Element figures, const Report& report) {
+  if (report.failure && report.failure->timing) draw_timing(figures, *report.failure->timing);
+  if (report.failure && report.failure->lanes) draw_lanes(figures, *report.failure->lanes);
+  if (report.sweep) draw_sweep(figures, *report.sweep);
+  if (report.end_to_end) draw_drift(figures, items_in(report.layers), *report.end_to_end);
+  if (report.coverage) draw_coverage(figures, *report.coverage);
+  if (report.accumulator) draw_headroom(figures, *report.accumulator);
+  if (report.pre_clip) draw_pre_clip(figures, *report.pre_clip);
+  draw_layers(figures, items_in(report.layers));
 }
 
 void add_run(Element list, const JudgedRun& run, bool open) {
@@ -150,30 +173,14 @@ void add_run(Element list, const JudgedRun& run, bool open) {
   row.add("span", "soft").text(in_brief(run));
 
   const Element body = section.add("div", "body");
-  if (has(run.result, "/contract")) body.add("p", "soft").text(subject_of(run.result));
+  if (run.report && !run.report->contract.empty()) body.add("p", "soft").text(subject_of(*run.report));
   if (!run.message.empty()) body.add("div", "message").text(run.message);
-  std::vector<std::string> lines, behaviour;
-  if (const Value& wrong = part_at(run.result, "/failure/first_wrong"); wrong.is(Value::Kind::table)) {
-    for (const Value& line : wrong.entries()) lines.push_back(fmt::format("{:<9} {}", line.key, text_at(line, "")));
+  if (const auto& report = run.report) {
+    if (report->failure) add_failure(body, *report->failure);
+    add_figures_of_merit(body, *report);
+    add_scope(body, *report);
+    add_pictures(body.add("div", "figures"), *report);
   }
-  add_listing(body, "The wrong value", join(lines, "\n"));
-  if (const Value& keys = part_at(run.result, "/failure/behaves_as"); keys.is(Value::Kind::table)) {
-    for (const Value& entry : keys.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
-  }
-  add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
-  add_listing(body, "Replay the failing case", text_at(run.result, "/failure/replay"));
-  add_figures_of_merit(body, run.result);
-  add_scope(body, run.result);
-
-  const Element figures = body.add("div", "figures");
-  draw_timing(figures, part_at(run.result, "/failure/timing"));
-  draw_lanes(figures, part_at(run.result, "/failure/lanes"));
-  draw_sweep(figures, part_at(run.result, "/sweep"));
-  draw_drift(figures, run.result);
-  draw_coverage(figures, part_at(run.result, "/coverage"));
-  draw_headroom(figures, part_at(run.result, "/accumulator"));
-  draw_pre_clip(figures, part_at(run.result, "/pre_clip"));
-  draw_layers(figures, items_at(run.result, "/layers"));
   add_listing(body, "Run it again", run.command);
 }
 

@@ -29,25 +29,21 @@ void add_labelled_bar(Element bars, std::string_view label, std::string_view val
   bars.add("span", "number").text(value);
 }
 
-std::optional<double> saturated_count(const Value& layer) {
-  return number_at(layer, "/saturated/low") + number_at(layer, "/saturated/high");
-}
-
-std::string with_commas(std::string digits) {
-  const size_t first = digits.starts_with('-') ? 1 : 0;
-  if (digits.find_first_not_of("0123456789", first) != std::string::npos) return digits;
+// "-1,234,567".
+std::string with_commas(const Wide& number) {
+  std::string digits = number.str();
+  const size_t first = number < 0 ? 1 : 0;
   for (size_t end = digits.size(); end > first + 3; end -= 3) digits.insert(end - 3, ",");
   return digits;
 }
 
+double real(const Wide& number) { return static_cast<double>(number); }
+
 // A network's bins say it themselves. Otherwise a bin counts whole if most of what it can hold lies beyond a limit.
-double clipped_in(const Value& bin, const Value& pre_clip) {
-  if (has(bin, "/clipped")) return number_at(bin, "/clipped");
-  const double from = std::max(number_at(bin, "/from"), number_at(pre_clip, "/min"));
-  const double to = std::min(number_at(bin, "/to"), number_at(pre_clip, "/max"));
-  const bool beyond =
-      from + to < 2 * number_at(pre_clip, "/low_limit") || from + to > 2 * number_at(pre_clip, "/high_limit");
-  return beyond ? number_at(bin, "/count") : 0;
+std::uint64_t clipped_in(const reported::Bin& bin, const reported::PreClip& pre_clip) {
+  if (bin.clipped) return *bin.clipped;
+  const Wide twice_middle = std::max(bin.from, pre_clip.min) + std::min(bin.to, pre_clip.max);
+  return twice_middle < 2 * pre_clip.low_limit || twice_middle > 2 * pre_clip.high_limit ? bin.count : 0;
 }
 
 // A bar for the share of `whole` that `part` is, on a scale whose end is `full`.
@@ -58,14 +54,14 @@ void add_share(Element bars, std::string_view label, double part, double whole, 
   add_labelled_bar(bars, label, figure + std::string(remark), share, full, colour);
 }
 
-double share_at(const Value& value, std::string_view part, std::string_view whole) {
-  return number_at(value, part) / std::max(number_at(value, whole), 1.0);
+std::optional<std::uint64_t> wrong_in(const StageCount& count) {
+  return count.compared > 0 ? std::optional(count.mismatches) : std::nullopt;
 }
 
-void add_trace(Element row, const Value& signal, size_t cycles, size_t marked) {
-  const auto& values = items_at(signal, "/values");
-  const bool bit = text_at(signal, "/bit") == "true";
-  const auto value = [&](size_t cycle) { return cycle < values.size() ? text_at(values[cycle], "") : ""; };
+void add_trace(Element row, const TimingDiagram::Signal& signal, size_t cycles, size_t marked) {
+  const auto& values = signal.values;
+  const bool bit = signal.bit;
+  const auto value = [&](size_t cycle) { return cycle < values.size() ? values[cycle] : ""; };
   for (size_t cycle = 0, end = 0; cycle < cycles; cycle = end) {
     // One cell for each stretch of equal values; the marked cycle always has its own.
     for (end = cycle + 1; end < cycles && end != marked && cycle != marked && value(end) == value(cycle);) ++end;
@@ -78,35 +74,32 @@ void add_trace(Element row, const Value& signal, size_t cycles, size_t marked) {
 
 }  // namespace
 
-std::string grouped_at(const Value& result, std::string_view path) { return with_commas(text_at(result, path)); }
-
-void draw_coverage(Element parent, const Value& coverage) {
-  const auto& goals = items_at(coverage, "/goals");
-  if (goals.empty()) return;
+void draw_coverage(Element parent, const reported::Coverage& coverage) {
+  using Status = GoalResult::Status;
+  if (coverage.goals.empty()) return;
   const Element chart = figure(parent, "Coverage");
   const Element track = chart.add("div", "track");
-  for (const auto& [status, colour] : {std::pair{"/hit", "good"}, {"/unreachable", "muted"}, {"/missed", "bad"}}) {
-    add_bar(track, number_at(coverage, status), static_cast<double>(goals.size()), colour);
+  for (const auto& [count, colour] :
+       {std::pair{coverage.hit, "good"}, {coverage.unreachable, "muted"}, {coverage.missed, "bad"}}) {
+    add_bar(track, count, coverage.goals.size(), colour);
   }
-  for (const std::string status : {"missed", "hit", "unreachable"}) {
-    const double count = number_at(coverage, "/" + status);
+  for (const Status status : {Status::missed, Status::hit, Status::unreachable}) {
+    const auto count = std::ranges::count(coverage.goals, status, &GoalResult::status);
     if (count == 0) continue;
     const Element group = chart.add("details");
-    if (status == "missed") group.set("open", "");
-    group.add("summary").text(fmt::format("{} {}", count, status));
+    if (status == Status::missed) group.set("open", "");
+    group.add("summary").text(fmt::format("{} {}", count, to_value(status).text()));
     const Element list = group.add("ul");
-    for (const Value& goal : goals) {
-      if (text_at(goal, "/status") != status) continue;
-      const std::string reason = text_at(goal, "/reason");
-      list.add("li").text(text_at(goal, "/name") + (reason.empty() ? "" : ": " + reason));
+    for (const GoalResult& goal : coverage.goals) {
+      if (goal.status == status) list.add("li").text(goal.name + (goal.reason.empty() ? "" : ": " + goal.reason));
     }
   }
 }
 
-void draw_headroom(Element parent, const Value& accumulator) {
-  const double present = number_at(accumulator, "/bits_present");
-  const double needed = number_at(accumulator, "/bits_needed");
-  const double seen = number_at(accumulator, "/bits_seen");
+void draw_headroom(Element parent, const reported::Accumulator& accumulator) {
+  const int present = accumulator.bits_present;
+  const int needed = accumulator.bits_needed;
+  const int seen = accumulator.bits_seen;
   if (present == 0) return;
   const Element chart = figure(parent, "Accumulator bits");
   const Element bars = chart.add("div", "bars");
@@ -114,45 +107,45 @@ void draw_headroom(Element parent, const Value& accumulator) {
     add_labelled_bar(bars, label, fmt::format("{}", bits), bits, std::max({present, needed, seen}),
                      bits > present ? "bad" : "plain");
   }
-  const std::string covered = has(accumulator, "/holds_for") ? text_at(accumulator, "/holds_for") : "any input";
+  const std::string covered = accumulator.holds_for.value_or("any input");
   chart.add("p").text(present >= needed ? fmt::format("{} to spare for {}.", present - needed, covered)
                                         : fmt::format("{} short of the largest sum.", needed - present));
 }
 
-void draw_pre_clip(Element parent, const Value& pre_clip) {
-  const auto& bins = items_at(pre_clip, "/histogram");
+void draw_pre_clip(Element parent, const reported::PreClip& pre_clip) {
+  const auto& bins = pre_clip.histogram;
   if (bins.empty()) return;
   const Element chart = figure(parent, "Values before clipping", "wide");
   const Element svg = chart.add("svg", "histogram").set("role", "img").set("aria-label", "Values before clipping");
   constexpr double top = 20;
   constexpr double base = 130;
   const auto count = static_cast<double>(bins.size());
-  const double low = number_at(pre_clip, "/low_limit");
-  const double high = number_at(pre_clip, "/high_limit");
-  double tallest = 1;
-  for (const Value& bin : bins) tallest = std::max(tallest, number_at(bin, "/count"));
+  const double low = real(pre_clip.low_limit);
+  const double high = real(pre_clip.high_limit);
+  std::uint64_t tallest = 1;
+  for (const reported::Bin& bin : bins) tallest = std::max(tallest, bin.count);
 
   // Bins may differ in span, so each gets the same width and a limit is placed within its own bin.
   double low_place = 0;
   double high_place = 0;
   double place = 0;
-  for (const Value& bin : bins) {
-    const double from = number_at(bin, "/from");
-    const double to = number_at(bin, "/to");
+  for (const reported::Bin& bin : bins) {
+    const double from = real(bin.from);
+    const double to = real(bin.to);
     const double span = std::max(to - from + 1, 1.0);
     low_place += std::clamp((low - from) / span, 0.0, 1.0);
     high_place += std::clamp((high + 1 - from) / span, 0.0, 1.0);
-    const auto add_column = [&](double values, const char* colour) {
+    const auto add_column = [&](std::uint64_t values, const char* colour) {
       const double height = (base - top) * std::log1p(values) / std::log1p(tallest);
       const Element bar = svg.add("rect", colour);
       bar.set("x", percent(place + 0.05, count)).set("width", percent(0.9, count));
       bar.set("y", fmt::format("{:.1f}", base - height)).set("height", fmt::format("{:.1f}", height));
-      bar.add("title").text(fmt::format("{} to {}: {}{}", grouped_at(bin, "/from"), grouped_at(bin, "/to"),
-                                        grouped_at(bin, "/count"),
-                                        has(bin, "/clipped") ? ", " + grouped_at(bin, "/clipped") + " clipped" : ""));
+      bar.add("title").text(fmt::format("{} to {}: {}{}", with_commas(bin.from), with_commas(bin.to),
+                                        with_commas(bin.count),
+                                        bin.clipped ? ", " + grouped(*bin.clipped) + " clipped" : ""));
     };
-    const double values = number_at(bin, "/count");
-    const double clipped = clipped_in(bin, pre_clip);
+    const std::uint64_t values = bin.count;
+    const std::uint64_t clipped = clipped_in(bin, pre_clip);
     if (clipped < values) add_column(values, "plain");
     if (clipped > 0) add_column(clipped, "warn");
     ++place;
@@ -160,97 +153,83 @@ void draw_pre_clip(Element parent, const Value& pre_clip) {
   const auto label = [&](double at, double y, const char* anchor, const std::string& text) {
     svg.add("text").set("x", percent(at, count)).set("y", y).set("text-anchor", anchor).text(text);
   };
-  for (const auto& [at, key] : {std::pair{low_place, "/low_limit"}, {high_place, "/high_limit"}}) {
+  for (const auto& [at, limit] : {std::pair{low_place, pre_clip.low_limit}, {high_place, pre_clip.high_limit}}) {
     svg.add("line").set("x1", percent(at, count)).set("x2", percent(at, count)).set("y1", top - 4).set("y2", base);
-    label(at, 12, at < count * 0.15 ? "start" : at > count * 0.85 ? "end" : "middle", grouped_at(pre_clip, key));
+    label(at, 12, at < count * 0.15 ? "start" : at > count * 0.85 ? "end" : "middle", with_commas(limit));
   }
-  label(0, base + 16, "start", grouped_at(bins.front(), "/from"));
-  label(count, base + 16, "end", grouped_at(bins.back(), "/to"));
+  label(0, base + 16, "start", with_commas(bins.front().from));
+  label(count, base + 16, "end", with_commas(bins.back().to));
   chart.add("p").text(fmt::format(
       "From {} to {}. Dashed lines are the output's limits, and orange is clipped. Both axes are logarithmic; "
       "the tallest bar holds {} values.",
-      grouped_at(pre_clip, "/min"), grouped_at(pre_clip, "/max"), with_commas(fmt::format("{:.0f}", tallest))));
+      with_commas(pre_clip.min), with_commas(pre_clip.max), grouped(tallest)));
 }
 
-void draw_layers(Element parent, const std::vector<Value>& layers) {
-  if (layers.empty()) return;
+void draw_layers(Element parent, std::span<const reported::Layer> layers) {
+  using Measure = std::optional<std::uint64_t>;  // None if nothing was compared.
   constexpr std::size_t longest_short_name = 24;
-  const bool long_names = std::ranges::any_of(
-      layers, [](const Value& layer) { return text_at(layer, "/name").size() > longest_short_name; });
-  const auto chart = [&](std::string_view caption, auto measure, std::string_view colour) {
-    double most = 0;
-    for (const Value& layer : layers) most = std::max(most, measure(layer).value_or(0));
+  const bool long_names =
+      std::ranges::any_of(layers, [](const reported::Layer& layer) { return layer.name.size() > longest_short_name; });
+  const auto chart = [&](std::string_view caption, std::string_view colour,
+                         Measure (*measure)(const reported::Layer&)) {
+    std::uint64_t most = 0;
+    for (const reported::Layer& layer : layers) most = std::max(most, measure(layer).value_or(0));
     if (most == 0) return;
     const Element bars = figure(parent, caption, long_names ? "wide" : "").add("div", "bars");
-    for (const Value& layer : layers) {
-      const std::optional<double> value = measure(layer);
-      add_labelled_bar(bars, text_at(layer, "/name"),
-                       value ? with_commas(fmt::format("{:.0f}", *value)) : "not compared", value.value_or(0), most,
-                       colour);
+    for (const reported::Layer& layer : layers) {
+      const Measure value = measure(layer);
+      add_labelled_bar(bars, layer.name, value ? grouped(*value) : "not compared", value.value_or(0), most, colour);
     }
   };
-  const auto key = [](const char* path) {
-    return [path](const Value& layer) { return std::optional(number_at(layer, path)); };
-  };
-  const auto wrong = [](const char* stage) {
-    return [stage](const Value& layer) {
-      const Value& counts = part_at(layer, stage);
-      return number_at(counts, "/compared") > 0 ? std::optional(number_at(counts, "/mismatches")) : std::nullopt;
-    };
-  };
-  chart("Wrong sums by layer", wrong("/raw"), "bad");
-  chart("Wrong outputs by layer", wrong("/out"), "bad");
-  chart("Outputs unlike the runtime's by layer", wrong("/runtime"), "bad");
-  chart("MACs by layer", key("/macs"), "plain");
-  chart("Accumulator bits needed by layer", key("/acc_bits_needed"), "plain");
-  chart("Saturated outputs by layer", saturated_count, "warn");
+  chart("Wrong sums by layer", "bad", [](const auto& layer) { return wrong_in(layer.raw); });
+  chart("Wrong outputs by layer", "bad", [](const auto& layer) { return wrong_in(layer.out); });
+  chart("Outputs unlike the runtime's by layer", "bad", [](const auto& layer) { return wrong_in(layer.runtime); });
+  chart("MACs by layer", "plain", [](const auto& layer) { return Measure(layer.macs); });
+  chart("Accumulator bits needed by layer", "plain", [](const auto& layer) { return Measure(layer.acc_bits_needed); });
+  chart("Saturated outputs by layer", "warn",
+        [](const auto& layer) { return Measure(layer.saturated.low + layer.saturated.high); });
 }
 
-void draw_drift(Element parent, const Value& result) {
-  if (number_at(result, "/end_to_end/outputs") == 0) return;
-  std::vector<std::pair<std::string, const Value*>> drifts;
-  for (const Value& layer : items_at(result, "/layers"))
-    drifts.emplace_back(text_at(layer, "/name"), &part_at(layer, "/carried"));
-  drifts.emplace_back("final outputs", &part_at(result, "/end_to_end"));
+void draw_drift(Element parent, std::span<const reported::Layer> layers, const reported::Drift& finals) {
+  if (finals.outputs == 0) return;
+  std::vector<std::pair<std::string, reported::Drift>> drifts;
+  for (const reported::Layer& layer : layers)
+    drifts.emplace_back(layer.name, layer.carried.value_or(reported::Drift{}));
+  drifts.emplace_back("final outputs", finals);
   double most = 0;
-  for (const auto& [name, drift] : drifts) most = std::max(most, share_at(*drift, "/changed", "/outputs"));
+  for (const auto& [name, drift] : drifts)
+    most = std::max(most, real(drift.changed) / std::max(real(drift.outputs), 1.0));
   if (most == 0) return;
   const Element bars =
       figure(parent, "Outputs changed by layer, with errors carried forward", "wide").add("div", "bars");
   for (const auto& [name, drift] : drifts) {
-    const double changed = number_at(*drift, "/changed");
-    add_share(bars, name, changed, number_at(*drift, "/outputs"), most, drift == drifts.back().second ? "bad" : "warn",
-              changed == 0 ? "" : fmt::format(", by at most {:.4g}", number_at(*drift, "/largest")));
+    add_share(bars, name, drift.changed, drift.outputs, most, &drift == &drifts.back().second ? "bad" : "warn",
+              drift.changed == 0 ? "" : fmt::format(", by at most {:.4g}", drift.largest.real()));
   }
 }
 
-void draw_sweep(Element parent, const Value& sweep) {
-  const auto& points = items_at(sweep, "/points");
-  const auto chart = [&](std::string_view caption, const char* part, const char* whole) {
-    if (points.empty() || number_at(points.front(), whole) == 0) return;
+void draw_sweep(Element parent, const reported::Sweep& sweep) {
+  using Point = reported::SweepPoint;
+  const auto chart = [&](std::string_view caption, std::uint64_t Point::*part, std::uint64_t Point::*whole) {
+    if (sweep.points.empty() || sweep.points.front().*whole == 0) return;
     const Element bars = figure(parent, caption, "wide").add("div", "bars");
-    for (const Value& point : points) {
-      const std::string name = text_at(point, "/name");
-      if (has(point, "/cannot_express")) {
-        add_labelled_bar(bars, name, "cannot express the model", 0, 1, "muted");
+    for (const Point& point : sweep.points) {
+      if (point.cannot_express) {
+        add_labelled_bar(bars, point.name, "cannot express the model", 0, 1, "muted");
       } else {
-        add_share(bars, name, number_at(point, part), number_at(point, whole), 1,
-                  text_at(point, "/holds") == "true" ? "plain" : "bad",
-                  name == text_at(sweep, "/chosen") ? " (chosen)" : "");
+        add_share(bars, point.name, point.*part, point.*whole, 1, point.holds ? "plain" : "bad",
+                  point.name == sweep.chosen ? " (chosen)" : "");
       }
     }
   };
-  chart("Final outputs changed at each point of the sweep", "/changed", "/outputs");
-  chart("Top-1 answers changed at each point of the sweep", "/top1_changed", "/answers");
+  chart("Final outputs changed at each point of the sweep", &Point::changed, &Point::outputs);
+  chart("Top-1 answers changed at each point of the sweep", &Point::top1_changed, &Point::answers);
 }
 
-void draw_lanes(Element parent, const Value& lanes) {
-  const auto& counts = items_at(lanes, "/mismatches");
-  const auto rows = static_cast<size_t>(number_at(lanes, "/rows"));
-  const auto cols = static_cast<size_t>(number_at(lanes, "/cols"));
+void draw_lanes(Element parent, const LaneMap& lanes) {
+  const auto& [rows, cols, counts] = lanes;
   if (counts.size() < 2 || counts.size() != rows * cols) return;
-  double most = 0;
-  for (const Value& count : counts) most = std::max(most, number_at(count, ""));
+  const double most = real(std::ranges::max(counts));
   if (most == 0) return;
 
   const Element chart = figure(parent, "Failing lanes");
@@ -260,7 +239,7 @@ void draw_lanes(Element parent, const Value& lanes) {
   size_t failing = 0;
   const bool small = counts.size() <= 1024;  // A large array draws only its failing lanes, without tips.
   for (size_t lane = 0; lane < counts.size(); ++lane) {
-    const double count = number_at(counts[lane], "");
+    const std::uint64_t count = counts[lane];
     failing += count > 0 ? 1 : 0;
     if (count == 0 && !small) continue;
     const Element cell = svg.add("rect", count > 0 ? "bad" : "muted").set("x", lane % cols).set("y", lane / cols);
@@ -271,12 +250,11 @@ void draw_lanes(Element parent, const Value& lanes) {
                                   failing, rows, cols));
 }
 
-void draw_timing(Element parent, const Value& timing) {
-  const auto& signals = items_at(timing, "/signals");
+void draw_timing(Element parent, const TimingDiagram& timing) {
+  const auto& signals = timing.signals;
   if (signals.empty()) return;
-  const auto first = static_cast<int64_t>(number_at(timing, "/first_cycle"));
-  const auto marked = static_cast<size_t>(static_cast<int64_t>(number_at(timing, "/marker")) - first);
-  size_t cycles = items_at(signals.front(), "/values").size();
+  const size_t marked = timing.marker - timing.first_cycle;
+  size_t cycles = signals.front().values.size();
   if (marked < cycles) cycles = std::min(cycles, marked + 2);  // The picture opens scrolled to its end.
 
   const Element chart = figure(parent, "Timing, with the failing cycle shaded", "wide");
@@ -284,16 +262,16 @@ void draw_timing(Element parent, const Value& timing) {
   const Element head = table.add("tr");
   head.add("th").text("cycle");
   for (size_t cycle = 0; cycle < cycles; ++cycle) {
-    head.add("td", cycle == marked ? "marked" : "").text(std::to_string(first + static_cast<int64_t>(cycle)));
+    head.add("td", cycle == marked ? "marked" : "").text(std::to_string(timing.first_cycle + cycle));
   }
   std::string group;
-  for (const Value& signal : signals) {
-    if (const std::string next = text_at(signal, "/group"); next != group) {
-      group = next;
+  for (const TimingDiagram::Signal& signal : signals) {
+    if (signal.group != group) {
+      group = signal.group;
       table.add("tr").add("th", "group").text(group);
     }
     const Element row = table.add("tr");
-    row.add("th").text(text_at(signal, "/name"));
+    row.add("th").text(signal.name);
     add_trace(row, signal, cycles, marked);
   }
 }

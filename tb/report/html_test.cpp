@@ -34,7 +34,7 @@ class Page {
 TEST_CASE("the page draws each part of a failure where its numbers put it") {
   const Page page({judged_by_result("run", parse_json(failed_result, "result"))});
   CHECK(page["//h1/span"] == "failed");
-  CHECK(page["//dd"] == "3 wrong of 1,234,567");
+  CHECK(page["//div[dt='Outputs']/dd"] == "3 wrong of 1,234,567");
   CHECK(page["//figure[figcaption='Accumulator bits']/p"] == "1 short of the largest sum.");
   CHECK(page["concat(//line[1]/@x1, ' ', //line[2]/@x1)"] == "25.00% 75.00%");
   CHECK(page["count(//svg[@class='histogram']/rect[@class='warn'])"] == "2");
@@ -56,13 +56,15 @@ TEST_CASE("the page says what a verdict leaves out") {
   CHECK(page["concat(//span[@class='number'][1], '|', //span[@class='number'][2])"] == "2|not compared");
   CHECK(page["//ul[2]"] == "reset is held");
   CHECK(page["//ul[3]"] == "a.sv:7: bit 0 is stuck; not decided");
-  CHECK(page["//dd"] == "3 killed, 2 equivalent, 1 survived");
+  CHECK(page["//div[dt='Mutants']/dd"] == "3 killed, 2 equivalent, 1 survived");
 }
 
 TEST_CASE("the histogram shows as clipped only what was") {
   const auto clipped_bars = [](const std::string& bins) {
     const std::string result =
-        R"({"pre_clip": {"min": -128, "max": 5, "low_limit": -128, "high_limit": 127, "histogram": [)" + bins + "]}}";
+        R"({"verdict": "pass", "pre_clip": {"min": -128, "max": 5, "low_limit": -128, "high_limit": 127, )"
+        R"("histogram": [)" +
+        bins + "]}}";
     return Page({judged_by_result("run", parse_json(result, "result"))})["count(//rect[@class='warn'])"];
   };
   CHECK(clipped_bars(R"({"from": -255, "to": -128, "count": 7})") == "0");

@@ -4,35 +4,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <ctime>
 #include <map>
 
 namespace bitexact {
 namespace {
 
-std::string why_inconclusive(const Value& result) {
+std::string why_inconclusive(const Report& report) {
+  if (!report.reason.empty()) return report.reason;
   std::vector<std::string> missed;
-  for (const Value& goal : items_at(result, "/coverage/goals")) {
-    if (text_at(goal, "/status") == "missed") missed.push_back(text_at(goal, "/name"));
+  const reported::Coverage coverage = report.coverage.value_or(reported::Coverage{});
+  for (const GoalResult& goal : coverage.goals) {
+    if (goal.status == GoalResult::Status::missed) missed.push_back(goal.name);
   }
-  if (std::string reason = text_at(result, "/reason"); !reason.empty()) return reason;
   return missed.empty() ? "The run was inconclusive." : fmt::format("Missed goals: {}.", join(missed, "; "));
 }
 
 }  // namespace
 
-std::string_view name_of(RunOutcome outcome) {
-  switch (outcome) {
-    case RunOutcome::passed: return "passed";
-    case RunOutcome::not_run: return "not run";
-    case RunOutcome::inconclusive: return "inconclusive";
-    case RunOutcome::timed_out: return "timed out";
-    case RunOutcome::error: return "could not run";
-    case RunOutcome::failed: return "failed";
-  }
-  throw std::logic_error("name_of: invalid RunOutcome");
-}
+std::string_view name_of(RunOutcome outcome) { return enum_names(outcome).at(static_cast<std::size_t>(outcome)); }
 
 ExitCode exit_code_of(RunOutcome outcome) {
   if (outcome == RunOutcome::passed) return exit_pass;
@@ -44,21 +34,31 @@ std::string utc_time(double seconds_ago) {
   return fmt::format("{:%Y-%m-%dT%H:%M:%S}", fmt::gmtime(std::time(nullptr) - static_cast<std::time_t>(seconds_ago)));
 }
 
-JudgedRun judged_by_result(std::string name, Value result) {
-  JudgedRun run;
-  run.name = std::move(name);
-  run.seconds = number_at(result, "/run_seconds");
+JudgedRun judged_by_report(std::string name, std::optional<Report> report) {
+  JudgedRun run{.name = std::move(name), .outcome = RunOutcome::inconclusive, .report = std::move(report)};
+  run.seconds = run.report ? run.report->run_seconds : 0;
   run.started = utc_time(run.seconds);
-  const std::string verdict = text_at(result, "/verdict");
-  if (verdict == "pass") {
+  if (!run.report) {
+    run.message = "The run left no verdict.";
+  } else if (run.report->verdict == Verdict::pass) {
     run.outcome = RunOutcome::passed;
-  } else if (verdict == "fail") {
+  } else if (run.report->verdict == Verdict::fail) {
     run.outcome = RunOutcome::failed;
-    run.message = text_at(result, "/failure/text");
+    if (run.report->failure) run.message = run.report->failure->text;
   } else {
-    run.outcome = RunOutcome::inconclusive;
-    run.message = why_inconclusive(result);
+    run.message = why_inconclusive(*run.report);
   }
+  return run;
+}
+
+JudgedRun judged_by_result(std::string name, Value result) {
+  std::optional<Report> report;
+  try {
+    report = read_report(result);
+  } catch (const InputError&) {
+    result = {};
+  }
+  JudgedRun run = judged_by_report(std::move(name), std::move(report));
   run.result = std::move(result);
   return run;
 }
@@ -80,35 +80,6 @@ std::string tally(const std::vector<JudgedRun>& runs) {
     if (outcome == RunOutcome::passed && expected > 0) text += fmt::format(" ({} by failing as expected)", expected);
   }
   return text;
-}
-
-const Value& part_at(const Value& result, std::string_view path) {
-  static const Value absent;
-  const Value* part = &result;
-  for (const std::string& key : split(path, "/")) {
-    part = part->is(Value::Kind::table) ? part->find(key) : nullptr;
-    if (part == nullptr) return absent;
-  }
-  return *part;
-}
-
-const std::vector<Value>& items_at(const Value& result, std::string_view path) {
-  static const std::vector<Value> none;
-  const Value& part = part_at(result, path);
-  return part.is(Value::Kind::list) ? part.items() : none;
-}
-
-bool has(const Value& result, std::string_view path) { return !part_at(result, path).is(Value::Kind::nothing); }
-
-std::string text_at(const Value& result, std::string_view path) {
-  const Value& part = part_at(result, path);
-  if (part.is(Value::Kind::nothing)) return {};
-  if (part.is(Value::Kind::integer)) return part.integer().str();
-  return part.is(Value::Kind::text) ? part.text() : to_json(part, -1);
-}
-
-double number_at(const Value& result, std::string_view path) {
-  return std::strtod(text_at(result, path).c_str(), nullptr);
 }
 
 std::string printable(std::string_view text) {

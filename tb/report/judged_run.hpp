@@ -1,17 +1,20 @@
-// Finished runs as the JUnit file and the HTML page see them: each one's result.json, and how it was judged.
+// Finished runs as the JUnit file and the HTML page see them: each one's report, and how it was judged.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tb/support/value.hpp"
+#include "tb/report/report.hpp"
 
 namespace bitexact {
 
 // From best to worst. An expected failure that did fail has `passed`.
 enum class RunOutcome { passed, not_run, inconclusive, timed_out, error, failed };
 
+constexpr std::array<std::string_view, 6> enum_names(RunOutcome) {
+  return {"passed", "not run", "inconclusive", "timed out", "could not run", "failed"};
+}
 [[nodiscard]] std::string_view name_of(RunOutcome outcome);
 [[nodiscard]] ExitCode exit_code_of(RunOutcome outcome);
 
@@ -23,12 +26,19 @@ struct JudgedRun {
   std::string message;  // Why it has that outcome, if it is not a plain pass.
   std::string started;  // In UTC, as 2027-01-31T12:00:00.
   double seconds = 0;
-  Value result;  // Nothing if the run wrote none.
+  Value result;  // Its result.json, which a suite stores as it is. Nothing if the run wrote none.
+  BITEXACT_SOME_MEMBERS(name, outcome, expects_failure, message, command, started, seconds, result)
+
+  std::optional<Report> report;  // What that says.
+
+  [[nodiscard]] const Failure* failure() const { return report && report->failure ? &*report->failure : nullptr; }
 };
 
 [[nodiscard]] std::string utc_time(double seconds_ago = 0);
 
-// The run that a result.json gives when taken at its word.
+// The run that a report gives when taken at its word.
+[[nodiscard]] JudgedRun judged_by_report(std::string name, std::optional<Report> report);
+// The same, of a result.json. One that cannot be understood gives no report.
 [[nodiscard]] JudgedRun judged_by_result(std::string name, Value result);
 
 // The worst outcome; no runs at all are no pass.
@@ -36,14 +46,6 @@ struct JudgedRun {
 
 // "40 passed, 1 failed, 2 not run".
 [[nodiscard]] std::string tally(const std::vector<JudgedRun>& runs);
-
-// Readers of a result, by a path such as "/raw/compared". Commands differ in what they write, so anything may be
-// absent.
-[[nodiscard]] const Value& part_at(const Value& result, std::string_view path);
-[[nodiscard]] const std::vector<Value>& items_at(const Value& result, std::string_view path);
-[[nodiscard]] bool has(const Value& result, std::string_view path);
-[[nodiscard]] std::string text_at(const Value& result, std::string_view path);
-[[nodiscard]] double number_at(const Value& result, std::string_view path);  // Wide integers are strings.
 
 // Text that XML and HTML can hold: control characters and broken UTF-8 become U+FFFD.
 [[nodiscard]] std::string printable(std::string_view text);

@@ -22,29 +22,31 @@ std::string marks_of(const JudgedRun& run) {
   return join(marks, " ");
 }
 
-JudgedRun run_with(std::string_view verdict, int raw_compared, int raw_wrong, int out_wrong,
-                   std::string_view stage = "") {
-  return judged_by_result("run",
-                          Value::table({{"verdict", verdict},
-                                        {"cycles", 100},
-                                        {"raw", Value::table({{"compared", raw_compared}, {"mismatches", raw_wrong}})},
-                                        {"out", Value::table({{"compared", 8}, {"mismatches", out_wrong}})},
-                                        {"failure", Value::table({{"stage", stage}})}}));
+JudgedRun run_with(Verdict verdict, std::uint64_t raw_compared, std::uint64_t raw_wrong, std::uint64_t out_wrong,
+                   std::optional<Failure::Stage> stage = {}) {
+  Report report{.verdict = verdict,
+                .cycles = 100,
+                .raw = {.compared = raw_compared, .mismatches = raw_wrong},
+                .out = {.compared = 8, .mismatches = out_wrong}};
+  if (stage) report.failure = Failure{.stage = *stage};
+  return judged_by_report("run", report);
 }
 
 TEST_CASE("JUnit has raw, output and protocol as separate test cases") {
-  CHECK(marks_of(run_with("pass", 8, 0, 0)) == "raw:pass output:pass protocol:pass");
-  CHECK(marks_of(run_with("pass", 0, 0, 0)) == "raw:skipped output:pass protocol:pass");
-  CHECK(marks_of(run_with("fail", 8, 1, 0, "raw")) == "raw:failure output:pass protocol:pass");
-  CHECK(marks_of(run_with("fail", 8, 0, 1, "output")) == "raw:pass output:failure protocol:pass");
-  CHECK(marks_of(run_with("fail", 8, 1, 1, "raw")) == "raw:failure output:failure protocol:pass");
-  CHECK(marks_of(run_with("fail", 8, 0, 0, "protocol")) == "raw:pass output:pass protocol:failure");
+  CHECK(marks_of(run_with(Verdict::pass, 8, 0, 0)) == "raw:pass output:pass protocol:pass");
+  CHECK(marks_of(run_with(Verdict::pass, 0, 0, 0)) == "raw:skipped output:pass protocol:pass");
+  CHECK(marks_of(run_with(Verdict::fail, 8, 1, 0, Failure::Stage::raw)) == "raw:failure output:pass protocol:pass");
+  CHECK(marks_of(run_with(Verdict::fail, 8, 0, 1, Failure::Stage::output)) == "raw:pass output:failure protocol:pass");
+  CHECK(marks_of(run_with(Verdict::fail, 8, 1, 1, Failure::Stage::raw)) == "raw:failure output:failure protocol:pass");
+  CHECK(marks_of(run_with(Verdict::fail, 8, 0, 0, Failure::Stage::protocol)) ==
+        "raw:pass output:pass protocol:failure");
 }
 
 TEST_CASE("JUnit never shows a run as passed unless it did") {
-  CHECK(marks_of(run_with("inconclusive", 8, 0, 0)).ends_with("verdict:error"));
-  CHECK(marks_of(run_with("fail", 8, 0, 0, "unobserved")).ends_with("verdict:failure"));
+  CHECK(marks_of(run_with(Verdict::inconclusive, 8, 0, 0)).ends_with("verdict:error"));
+  CHECK(marks_of(run_with(Verdict::fail, 8, 0, 0, Failure::Stage::unobserved)).ends_with("verdict:failure"));
   CHECK(marks_of(judged_by_result("proof", Value::table({{"verdict", "pass"}}))).ends_with("verdict:pass"));
+  CHECK(marks_of(judged_by_result("garbled", Value::table({{"verdict", "pass"}, {"raw", 1}}))) == "verdict:error");
   CHECK(marks_of(judged_by_result("nothing", {})) == "verdict:error");
   CHECK(marks_of({.name = "never started"}) == "verdict:error");
   CHECK(marks_of({.name = "passed", .expects_failure = true, .outcome = RunOutcome::failed}) ==
@@ -52,11 +54,10 @@ TEST_CASE("JUnit never shows a run as passed unless it did") {
 }
 
 TEST_CASE("JUnit has a case for a proof, and skips each MAC layer that was not checked") {
-  JudgedRun proof = run_with("pass", 0, 0, 0), model = run_with("pass", 8, 0, 0);
-  proof.result.set("proof", Value::table());
+  JudgedRun proof = run_with(Verdict::pass, 0, 0, 0), model = run_with(Verdict::pass, 8, 0, 0);
+  proof.report->proof.emplace();
   CHECK(marks_of(proof) == "raw:skipped output:pass protocol:pass verdict:pass");
-  model.result.set("not_checked",
-                   parse_json(R"([{"name": "pool", "reason": ""}, {"name": "c", "reason": "float"}])", ""));
+  model.report->not_checked = std::vector<reported::Unchecked>{{.name = "pool"}, {.name = "c", .reason = "float"}};
   CHECK(marks_of(model) == "raw:pass output:pass protocol:pass layer c:skipped");
 }
 

@@ -22,8 +22,8 @@ class Element {
     return css_class.empty() ? child : child.set("class", css_class);
   }
 
-  template <typename Value>
-  Element set(const char* attribute, const Value& value) const {
+  template <typename Shown>
+  Element set(const char* attribute, const Shown& value) const {
     node_.append_attribute(attribute) = printable(fmt::format("{}", value)).c_str();
     return *this;
   }

@@ -1,144 +1,140 @@
 #include "tb/report/run_result.hpp"
 
-#include <map>
+#include "tb/design/description.hpp"
 
 namespace bitexact {
 namespace {
 
-using Status = GoalResult::Status;
-
-Value coverage_value(const std::vector<GoalResult>& goals) {
-  constexpr std::array<const char*, 3> names{"hit", "unreachable", "missed"};
-  Value value = Value::table(), list = Value::list();
-  for (const Status status : {Status::hit, Status::unreachable, Status::missed}) {
-    value.set(names.at(static_cast<int>(status)), std::ranges::count(goals, status, &GoalResult::status));
-  }
-  for (const GoalResult& goal : goals) {
-    list.push_back(Value::table(
-        {{"name", goal.name}, {"status", names.at(static_cast<int>(goal.status))}, {"reason", goal.reason}}));
-  }
-  value.set("goals", list);
-  return value;
+reported::Coverage coverage_of(const std::vector<GoalResult>& goals) {
+  using Status = GoalResult::Status;
+  const auto count = [&](Status status) -> std::uint64_t {
+    return std::ranges::count(goals, status, &GoalResult::status);
+  };
+  return {.hit = count(Status::hit),
+          .unreachable = count(Status::unreachable),
+          .missed = count(Status::missed),
+          .goals = goals};
 }
 
-Value pre_clip_value(const Range& seen, const Tally& tally, const Range& limits) {
-  // Every bin from limit to limit is there, even if empty, so that a chart of them has a true axis.
-  std::map<int, std::uint64_t> counts{{histogram_bin(limits.min), 0}, {histogram_bin(limits.max), 0}};
-  for (const auto& [bin, count] : tally.histogram) counts[bin] = count;
-  for (int bin = counts.begin()->first; bin < counts.rbegin()->first; ++bin) counts.try_emplace(bin);
-  Value bins = Value::list();
-  for (const auto& [bin, count] : counts) {
-    const Range span = histogram_span(bin);
-    bins.push_back(Value::table({{"from", span.min}, {"to", span.max}, {"count", count}}));
-  }
-  return Value::table({{"min", seen.min},
-                       {"max", seen.max},
-                       {"low_limit", limits.min},
-                       {"high_limit", limits.max},
-                       {"histogram", bins}});
-}
-
-}  // namespace
-
-std::string RunResult::doubt() const {
-  if (!known_doubt.empty()) return known_doubt;
-  if (!record.doubt.empty()) return record.doubt;
-  if (record.tally.raw.compared + record.tally.out.compared == 0) return "nothing was compared";
-  if (record.vectors && record.vectors->driven == 0) return "no row of the vectors can be given to this design";
-  if (record.vectors && record.vectors->driven < record.vectors->rows && !allow_skipped_vectors) {
-    return fmt::format("{} of {} of the vectors cannot be given to this design; --allow-skipped accepts that",
-                       grouped(record.vectors->rows - record.vectors->driven), counted(record.vectors->rows, "row"));
-  }
-  const auto missed = std::ranges::count(record.goals, Status::missed, &GoalResult::status);
-  return missed == 0 ? "" : fmt::format("{} missed", counted(missed, "coverage goal"));
-}
-
-Verdict RunResult::verdict() const {
-  if (failure || record.finding || record.tally.mismatches() > 0) return Verdict::fail;
-  return doubt().empty() ? Verdict::pass : Verdict::inconclusive;
-}
-
-std::string_view name_of(Verdict verdict) {
-  return verdict == Verdict::pass ? "pass" : verdict == Verdict::fail ? "fail" : "inconclusive";
-}
-
-int exit_code_of(Verdict verdict) {
-  return verdict == Verdict::pass ? exit_pass : verdict == Verdict::fail ? exit_wrong_design : exit_inconclusive;
-}
-
+// The values that histogram_bin() puts in this bin.
 Range histogram_span(int bin) {
   const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
   return bin < 0 ? Range{-outer, -inner} : Range{inner, outer};
 }
 
-Value stage_value(const StageCount& count) {
-  return Value::table({{"compared", count.compared}, {"mismatches", count.mismatches}});
+reported::Accumulator accumulator_of(const Format& present, const Range& needed, const std::optional<Range>& seen) {
+  const auto bits = [&](const Range& sums) {
+    return present.is_signed ? sums.signed_bits() : Format::narrowest_for(sums).bits;
+  };
+  return {.bits_present = present.bits, .bits_needed = bits(needed), .bits_seen = seen ? bits(*seen) : 0};
 }
 
-Value result_value(const RunResult& result) {
+Failure completed(Failure failure, const Contract& contract, const Tally& tally) {
+  if (!failure.case_file.empty()) failure.replay = "bitexact replay " + shell_word(failure.case_file);
+  if (!tally.lane_mismatches.empty()) {
+    failure.lanes = LaneMap{.rows = static_cast<std::size_t>(contract.rows),
+                            .cols = static_cast<std::size_t>(contract.cols),
+                            .mismatches = tally.lane_mismatches};
+  }
+  return failure;
+}
+
+std::optional<reported::StageLines> stage_lines(const Design& design, bool of_raw) {
+  const Formula& formula = *design.contract.formula;
+  reported::StageLines lines;
+  bool has_lines = false;
+  for (const Line& line : formula.lines) {
+    if (line.is_raw_stage != of_raw || line.axes.k) continue;
+    has_lines = true;
+    const bool is_bound = design.binding.find(line.result) != nullptr;
+    lines.is_observed |= is_bound;
+    if (!is_bound && line.result <= Result::saturated) lines.unseen.emplace_back(line.name);
+  }
+  // A raw sum that is an input is worth no line.
+  const bool is_input =
+      of_raw && has_lines && formula[formula[formula.find(Result::raw)->node].operands[0]].operands.empty();
+  if (!has_lines || (is_input && !lines.is_observed)) return std::nullopt;
+  return lines;
+}
+
+void judge(const RunResult& result, Report& report) {
+  const RunRecord& record = result.record;
+  if (result.failure || record.finding || record.tally.mismatches() > 0) {
+    report.verdict = Verdict::fail;
+    return;
+  }
+  report.reason = result.known_doubt.empty() ? doubt_about(record, result.allow_skipped_vectors) : result.known_doubt;
+  report.verdict = report.reason.empty() ? Verdict::pass : Verdict::inconclusive;
+}
+
+}  // namespace
+
+reported::PreClip pre_clip_of(const Range& seen, const Range& limits, std::map<int, reported::Bin> bins,
+                              const reported::Bin& empty) {
+  reported::PreClip pre_clip{.min = seen.min, .max = seen.max, .low_limit = limits.min, .high_limit = limits.max};
+  bins.try_emplace(histogram_bin(limits.min), empty);
+  bins.try_emplace(histogram_bin(limits.max), empty);
+  for (int number = bins.begin()->first; number <= bins.rbegin()->first; ++number) {
+    reported::Bin& bin = pre_clip.histogram.emplace_back(bins.contains(number) ? bins[number] : empty);
+    const Range span = histogram_span(number);
+    bin.from = span.min;
+    bin.to = span.max;
+  }
+  return pre_clip;
+}
+
+Report report_of(const RunResult& result) {
+  const Design& design = result.design;
   const RunRecord& record = result.record;
   const Tally& tally = record.tally;
-  const Contract& contract = result.design.contract;
-  const Host host = host_for(result.design);
-  const Declared declared = declared_by(contract, host);
-  Value value = Value::table({
-      {"version", 1},
-      {"verdict", name_of(result.verdict())},
-      {"design", result.design.netlist.top},
-      {"sources", result.design.netlist.content_digest},
-      {"contract", describe(contract)},
-      {"seed", result.seed},
-      {"cases", tally.cases},
-      {"macs", tally.macs},
-      {"cycles", record.activity.cycles},
-      {"run_seconds", record.seconds},
-      {"raw", stage_value(tally.raw)},
-      {"out", stage_value(tally.out)},
-      {"saturated", Value::table({{"low", tally.saturated_low}, {"high", tally.saturated_high}})},
-      {"stimulus", Value::table({{"directed", record.directed_cases},
-                                 {"random", record.random_cases},
-                                 {"swept", record.sweep},
-                                 {"long_run", record.long_run},
-                                 {"power_ups", record.activity.power_ups},
-                                 {"resets_in_flight", record.activity.resets_in_flight}})},
-      {"reference", Value::table({{"sums", declared.sum_integer}, {"conversions", name_of(host)}})},
-      {"profile", Value::table({{"stimulus", record.profile.stimulus},
-                                {"packing", record.profile.packing},
-                                {"driving", record.profile.driving},
-                                {"model", record.profile.model},
-                                {"reference", record.profile.reference},
-                                {"comparing", record.profile.comparing}})},
-  });
-  if (result.verdict() == Verdict::inconclusive) value.set("reason", result.doubt());
-  if (!record.notes.empty()) value.set("notes", Value::list_of(record.notes));
-  if (declared.accumulator) {
-    const bool is_signed = declared.accumulator->is_signed;
-    const auto bits = [&](const Range& sums) {
-      return is_signed ? sums.signed_bits() : Format::narrowest_for(sums).bits;
-    };
-    value.set("accumulator", Value::table({{"bits_present", declared.accumulator->bits},
-                                           {"bits_needed", bits(declared.sums)},
-                                           {"bits_seen", tally.sums ? bits(*tally.sums) : 0}}));
+  const Host host = host_for(design);
+  const Declared declared = declared_by(design.contract, host);
+  Report report{
+      .design = design.netlist.top,
+      .sources = design.netlist.content_digest,
+      .contract = describe(design.contract),
+      .seed = result.seed,
+      .cases = tally.cases,
+      .macs = tally.macs,
+      .cycles = record.activity.cycles,
+      .run_seconds = record.seconds,
+      .raw = tally.raw,
+      .out = tally.out,
+      .saturated = {.low = tally.saturated_low, .high = tally.saturated_high},
+      .stimulus = {.directed = record.directed_cases,
+                   .random = record.random_cases,
+                   .swept = record.sweep,
+                   .long_run = record.long_run,
+                   .power_ups = record.activity.power_ups,
+                   .resets_in_flight = record.activity.resets_in_flight},
+      .reference = {.sums = std::string(declared.sum_integer), .conversions = std::string(name_of(host))},
+      .profile = record.profile,
+      .notes = record.notes,
+      .wave = result.wave_file,
+      .lcov = result.lcov_file,
+      .circumstances = {.jobs = result.jobs,
+                        .has_reset = design.binding.reset.has_value(),
+                        .has_keys = design.contract.has_keys(),
+                        .raw = stage_lines(design, true),
+                        .out = stage_lines(design, false),
+                        .before_clip = tally.pre_clip},
+  };
+  judge(result, report);
+  if (declared.accumulator) report.accumulator = accumulator_of(*declared.accumulator, declared.sums, tally.sums);
+  if (tally.pre_clip && declared.out) {
+    std::map<int, reported::Bin> bins;
+    for (const auto& [number, count] : tally.histogram) bins[number].count = count;
+    report.pre_clip = pre_clip_of(*tally.pre_clip, *declared.out, std::move(bins), {});
   }
-  if (tally.pre_clip && declared.out) value.set("pre_clip", pre_clip_value(*tally.pre_clip, tally, *declared.out));
   if (const auto& vectors = record.vectors) {
-    value.set("vectors", Value::table({{"rows", vectors->rows},
-                                       {"driven", vectors->driven},
-                                       {"skipped", vectors->rows - vectors->driven},
-                                       {"mismatches", vectors->mismatches}}));
+    report.vectors = {.rows = vectors->rows,
+                      .driven = vectors->driven,
+                      .skipped = vectors->rows - vectors->driven,
+                      .mismatches = vectors->mismatches};
   }
-  if (!result.wave_file.empty()) value.set("wave", result.wave_file);
-  if (!result.lcov_file.empty()) value.set("lcov", result.lcov_file);
-  if (result.failure) {
-    Value& failure = value.set("failure", result.failure->to_value());
-    if (!tally.lane_mismatches.empty()) {
-      failure.set("lanes", Value::table({{"rows", contract.rows},
-                                         {"cols", contract.cols},
-                                         {"mismatches", Value::list_of(tally.lane_mismatches)}}));
-    }
-  }
-  if (!record.goals.empty()) value.set("coverage", coverage_value(record.goals));
-  return value;
+  if (result.failure) report.failure = completed(*result.failure, design.contract, tally);
+  if (!record.goals.empty()) report.coverage = coverage_of(record.goals);
+  return report;
 }
 
 }  // namespace bitexact

@@ -1,16 +1,11 @@
-// What a run came to. Every report is made from this.
+// What a run of a design came to, and the Report of that.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <map>
 
-#include "tb/design/description.hpp"
-#include "tb/explain/failure.hpp"
-#include "tb/run/runner.hpp"
+#include "tb/report/report.hpp"
 
 namespace bitexact {
-
-enum class Verdict { pass, fail, inconclusive };
 
 struct RunResult {
   const Design& design;
@@ -21,30 +16,13 @@ struct RunResult {
   std::string wave_file, lcov_file;  // Of a run with --wave, and with --coverage.
   std::string known_doubt;           // A doubt that the record does not show.
   bool allow_skipped_vectors = false;
-
-  // Why a run without a failure is no pass; empty if it is one.
-  [[nodiscard]] std::string doubt() const;
-  [[nodiscard]] Verdict verdict() const;
 };
 
-[[nodiscard]] std::string_view name_of(Verdict verdict);
-[[nodiscard]] int exit_code_of(Verdict verdict);
+[[nodiscard]] Report report_of(const RunResult& result);
 
-// The content of result.json.
-[[nodiscard]] Value result_value(const RunResult& result);
-
-// The values that histogram_bin() puts in this bin.
-[[nodiscard]] Range histogram_span(int bin);
-[[nodiscard]] Value stage_value(const StageCount& count);
-
-// One screen of text.
-[[nodiscard]] std::string summary(const RunResult& result);
-// One labelled line of it. Long text is folded under its first word.
-[[nodiscard]] std::string summary_line(std::string_view label, std::string_view text, bool fold = true);
-[[nodiscard]] std::string stage_text(const StageCount& count, bool observed);
-// Its last lines.
-[[nodiscard]] std::string verdict_summary(const RunResult& result);
-// The lines of that which are about the failure.
-[[nodiscard]] std::string failure_summary(const Failure& failure);
+// `bins` has the counts, by histogram_bin(); `empty` stands for those between that it lacks. Every bin from limit to
+// limit is given, so that a chart of them has a true axis.
+[[nodiscard]] reported::PreClip pre_clip_of(const Range& seen, const Range& limits, std::map<int, reported::Bin> bins,
+                                            const reported::Bin& empty);
 
 }  // namespace bitexact

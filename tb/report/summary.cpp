@@ -1,50 +1,159 @@
-// The summary on the terminal.
-#include "tb/report/run_result.hpp"
+#include "tb/report/summary.hpp"
+
+#include <cmath>
+
+#include "tb/report/network_summary.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t label_width = 13, line_width = 110, most_goals_shown = 5;
+constexpr std::size_t label_width = 13, line_width = 110, most_goals_shown = 5, most_survivors_shown = 20;
 
 std::string with_prefix(double count) {
   if (count >= 1e9) return fmt::format("{:.2f} billion", count / 1e9);
   return count >= 1e6 ? fmt::format("{:.1f} million", count / 1e6) : grouped(static_cast<std::uint64_t>(count));
 }
 
-// The count of one stage, and its lines of the usual names that the design does not show.
-std::string stage_line(const RunResult& result, bool of_raw) {
-  std::vector<std::string_view> unseen;
-  bool has_lines = false, is_observed = false;
-  for (const Line& line : result.design.contract.formula->lines) {
-    if (line.is_raw_stage != of_raw || line.axes.k) continue;
-    has_lines = true;
-    const bool is_bound = result.design.binding.find(line.result) != nullptr;
-    is_observed |= is_bound;
-    if (!is_bound && line.result <= Result::saturated) unseen.emplace_back(line.name);
-  }
-  // A raw sum that is an input is worth no line.
-  const Formula& formula = *result.design.contract.formula;
-  const bool is_input =
-      of_raw && has_lines && formula[formula[formula.find(Result::raw)->node].operands[0]].operands.empty();
-  if (!has_lines || (is_input && !is_observed)) return {};
-  const std::string text = stage_text(of_raw ? result.record.tally.raw : result.record.tally.out, is_observed);
-  return summary_line(
-      of_raw ? "raw sums" : "outputs",
-      unseen.empty() || !is_observed ? text : fmt::format("{} ({} not observed)", text, join(unseen, " and ")));
+std::string stage_line(std::string_view label, const StageCount& count,
+                       const std::optional<reported::StageLines>& lines) {
+  if (!lines) return {};
+  const std::string text = stage_text(count, lines->is_observed);
+  if (lines->unseen.empty() || !lines->is_observed) return summary_line(label, text);
+  return summary_line(label, fmt::format("{} ({} not observed)", text, join(lines->unseen, " and ")));
 }
 
-std::string coverage_lines(const Value& coverage, bool failed) {
-  const auto count = [&](const char* status) { return coverage.at(status).integer(); };
+std::string waves_line(const fs::path& file) {
+  return file.empty() ? "" : summary_line("waves", "bitexact wave " + shell_word(file.parent_path().string()), false);
+}
+
+std::string stimulus_lines(const Report& report) {
+  const reported::Stimulus& stimulus = report.stimulus;
+  const std::string resets =
+      report.circumstances.has_reset ? ", " + counted(stimulus.resets_in_flight, "reset") + " in mid-run" : "";
+  std::string text = summary_line(
+      "cases", fmt::format("{} directed, {} random (seed {}); {}{}", grouped(stimulus.directed),
+                           grouped(stimulus.random), report.seed, counted(stimulus.power_ups, "power-up"), resets));
+  if (stimulus.long_run > 0)
+    text += summary_line("long run", grouped(stimulus.long_run) + " of the shortest cases with no reset");
+  if (!stimulus.swept.empty()) text += summary_line("swept", stimulus.swept);
+  return text;
+}
+
+std::string coverage_lines(const reported::Coverage& coverage, bool failed) {
   std::string text =
-      summary_line("coverage", fmt::format("{} goals hit, {} unreachable, {} {}", count("hit"), count("unreachable"),
-                                           count("missed"), failed ? "not reached before the failure" : "missed"));
+      summary_line("coverage", fmt::format("{} goals hit, {} unreachable, {} {}", coverage.hit, coverage.unreachable,
+                                           coverage.missed, failed ? "not reached before the failure" : "missed"));
   std::size_t shown_goals = 0;
-  for (const Value& goal : coverage.at("goals").items()) {
-    if (failed || goal.at("status").text() != "missed" || ++shown_goals > most_goals_shown) continue;
-    const std::string& reason = goal.at("reason").text();
-    text += summary_line("", "missed: " + goal.at("name").text() + (reason.empty() ? "" : " (" + reason + ")"));
+  for (const GoalResult& goal : coverage.goals) {
+    if (failed || goal.status != GoalResult::Status::missed || ++shown_goals > most_goals_shown) continue;
+    text += summary_line("", "missed: " + goal.name + (goal.reason.empty() ? "" : " (" + goal.reason + ")"));
   }
   return text;
+}
+
+std::string reference_line(const reported::Reference& reference) {
+  const auto& [sums, conversions] = reference;
+  return summary_line("reference",
+                      (sums != conversions ? fmt::format("products added in {}, the rest in ", sums) : "all in ") +
+                          conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
+}
+
+std::string speed_line(const Report& report) {
+  const auto work =
+      static_cast<double>(report.macs > 0 ? report.macs : std::max(report.out.compared, report.raw.compared));
+  const char* unit = report.macs > 0 ? "MACs" : report.circumstances.has_keys ? "conversions" : "results";
+  return summary_line("speed", fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work), unit,
+                                           report.run_seconds, with_prefix(work / std::max(report.run_seconds, 1e-6)),
+                                           counted(report.circumstances.jobs, "job")));
+}
+
+std::string run_lines(const Report& report) {
+  const reported::Circumstances& circumstances = report.circumstances;
+  std::string text =
+      stage_line("raw sums", report.raw, circumstances.raw) + stage_line("outputs", report.out, circumstances.out);
+  if (const auto& values = circumstances.before_clip) {
+    text += summary_line("saturated",
+                         fmt::format("{} low, {} high", grouped(report.saturated.low), grouped(report.saturated.high)));
+    text += summary_line("before clip", fmt::format("{} to {}", values->min, values->max));
+  }
+  if (const auto& acc = report.accumulator) {
+    text += summary_line("accumulator", fmt::format("{} bits present, {} needed, {} seen", acc->bits_present,
+                                                    acc->bits_needed, acc->bits_seen));
+  }
+  if (const auto& vectors = report.vectors) {
+    text += summary_line("vectors", fmt::format("{} driven, {} skipped, {} wrong", counted(vectors->driven, "row"),
+                                                grouped(vectors->skipped), grouped(vectors->mismatches)));
+  }
+  if (report.coverage)
+    text += stimulus_lines(report) + coverage_lines(*report.coverage, report.verdict == Verdict::fail);
+  text += reference_line(report.reference);
+  if (report.coverage) text += speed_line(report);
+  text += waves_line(report.wave);
+  if (!report.lcov.empty()) text += summary_line("lcov", report.lcov, false);
+  return text;
+}
+
+// The label stands before the first only.
+std::string sentence_lines(std::string_view label, const std::vector<std::string>& sentences) {
+  std::string text;
+  for (const std::string& sentence : sentences) text += summary_line(text.empty() ? label : "", sentence);
+  return text;
+}
+
+std::string proof_lines(const reported::Proof& proof, std::uint64_t cases) {
+  if (proof.found_by) return summary_line("found by", proof.how_found);
+  if (!proof.proved) return summary_line("simulated", counted(cases, "case") + " of `check` show no fault");
+  std::string text = sentence_lines("proved", *proof.proved) + sentence_lines("assumed", proof.assumed.value());
+  text += summary_line("how", proof.method.value());
+  text += summary_line("simulated", counted(cases, "case") + " of `check` agree");
+  return text +
+         summary_line("time", fmt::format("{:.1f} s for the proof, on the netlist of {}", proof.seconds, proof.reader));
+}
+
+std::string mutant_lines(const reported::Mutants& mutants, std::uint64_t cases) {
+  std::string text = summary_line(
+      "stimulus", fmt::format("{}{}, which the netlist of {} passes without a fault in it", counted(cases, "case"),
+                              mutants.uniform_stimulus ? " (uniform)" : "", mutants.reader));
+  text += summary_line("mutants", fmt::format("{} planted: {} killed, {} proved equivalent, {} survived", mutants.total,
+                                              mutants.killed, mutants.equivalent, mutants.survived));
+  text +=
+      summary_line("score", fmt::format("{:.1f}% of those not proved equivalent", std::floor(mutants.score * 10) / 10));
+  const std::size_t listed = std::min(mutants.survivors.size(), most_survivors_shown);
+  for (const reported::Survivor& one : std::span(mutants.survivors).first(listed)) {
+    const std::string place = one.file.empty() ? "no line" : fmt::format("{}:{}", one.file, one.line);
+    text += summary_line("survivor", place + ": " + one.fault) + summary_line("", one.note);
+  }
+  if (listed == mutants.survivors.size()) return text;
+  return text + summary_line("", fmt::format("... and {} more in result.json", mutants.survivors.size() - listed));
+}
+
+std::string design_lines(const Report& report) {
+  const std::string title = fmt::format("{}: {}\n", report.design, report.contract);
+  if (report.proof) return title + proof_lines(*report.proof, report.cases);
+  if (report.mutants) return title + mutant_lines(*report.mutants, report.cases);
+  return title + run_lines(report);
+}
+
+std::string failure_summary(const Failure& failure) {
+  std::string text = fmt::format("FAIL at stage {}: {}\n", name_of(failure.stage), name_of(failure.kind)) +
+                     summary_line("what", failure.text);
+  if (failure.first_wrong) {
+    for (const auto& [label, part] : failure.first_wrong->labelled()) text += summary_line(label, part);
+  }
+  if (!failure.behaves_as.entries().empty()) {
+    std::vector<std::string> keys;
+    for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));
+    text += summary_line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
+  }
+  if (!failure.replay.empty()) text += summary_line("replay", failure.replay, false);
+  return text + waves_line(failure.wave_file);
+}
+
+std::string verdict_lines(const Report& report) {
+  if (report.failure) return failure_summary(*report.failure);
+  if (report.verdict == Verdict::fail) return "FAIL\n";
+  if (report.verdict == Verdict::inconclusive) return "INCONCLUSIVE: " + report.reason + "\n";
+  return report.reservations.empty() ? "PASS\n" : fmt::format("PASS, but {}\n", join(report.reservations, "; and "));
 }
 
 }  // namespace
@@ -70,85 +179,10 @@ std::string stage_text(const StageCount& count, bool observed) {
                   : "not observed";
 }
 
-std::string failure_summary(const Failure& failure) {
-  std::string text = fmt::format("FAIL at stage {}: {}\n", name_of(failure.stage), name_of(failure.kind)) +
-                     summary_line("what", failure.text);
-  if (failure.first_wrong) {
-    for (const auto& [label, part] : failure.first_wrong->labelled()) text += summary_line(label, part);
-  }
-  if (!failure.behaves_as.entries().empty()) {
-    std::vector<std::string> keys;
-    for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));
-    text += summary_line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
-  }
-  if (!failure.case_file.empty())
-    text += summary_line("replay", "bitexact replay " + shell_word(failure.case_file), false);
-  if (!failure.wave_file.empty())
-    text +=
-        summary_line("waves", "bitexact wave " + shell_word(fs::path(failure.wave_file).parent_path().string()), false);
-  return text;
-}
-
-std::string summary(const RunResult& result) {
-  const RunRecord& record = result.record;
-  const Tally& tally = record.tally;
-  const Contract& contract = result.design.contract;
-  const Value value = result_value(result);
-  std::string text = fmt::format("{}: {}\n", result.design.netlist.top, describe(contract));
-  text += stage_line(result, true) + stage_line(result, false);
-  if (tally.pre_clip) {
-    text += summary_line("saturated",
-                         fmt::format("{} low, {} high", grouped(tally.saturated_low), grouped(tally.saturated_high)));
-    text += summary_line("before clip", fmt::format("{} to {}", tally.pre_clip->min, tally.pre_clip->max));
-  }
-  if (const Value* acc = value.find("accumulator")) {
-    text += summary_line("accumulator",
-                         fmt::format("{} bits present, {} needed, {} seen", acc->at("bits_present").integer(),
-                                     acc->at("bits_needed").integer(), acc->at("bits_seen").integer()));
-  }
-  if (const auto& vectors = record.vectors) {
-    text +=
-        summary_line("vectors", fmt::format("{} driven, {} skipped, {} wrong", counted(vectors->driven, "row"),
-                                            grouped(vectors->rows - vectors->driven), grouped(vectors->mismatches)));
-  }
-  if (const Value* coverage = value.find("coverage")) {
-    text += summary_line(
-        "cases", fmt::format("{} directed, {} random (seed {}); {}{}", grouped(record.directed_cases),
-                             grouped(record.random_cases), result.seed, counted(record.activity.power_ups, "power-up"),
-                             result.design.binding.reset
-                                 ? ", " + counted(record.activity.resets_in_flight, "reset") + " in mid-run"
-                                 : ""));
-    if (record.long_run > 0)
-      text += summary_line("long run", grouped(record.long_run) + " of the shortest cases with no reset");
-    if (!record.sweep.empty()) text += summary_line("swept", record.sweep);
-    text += coverage_lines(*coverage, result.verdict() == Verdict::fail);
-  }
-  const Value& reference = value.at("reference");
-  const std::string &sums = reference.at("sums").text(), &conversions = reference.at("conversions").text();
-  text += summary_line("reference",
-                       (sums != conversions ? fmt::format("products added in {}, the rest in ", sums) : "all in ") +
-                           conversions + (sums == "GMP" ? "" : ", which the contract's bounds prove safe"));
-  const auto work = static_cast<double>(tally.macs > 0 ? tally.macs : std::max(tally.out.compared, tally.raw.compared));
-  if (!record.goals.empty()) {
-    text += summary_line("speed", fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work),
-                                              tally.macs > 0        ? "MACs"
-                                              : contract.has_keys() ? "conversions"
-                                                                    : "results",
-                                              record.seconds, with_prefix(work / std::max(record.seconds, 1e-6)),
-                                              counted(result.jobs, "job")));
-  }
-  if (!result.wave_file.empty())
-    text +=
-        summary_line("waves", "bitexact wave " + shell_word(fs::path(result.wave_file).parent_path().string()), false);
-  if (!result.lcov_file.empty()) text += summary_line("lcov", result.lcov_file, false);
-  for (const std::string& note : record.notes) text += summary_line("note", note);
-  return text + verdict_summary(result);
-}
-
-std::string verdict_summary(const RunResult& result) {
-  if (result.failure) return failure_summary(*result.failure);
-  if (result.verdict() == Verdict::inconclusive) return "INCONCLUSIVE: " + result.doubt() + "\n";
-  return result.verdict() == Verdict::pass ? "PASS\n" : "FAIL\n";
+std::string summary(const Report& report) {
+  std::string text = report.model ? network_lines(report) : design_lines(report);
+  for (const std::string& note : report.notes) text += summary_line("note", note);
+  return text + verdict_lines(report);
 }
 
 }  // namespace bitexact

@@ -1,7 +1,6 @@
-// One episode, run in a worker, and its report to the parent.
+// One episode, played in a worker, and its report to the parent.
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "tb/run/runner.hpp"
@@ -14,9 +13,10 @@ struct EpisodeReport {
     std::optional<ProtocolFault> fault;
     bool wrong_raw = false;
     std::string wrong_vector;
+    BITEXACT_MEMBERS(part, index, fault, wrong_raw, wrong_vector)
 
     [[nodiscard]] static Failure of(std::size_t part, const ProtocolFault& fault) {
-      return {part, std::max<std::size_t>(fault.cases_started, 1) - 1, fault};
+      return {.part = part, .index = std::max<std::size_t>(fault.cases_started, 1) - 1, .fault = fault};
     }
   };
 
@@ -26,42 +26,22 @@ struct EpisodeReport {
   std::set<std::size_t> goals_hit;
   std::uint64_t wrong_vectors = 0;
   std::optional<Failure> failure;
-
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static EpisodeReport from_value(const Value& value);
+  BITEXACT_MEMBERS(tally, activity, profile, goals_hit, wrong_vectors, failure)
 };
 
-// The batches that follow one power-up, wherever they come from.
-struct Script {
-  int power_up = 1;
-  std::size_t parts = 0;
-  std::function<const Batch&(std::size_t part)> batch;
-  std::function<Timing(std::size_t part)> timing;
-  // After each comparison. `mismatch` is set if it has just become the report's failure.
-  std::function<void(std::size_t part, const Batch&, const std::optional<Mismatch>& mismatch, EpisodeReport&)> compared;
-  bool stop_at_failure = false;    // A fault in the protocol ends the episode either way.
-  bool fault_comes_first = false;  // Such a fault is the failure even after a wrong value.
-};
+// Takes the player's counts, and so leaves it ready for the next episode.
+[[nodiscard]] EpisodeReport take_report(Player& player, const Outcome& outcome);
 
 // The design and the model must outlive it.
 class EpisodeRunner {
  public:
-  EpisodeRunner(const Design& design, const ModelInterface& model) : bench_(design, model) {}
+  EpisodeRunner(const Design& design, const ModelInterface& model) : player_(design, model) {}
 
-  // The report's failure is the first one, but that a wrong sum comes before any wrong output.
-  EpisodeReport run(const Script& script);
-  // An episode of a plan, with its vectors checked and its goals counted.
+  // Plays it with its vectors checked and its goals counted.
   EpisodeReport run(Plan& plan, const Episode& episode, bool stop_at_failure);
 
-  // Of the last batch.
-  [[nodiscard]] const Results& observed() const { return observed_; }
-
  private:
-  void compare_vectors(const Plan& plan, const Part& part, std::size_t part_index, EpisodeReport& report) const;
-
-  Bench bench_;
-  Results observed_;
-  Checker checker_;
+  Player player_;
 };
 
 }  // namespace bitexact

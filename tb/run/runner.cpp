@@ -83,27 +83,28 @@ class Runner {
     if (plan_->episode(phase, 0).parts.empty()) return;
 
     const bool stop_at_mismatch = options_.stop_at_first || (phase != Phase::directed && phase != Phase::closing);
-    const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
+    const auto start_worker = [&]() -> Jobs<EpisodeReport>::Work {
       const ModelInterface& model = load_model(design_, library_);
-      return [&, runner = std::make_shared<EpisodeRunner>(design_, model)](std::size_t index) {
+      return [&, runner = std::make_shared<EpisodeRunner>(design_, model)](
+                 std::size_t index) -> std::optional<EpisodeReport> {
         const Episode episode = plan_->episode(phase, index);
         if (episode.parts.empty() || (episode.parts.front().source == Part::Source::random && is_out_of_time()))
-          return Value();
-        const EpisodeReport report = runner->run(*plan_, episode, stop_at_mismatch);
+          return std::nullopt;
+        EpisodeReport report = runner->run(*plan_, episode, stop_at_mismatch);
         if (!options_.coverage_folder.empty())
           model.power_down(
               (options_.coverage_folder / fmt::format("{}-{}.dat", static_cast<int>(phase), index)).c_str());
-        return report.to_value();
+        return report;
       };
     };
-    const auto take_report = [&](std::size_t index, const Value& value) {
-      const EpisodeReport report = EpisodeReport::from_value(value);
+    const auto add_report = [&](std::size_t index, const EpisodeReport& report) {
       for (const std::size_t goal : report.goals_hit)
         record_.goals[goal] = {.name = record_.goals[goal].name, .status = Status::hit};
       add(plan_->episode(phase, index), report);
       return !report.failure || !(report.failure->fault || stop_at_mismatch);
     };
-    if (const auto death = run_jobs({start_worker, take_report, options_.jobs})) {
+    if (const auto death =
+            run_jobs(Jobs<EpisodeReport>{.start = start_worker, .done = add_report, .workers = options_.jobs})) {
       add(plan_->episode(phase, death->job), {.failure = EpisodeReport::Failure::of(death->part, death->fault)});
     }
   }
@@ -176,6 +177,18 @@ void RunRecord::add(const Tally& more_tally, const Activity& more_activity, cons
                           &Profile::reference, &Profile::comparing}) {
     profile.*part += more_profile.*part;
   }
+}
+
+std::string doubt_about(const RunRecord& record, bool allow_skipped_vectors) {
+  if (!record.doubt.empty()) return record.doubt;
+  if (record.tally.raw.compared + record.tally.out.compared == 0) return "nothing was compared";
+  if (record.vectors && record.vectors->driven == 0) return "no row of the vectors can be given to this design";
+  if (record.vectors && record.vectors->driven < record.vectors->rows && !allow_skipped_vectors) {
+    return fmt::format("{} of {} of the vectors cannot be given to this design; --allow-skipped accepts that",
+                       grouped(record.vectors->rows - record.vectors->driven), counted(record.vectors->rows, "row"));
+  }
+  const auto missed = std::ranges::count(record.goals, Status::missed, &GoalResult::status);
+  return missed == 0 ? "" : fmt::format("{} missed", counted(missed, "coverage goal"));
 }
 
 RunRecord run_stimulus(const Design& design, const ModelLibrary& library, const RunOptions& options) {

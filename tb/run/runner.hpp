@@ -14,21 +14,10 @@ struct GoalResult {
   std::string name;
   Status status = Status::missed;
   std::string reason;
+  BITEXACT_MEMBERS(name, status, reason)
 };
 
-// Worker seconds, added up.
-struct Profile {
-  double stimulus = 0, packing = 0, driving = 0, model = 0, reference = 0, comparing = 0;
-
-  // Takes the seconds that these two have counted for themselves out of `driving` and `comparing`, and clears them.
-  void split_off(Bench& bench, Checker& checker) {
-    packing = std::exchange(bench.packing_seconds, 0);
-    model = std::clamp(std::exchange(bench.model_seconds, 0), 0.0, std::max(driving - packing, 0.0));
-    reference = std::exchange(checker.reference_seconds, 0);
-    driving -= packing + model;
-    comparing -= reference;
-  }
-};
+constexpr std::array<std::string_view, 3> enum_names(GoalResult::Status) { return {"hit", "unreachable", "missed"}; }
 
 struct VectorCounts {
   std::uint64_t rows = 0, driven = 0, mismatches = 0;
@@ -60,6 +49,9 @@ struct RunRecord {
 
   void add(const Tally& more_tally, const Activity& more_activity, const Profile& more_profile);
 };
+
+// Why a run without a failure is no pass; empty if it is one.
+[[nodiscard]] std::string doubt_about(const RunRecord& record, bool allow_skipped_vectors);
 
 [[nodiscard]] RunRecord run_stimulus(const Design& design, const ModelLibrary& library, const RunOptions& options);
 

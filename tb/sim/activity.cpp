@@ -24,23 +24,4 @@ void Activity::add(const Activity& other) {
   for (const auto member : flags) this->*member |= other.*member;
 }
 
-Value Activity::to_value() const {
-  Value value = Value::list();
-  for (const auto member : sums) value.push_back(this->*member);
-  for (const auto member : maxima) value.push_back(this->*member);
-  for (const auto member : masks) value.push_back(this->*member);
-  for (const auto member : flags) value.push_back(this->*member);
-  return value;
-}
-
-Activity Activity::from_value(const Value& value) {
-  Activity activity;
-  auto item = value.items().begin();
-  for (const auto member : sums) activity.*member = (item++)->integer(0, INT64_MAX);
-  for (const auto member : maxima) activity.*member = (item++)->integer(0, INT64_MAX);
-  for (const auto member : masks) activity.*member = (item++)->integer(0, UINT32_MAX);
-  for (const auto member : flags) activity.*member = (item++)->boolean();
-  return activity;
-}
-
 }  // namespace bitexact

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tb/support/value.hpp"
+#include "tb/support/members.hpp"
 
 namespace bitexact {
 
@@ -26,9 +26,9 @@ struct Activity {
 
   void add(const Activity& other);
 
-  // For the way from a worker to its parent.
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static Activity from_value(const Value& value);
+  BITEXACT_MEMBERS(cycles, power_ups, resets_in_flight, working_cycles, stalls, waits, pushed_back, capacity,
+                   longest_gap_between_cases, longest_gap_inside_case, reset_when_full, back_to_back, junk_padding,
+                   excused_assertions)
 };
 
 }  // namespace bitexact

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string>
 
+#include "tb/support/members.hpp"
+
 namespace bitexact {
 
 struct ProtocolFault {
@@ -20,6 +22,7 @@ struct ProtocolFault {
   Kind kind = Kind::handshake;
   std::string text;  // One sentence.
   std::size_t cases_started = 0;
+  BITEXACT_MEMBERS(kind, text, cases_started)
 };
 
 }  // namespace bitexact

@@ -38,10 +38,22 @@ double cpu_seconds(pid_t process) {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-// Each message is one line of JSON.
-int work(const Jobs& jobs, Shared& shared, int pipe) {
-  const auto send = [&](const Value& message) {
-    const std::string line = to_json(message, -1) + "\n";
+// What a worker sends, as one line of JSON.
+struct Message {
+  enum class Kind { result, end, input_error, other_error };
+
+  Kind kind = Kind::result;
+  std::size_t job = 0;
+  Value result;
+  std::string cause, mend;  // Of an error, as is its place.
+  std::string file;
+  int line = 0, column = 0, length = 0;
+  BITEXACT_MEMBERS(kind, job, result, cause, mend, file, line, column, length)
+};
+
+int work(const Jobs<Value>& jobs, Shared& shared, int pipe) {
+  const auto send = [&](const Message& message) {
+    const std::string line = to_json(to_value(message), -1) + "\n";
     for (std::size_t sent = 0; sent < line.size();) {
       const ssize_t count = write(pipe, &line[sent], line.size() - sent);
       if (count < 0) _exit(1);
@@ -55,34 +67,39 @@ int work(const Jobs& jobs, Shared& shared, int pipe) {
     while (true) {
       const std::size_t job = shared.next_job++;
       pulse->job = job;
-      const Value result = run(job);
-      send(Value::table({{"job", job}, {"result", result}}));
-      if (result.is(Value::Kind::nothing)) break;
+      std::optional<Value> result = run(job);
+      if (!result) {
+        send({.kind = Message::Kind::end, .job = job});
+        break;
+      }
+      send({.job = job, .result = std::move(*result)});
     }
   } catch (const InputError& error) {
     const Place& at = error.place();
-    send(Value::table({{"error", error.what()},
-                       {"mend", error.mend()},
-                       {"file", at.file},
-                       {"at", Value::list({at.line, at.column, at.length})}}));
+    send({.kind = Message::Kind::input_error,
+          .cause = error.what(),
+          .mend = error.mend(),
+          .file = at.file,
+          .line = at.line,
+          .column = at.column,
+          .length = at.length});
   } catch (const std::exception& error) {
-    send(Value::table({{"failed", error.what()}}));
+    send({.kind = Message::Kind::other_error, .cause = error.what()});
   }
   std::fflush(nullptr);
   return 0;
 }
 
-void throw_if_error(const Value& message) {
-  if (const Value* failed = message.find("failed")) throw std::runtime_error(failed->text());
-  if (message.find("error") == nullptr) return;
-  const auto at = [&](int i) { return static_cast<int>(message.at("at").items()[i].integer()); };
-  throw InputError({message.at("file").text(), at(0), at(1), at(2)}, message.at("error").text(),
-                   message.at("mend").text());
+void throw_if_error(const Message& message) {
+  if (message.kind == Message::Kind::other_error) throw std::runtime_error(message.cause);
+  if (message.kind != Message::Kind::input_error) return;
+  throw InputError({.file = message.file, .line = message.line, .column = message.column, .length = message.length},
+                   message.cause, message.mend);
 }
 
 class Worker {
  public:
-  Worker(const Jobs& jobs, Shared& shared, int index)
+  Worker(const Jobs<Value>& jobs, Shared& shared, int index)
       : pulse_(shared.pulses.at(index)), child_([&](int pipe) {
           pulse = &pulse_;
           return work(jobs, shared, pipe);
@@ -91,13 +108,14 @@ class Worker {
   [[nodiscard]] int pipe() const { return child_.pipe(); }
 
   // False once the worker has ended.
-  bool receive(std::map<std::size_t, Value>& results) {
+  bool receive(std::map<std::size_t, Message>& results) {
     const std::size_t old_size = unread_.size();
     const bool open = child_.read_into(unread_);
     for (std::size_t end = unread_.find('\n', old_size); end != std::string::npos; end = unread_.find('\n')) {
-      const Value message = parse_json(std::string_view(unread_).substr(0, end), "a worker's message");
+      auto message = from_value<Message>(parse_json(std::string_view(unread_).substr(0, end), "a worker's message"));
       throw_if_error(message);
-      results[static_cast<std::size_t>(message.at("job").integer())] = message.at("result");
+      const std::size_t job = message.job;
+      results[job] = std::move(message);
       unread_.erase(0, end + 1);
     }
     return open;
@@ -143,18 +161,19 @@ class Worker {
 
 Pulse* pulse = &own_pulse;
 
-std::optional<WorkerDeath> run_jobs(const Jobs& jobs) {
+std::optional<WorkerDeath> run_jobs(const Jobs<Value>& jobs) {
   void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   const std::unique_ptr<Shared, Unmap> shared(new (memory) Shared);
   std::list<Worker> workers;
   for (int index = 0; index < std::min(jobs.workers, most_workers); ++index) workers.emplace_back(jobs, *shared, index);
 
-  std::map<std::size_t, Value> results;
+  std::map<std::size_t, Message> results;
   std::map<std::size_t, WorkerDeath> deaths;
   for (std::size_t next = 0;;) {
     for (auto result = results.find(next); result != results.end(); result = results.find(++next)) {
-      if (result->second.is(Value::Kind::nothing) || !jobs.done(next, result->second)) return std::nullopt;
+      const Message& message = result->second;
+      if (message.kind == Message::Kind::end || !jobs.done(next, message.result)) return std::nullopt;
       results.erase(result);
     }
     if (deaths.contains(next)) return deaths[next];
@@ -174,15 +193,15 @@ std::optional<WorkerDeath> run_jobs(const Jobs& jobs) {
   }
 }
 
-Isolated run_isolated(const std::function<Value()>& job) {
-  Isolated isolated;
-  const auto death = run_jobs({.start = [&] { return [&](std::size_t index) { return index == 0 ? job() : Value(); }; },
-                               .done =
-                                   [&](std::size_t, const Value& result) {
-                                     isolated.result = result;
-                                     return false;
-                                   }});
-  if (death) isolated.death = death->fault;
+Isolated<Value> run_isolated_value(const std::function<Value()>& job) {
+  Isolated<Value> isolated;
+  const auto only_job = [&](std::size_t index) { return index == 0 ? std::optional(job()) : std::nullopt; };
+  const auto keep = [&](std::size_t, const Value& result) {
+    isolated.result = result;
+    return false;
+  };
+  if (const auto death = run_jobs(Jobs<Value>{.start = [&] { return only_job; }, .done = keep}))
+    isolated.death = death->fault;
   return isolated;
 }
 

@@ -7,7 +7,7 @@
 
 #include "tb/sim/fault.hpp"
 #include "tb/support/process.hpp"
-#include "tb/support/value.hpp"
+#include "tb/support/struct_value.hpp"
 
 namespace bitexact {
 
@@ -37,24 +37,48 @@ struct WorkerDeath {
   std::size_t job = 0, part = 0;
 };
 
+// A job's result is anything that to_value() takes.
+template <class Result>
 struct Jobs {
-  // Runs once in each worker, and returns the function that does one job there. That gives Value() if the job is past
-  // the end, and then so must all later ones be.
-  std::function<std::function<Value(std::size_t job)>()> start;
+  // Gives nothing if the job is past the end, and then so must all later ones be.
+  using Work = std::function<std::optional<Result>(std::size_t job)>;
+
+  std::function<Work()> start;  // Runs once in each worker.
   // Runs in the parent for each job in order, whichever worker did it. False ends the run.
-  std::function<bool(std::size_t job, const Value& result)> done;
+  std::function<bool(std::size_t job, const Result& result)> done;
   int workers = 1;
 };
 
 // If a worker dies in the user's code, every job before its own is still finished. An InputError in a worker is thrown
 // here.
-[[nodiscard]] std::optional<WorkerDeath> run_jobs(const Jobs& jobs);
+[[nodiscard]] std::optional<WorkerDeath> run_jobs(const Jobs<Value>& jobs);
 
-// Runs `job` in a child. Gives its result, or how it died.
+template <class Result>
+[[nodiscard]] std::optional<WorkerDeath> run_jobs(const Jobs<Result>& jobs) {
+  const auto start = [&] {
+    return [work = jobs.start()](std::size_t job) {
+      const std::optional<Result> result = work(job);
+      return result ? std::optional(to_value(*result)) : std::nullopt;
+    };
+  };
+  const auto done = [&](std::size_t job, const Value& result) { return jobs.done(job, from_value<Result>(result)); };
+  return run_jobs(Jobs<Value>{.start = start, .done = done, .workers = jobs.workers});
+}
+
+template <class Result>
 struct Isolated {
-  Value result;
+  Result result{};
   std::optional<ProtocolFault> death;
 };
-[[nodiscard]] Isolated run_isolated(const std::function<Value()>& job);
+
+// Runs `job` in a child. Gives its result, or how it died.
+[[nodiscard]] Isolated<Value> run_isolated_value(const std::function<Value()>& job);
+
+template <class Job, class Result = std::invoke_result_t<Job>>
+[[nodiscard]] Isolated<Result> run_isolated(Job job) {
+  const Isolated<Value> isolated = run_isolated_value([&] { return to_value(job()); });
+  if (isolated.death) return {.death = isolated.death};
+  return {.result = from_value<Result>(isolated.result)};
+}
 
 }  // namespace bitexact

@@ -35,14 +35,6 @@ std::pair<const FinalOutput*, std::int64_t> answers_in(const std::vector<FinalOu
   return {};
 }
 
-Value drift_message(const Drift& drift) { return Value::list({drift.outputs, drift.changed, drift.largest}); }
-
-Drift drift_in(const Value& value) {
-  return {.outputs = static_cast<std::uint64_t>(value.items()[0].integer()),
-          .changed = static_cast<std::uint64_t>(value.items()[1].integer()),
-          .largest = value.items()[2].real()};
-}
-
 }  // namespace
 
 void Drift::add(const Tensor& carried, const Tensor& own) {
@@ -122,31 +114,6 @@ void EndToEnd::add(const EndToEnd& more) {
   }
   answers.insert(answers.end(), more.answers.begin(), more.answers.end());
   top1_changed += more.top1_changed;
-}
-
-Value EndToEnd::to_value() const {
-  Value by_layer = Value::list();
-  for (const Drift& layer : layers) by_layer.push_back(drift_message(layer));
-  Value pairs = Value::list();
-  for (const Answer& answer : answers) pairs.push_back(Value::list({answer.carried, answer.own}));
-  return Value::table({{"finals", drift_message(finals)},
-                       {"layers", by_layer},
-                       {"answers", pairs},
-                       {"answered_by", answered_by},
-                       {"classes", classes},
-                       {"top1_changed", top1_changed}});
-}
-
-EndToEnd EndToEnd::from_value(const Value& value) {
-  const auto number = [](const Value& given) { return static_cast<std::int64_t>(given.integer()); };
-  EndToEnd result{.finals = drift_in(value.at("finals")),
-                  .answered_by = value.at("answered_by").text(),
-                  .classes = number(value.at("classes")),
-                  .top1_changed = static_cast<std::uint64_t>(value.at("top1_changed").integer())};
-  for (const Value& layer : value.at("layers").items()) result.layers.push_back(drift_in(layer));
-  for (const Value& pair : value.at("answers").items())
-    result.answers.push_back({.carried = number(pair.items()[0]), .own = number(pair.items()[1])});
-  return result;
 }
 
 }  // namespace bitexact

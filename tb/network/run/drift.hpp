@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tb/network/runtime.hpp"
+#include "tb/support/members.hpp"
 
 namespace bitexact {
 
@@ -9,6 +10,7 @@ namespace bitexact {
 struct Drift {
   std::uint64_t outputs = 0, changed = 0;
   double largest = 0;
+  BITEXACT_MEMBERS(outputs, changed, largest)
 
   void add(const Tensor& carried, const Tensor& own);
   void add(const Drift& more);
@@ -18,6 +20,7 @@ struct Drift {
 // The class that an item of a batch gets.
 struct Answer {
   std::int64_t carried = 0, own = 0;
+  BITEXACT_MEMBERS(carried, own)
 
   friend bool operator==(const Answer&, const Answer&) = default;
 };
@@ -42,9 +45,7 @@ struct EndToEnd {
   void add(const EndToEnd& more);
   friend bool operator==(const EndToEnd&, const EndToEnd&) = default;
 
-  // For the way from a worker to its parent.
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static EndToEnd from_value(const Value& value);
+  BITEXACT_MEMBERS(finals, layers, answers, answered_by, classes, top1_changed, labelled, right, right_in_runtime)
 };
 
 }  // namespace bitexact

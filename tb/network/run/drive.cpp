@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::size_t batches_per_job = 4;
 
+struct JobReport {
+  EpisodeReport episode;
+  std::optional<WrongLane> wrong;
+  BITEXACT_MEMBERS(episode, wrong)
+};
+
 // A job is a power-up and a few batches. It depends on the seed and its number alone, whichever worker does it.
 class LayerDriver {
  public:
@@ -28,17 +34,17 @@ class LayerDriver {
 
   LayerDrive run() && {
     const std::size_t jobs = (batches() + batches_per_job - 1) / batches_per_job;
-    const auto start_worker = [&]() -> std::function<Value(std::size_t)> {
-      const auto runner = std::make_shared<EpisodeRunner>(design_, load_model(design_, library_));
-      return [=, this](std::size_t job) { return job < jobs ? work(job, *runner) : Value(); };
+    const auto start_worker = [&]() -> Jobs<JobReport>::Work {
+      const auto player = std::make_shared<Player>(design_, load_model(design_, library_));
+      return [=, this](std::size_t job) { return job < jobs ? std::optional(work(job, *player)) : std::nullopt; };
     };
-    const auto take_report = [&](std::size_t job, const Value& report) {
+    const auto add_report = [&](std::size_t job, const JobReport& report) {
       add(job, report);
       target_.progress(static_cast<double>(job + 1) / static_cast<double>(jobs));
       return drive_.complete;
     };
-    const auto death =
-        run_jobs({start_worker, take_report, static_cast<int>(std::min<std::size_t>(options_.jobs, jobs))});
+    const auto workers = static_cast<int>(std::min<std::size_t>(options_.jobs, jobs));
+    const auto death = run_jobs(Jobs<JobReport>{.start = start_worker, .done = add_report, .workers = workers});
     if (death) note(death->job, EpisodeReport::Failure::of(death->part, death->fault), {});
     return std::move(drive_);
   }
@@ -60,36 +66,41 @@ class LayerDriver {
     return batch_;
   }
 
-  Value work(std::size_t job, EpisodeRunner& runner) {
+  JobReport work(std::size_t job, Player& player) {
     const std::size_t first = job * batches_per_job;
-    Value wrong;
-    const auto compared = [&](std::size_t part, const Batch&, const std::optional<Mismatch>& mismatch, EpisodeReport&) {
-      const std::size_t start = starts_[first + part];
-      if (mismatch) {
-        wrong = Value::list({tiling_.output_of(start + mismatch->index, mismatch->row, mismatch->col),
-                             name_of(mismatch->result), mismatch->expected, mismatch->got});
-      }
-      if (!target_.sums.empty()) tiling_.add_sums(start, runner.observed()[Result::raw], target_.sums);
-      if (!target_.outputs.empty()) tiling_.set_outputs(start, runner.observed()[Result::out], target_.outputs);
+    const auto keep_results = [&](std::size_t segment) {
+      const std::size_t start = starts_[first + segment];
+      if (segment == 0) player.checker.sample(player.tally);
+      if (!target_.sums.empty()) tiling_.add_sums(start, player.observed[Result::raw], target_.sums);
+      if (!target_.outputs.empty()) tiling_.set_outputs(start, player.observed[Result::out], target_.outputs);
+      return std::optional<Objection>();
     };
-    const EpisodeReport report =
-        runner.run({.power_up = power_up(job),
-                    .parts = std::min(batches_per_job, batches() - first),
-                    .batch = [&](std::size_t part) -> const Batch& { return fill(first + part); },
-                    .timing = [&](std::size_t part) { return timing(first + part); },
-                    .compared = compared,
-                    .fault_comes_first = true});
-    return Value::list({report.to_value(), wrong});
+    const Outcome outcome =
+        player.play_lazy({.power_up = power_up(job),
+                          .segments = std::min(batches_per_job, batches() - first),
+                          .batch = [&](std::size_t segment) -> const Batch& { return fill(first + segment); },
+                          .timing = [&](std::size_t segment) { return timing(first + segment); },
+                          .compared = keep_results,
+                          .stop_at_failure = false,
+                          .fault_comes_first = true});
+    JobReport report{.episode = take_report(player, outcome)};
+    if (const std::optional<Mismatch>& mismatch = outcome.mismatch) {
+      const std::size_t tile = starts_[first + outcome.segment] + mismatch->index;
+      report.wrong = {.output = tiling_.output_of(tile, mismatch->row, mismatch->col),
+                      .result = std::string(name_of(mismatch->result)),
+                      .expected = mismatch->expected,
+                      .got = mismatch->got};
+    }
+    return report;
   }
 
-  void add(std::size_t job, const Value& message) {
-    const std::vector<Value>& items = message.items();
-    const EpisodeReport report = EpisodeReport::from_value(items[0]);
-    drive_.record.add(report.tally, report.activity, report.profile);
-    if (report.failure) note(job, *report.failure, items[1]);
+  void add(std::size_t job, const JobReport& report) {
+    const EpisodeReport& episode = report.episode;
+    drive_.record.add(episode.tally, episode.activity, episode.profile);
+    if (episode.failure) note(job, *episode.failure, report.wrong);
   }
 
-  void note(std::size_t job, const EpisodeReport::Failure& failure, const Value& wrong) {
+  void note(std::size_t job, const EpisodeReport::Failure& failure, const std::optional<WrongLane>& wrong) {
     drive_.complete = !failure.fault;
     std::optional<Finding>& finding = drive_.record.finding;
     if (finding && !failure.fault && (finding->wrong_raw || !failure.wrong_raw)) return;
@@ -106,10 +117,7 @@ class LayerDriver {
                .wrong_raw = failure.wrong_raw,
                .case_number = starts_[last] + failure.index + 1};
     if (failure.part > 0) finding->whole_episode = [episode = std::move(episode)] { return episode; };
-    drive_.wrong.reset();
-    if (failure.fault) return;
-    const std::vector<Value>& lane = wrong.items();
-    drive_.wrong = {static_cast<std::int64_t>(lane[0].integer()), lane[1].text(), lane[2].integer(), lane[3].integer()};
+    drive_.wrong = wrong;
   }
 
   const Design& design_;

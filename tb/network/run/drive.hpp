@@ -25,6 +25,7 @@ struct WrongLane {
   std::int64_t output = 0;  // Its index in the layer's output.
   std::string result;       // raw, pre_clip, out or saturated
   Wide expected, got;
+  BITEXACT_MEMBERS(output, result, expected, got)
 };
 
 struct LayerDrive {

@@ -1,7 +1,5 @@
 #include "tb/network/run/end_to_end.hpp"
 
-#include "tb/run/episode.hpp"
-
 namespace bitexact {
 namespace {
 
@@ -12,6 +10,25 @@ Gravity gravity_of(const NetworkResult& result) {
   if (result.record.finding) return Gravity::finding;
   return result.first_wrong ? Gravity::difference : Gravity::none;
 }
+
+// Of an input that came to its end.
+struct EndFacts {
+  Value run;                      // For Provenance::add_run().
+  std::vector<std::string> keys;  // Of the final outputs.
+  BITEXACT_MEMBERS(run, keys)
+};
+
+// What a worker sends of one input.
+struct InputCounts {
+  std::vector<LayerResult> layers;
+  Tally tally;
+  Activity activity;
+  Profile profile;
+  EndToEnd carried;
+  Gravity gravity = Gravity::none;
+  std::optional<EndFacts> facts;
+  BITEXACT_MEMBERS(layers, tally, activity, profile, carried, gravity, facts)
+};
 
 class EndToEndRun {
  public:
@@ -26,7 +43,8 @@ class EndToEndRun {
       inputs_.check_labels(result_.end_to_end.value());
       const int jobs = checker_.options.jobs;
       checker_.options.jobs = std::max(1, jobs / static_cast<int>(std::max<std::size_t>(1, inputs_.size() - 1)));
-      inputs_.for_the_rest(jobs, std::bind_front(&EndToEndRun::work, this), std::bind_front(&EndToEndRun::add, this));
+      inputs_.for_the_rest<InputCounts>(jobs, std::bind_front(&EndToEndRun::work, this),
+                                        std::bind_front(&EndToEndRun::add, this));
     }
     if (ended_ == inputs_.size()) result_.end_to_end.value().score(inputs_.labels);
     if (failed_input_) take_failure(*failed_input_);
@@ -39,7 +57,7 @@ class EndToEndRun {
   }
 
   // Gives a result of this input alone, and what add_facts() takes.
-  std::pair<NetworkResult, Value> run_input(std::size_t input, bool shows_layers = false) {
+  std::pair<NetworkResult, std::optional<EndFacts>> run_input(std::size_t input, bool shows_layers = false) {
     NetworkResult result{.provenance = inputs_.provenance()};
     EndToEnd& carried = result.end_to_end.emplace();
     carried.layers.resize(inputs_.layer_count());
@@ -53,56 +71,51 @@ class EndToEndRun {
       return output;
     };
     const std::optional<Ending> ending = inputs_.carry(input, Oracle::needed, compute);
-    if (!ending) return {std::move(result), Value()};
+    if (!ending) return {std::move(result), std::nullopt};
     carried.add(*ending);
-    Value keys = Value::list();
+    std::vector<std::string> keys;
     for (const FinalOutput& final : ending->finals) {
-      write_file(final_file(input, keys.items().size()), final.carried.to_npy());
+      write_file(final_file(input, keys.size()), final.carried.to_npy());
       keys.push_back(final.key);
     }
-    return {std::move(result), Value::table({{"run", ending->run}, {"keys", keys}})};
+    return {std::move(result), EndFacts{.run = ending->run, .keys = keys}};
   }
 
   // False if the input did not come to its end.
-  bool add_facts(std::size_t input, const Value& facts) {
-    if (facts.is(Value::Kind::nothing)) return false;
+  bool add_facts(std::size_t input, const std::optional<EndFacts>& facts) {
+    if (!facts) return false;
     ++ended_;
-    result_.provenance.add_run(facts.at("run"));
-    const std::vector<Value>& keys = facts.at("keys").items();
+    result_.provenance.add_run(facts->run);
+    const std::vector<std::string>& keys = facts->keys;
     for (std::size_t output = 0; output < keys.size(); ++output)
-      result_.final_outputs[output_key(keys[output].text(), input)] = final_file(input, output);
+      result_.final_outputs[output_key(keys[output], input)] = final_file(input, output);
     progress_(fmt::format("input {} of {}", input + 1, inputs_.size()),
               static_cast<double>(input + 1) / static_cast<double>(inputs_.size()));
     return true;
   }
 
-  Value work(std::size_t input) {
+  InputCounts work(std::size_t input) {
     const auto [result, facts] = run_input(input);
-    Value layers = Value::list();
-    for (const LayerResult& layer : result.layers) layers.push_back(layer.to_value());
-    const EpisodeReport record{
-        .tally = result.record.tally, .activity = result.record.activity, .profile = result.record.profile};
-    return Value::table({{"layers", layers},
-                         {"record", record.to_value()},
-                         {"carried", result.end_to_end.value().to_value()},
-                         {"gravity", static_cast<int>(gravity_of(result))},
-                         {"facts", facts}});
+    return {.layers = result.layers,
+            .tally = result.record.tally,
+            .activity = result.record.activity,
+            .profile = result.record.profile,
+            .carried = result.end_to_end.value(),
+            .gravity = gravity_of(result),
+            .facts = facts};
   }
 
-  bool add(std::size_t input, const Value& message) {
-    if (const auto gravity = static_cast<Gravity>(static_cast<int>(message.at("gravity").integer()));
-        gravity > gravity_) {
-      gravity_ = gravity;
+  bool add(std::size_t input, const InputCounts& counts) {
+    if (counts.gravity > gravity_) {
+      gravity_ = counts.gravity;
       failed_input_ = input;
       cases_before_failure_ = result_.record.tally.cases;
     }
-    const std::vector<Value>& layers = message.at("layers").items();
-    for (std::size_t index = 0; index < layers.size(); ++index)
-      result_.layers.at(index).add(LayerResult::from_value(layers[index]));
-    const EpisodeReport record = EpisodeReport::from_value(message.at("record"));
-    result_.record.add(record.tally, record.activity, record.profile);
-    result_.end_to_end.value().add(EndToEnd::from_value(message.at("carried")));
-    return add_facts(input, message.at("facts"));
+    for (std::size_t index = 0; index < counts.layers.size(); ++index)
+      result_.layers.at(index).add(counts.layers[index]);
+    result_.record.add(counts.tally, counts.activity, counts.profile);
+    result_.end_to_end.value().add(counts.carried);
+    return add_facts(input, counts.facts);
   }
 
   // Workers send only counts. Runs repeat exactly, so the input that failed is run again here for its cases.

@@ -3,7 +3,8 @@
 
 #include "tb/dut/elaborate.hpp"
 #include "tb/network/labels.hpp"
-#include "tb/network/run/network_report.hpp"
+#include "tb/report/network_report.hpp"
+#include "tb/report/summary.hpp"
 #include "tb/tests/support.hpp"
 
 namespace bitexact {
@@ -93,12 +94,12 @@ TEST_CASE("a right design ends as the runtime does, and labels give its accuracy
     rig.inputs.labels.push_back(input == 2 ? (top + 1) % scores.size() : top);
   }
   const NetworkResult result = rig.run(Overrides{});
-  const NetworkReport report = report_network(result, rig.options, "", {});
+  const Report report = report_network(result, rig.options, "", {});
   CHECK(report.verdict == Verdict::pass);
   CHECK(
-      to_json(report.value.at("end_to_end"), -1) ==
+      to_json(to_value(report.end_to_end), -1) ==
       R"({"outputs":256,"changed":0,"largest":0,"answers":4,"top1_changed":0,"accuracy":0.75,"runtime_accuracy":0.75})");
-  CHECK(report.value.at("macs").integer() == 4'922'368 - 1024);
+  CHECK(report.macs == 4'922'368 - 1024);
 
   rig.inputs.labels.pop_back();
   CHECK_THROWS_WITH(rig.run(Overrides{}), ContainsSubstring("3 labels for 4 answers"));
@@ -135,7 +136,7 @@ TEST_CASE("labels follow the answers through batches of unequal size") {
   for (const Tensor& scores : {rows({2, 2}, {0, 1, 1, 0}), rows({1, 2}, {0, 1})}) {
     EndToEnd one;
     one.add(Ending{.finals = {{.carried = scores, .own = scores}}});
-    all.add(EndToEnd::from_value(one.to_value()));
+    all.add(from_value<EndToEnd>(to_value(one)));
   }
   CHECK_THROWS_WITH(all.score(std::vector<std::int64_t>(4)), ContainsSubstring("4 labels for 3 answers"));
   all.score(std::vector<std::int64_t>{1, 1, 1});
@@ -169,7 +170,7 @@ TEST_CASE("errors carry forward, whatever the jobs") {
   rig.options.run.jobs = 1;
   const NetworkResult alone = rig.run(Overrides{.contract = {"rounding=floor"}});
   const auto layers_of = [&](const NetworkResult& run) {
-    return to_json(report_network(run, rig.options, "", {}).value.at("layers"));
+    return to_json(to_value(report_network(run, rig.options, "", {}).layers));
   };
   CHECK(layers_of(alone) == layers_of(result));
   CHECK((alone.end_to_end == result.end_to_end));
@@ -211,16 +212,16 @@ TEST_CASE("the sweep's reference ends as the RTL does, and the narrowest point t
   const NetworkResult result = rig.run(sweep.chosen().design);
   CHECK(report_network(result, rig.options, "", sweep).verdict == Verdict::pass);
   ++sweep.points.front().result.layers.front().changed;
-  CHECK_THAT(report_network(result, rig.options, "", sweep).summary,
+  CHECK_THAT(summary(report_network(result, rig.options, "", sweep)),
              ContainsSubstring("INCONCLUSIVE: the RTL does not end as the sweep's reference did"));
 
   sweep.points.front().result.finals = {};
   CHECK_FALSE(sweep.holds(sweep.points.front()));
 
   sweep.points.erase(sweep.points.begin());
-  const NetworkReport none = report_network(rig.run(sweep.chosen().design), rig.options, "", sweep);
+  const Report none = report_network(rig.run(sweep.chosen().design), rig.options, "", sweep);
   CHECK(none.verdict == Verdict::fail);
-  CHECK_THAT(none.summary, ContainsSubstring("no point keeps every final output"));
+  CHECK_THAT(summary(none), ContainsSubstring("no point keeps every final output"));
 }
 
 TEST_CASE("the points of a sweep come from its axes, or from the model") {

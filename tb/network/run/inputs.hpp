@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tb/network/run/drift.hpp"
+#include "tb/sim/workers.hpp"
 
 namespace bitexact {
 
@@ -20,8 +21,9 @@ class ModelInputs {
   // Does `work` on every input but the first, in up to `jobs` processes, and hands the results to `done` here, in
   // order, until that gives false. The caller does the first input beforehand, so the workers inherit whatever it set
   // up.
-  void for_the_rest(int jobs, const std::function<Value(std::size_t input)>& work,
-                    const std::function<bool(std::size_t input, const Value&)>& done);
+  template <class Result>
+  void for_the_rest(int jobs, const std::function<Result(std::size_t input)>& work,
+                    const std::function<bool(std::size_t input, const Result&)>& done);
 
   // Throws InputError if the answers to the first input show already that the labels will not fit.
   void check_labels(const EndToEnd& first) const;
@@ -34,5 +36,26 @@ class ModelInputs {
   Provenance provenance_;
   std::size_t layer_count_;
 };
+
+template <class Result>
+void ModelInputs::for_the_rest(int jobs, const std::function<Result(std::size_t)>& work,
+                               const std::function<bool(std::size_t, const Result&)>& done) {
+  const int workers = static_cast<int>(std::min<std::size_t>(jobs, size() - 1));
+  if (workers <= 1) {
+    for (std::size_t input = 1; input < size() && done(input, work(input));) ++input;
+    return;
+  }
+  runtime_.reset();  // Each worker starts its own.
+  const auto in_worker = [&](std::size_t job) -> std::optional<Result> {
+    if (job + 1 < size()) return work(job + 1);
+    runtime_.reset();
+    return std::nullopt;
+  };
+  // The RTL runs in the workers' own children, so none of them can die in it.
+  std::ignore =
+      run_jobs(Jobs<Result>{.start = [&] { return in_worker; },
+                            .done = [&](std::size_t job, const Result& result) { return done(job + 1, result); },
+                            .workers = workers});
+}
 
 }  // namespace bitexact

@@ -11,6 +11,7 @@ namespace bitexact {
 // Outputs that differ between two parties.
 struct Differences {
   std::uint64_t count = 0, largest = 0;
+  BITEXACT_MEMBERS(count, largest)
 
   void add(std::int64_t one, std::int64_t other);
   void add(const Differences& more);
@@ -34,8 +35,8 @@ struct LayerResult {
   StageCount raw, out;             // RTL against the golden reference under the design's contract, lane by lane.
   StageCount runtime;              // RTL against the runtime, where the RTL gave the output itself.
   Differences changed;             // Outputs that are neither the runtime's nor the golden reference of its recipe.
-  std::array<std::uint64_t, cause_names.size()> changed_by{};  // The same, by Cause.
-  Differences departed;                                        // The runtime against that reference.
+  std::array<std::uint64_t, cause_count> changed_by{};  // The same, by Cause.
+  Differences departed;                                 // The runtime against that reference.
   std::uint64_t native_changes = 0;
 
   // Of the true sums and the runtime's recipe.
@@ -51,9 +52,10 @@ struct LayerResult {
   // Adds other inputs of this layer, or other layers.
   void add(const LayerResult& more);
 
-  // For the way from a worker to its parent.
-  [[nodiscard]] Value to_value() const;
-  [[nodiscard]] static LayerResult from_value(const Value& value);
+  BITEXACT_MEMBERS(name, op, key, checked, obstacles, differences, recipes, inexact, computed_weights, macs, outputs,
+                   cycles, macs_checked, peak_macs, raw, out, runtime, changed, changed_by, departed, native_changes,
+                   saturated_low, saturated_high, wrapped, pre_clip, limits, histogram, bits_seen, bits_needed,
+                   bits_present, can_overflow)
 };
 
 }  // namespace bitexact

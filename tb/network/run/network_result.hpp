@@ -1,9 +1,10 @@
 // What running a network through a design came to.
 #pragma once
 
+#include "tb/explain/failure.hpp"
 #include "tb/network/run/drift.hpp"
 #include "tb/network/run/layer_result.hpp"
-#include "tb/report/run_result.hpp"
+#include "tb/run/runner.hpp"
 
 namespace bitexact {
 

@@ -28,6 +28,14 @@ Design design_at(const fs::path& path, Overrides overrides, const PointSettings&
   return design.contract.multiplies && unsaid ? with_contract(design, {"acc_overflow=wrap"}) : design;
 }
 
+// What one input came to at one point.
+struct PointResult {
+  EndToEnd carried;
+  std::string obstacle;
+  BITEXACT_MEMBERS(carried, obstacle)
+};
+using PointResults = std::vector<PointResult>;
+
 class Sweeper {
  public:
   Sweeper(ModelInputs& inputs, DesignSweep& sweep, const NetworkOptions& options)
@@ -38,8 +46,8 @@ class Sweeper {
   void run() && {
     add(0, work(0));
     inputs_.check_labels(sweep_.points.front().result);
-    inputs_.for_the_rest(options_.run.jobs, std::bind_front(&Sweeper::work, this),
-                         std::bind_front(&Sweeper::add, this));
+    inputs_.for_the_rest<PointResults>(options_.run.jobs, std::bind_front(&Sweeper::work, this),
+                                       std::bind_front(&Sweeper::add, this));
     for (SweepPoint& point : sweep_.points) point.result.score(inputs_.labels);
   }
 
@@ -61,8 +69,8 @@ class Sweeper {
   }
 
   // One input through every point, so that the runtime's own run of it is made once.
-  Value work(std::size_t input) {
-    Value results = Value::list();
+  PointResults work(std::size_t input) {
+    PointResults results;
     for (std::size_t at = 0; at < sweep_.points.size(); ++at) {
       SweepPoint& point = sweep_.points[at];
       EndToEnd carried{.layers = std::vector<Drift>(inputs_.layer_count())};
@@ -73,17 +81,17 @@ class Sweeper {
         return output;
       };
       carried.add(inputs_.carry(input, Oracle::not_needed, compute).value());
-      results.push_back(Value::table({{"carried", carried.to_value()}, {"obstacle", point.obstacle}}));
+      results.push_back({.carried = carried, .obstacle = point.obstacle});
       if (input == 0) options_.progress(fmt::format("sweep, point {} of {}", at + 1, sweep_.points.size()), {});
     }
     return results;
   }
 
-  bool add(std::size_t input, const Value& results) {
+  bool add(std::size_t input, const PointResults& results) {
     for (std::size_t at = 0; at < sweep_.points.size(); ++at) {
       SweepPoint& point = sweep_.points[at];
-      point.result.add(EndToEnd::from_value(results.items()[at].at("carried")));
-      if (point.obstacle.empty()) point.obstacle = results.items()[at].at("obstacle").text();
+      point.result.add(results[at].carried);
+      if (point.obstacle.empty()) point.obstacle = results[at].obstacle;
     }
     if (sweep_.keep == Keep::top1 && sweep_.points.front().result.answers.empty())
       throw InputError(Place{"--keep top1"}, "no output of the model is a vector of scores", "leave it out");

@@ -1,4 +1,4 @@
-#include "tb/report/gtkw.hpp"
+#include "tb/explain/gtkw.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,7 +1,7 @@
 // The parts of a network's summary on the terminal.
 #pragma once
 
-#include "tb/network/run/sweep.hpp"
+#include "tb/report/report.hpp"
 
 namespace bitexact {
 
@@ -10,11 +10,9 @@ namespace bitexact {
 // A layer's name, cut to fit a table.
 [[nodiscard]] std::string short_name(const std::string& name);
 // The operators that were not captured.
-[[nodiscard]] std::string unchecked_lines(const Provenance& provenance);
+[[nodiscard]] std::string unchecked_lines(const std::vector<reported::Unchecked>& operators);
 
-// All but the verdict.
-[[nodiscard]] std::string network_text(const NetworkResult& result, const RunResult& run,
-                                       const std::string& outputs_file);
-[[nodiscard]] std::string sweep_text(const DesignSweep& sweep);
+// All but the notes and the verdict.
+[[nodiscard]] std::string network_lines(const Report& report);
 
 }  // namespace bitexact

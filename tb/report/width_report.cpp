@@ -1,9 +1,10 @@
-#include "tb/network/run/width_report.hpp"
+#include "tb/report/width_report.hpp"
 
-#include "tb/network/run/network_text.hpp"
-#include "tb/network/run/network_value.hpp"
 #include "tb/network/run/network_verdict.hpp"
 #include "tb/network/widths.hpp"
+#include "tb/report/network_report.hpp"
+#include "tb/report/network_summary.hpp"
+#include "tb/report/summary.hpp"
 
 namespace bitexact {
 namespace {
@@ -93,7 +94,7 @@ std::string assumption_lines(const std::vector<NamedWidth>& layers, const Proven
     text += summary_line("int32 wrap",
                          fmt::format("the runtime's own sums can wrap in {}; 32 bits that wrap give what it gives",
                                      count(&NamedWidth::may_wrap)));
-  return from.unchecked_mac_layers() == 0 ? text : text + unchecked_lines(from);
+  return from.unchecked_mac_layers() == 0 ? text : text + unchecked_lines(unchecked_in(from));
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ WidthReport report_widths(const LayerFile& file) {
                                    {"product_bits", product_bits},
                                    {"bits_without_constant_channels", widest_live.live_bits()},
                                    {"layers", listed},
-                                   {"not_checked", unchecked_value(from)}}),
+                                   {"not_checked", to_value(unchecked_in(from))}}),
           .summary = text};
 }
 
