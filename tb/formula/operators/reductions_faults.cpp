@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "golden/case.hpp"
 #include "tb/formula/faults.hpp"
 #include "tb/formula/operators/faults.hpp"
 
