@@ -20,6 +20,8 @@ fail() {
 
 read -ra cxx <<<"${CXX:-g++}"
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=scripts/conda.sh
+source "$root/scripts/conda.sh"
 conda_env=${BUILD:-build}/env
 [[ $conda_env == /* ]] || conda_env=$root/$conda_env
 PATH=$conda_env/bin:$PATH
@@ -134,11 +136,6 @@ confirm() {
   [[ ${answer:-y} == [Yy]* ]] || fail "nothing was installed" "help: $2"
 }
 
-find_conda() {
-  local tool
-  for tool in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do command -v "$tool" && return; done
-}
-
 # Root, or sudo that can ask for its password or needs none.
 may_use_apt() {
   has_program apt-get && { ((EUID == 0)) || { has_program sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; }; }
@@ -166,14 +163,13 @@ install_with_apt() {
 }
 
 install_with_conda() {
-  local conda specs action=create
+  local conda specs
   conda=$(find_conda) || fail "found no conda, mamba or micromamba" "help: put one on PATH, or unset BITEXACT_SETUP"
   mapfile -t specs < <(sed -n '/^dependencies:/,$ s/^ *- *\([^ #]*\).*/\1/p' "$root/environment.yml")
   echo "setup: missing ${missing[*]}"
   echo "setup: installing from conda-forge into $conda_env: ${specs[*]}"
   confirm "Go on?" "install them yourself; docs/install.md lists them"
-  [[ ! -d $conda_env/conda-meta ]] || action=install
-  "$conda" "$action" --yes --quiet --prefix "$conda_env" --override-channels --channel conda-forge "${specs[@]}" ||
+  conda_install "$conda" "$conda_env" "${specs[@]}" ||
     fail "$conda could not install the packages of environment.yml" "help: mend what it reports above"
   echo "setup: make finds these tools by itself; to run bitexact by hand: export PATH=\"$conda_env/bin:\$PATH\""
 }
