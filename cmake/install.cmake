@@ -24,9 +24,13 @@ install(DIRECTORY scripts/capture DESTINATION share/bitexact/scripts PATTERN __p
 install(FILES scripts/yosys-requirements.txt DESTINATION share/bitexact/scripts)
 install(FILES bitexact.core DESTINATION share/bitexact)
 install(FILES golden/dpi/bitexact_pkg.sv DESTINATION share/bitexact/dpi)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
+# The manual lies as in the repository, so that its links to the examples hold.
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.json EXCLUDE)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+file(RELATIVE_PATH examples_from_manual /${CMAKE_INSTALL_DOCDIR} /share/bitexact/examples)
+file(CREATE_LINK ${examples_from_manual} ${PROJECT_BINARY_DIR}/examples SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-configure_file(docs/bitexact.1.in bitexact.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/bitexact.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 if(PROJECT_IS_TOP_LEVEL)

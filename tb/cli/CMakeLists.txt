@@ -8,6 +8,7 @@ add_executable(bitexact main.cpp)
 add_executable(bitexact::bitexact ALIAS bitexact)
 target_link_libraries(bitexact PRIVATE bitexact::cli)
 set_target_properties(bitexact PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_custom_command(TARGET bitexact POST_BUILD COMMAND bitexact --man > bitexact.1 WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The program finds these in share/bitexact, as it does when it is installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bitexact)

@@ -3,6 +3,7 @@
 
 #include "tb/cli/commands.hpp"
 #include "tb/cli/earlier_results.hpp"
+#include "tb/cli/man_page.hpp"
 
 namespace bitexact {
 namespace {
@@ -50,6 +51,8 @@ const std::vector<Entry> commands{
 int parse_and_run(int count, char** arguments) {
   CLI::App app("Checks integer MAC arrays and requantizers against a golden reference, bit for bit.", "bitexact");
   app.set_version_flag("--version", "bitexact " BITEXACT_VERSION);
+  bool prints_man_page = false;
+  app.add_flag("--man", prints_man_page, "Print the man page, in roff");
   app.allow_extras();
   app.require_subcommand(0, 1);
   std::vector<std::pair<CLI::App*, std::unique_ptr<Subcommand>>> parsers;
@@ -58,7 +61,7 @@ int parse_and_run(int count, char** arguments) {
     Options options(*parser);
     subcommand->declare(options);
   }
-  app.footer("Exit codes: 0 pass, 1 the design is wrong, 2 the input is wrong or cannot be built, 3 inconclusive.");
+  app.footer(exit_codes_line());
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -67,6 +70,10 @@ int parse_and_run(int count, char** arguments) {
     throw InputError(error.what(), "--help lists the options");
   }
   if (!app.remaining().empty()) refuse_extra(app, app.remaining().front());
+  if (prints_man_page) {
+    fmt::print("{}", man_page(app));
+    return exit_pass;
+  }
   for (const auto& [parser, subcommand] : parsers) {
     if (!parser->parsed()) continue;
     if (!parser->remaining().empty()) refuse_extra(*parser, parser->remaining().front());

@@ -1,4 +1,4 @@
-// The commands of the program, and how one declares its options. Only command_line.cpp sees the parser library.
+// The commands of the program, and how one declares its options. No command sees the parser library.
 #pragma once
 
 #include <cstdint>

@@ -17,6 +17,8 @@ TEST_CASE("an installation checks designs, and serves another CMake project") {
   const std::string cache = "BITEXACT_CACHE=" + cache_folder().string();
   succeed({"cmake", "--install", program().parent_path(), "--prefix", prefix});
   CHECK_THAT(succeed({prefix / "bin/bitexact", "doctor"}, {cache}), ContainsSubstring(prefix / "share/bitexact"));
+  CHECK(read_file(prefix / "share/man/man1/bitexact.1").starts_with(".TH BITEXACT 1"));
+  CHECK(fs::exists(prefix / "share/doc/bitexact/docs/../examples/README.md"));
 
   const Words configure{"cmake",
                         "-G",
@@ -50,18 +52,6 @@ TEST_CASE("the FuseSoC core lists all the RTL") {
     CHECK_THAT(core, ContainsSubstring("- rtl/" + entry.path().filename().string()));
   }
   CHECK(std::ranges::count_if(split(core), [](const std::string& word) { return word.ends_with(".sv"); }) == sources);
-}
-
-TEST_CASE("the man page has every command") {
-  const std::string page = read_file(in_repository("docs/bitexact.1.in")), help = succeed({program(), "--help"});
-  for (const std::string& line : split(help.substr(lower_case(help).find("subcommands:")), "\n")) {
-    if (!line.starts_with("  ") || line[2] == ' ') continue;
-    const std::string name = split(line).front();
-    INFO(name);
-    CHECK(std::ranges::any_of(split(page, "\n"), [&](const std::string& entry) {
-      return entry.starts_with(".B") && split(entry).at(1) == name;
-    }));
-  }
 }
 
 }  // namespace
