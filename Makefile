@@ -21,7 +21,7 @@ OUT := $(BUILD)/out
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
 .DEFAULT_GOAL := help
-.PHONY: help setup configure build sim test demo wave regress install package sanitize fuzz lint format clean
+.PHONY: help setup configure build sim test manual demo wave regress install package sanitize fuzz lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -36,6 +36,10 @@ test: NEEDS += test
 test: configure ## Build and run the tests
 	@$(COMPILE)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+manual: NEEDS += test
+manual: configure ## Run the manual's commands, and write what they print into its pages
+	@$(COMPILE) --target rewrite_manual
 
 demo: build ## Show two faults being found: a narrow accumulator and a wrong rounding
 	@scripts/demo.sh $(BITEXACT) $(OUT)

@@ -16,19 +16,9 @@ set_property(SOURCE install_test.cpp PROPERTY COMPILE_DEFINITIONS BITEXACT_CXX_F
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(bitexact_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-add_dependencies(bitexact_tests bitexact)
+add_dependencies(bitexact_tests bitexact check_page)
 
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_test(NAME ${name} COMMAND bitexact_tests --filenames-as-tags --warn NoAssertions "[#${name}]")
-endforeach()
-
-file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/examples/*.md)
-foreach(page ${pages})
-  file(STRINGS ${PROJECT_SOURCE_DIR}/${page} blocks REGEX "^```(sh|bash|console)$")
-  if(blocks)
-    add_test(NAME ${page} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.sh $<TARGET_FILE:bitexact> ${page}
-             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  endif()
 endforeach()
