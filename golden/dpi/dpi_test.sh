@@ -9,7 +9,7 @@ cd "$work"
 
 verilator --cc --exe --main --build -Wall bitexact_pkg.sv bitexact_pkg_test.sv --top-module bitexact_pkg_test \
   -LDFLAGS "$work/libbitexact_dpi.so" \
-  -MAKEFLAGS "CXX=${CXX:-g++} LINK=${CXX:-g++} AR=ar OPT_FAST=-O0 OPT_GLOBAL=-O0" >/dev/null
+  -MAKEFLAGS "CXX='${CXX:-g++}' LINK='${CXX:-g++}' AR=ar OPT_FAST=-O0 OPT_GLOBAL=-O0" >/dev/null
 export LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 obj_dir/Vbitexact_pkg_test | grep 'all conversions agree'
 

@@ -48,5 +48,6 @@ int main() {
   }
 }
 END
-"${CXX:-g++}" -std=gnu++17 -w -fwrapv -I"$(verilator --getenv VERILATOR_ROOT)/include" -I"$here/model" "$work/test.cpp" -o "$work/test"
+read -ra cxx <<<"${CXX:-g++}"
+"${cxx[@]}" -std=gnu++17 -w -fwrapv -I"$(verilator --getenv VERILATOR_ROOT)/include" -I"$here/model" "$work/test.cpp" -o "$work/test"
 "$work/test"
