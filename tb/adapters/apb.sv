@@ -6,7 +6,9 @@ module bitexact_apb #(
   parameter READ_BITS    = 1,
   parameter STROBES      = 1
 ) (
-  input  wire                    clock, reset, enable,
+  input  wire                    clock, reset, enable, calm,
+  input  wire [4:0]              waits,
+  output wire [4:0]              met,
   input  wire                    request, writes,
   input  wire [7:0]              step,
   input  wire [ADDRESS_BITS-1:0] address,
@@ -20,12 +22,10 @@ module bitexact_apb #(
   input  wire                    pready, pslverr,
   input  wire [READ_BITS-1:0]    prdata
 );
-  wire [2:0]                       waits;
   wire [ADDRESS_BITS+WRITE_BITS:0] junk;
   reg                              access, foreign_access;
   reg  [WRITE_BITS-1:0]            unread;  // What pwdata carries all through a read.
 
-  bitexact_waits u_waits (.clock(clock), .reset(reset), .enable(enable), .answer(answer), .waits(waits), .shy());
   bitexact_junk #(ADDRESS_BITS + WRITE_BITS + 1) u_junk (clock, reset, enable, junk);
 
   assign psel      = request && (access || !waits[0] && !foreign_access);
@@ -33,14 +33,15 @@ module bitexact_apb #(
   assign pstrb     = {STROBES{pwrite}};
   assign answer    = psel && access && pready;
   assign read_data = prdata;
-  assign {pwrite, paddr, pwdata} = psel ? {writes, address, writes ? write_data : unread} : junk;
+  assign met       = {foreign_access, 3'b000, request && !psel};
+  assign {pwrite, paddr, pwdata} = psel || calm ? {writes, address, writes || calm ? write_data : unread} : junk;
 
   always @(posedge clock)
     if (reset) begin
       {access, foreign_access, unread} <= 0;
     end else if (enable) begin
       access         <= psel && !answer;
-      foreign_access <= !psel && !foreign_access && waits[1];
+      foreign_access <= !psel && !foreign_access && waits[4];
       if (!psel || answer) unread <= junk[WRITE_BITS-1:0];
       if (answer && pslverr !== 1'b0)
         `BITEXACT_FAULT(("At step %0d, the transfer at address 0x%0h was answered with pslverr.", step, address))

@@ -4,7 +4,9 @@ module bitexact_axi4_lite #(
   parameter WRITE_BITS   = 1,
   parameter READ_BITS    = 1
 ) (
-  input  wire                    clock, reset, enable,
+  input  wire                    clock, reset, enable, calm,
+  input  wire [4:0]              waits,
+  output wire [4:0]              met,
   input  wire                    request, writes,
   input  wire [7:0]              step,
   input  wire [ADDRESS_BITS-1:0] address,
@@ -18,18 +20,18 @@ module bitexact_axi4_lite #(
   input  wire [1:0]              bresp, rresp,
   input  wire [READ_BITS-1:0]    rdata
 );
-  wire [2:0]                         waits;
-  wire                               shy;
   wire [ADDRESS_BITS+WRITE_BITS-1:0] junk;
+  wire [1:0]                         b_met, r_met;
   reg  [2:0]                         shown, taken;  // Of the channels AR, W and AW.
 
-  bitexact_waits u_waits (clock, reset, enable, answer, waits, shy);
   bitexact_junk #(ADDRESS_BITS + WRITE_BITS) u_junk (clock, reset, enable, junk);
   bitexact_reply #("the write response", 2) u_b (
-    clock, reset, enable, step, &taken[1:0], waits[2], shy, bvalid, bresp, bready
+    .clock(clock), .reset(reset), .enable(enable), .step(step), .due(&taken[1:0]), .answer(answer),
+    .waits(waits[3:2]), .met(b_met), .valid(bvalid), .payload(bresp), .ready(bready)
   );
   bitexact_reply #("the read data", READ_BITS + 2) u_r (
-    clock, reset, enable, step, taken[2], waits[2], shy, rvalid, {rresp, rdata}, rready
+    .clock(clock), .reset(reset), .enable(enable), .step(step), .due(taken[2]), .answer(answer),
+    .waits(waits[3:2]), .met(r_met), .valid(rvalid), .payload({rresp, rdata}), .ready(rready)
   );
 
   wire [2:0] wanted  = !request ? 3'b000 : writes ? 3'b011 : 3'b100;
@@ -38,11 +40,12 @@ module bitexact_axi4_lite #(
   wire [1:0] response = writes ? bresp : rresp;
 
   assign {arvalid, wvalid, awvalid} = valids;
-  assign awaddr    = awvalid ? address : junk[ADDRESS_BITS-1:0];
-  assign araddr    = arvalid ? address : junk[ADDRESS_BITS-1:0];
-  assign wdata     = wvalid ? write_data : junk[ADDRESS_BITS +: WRITE_BITS];
+  assign awaddr    = awvalid || calm ? address : junk[ADDRESS_BITS-1:0];
+  assign araddr    = arvalid || calm ? address : junk[ADDRESS_BITS-1:0];
+  assign wdata     = wvalid || calm ? write_data : junk[ADDRESS_BITS +: WRITE_BITS];
   assign answer    = request && (writes ? bvalid && bready : rvalid && rready);
   assign read_data = rdata;
+  assign met       = {1'b0, b_met | r_met, awvalid && !wvalid && !taken[1], wvalid && !awvalid && !taken[0]};
 
   always @(posedge clock)
     if (reset) begin

@@ -5,7 +5,9 @@ module bitexact_command #(
   parameter READ_BITS    = 1,
   parameter HAS_READY    = 1   // Of the reply.
 ) (
-  input  wire                    clock, reset, enable,
+  input  wire                    clock, reset, enable, calm,
+  input  wire [4:0]              waits,
+  output wire [4:0]              met,
   input  wire                    request, writes,
   input  wire [7:0]              step,
   input  wire [ADDRESS_BITS-1:0] address,
@@ -20,25 +22,25 @@ module bitexact_command #(
   output wire                    reply_ready,
   input  wire [READ_BITS-1:0]    reply_data
 );
-  wire [2:0]                         waits;
-  wire                               shy;
   wire [ADDRESS_BITS+WRITE_BITS-1:0] junk;
+  wire [1:0]                         reply_met;
   reg                                shown, sent, replied;
   reg  [READ_BITS-1:0]               early_data;
 
-  bitexact_waits u_waits (clock, reset, enable, answer, waits, shy);
   bitexact_junk #(ADDRESS_BITS + WRITE_BITS) u_junk (clock, reset, enable, junk);
   bitexact_reply #("the reply", READ_BITS, HAS_READY) u_reply (
-    clock, reset, enable, step, (valid || sent) && !replied, waits[2], shy, reply_valid, reply_data, reply_ready
+    .clock(clock), .reset(reset), .enable(enable), .step(step), .due((valid || sent) && !replied), .answer(answer),
+    .waits(waits[3:2]), .met(reply_met), .valid(reply_valid), .payload(reply_data), .ready(reply_ready)
   );
 
   wire is_sent    = sent || valid && ready;
   wire is_replied = replied || reply_valid && reply_ready;
 
   assign valid          = request && !sent && (shown || !waits[0]);
-  assign {opcode, data} = valid ? {address, write_data} : junk;
+  assign {opcode, data} = valid || calm ? {address, write_data} : junk;
   assign answer         = is_sent && is_replied;
   assign read_data      = replied ? early_data : reply_data;
+  assign met            = {1'b0, reply_met, 1'b0, request && !sent && !valid};
 
   always @(posedge clock)
     if (reset) begin

@@ -3,7 +3,7 @@ module bitexact_index #(
   parameter WIDTH = 1,
   parameter IDLE  = 0   // What it carries without valid: 0 is junk, 1 zero and 2 the last number.
 ) (
-  input  wire             clock, reset, enable,
+  input  wire             clock, reset, enable, calm,
   input  wire             valid, ready, first,
   output wire [WIDTH-1:0] index
 );
@@ -12,7 +12,7 @@ module bitexact_index #(
 
   bitexact_junk #(WIDTH) u_junk (clock, reset, enable, junk);
 
-  assign index = valid ? (first ? 0 : latest + 1'b1) : IDLE == 0 ? junk : IDLE == 1 || reset ? 0 : latest;
+  assign index = valid ? (first ? 0 : latest + 1'b1) : IDLE == 0 && !calm ? junk : IDLE == 1 || reset ? 0 : latest;
 
   always @(posedge clock)
     if (reset) latest <= 0;

@@ -31,7 +31,9 @@ module bitexact_steps #(
   output wire [ADDRESS_BITS-1:0]     address,
   output wire [WRITE_BITS-1:0]       write_data,
   input  wire                        answer,
-  input  wire [READ_BITS-1:0]        read_data
+  input  wire [READ_BITS-1:0]        read_data,
+  input  wire [4:0]                  met,
+  output wire [63:0]                 status  // As the harness's BusStatus.
 );
   localparam [STEPS-1:0] FIRST = 1;
 
@@ -40,6 +42,8 @@ module bitexact_steps #(
   reg [31:0]             beat;
   reg [ADDRESS_BITS-1:0] offset;
   reg [READ_BITS-1:0]    result;
+  reg                    repeated;  // This step has had an answer, and goes on.
+  reg [4:0]              ever_met;
 
   wire [STEPS-1:0] current = FIRST << index;
   wire sends    = |(current & HAS_FIELDS & WRITES);
@@ -59,13 +63,18 @@ module bitexact_steps #(
   assign write_data = VALUE[index*WRITE_BITS +: WRITE_BITS] | in_data[index*WRITE_BITS +: WRITE_BITS];
   assign in_ready   = answered ? current : 0;
   assign out_data   = {STEPS{result}};
+  assign status     = {beat, 7'd0, repeated, 7'd0, request, 3'd0, ever_met, index};
+
+  initial ever_met = 0;
 
   always @(posedge clock)
     if (reset) begin
-      {running, index, beat, offset, out_valid} <= 0;
+      {running, index, beat, offset, out_valid, repeated} <= 0;
     end else if (enable) begin
       running   <= (running || start) && !done;
       out_valid <= answered && receives ? current : out_valid & ~out_ready;
+      ever_met  <= ever_met | met;
+      if (answered) repeated <= !ends;
       if (answered && receives) result <= read_data;
       if (answered && ends) begin
         index <= done ? 8'd0 : index + 8'd1;

@@ -4,7 +4,9 @@ module bitexact_wishbone #(
   parameter WRITE_BITS   = 1,
   parameter READ_BITS    = 1
 ) (
-  input  wire                    clock, reset, enable,
+  input  wire                    clock, reset, enable, calm,
+  input  wire [4:0]              waits,
+  output wire [4:0]              met,
   input  wire                    request, writes,
   input  wire [7:0]              step,
   input  wire [ADDRESS_BITS-1:0] address,
@@ -17,26 +19,25 @@ module bitexact_wishbone #(
   input  wire                    ack, err, rty,
   input  wire [READ_BITS-1:0]    dat_o
 );
-  wire [2:0]                       waits;
   wire [ADDRESS_BITS+WRITE_BITS:0] junk;
   reg                              shown, lingers, backs_off;
   reg                              ack_fell;  // A slave without wait states may tie ack high.
 
-  bitexact_waits u_waits (.clock(clock), .reset(reset), .enable(enable), .answer(answer), .waits(waits), .shy());
   bitexact_junk #(ADDRESS_BITS + WRITE_BITS + 1) u_junk (clock, reset, enable, junk);
 
   assign stb       = request && !backs_off && (shown || !waits[0]);
   assign cyc       = stb || !reset && lingers && !backs_off;
   assign answer    = stb && ack;
   assign read_data = dat_o;
-  assign {we, adr, dat_i} = stb ? {writes, address, write_data} : junk;
+  assign met       = {cyc && !stb, 3'b000, request && !stb};
+  assign {we, adr, dat_i} = stb || calm ? {writes, address, write_data} : junk;
 
   always @(posedge clock)
     if (reset) begin
       {shown, lingers, backs_off, ack_fell} <= 0;
     end else if (enable) begin
       shown     <= stb && !ack && !rty;
-      lingers   <= waits[1];
+      lingers   <= waits[4];
       backs_off <= stb && rty;
       ack_fell  <= ack_fell || !ack;
       if (!stb && (ack !== 1'b0 && ack_fell || err !== 1'b0 || rty !== 1'b0))

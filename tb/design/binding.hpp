@@ -80,6 +80,14 @@ struct Pacing {
   bool operator==(const Pacing&) const = default;
 };
 
+// Where the beats of a step or of a memory lie.
+struct Addresses {
+  std::string owner;  // "step 3"
+  Wide start, stride;
+
+  [[nodiscard]] Wide of(std::size_t beat) const { return start + stride * Wide{beat}; }
+};
+
 struct Channel {
   std::string name;  // The user's, or "input 1".
   std::optional<Control> valid, ready, first, last;
@@ -93,6 +101,28 @@ struct Channel {
   bool configuration = false;    // Changes only while the design is empty.
   Pad pad = Pad::zero;           // Of an input.
   bool waits_for_ready = false;  // Of an output: valid may stay low until the design sees ready.
+
+  std::optional<Addresses> addresses;  // If it stands for a step or a memory.
+};
+
+// What a bus master may hold back or add in a cycle. The filler is activity between transfers that is none.
+enum class BusWait { request, data, reply, until_valid, filler };
+inline constexpr int bus_waits = 5;
+
+struct Bus {
+  struct Wait {
+    BusWait kind = BusWait::request;
+    std::string_view clause;  // "an address is held back"
+    std::string_view goal;    // Empty if the steps cannot meet it.
+  };
+  struct Step {
+    std::string verb;  // "write", "read" or "poll"
+    Addresses addresses;
+  };
+
+  std::vector<Wait> waits;  // Those that the harness decides.
+  std::vector<Step> steps;
+  Bits waits_link, answer_link, status_link;
 };
 
 struct Tie {
@@ -109,6 +139,8 @@ struct Binding {
   std::vector<Channel> inputs, outputs;
   std::vector<Adapter> adapters;
   std::vector<Link> links;
+  std::optional<Bits> calm_link;  // High while the adapters must show no junk.
+  std::optional<Bus> bus;
   bool takes_turns = false;  // The channels move one after another, as on a bus.
   std::optional<int> timeout;
   int reset_cycles = default_reset_cycles;

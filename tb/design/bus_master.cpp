@@ -10,11 +10,25 @@ using Absent = BusSignal::Absent;
 
 constexpr int widest_address = 64;
 
+constexpr Bus::Wait slow_reply{BusWait::reply, "the bus is not ready for a response", "a response that waits"};
+constexpr Bus::Wait shy_reply{BusWait::until_valid, "the bus raises ready only when it has seen a response",
+                              "a ready that waits for its response"};
+constexpr Bus::Wait apart{BusWait::request, "transfers come apart", "a gap before a transfer"};
+
+std::vector<Bus::Wait> waits_of(std::string_view adapter) {
+  if (adapter == "apb") return {apart, {BusWait::filler, "penable moves while psel is low", "penable without psel"}};
+  if (adapter == "wishbone") return {apart, {BusWait::filler, "cyc is high while stb is low", "cyc without stb"}};
+  return {{BusWait::request, "an address comes late", "write data before its address"},
+          {BusWait::data, "write data comes late", "an address before its write data"},
+          slow_reply,
+          shy_reply};
+}
+
 BusMaster command_master(Expansion& expansion, const Value& table) {
   table.allow_only({"kind", "valid", "ready", "address", "data", "reply"});
   const Value& reply = table.at("reply");
-  reply.allow_only({"valid", "ready", "data"});
-  BusMaster master{.adapter = {.module = "command"}};
+  reply.allow_only({"valid", "ready", "data", "waits_for_ready"});
+  BusMaster master{.adapter = {.module = "command"}, .waits = {apart}};
   const auto add = [&](const char* name, const Value& signal, Direction direction, bool one_bit) {
     return master.adapter.ports.emplace_back(expansion.connect(name, signal, direction, one_bit)).bits.width();
   };
@@ -31,6 +45,14 @@ BusMaster command_master(Expansion& expansion, const Value& table) {
   const Value* reply_ready = reply.find("ready");
   if (reply_ready != nullptr) add("reply_ready", *reply_ready, Direction::input, true);
   master.adapter.parameters.push_back(parameter("HAS_READY", reply_ready != nullptr ? 1 : 0));
+  const Value* waits = reply.find("waits_for_ready");
+  if (waits != nullptr && waits->boolean()) {
+    if (reply_ready == nullptr)
+      waits->refuse("only a reply with a ready can wait for it", "bind ready, or remove waits_for_ready");
+    master.waits.push_back({.kind = slow_reply.kind, .clause = slow_reply.clause});
+  } else if (reply_ready != nullptr) {
+    master.waits.insert(master.waits.end(), {slow_reply, shy_reply});
+  }
   return master;
 }
 
@@ -85,7 +107,7 @@ BusMaster standard_master(Expansion& expansion, const Value& table, const BusKin
     for (const BusSignal& signal : kind.signals) names.emplace_back(signal.name);
     named->allow_only(names);
   }
-  BusMaster master{.adapter = {.module = std::string(kind.adapter)}};
+  BusMaster master{.adapter = {.module = std::string(kind.adapter)}, .waits = waits_of(kind.adapter)};
   for (const BusSignal& signal : kind.signals) {
     if (const auto expression = signal_of(expansion.netlist.top_module(), table, kind, signal)) {
       add_signal(expansion, signal, *expression, master);

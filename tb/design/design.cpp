@@ -108,9 +108,15 @@ Design bind(DesignFile file, Netlist netlist) {
   document.set("rtl", rtl);
   document.set("contract", contract);
   const Expansion expansion(document, design.netlist, numbers, design.contract);
-  design.binding = read_binding(expansion.document, {expansion.netlist, numbers, design.contract, in_file});
+  try {
+    design.binding = read_binding(expansion.document, {expansion.netlist, numbers, design.contract, in_file});
+  } catch (const InputError& error) {
+    if (document.find("step") == nullptr && document.find("memory") == nullptr) throw;
+    throw InputError(error.place(), as_written(error.what()), as_written(error.mend()));
+  }
   complete_contract(design.binding, design.contract);
   expansion.finish(design.binding);
+  if (design.overrides.bus_has_own_waits) give_own_waits(design.binding);
   return design;
 }
 

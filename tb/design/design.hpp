@@ -14,6 +14,7 @@ struct Overrides {
   std::vector<std::string> parameters;  // -P
   std::vector<std::string> contract;    // --set
   std::vector<std::string> ties;        // --tie
+  bool bus_has_own_waits = false;       // For a saved case that does not list the waits of its bus.
 };
 
 // As much of a design file as can be checked before Verilator runs.

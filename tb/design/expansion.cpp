@@ -1,5 +1,7 @@
 #include "tb/design/expansion.hpp"
 
+#include <regex>
+
 namespace bitexact {
 
 Expansion::Expansion(Value whole_file, const Netlist& design, const NumberReader& reader, const Contract& arithmetic)
@@ -18,7 +20,23 @@ void Expansion::finish(Binding& binding) const {
   const auto first_claim = binding.ties.begin() + static_cast<std::ptrdiff_t>(own_ties_);
   binding.ties.erase(first_claim, first_claim + static_cast<std::ptrdiff_t>(claims_));
   binding.links = links_;
+  binding.calm_link = calm_;
   for (const auto& step : steps_) step(binding);
+  for (auto* channels : {&binding.inputs, &binding.outputs}) {
+    for (Channel& channel : *channels) {
+      for (Field& field : channel.fields) field.port = channel.addresses ? as_written(field.port) : field.port;
+    }
+  }
+}
+
+AdapterPort Expansion::calm() {
+  if (!calm_) calm_ = add_link("adapters:calm", 1, Direction::output);
+  return reading("calm", *calm_);
+}
+
+std::string as_written(const std::string& text) {
+  static const std::regex link(R"(\bstep\d+\.(?:in|out)_(?=data)|\bmemory\d+\.)");
+  return std::regex_replace(text, link, "");
 }
 
 std::vector<Value> Expansion::tables(const std::string& name) const {

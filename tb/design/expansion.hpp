@@ -27,6 +27,8 @@ class Expansion {
   // A port of an adapter on the signal that `expression` names, which may start with ! if it is one bit. An input of
   // the design counts as driven from then on.
   [[nodiscard]] AdapterPort connect(std::string name, const Value& expression, Direction direction, bool one_bit);
+  // The port by which the harness tells an adapter to show no junk.
+  [[nodiscard]] AdapterPort calm();
   // Refuses `asking` in a design without a clock.
   void need_clock(const Value& asking, std::string_view what) const;
 
@@ -39,14 +41,20 @@ class Expansion {
  private:
   const Netlist& design_;
   std::vector<Link> links_;
+  std::optional<Bits> calm_;
   std::vector<std::function<void(Binding&)>> steps_;
   std::size_t own_ties_ = 0, claims_ = 0;
 };
+
+// The text with the user's own words in place of the links that the fields of steps and memories bind.
+[[nodiscard]] std::string as_written(const std::string& text);
 
 // Each is in a file of its own.
 void expand_pacing(Expansion& expansion);
 void expand_bus(Expansion& expansion);
 void expand_memories(Expansion& expansion);
+// Leaves the waits of the bus, if there is one, to a generator of its own.
+void give_own_waits(Binding& binding);
 
 // The keys of an [[input]] that expand_pacing() reads.
 inline constexpr std::array pacing_keys{"idle", "interval", "gap", "stalls", "index"};

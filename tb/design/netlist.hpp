@@ -58,11 +58,13 @@ struct Module {
 struct InterfacePort {
   struct Member {
     std::string name, signal;
+    std::string element;   // "[1]" in an array of interfaces.
     bool is_port = false;  // Of the interface.
   };
 
   std::string name;
   std::string declaration;  // What stands before the name of an instance: "axis_if #(.WIDTH(16)) ".
+  std::string range;        // What stands after it, for an array: "[0:1]".
   std::vector<Member> members;
 };
 

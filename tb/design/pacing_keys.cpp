@@ -39,6 +39,7 @@ void expand_index(Expansion& expansion, Value& table, std::size_t index) {
   if (table.find("index") == nullptr) return;
   const Value entry = table.at("index");
   const AdapterPort port = expansion.connect("index", entry, Direction::input, false);
+  const AdapterPort calm = expansion.calm();
   if (table.find("first") == nullptr) {
     const std::string link = fmt::format("input{}.first", index + 1);
     expansion.add_link(link, 1, Direction::input);
@@ -55,7 +56,8 @@ void expand_index(Expansion& expansion, Value& table, std::size_t index) {
     binding.adapters.push_back(
         {.module = "index",
          .parameters = {parameter("WIDTH", width), parameter("IDLE", static_cast<int>(input.pacing.idle))},
-         .ports = {reading("valid", input.valid), reading("ready", input.ready), reading("first", input.first), port}});
+         .ports = {reading("valid", input.valid), reading("ready", input.ready), reading("first", input.first), port,
+                   calm}});
   });
 }
 

@@ -7,6 +7,7 @@ namespace bitexact {
 namespace {
 
 constexpr std::size_t most_steps = 200;
+constexpr int status_bits = 64;
 constexpr std::array step_keys{"write", "read", "poll", "stride", "value", "mask"};
 constexpr std::array channel_keys{"name", "after", "overlap", "pad"};
 constexpr std::array handshake_keys{"valid",           "ready", "first",    "last", "hold",   "latency",
@@ -62,19 +63,29 @@ class StepReader {
       const Bits link = expansion_.add_link(fmt::format("bus.{}", name), bits, Direction::output);
       ports.push_back(to_master ? driving(name, link) : reading(name, link));
       master_.adapter.ports.push_back(to_master ? reading(name, link) : driving(name, link));
+      return link;
     };
     join("request", 1, true);
     join("writes", 1, true);
     join("step", 8, true);
     join("address", master_.address_bits, true);
     join("write_data", master_.write_bits, true);
-    join("answer", 1, false);
     join("read_data", master_.read_bits, false);
+    join("met", bus_waits, false);
+    const Bus links{.waits_link = expansion_.add_link("bus.waits", bus_waits, Direction::output),
+                    .answer_link = join("answer", 1, false),
+                    .status_link = expansion_.add_link("bus.status", status_bits, Direction::output)};
+    master_.adapter.ports.push_back(reading("waits", links.waits_link));
+    master_.adapter.ports.push_back(expansion_.calm());
+    ports.push_back(driving("status", links.status_link));
     expansion_.steps_done = expansion_.add_link("bus.done", 1, Direction::output);
     ports.push_back(driving("done", *expansion_.steps_done));
-    expansion_.later([ports, steps = steps_, master = master_, &contract = expansion_.contract](Binding& binding) {
-      add_adapters(measured(steps, binding, contract, master.address_bits), master, ports, binding);
-    });
+    expansion_.later(
+        [ports, links, steps = steps_, master = master_, &contract = expansion_.contract](Binding& binding) {
+          add_adapters(measured(steps, binding, contract, master.address_bits), master, ports, binding);
+          binding.bus = links;
+          describe_bus(steps, master, binding);
+        });
   }
 
  private:
@@ -227,6 +238,22 @@ class StepReader {
     }
   }
 
+  static void describe_bus(const std::vector<Step>& steps, const BusMaster& master, Binding& binding) {
+    Bus& bus = binding.bus.value();
+    for (const Step& step : steps) {
+      const Addresses addresses{
+          .owner = fmt::format("step {}", bus.steps.size() + 1), .start = step.start, .stride = step.stride};
+      bus.steps.push_back({.verb = step.address.key, .addresses = addresses});
+      if (step.channel) (step.writes() ? binding.inputs : binding.outputs)[*step.channel].addresses = addresses;
+    }
+    bus.waits = master.waits;
+    // Where address and data can come apart, the goals of both are about writes.
+    if (std::ranges::any_of(steps, &Step::writes) ||
+        std::ranges::count(bus.waits, BusWait::data, &Bus::Wait::kind) == 0)
+      return;
+    for (Bus::Wait& wait : bus.waits) wait.goal = wait.kind <= BusWait::data ? "" : wait.goal;
+  }
+
   static void add_adapters(const std::vector<Step>& steps, BusMaster master, const std::vector<AdapterPort>& ports,
                            Binding& binding) {
     const auto each = [&](const char* name, int bits, const std::function<Wide(const Step&)>& of) {
@@ -262,6 +289,14 @@ class StepReader {
 };
 
 }  // namespace
+
+void give_own_waits(Binding& binding) {
+  if (!binding.bus) return;
+  Bus& bus = *binding.bus;
+  bus.waits.clear();
+  binding.adapters.push_back(
+      {.module = "own_waits", .ports = {reading("answer", bus.answer_link), driving("waits", bus.waits_link)}});
+}
 
 void expand_bus(Expansion& expansion) {
   const std::vector<Value> steps = expansion.tables("step");

@@ -82,6 +82,13 @@ class WrapperWriter {
         block += fmt::format("    {} <= {};\n", target, source);
       });
     };
+    if (binding_.calm_link)
+      always +=
+          fmt::format("    {} <= !{};\n", nets_.expression(*binding_.calm_link), bit("bx_control", control::junk));
+    if (binding_.bus && !binding_.bus->waits.empty()) {
+      always += fmt::format("    {} <= ~{};\n", nets_.expression(binding_.bus->waits_link),
+                            part("bx_control", std::countr_zero(control::bus_goes), bus_waits));
+    }
     drive(binding_.reset, control::reset);
     drive(binding_.enable, control::enable);
     for (std::size_t i = 0; i < binding_.ties.size(); ++i) {
@@ -127,6 +134,7 @@ class WrapperWriter {
         text += "  end\n";
       }
     }
+    if (binding_.bus) text += fmt::format("  assign bx_bus = {};\n", nets_.expression(binding_.bus->status_link));
     return text + fmt::format("  assign bx_status = {{{}}};\n", join(bits));
   }
 
@@ -189,6 +197,7 @@ Field as_expected(Field field) {
 
 std::vector<WrapperPort> port_list(const Binding& binding, bool traced) {
   std::vector<WrapperPort> ports{{"bx_control", 8}, {"bx_status", 8, false}};
+  if (binding.bus) ports.push_back({"bx_bus", sizeof(BusStatus), false});
   for (std::size_t i = 0; i < binding.ties.size(); ++i)
     ports.push_back({tie_port(i), slot_bytes(binding.ties[i].bits.width())});
   const auto add = [&](const std::vector<Channel>& channels, bool is_input) {

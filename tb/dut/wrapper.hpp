@@ -2,9 +2,9 @@
 // are, and registers the inputs, so that Verilator evaluates the logic behind them once a cycle.
 //
 // What the harness writes before a clock edge, the design sees after it. Its ports, in the order of port_list():
-// control and status, one bit for each handshake signal, all active high; each tie; each input field; each output
-// field; and in a traced build the expected value of each output field, and the mismatch flag. A field's lanes are
-// each padded to slot_bytes().
+// control and status, one bit for each handshake signal, all active high; the status of a bus; each tie; each input
+// field; each output field; and in a traced build the expected value of each output field, and the mismatch flag. A
+// field's lanes are each padded to slot_bytes().
 #pragma once
 
 #include <cstdint>
@@ -25,6 +25,9 @@ constexpr std::uint64_t valid(std::size_t input) { return std::uint64_t{8} << 3 
 constexpr std::uint64_t first(std::size_t input) { return valid(input) << 1; }
 constexpr std::uint64_t last(std::size_t input) { return valid(input) << 2; }
 constexpr std::uint64_t ready(std::size_t output) { return valid(most_channels) << output; }
+// These follow the readies, and are like them: a stall clears one.
+inline constexpr std::uint64_t bus_goes = ((std::uint64_t{1} << bus_waits) - 1) * ready(most_channels);
+inline constexpr std::uint64_t junk = ready(most_channels + bus_waits);  // Adapters may show some.
 }  // namespace control
 
 // Bits of `status`. A signal that the design lacks reads as 1.
@@ -35,6 +38,15 @@ constexpr std::uint64_t ready(std::size_t output) { return valid(output) << 1; }
 constexpr std::uint64_t first(std::size_t output) { return valid(output) << 2; }
 constexpr std::uint64_t last(std::size_t output) { return valid(output) << 3; }
 }  // namespace status
+
+// What the adapter of a bus's steps tells.
+struct BusStatus {
+  std::uint8_t step = 0;      // From 0.
+  std::uint8_t met = 0;       // A bit for each BusWait that has made a difference since power-up.
+  std::uint8_t requests = 0;  // A transfer is under way,
+  std::uint8_t repeated = 0;  // and it is not the first of its step.
+  std::uint32_t beat = 0;
+};
 
 // 1, 2, 4 or a multiple of 8.
 [[nodiscard]] std::size_t slot_bytes(int bits);

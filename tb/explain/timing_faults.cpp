@@ -82,6 +82,9 @@ std::string stalls_sentence(const Design& design, const ModelInterface& model, c
   if ((stalled & stall::enable) != 0) clauses.emplace_back("enable is low");
   for (const std::string& name : names_of(binding, stalled & stall::inputs)) clauses.push_back(name + " has a gap");
   for (const std::string& name : names_of(binding, stalled & stall::outputs)) clauses.push_back(name + " is not ready");
+  for (const Bus::Wait& wait : binding.bus ? binding.bus->waits : std::vector<Bus::Wait>()) {
+    if ((stalled & stall::of(wait.kind)) != 0) clauses.emplace_back(wait.clause);
+  }
   for (const std::string& name : names_of(binding, waiting))
     clauses.push_back("the receiver of " + name + " waits for valid");
   return fmt::format("At full rate these cases pass; they fail {}.",

@@ -1,5 +1,7 @@
 #include "tb/explain/worked_example.hpp"
 
+#include "tb/sim/traffic.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -53,9 +55,12 @@ std::string with_hex(const Wide& value, const Field& field) {
   return fmt::format("{} (0x{})", value, floor_mod(value, power_of_two(width)).str(16));
 }
 
-std::string where_text(const Contract& contract, const Field& field, const Mismatch& mismatch) {
-  const std::string lane = contract.lanes() > 1 ? fmt::format(", row {}, column {}", mismatch.row, mismatch.col) : "";
-  return fmt::format("{} on '{}'{}, in case {} of those saved", field.name, field.port, lane, mismatch.index + 1);
+std::string where_text(const Design& design, const Field& field, const Mismatch& mismatch) {
+  const auto address = address_of_result(design, field, mismatch.row, mismatch.col);
+  const std::string lane =
+      design.contract.lanes() > 1 ? fmt::format(", row {}, column {}", mismatch.row, mismatch.col) : "";
+  return fmt::format("{} on '{}'{}{}, in case {} of those saved", field.name, field.port,
+                     address ? " of " + *address : "", lane, mismatch.index + 1);
 }
 
 std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
@@ -84,7 +89,7 @@ WrongValue wrong_value(const Design& design, const Case& tile, const Mismatch& m
     inputs.push_back(fmt::format("{} = {}", name_of(key),
                                  is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str()));
   }
-  WrongValue wrong{.where = where_text(contract, field, mismatch),
+  WrongValue wrong{.where = where_text(design, field, mismatch),
                    .input = join(inputs),
                    .expected = with_hex(mismatch.expected, field),
                    .got = with_hex(mismatch.got, field)};

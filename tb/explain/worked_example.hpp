@@ -22,7 +22,7 @@ struct WorkedExample {
 [[nodiscard]] WorkedExample worked_formula(const Design& design, const Batch& batch, const Mismatch& mismatch,
                                            const Results& observed, const Results& expected);
 
-[[nodiscard]] std::string where_text(const Contract& contract, const Field& field, const Mismatch& mismatch);
+[[nodiscard]] std::string where_text(const Design& design, const Field& field, const Mismatch& mismatch);
 [[nodiscard]] std::string with_hex(const Wide& value, const Field& field);
 
 }  // namespace bitexact

@@ -73,7 +73,7 @@ WorkedExample worked_formula(const Design& design, const Batch& batch, const Mis
   const Line& line = *design.contract.formula->find(mismatch.result);
   const Field& field = *design.binding.find(mismatch.result);
   const WorkedLane lane(design, batch, mismatch, observed, expected);
-  const WrongValue wrong{.where = where_text(design.contract, field, mismatch),
+  const WrongValue wrong{.where = where_text(design, field, mismatch),
                          .input = join(lane.inputs),
                          .lines = join(lane.lines),
                          .expected = with_hex(mismatch.expected, field),

@@ -90,7 +90,7 @@ class TopWriter {
 
   void add_run() {
     const std::uint32_t possible = possible_stalls(binding_);
-    std::uint32_t awaited = 0;
+    std::uint32_t awaited = possible & stall::bus_holds;
     for (std::size_t i = 0; i < binding_.outputs.size(); ++i)
       awaited |= binding_.outputs[i].waits_for_ready ? outputs_sharing_ready(binding_, i) : 0;
     const bool configured = std::ranges::any_of(binding_.inputs, &Channel::configuration);
@@ -109,6 +109,11 @@ class TopWriter {
     add_file("u_stalls", vectors_.stalls);
     add_file("u_pauses", vectors_.pauses);
     add_file("u_configurations", vectors_.configurations);
+    if (binding_.calm_link) body_ += fmt::format("  assign {} = 1'b0;\n", nets_.expression(*binding_.calm_link));
+    if ((possible & stall::bus) != 0) {
+      body_ += fmt::format("  assign {} = u_run.stalls[{}+:{}];\n", nets_.expression(binding_.bus->waits_link),
+                           std::countr_zero(stall::bus), bus_waits);
+    }
     assign(binding_.reset, "bench_reset");
     assign(binding_.enable, "bench_enable");
     for (const Tie& tie : binding_.ties) {

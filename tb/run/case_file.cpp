@@ -15,6 +15,9 @@ std::vector<std::pair<std::string, std::uint32_t>> stall_signals() {
   for (std::size_t i = 0; i < most_channels; ++i) signals.emplace_back(fmt::format("input {}", i + 1), stall::valid(i));
   for (std::size_t i = 0; i < most_channels; ++i)
     signals.emplace_back(fmt::format("output {}", i + 1), stall::ready(i));
+  constexpr std::array<const char*, bus_waits> waits{"request", "data", "reply", "until valid", "filler"};
+  for (int i = 0; i < bus_waits; ++i)
+    signals.emplace_back(fmt::format("bus {}", waits.at(i)), stall::of(static_cast<BusWait>(i)));
   return signals;
 }
 
@@ -22,7 +25,8 @@ std::uint32_t stall_signal(const std::string& name, const Value& at) {
   const auto signals = stall_signals();
   const auto signal = std::ranges::find(signals, name, &decltype(signals)::value_type::first);
   if (signal == signals.end())
-    at.refuse(fmt::format("'{}' cannot stall", name), R"(name "enable", "input N" or "output N")");
+    at.refuse(fmt::format("'{}' cannot stall", name),
+              R"(name "enable", "input N", "output N" or a wait such as "bus reply")");
   return signal->second;
 }
 
@@ -37,7 +41,8 @@ Value signals_value(std::uint32_t mask) {
 std::uint32_t read_signals(const Value& names) {
   std::uint32_t mask = 0;
   for (const Value& name : names.items()) mask |= stall_signal(name.text(), name);
-  if ((mask & stall::enable) != 0) names.refuse("only a channel can pause or wait", R"(remove "enable")");
+  if ((mask & (stall::enable | stall::bus)) != 0)
+    names.refuse("only a channel can pause or wait", "remove the enable and the bus");
   return mask;
 }
 
@@ -198,6 +203,7 @@ std::string case_file_text(const Design& design, const Scenario& scenario, const
                     {"set", Value::list_of(design.overrides.contract)},
                     {"tie", Value::list_of(design.overrides.ties)}});
   if (path.parent_path() == built_in_engine().parent_path()) source.set("built_in", path.filename().string());
+  if (design.binding.bus && !design.overrides.bus_has_own_waits) source.set("stalls_pace_bus", true);
   Value document = Value::table({{"format", format_name}, {"version", format_version}, {"design", source}});
   const Value played = scenario_value(design.contract, scenario);
   for (const Value& entry : played.entries()) document.set(entry.key, entry);
@@ -220,6 +226,7 @@ CaseFile read_case_file(const fs::path& path) {
   file.design = fs::weakly_canonical(fs::absolute(path), ignored).parent_path() / source.at("relative_path").text();
   if (!fs::is_regular_file(file.design, ignored)) file.design = source.at("path").text();
   if (const Value* name = source.find("built_in")) file.design = built_in_engine().parent_path() / name->text();
+  file.overrides.bus_has_own_waits = source.find("stalls_pace_bus") == nullptr;
   for (const auto& [key, list] : {std::pair("parameters", &file.overrides.parameters),
                                   std::pair("set", &file.overrides.contract), std::pair("tie", &file.overrides.ties)}) {
     for (const Value& item : source.at(key).items()) list->push_back(item.text());

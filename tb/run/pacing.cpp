@@ -83,6 +83,7 @@ class DrillWriter {
       add_steady_receivers(outputs);
     }
     add_full_inputs();
+    add_bus_waits();
     if (binding_.reset) {
       add_resets_in_each_cycle({});
       for (const std::uint32_t outputs : groups(stall::outputs)) {
@@ -211,6 +212,35 @@ class DrillWriter {
     // The first pass has half of the cases. Such a queue has room in one cycle of a few, so two in a row are tried.
     const int half_way = static_cast<int>(std::min<std::uint64_t>(length / 4 * pace_.period, most_stall_cycles - 1));
     for (const int cycle : {half_way, half_way + 1}) add(length, shortest(design_), {.reset_after = cycle});
+  }
+
+  // Each wait of a bus on every transfer. Then each that can last, once and for long, from each cycle of a case on: a
+  // design may give up on half a write, on a response or on a result that nobody reads.
+  void add_bus_waits() {
+    constexpr std::uint32_t request = stall::of(BusWait::request);
+    constexpr std::uint32_t data = stall::of(BusWait::data);
+    constexpr std::uint32_t reply = stall::of(BusWait::reply);
+    for (const std::uint32_t waits :
+         {request | stall::of(BusWait::filler), data, reply, stall::of(BusWait::until_valid)}) {
+      if ((stalls_ & waits) == 0) continue;
+      for (const int cycles : {3, 8}) add(3, shortest(design_), at_rates({{stalls_ & waits, {1, cycles}}}));
+    }
+    constexpr std::uint64_t longest_holds = 16, shorter_hold = 300;
+    const std::uint64_t places = std::min<std::uint64_t>(pace_.latency, long_gap);
+    for (const std::uint32_t waits : {request | data, request, data, reply}) {
+      if ((stalls_ & waits) != waits) continue;
+      allow_cycles();
+      cycles_left_ /= 2;
+      for (std::uint64_t turn = 0; turn < places; ++turn) {
+        // From both ends, since the last transfers are the polls and the reads.
+        const std::uint64_t start = turn % 2 == 0 ? pace_.latency - 1 - turn / 2 : turn / 2;
+        const std::uint64_t hold = turn < longest_holds ? long_gap : shorter_hold;
+        if (start + hold > most_stall_cycles || !afford(hold + cycles_for(2))) continue;
+        std::vector<std::uint32_t> masks(start);
+        masks.resize(start + hold, waits);
+        add(2, shortest(design_), {.stalls = std::move(masks)});
+      }
+    }
   }
 
   // A beat that comes just as a timeout ends, or as the design turns idle, needs a gap of exactly the right length.

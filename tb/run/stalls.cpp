@@ -28,18 +28,24 @@ Timing bursts(const Binding& binding, std::uint32_t wanted, int longest_stall, i
   });
 }
 
+Timing scattered(const Binding& binding, std::uint32_t wanted, int percent, Random& random) {
+  return for_each_signal(binding, wanted, [&](std::uint32_t bit, std::vector<std::uint32_t>& stalls) {
+    for (std::uint32_t& cycle : stalls) cycle |= random.between(0, 99) < percent ? bit : 0;
+  });
+}
+
 }  // namespace
 
 Timing steady_stalls(const Binding& binding, int percent, Random& random) {
-  return for_each_signal(binding, percent > 0 ? ~0U : 0, [&](std::uint32_t bit, std::vector<std::uint32_t>& stalls) {
-    for (std::uint32_t& cycle : stalls) cycle |= random.between(0, 99) < percent ? bit : 0;
-  });
+  return scattered(binding, percent > 0 ? ~0U : 0, percent, random);
 }
 
 Timing mixed_stalls(const Binding& binding, std::uint64_t turn, Random& random) {
   switch (turn % 8) {
     case 1: return steady_stalls(binding, random.pick({15, 30, 50}), random);
-    case 3: return bursts(binding, stall::outputs, 300, random.pick({2, 12, 60}), random);
+    case 2: return binding.bus ? scattered(binding, stall::bus, random.pick({25, 50, 80}), random) : Timing{};
+    case 3: return bursts(binding, stall::outputs | stall::of(BusWait::reply), 300, random.pick({2, 12, 60}), random);
+    case 4: return binding.bus ? bursts(binding, stall::bus, 40, random.pick({3, 12}), random) : Timing{};
     case 5: return bursts(binding, ~0U, 40, 24, random);
     case 6: return bursts(binding, stall::inputs, 80, random.pick({3, 30}), random);
     case 7: {

@@ -6,9 +6,10 @@
 
 namespace bitexact {
 
-// Each valid, ready and enable is withheld in this share of the cycles.
+// Each valid, ready, enable and wait of a bus is withheld in this share of the cycles.
 [[nodiscard]] Timing steady_stalls(const Binding& binding, int percent, Random& random);
 // By `turn`: full rate, scattered stalls, slow outputs, slow inputs, bursts on everything, or receivers that wait.
+// A bus has two more turns, in which it alone waits.
 [[nodiscard]] Timing mixed_stalls(const Binding& binding, std::uint64_t turn, Random& random);
 
 // So many beats, evenly spread, in so many cycles.

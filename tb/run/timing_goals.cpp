@@ -18,17 +18,19 @@ class TimingGoals {
   std::vector<GoalResult> list() && {
     if (binding_.enable) add_stall("enable low between cycles of work", (activity_.stalls & stall::enable) != 0);
     for (std::size_t i = 0; i < binding_.inputs.size(); ++i) {
-      if ((stalls_ & stall::valid(i)) != 0)
+      if ((stalls_ & stall::valid(i)) != 0 && !binding_.inputs[i].addresses)
         add_stall("a gap in " + binding_.inputs[i].name, (activity_.stalls & stall::valid(i)) != 0);
     }
     for (std::size_t i = 0; i < binding_.outputs.size(); ++i) {
-      if ((stalls_ & stall::ready(i)) != 0) add_output(binding_.outputs[i], stall::ready(i));
+      if ((stalls_ & stall::ready(i)) != 0 && !binding_.outputs[i].addresses)
+        add_output(binding_.outputs[i], stall::ready(i));
     }
     if (binding_.reset) add("a reset with work in flight", activity_.resets_in_flight > 0);
     const bool one_at_a_time = !std::ranges::all_of(binding_.inputs, &Channel::overlap);
     add("cases back to back", activity_.back_to_back, one_at_a_time ? "overlap is false" : "");
     if (has_junk_lanes()) add("junk in the lanes past terms", activity_.junk_padding);
     if (has_drills(design_, options_)) add_rests();
+    if (has_drills(design_, options_) && binding_.bus) add_bus(*binding_.bus);
     return std::move(goals_);
   }
 
@@ -55,6 +57,13 @@ class TimingGoals {
   [[nodiscard]] std::string why_never_full() const {
     if (!comes_to_rest(binding_, stall::outputs)) return "an input has no ready, so the design cannot push back";
     return activity_.pushed_back == 0 && !failed_ ? "the design has room for every case of the longest stall" : "";
+  }
+
+  void add_bus(const Bus& bus) {
+    for (const Bus::Wait& wait : bus.waits) {
+      if (wait.goal.empty()) continue;
+      add_stall(fmt::format("on the bus, {}", wait.goal), (activity_.stalls & stall::of(wait.kind)) != 0);
+    }
   }
 
   void add_rests() {

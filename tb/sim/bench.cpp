@@ -3,6 +3,7 @@
 #include "tb/check/reference.hpp"
 #include "tb/dut/port_nets.hpp"
 #include "tb/dut/wrapper.hpp"
+#include "tb/sim/traffic.hpp"
 #include "tb/sim/workers.hpp"
 #include "tb/support/random.hpp"
 
@@ -67,6 +68,10 @@ Bench::Bench(const Design& design, const ModelInterface& model)
     all_ready_ |= control::ready(i);
     if (binding.outputs[i].waits_for_ready) awaited_ready_ |= outputs_sharing_ready(binding, i);
   }
+  if (binding.bus) {
+    all_ready_ |= control::bus_goes;
+    awaited_ready_ |= stall::bus_holds;
+  }
   const auto is_prompt = [](const Channel& channel) {
     return channel.pacing == Pacing{} &&
            std::ranges::all_of(channel.fields, [](const Field& field) { return field.longest_delay() == 0; });
@@ -90,6 +95,7 @@ void Bench::power_up(int seed) {
   void* const* port = ports_.data();
   control_ = static_cast<std::uint64_t*>(*port++);
   status_ = static_cast<const std::uint64_t*>(*port++);
+  if (design_.binding.bus) bus_status_ = *port++;
   *control_ = 0;
   for (const Tie& tie : design_.binding.ties)
     store(tie.value, static_cast<unsigned char*>(*port++), slot_bytes(tie.bits.width()));
@@ -108,9 +114,11 @@ std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing
   fault_.reset();
   odd_lap_.reset();
   started_ = 0;
+  all_ready_ = scrutiny == Scrutiny::results ? all_ready_ | control::junk : all_ready_ & ~control::junk;
   judge_event(Moment::power_up);
   if (scrutiny == Scrutiny::unique_checks && age_ == 0) warm_up(batch);
   if (!fault_) drive_laps(batch, timing, is_last);
+  if (bus_status_ != nullptr) activity.stalls |= bus_waits_met(bus_status_);
   if (is_last && !fault_) run_final_blocks();
 
   const double unpacking_start = seconds_now();
@@ -247,11 +255,14 @@ void Bench::judge_event(Moment moment) {
 
 void Bench::hang() {
   std::vector<std::string> waits;
+  if (const auto step = stuck_step(design_.binding, bus_status_)) waits.push_back(*step);
+  const bool has_step = !waits.empty();
   for (const Source& source : sources_) {
-    if (source.offering) waits.push_back(fmt::format("{} is never ready", source.channel.name));
+    if (source.offering && !(has_step && source.channel.addresses))
+      waits.push_back(fmt::format("{} is never ready", source.channel.name));
   }
   for (const Sink& sink : sinks_) {
-    if (sink.next_case < started_ && !sink.channel.latency) {
+    if (sink.next_case < started_ && !sink.channel.latency && !(has_step && sink.channel.addresses)) {
       waits.push_back(fmt::format("{} has given {} of {}", sink.channel.name, sink.next_case - first_case_,
                                   counted(started_ - first_case_, "result")));
     }

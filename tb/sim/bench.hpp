@@ -118,13 +118,14 @@ class Bench {
   const std::uint32_t possible_stalls_;
   const bool free_running_;
   const std::uint64_t patience_;     // Cycles without progress that are no hang yet.
-  std::uint32_t awaited_ready_ = 0;  // The outputs that may wait for ready, as a stall mask.
+  std::uint32_t awaited_ready_ = 0;  // The stalls that the design may wait out: of a bus, and of some readies.
   std::vector<Source> sources_, configurations_;
   std::vector<const Source*> by_input_;  // Null for configuration.
   std::vector<Sink> sinks_;
   std::vector<void*> ports_;
   std::uint64_t* control_ = nullptr;
   const std::uint64_t* status_ = nullptr;
+  const void* bus_status_ = nullptr;
   std::uint64_t all_ready_ = 0, refresh_ = 0;
   bool is_plain_ = false;  // One source, one sink, and no delayed lanes.
   int until_timed_ = 1;

@@ -9,6 +9,8 @@ std::uint32_t possible_stalls(const Binding& binding) {
     const Channel& output = binding.outputs[i];
     mask |= output.valid && output.ready && output.ready->driven ? stall::ready(i) : 0;
   }
+  if (!binding.bus) return mask;
+  for (const Bus::Wait& wait : binding.bus->waits) mask |= stall::of(wait.kind);
   return mask;
 }
 

@@ -14,7 +14,11 @@ namespace stall {
 inline constexpr std::uint32_t enable = 1;
 constexpr std::uint32_t valid(std::size_t input) { return 2U << input; }
 constexpr std::uint32_t ready(std::size_t output) { return valid(most_channels) << output; }
-inline constexpr std::uint32_t outputs = ~(ready(0) - 1), inputs = ~outputs & ~enable;
+constexpr std::uint32_t of(BusWait wait) { return ready(most_channels) << static_cast<int>(wait); }
+inline constexpr std::uint32_t inputs = ready(0) - valid(0), outputs = ready(most_channels) - ready(0);
+inline constexpr std::uint32_t bus = ((1U << bus_waits) - 1) * of(BusWait::request);
+// The waits of a bus that last only as long as their bit is set. The others cannot stop a transfer by themselves.
+inline constexpr std::uint32_t bus_holds = of(BusWait::request) | of(BusWait::data) | of(BusWait::reply);
 }  // namespace stall
 
 // The stalls that this design can be given.

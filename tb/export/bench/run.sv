@@ -13,7 +13,7 @@ module bench_run #(
   parameter        PATIENCE         = 10000,  // Cycles without progress that count as a hang.
   parameter [31:0] INPUTS           = 0,      // The bits of a stall mask that are valids,
   parameter [31:0] OUTPUTS          = 0,      // those that are readies,
-  parameter [31:0] AWAITED          = 0       // and the readies that the design may wait for.
+  parameter [31:0] AWAITED          = 0       // and the readies and waits of a bus that the design may wait out.
 ) (
   output reg clock, reset, enable
 );
