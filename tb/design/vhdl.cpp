@@ -11,7 +11,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* revision = "2";  // Raise it with any change to the text that is written.
+constexpr const char* revision = "3";  // Raise it with any change to the text that is written.
 constexpr std::size_t longest_declaration = 1000;
 
 fs::path ghdl(const Place& at) {
@@ -64,6 +64,26 @@ std::vector<Message> messages_in(const std::string& output) {
   return messages;
 }
 
+std::string mend_for(const Message& error) {
+  if (error.text.starts_with("unhandled function"))
+    return "this GHDL cannot synthesize that function; convert its operand to unsigned and back, or try a newer GHDL";
+  if (error.text.find("not found in library") != std::string::npos)
+    return "add its file to `sources`, or a VHDL model if it is a vendor's; all libraries are compiled as `work`";
+  if (error.text.starts_with("no declaration for"))
+    return "check its spelling; a vendor's cell needs a VHDL model and its package of components among `sources`";
+  return "the design must be synthesizable, with each package that it uses among `sources`";
+}
+
+// Whether the text was understood, and its first error is a name that nothing declares.
+bool only_lacks_a_name(const Finished& run) {
+  const std::vector<Message> messages = messages_in(run.output);
+  const auto error = std::ranges::find(messages, "", &Message::kind);
+  return error != messages.end() && (error->text.starts_with("no declaration for") ||
+                                     error->text.find("not found in library") != std::string::npos);
+}
+
+bool is_unparsed(const Finished& run) { return run.output.find("is expected") != std::string::npos; }
+
 [[noreturn]] void refuse(const Finished& run, const Sources& sources, const Place& at) {
   for (const ParameterValue& parameter : sources.parameters) {
     if (lower_case(run.output).find(fmt::format("no generic \"{}\"", lower_case(parameter.name))) == std::string::npos)
@@ -73,8 +93,7 @@ std::vector<Message> messages_in(const std::string& output) {
   }
   for (const Message& message : messages_in(run.output)) {
     if (!message.kind.empty()) continue;
-    throw InputError(message.place, "GHDL: " + message.text,
-                     "the design must be synthesizable, with each package that it uses among `sources`");
+    throw InputError(message.place, "GHDL: " + message.text, mend_for(message));
   }
   if (run.output.find("GHDL Bug occurred") != std::string::npos || run.status > 128) {
     throw InputError(at, "GHDL itself crashed on these sources, which may well be right",
@@ -116,16 +135,30 @@ std::string top_of(const std::string& verilog) {
 
 std::string synthesize(const Sources& sources, const Words& generics, const Place& at) {
   const ScratchFolder scratch;
+  // GHDL reads copies, each in a folder of its own.
+  std::vector<fs::path> copies;
+  for (const std::string& text : in_one_library(sources.files)) {
+    copies.push_back(scratch.path() / std::to_string(copies.size()) / "source.vhd");
+    make_folder(copies.back().parent_path());
+    write_file(copies.back(), text);
+  }
+  const auto with_own_paths = [&](std::string text) {
+    for (std::size_t i = 0; i < copies.size(); ++i)
+      text = replace_all(text, copies[i].string(), sources.files[i].string());
+    return text;
+  };
   const auto run = [&](const std::string& standard, const std::string& language) {
     // The netlist goes to a file, apart from the messages.
     Words words{"sh", "-c", R"(exec "$@" > "$0")", scratch.path() / language, ghdl(at), "--synth"};
     words.insert(words.end(), {"--std=" + standard, "-fsynopsys", "-frelaxed", "--no-formal", "--out=" + language,
                                "--workdir=" + scratch.path().string()});
     words.insert(words.end(), generics.begin(), generics.end());
-    words.insert(words.end(), sources.files.begin(), sources.files.end());
+    words.insert(words.end(), copies.begin(), copies.end());
     words.emplace_back("-e");
     if (!sources.top.empty()) words.push_back(sources.top);
-    return run_command({.words = words, .folder = sources.folder});
+    Finished finished = run_command({.words = words, .folder = sources.folder});
+    finished.output = with_own_paths(finished.output);
+    return finished;
   };
   // Older VHDL may use a word such as `default` or `force` as a name.
   std::string standard = "08";
@@ -133,17 +166,19 @@ std::string synthesize(const Sources& sources, const Words& generics, const Plac
   if (first.status != 0) {
     standard = "93c";
     const Finished retry = run(standard, "verilog");
-    if (retry.status != 0) refuse(first, sources, at);
+    if (retry.status != 0) refuse(only_lacks_a_name(retry) && is_unparsed(first) ? retry : first, sources, at);
     first = retry;
   }
   refuse_black_boxes(first);
-  if (const Finished second = run(standard, "vhdl"); second.status != 0) refuse(second, sources, at);
+  for (const char* language : {"vhdl", "raw"}) {
+    if (const Finished other = run(standard, language); other.status != 0) refuse(other, sources, at);
+  }
   const std::string vhdl = read_file(scratch.path() / "vhdl");
   std::string verilog =
       "// Synthesized by GHDL. Each comment gives the place in the VHDL.\n"
       "// verilator lint_off WIDTH\n// verilator lint_off UNOPTFLAT\n"
       "// verilator lint_off CASEINCOMPLETE\n" +
-      mended_verilog(read_file(scratch.path() / "verilog"), vhdl);
+      mended_verilog(with_own_paths(read_file(scratch.path() / "verilog")), vhdl, read_file(scratch.path() / "raw"));
   verilog.insert(verilog.rfind("endmodule"), parameters_of(vhdl, top_of(verilog), sources));
   return verilog;
 }

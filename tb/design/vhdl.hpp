@@ -14,8 +14,15 @@ namespace bitexact {
 // and its generics as parameters that nothing depends on any more. `at` is where the sources were named.
 void translate_vhdl(Sources& sources, const Place& at);
 
-// GHDL's Verilog, mended where it says something else than the same netlist does in GHDL's VHDL.
-[[nodiscard]] std::string mended_verilog(std::string_view verilog, std::string_view vhdl);
+// The text of each file, with `work` in place of the libraries that the files have to serve. Refuses a unit that two
+// of them declare.
+[[nodiscard]] std::vector<std::string> in_one_library(const std::vector<fs::path>& files);
+
+// From the name of a register in GHDL's Verilog to its initial value, as a Verilog constant.
+[[nodiscard]] std::map<std::string, std::string> initial_values_in(std::string_view raw);
+
+// GHDL's Verilog, mended where it says something else than the same netlist does in its VHDL and its raw form.
+[[nodiscard]] std::string mended_verilog(std::string_view verilog, std::string_view vhdl, std::string_view raw);
 // A part of that, for the module from line `first` on. `edges` has the event, such as "posedge clk", of each edge gate.
 void restore_registers(std::vector<std::string>& lines, std::size_t first,
                        const std::map<std::string, std::string>& edges);

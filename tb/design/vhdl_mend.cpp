@@ -2,8 +2,9 @@
 //
 // GHDL 2.0 prints its netlist one gate at a time, from a template for each kind, and a dozen of the templates for
 // Verilog are wrong: signed shifts and divisions come out unsigned, a wide constant as a string, a choice without its
-// default, and some gates as VHDL. Each is known here by its wrong form, so what a later GHDL gets right is left alone.
-// Whatever is still no Verilog afterwards is refused at its place in the VHDL.
+// default, a rotation that loses its bits past one turn, and some gates as VHDL. Each is known here by its wrong form,
+// so what a later GHDL gets right is left alone. Whatever is still no Verilog afterwards is refused at its place in the
+// VHDL.
 #include <cctype>
 #include <map>
 #include <regex>
@@ -91,7 +92,8 @@ std::map<std::string, std::string> clocks_in(std::string_view vhdl) {
 
 class Mender {
  public:
-  explicit Mender(std::string_view vhdl) : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)) {}
+  Mender(std::string_view vhdl, std::string_view raw)
+      : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)), initial_values_(initial_values_in(raw)) {}
 
   std::string mend(std::string_view verilog) && {
     for (const std::string& line : split(verilog, "\n")) take(line);
@@ -115,7 +117,10 @@ class Mender {
       module_start_ = lines_.size();
     }
     if (line.ends_with("1'b0; // posedge") || line.ends_with("1'b0; // negedge")) take_edge(line);
-    if (line == "endmodule") restore_registers(lines_, module_start_, edges_);
+    if (line == "endmodule") {
+      restore_registers(lines_, module_start_, edges_);
+      add_initial_values();
+    }
     declare(line);
     if (line.ends_with("// (isignal)") && line.starts_with("    ")) return take_signal(line);
     if (line.starts_with("    ") && !lines_.empty() && lines_.back() == "  initial") return take_initial(line);
@@ -128,6 +133,7 @@ class Mender {
       return take_choice(line);
     }
     lines_.push_back(line.size() > longest_gate ? line : gate(line));
+    mend_rotation();
     const std::string& mended = lines_.back();
     const bool is_vhdl = mended.starts_with("  ") && mended[2] != ' ' && !mended.starts_with("  assign ") &&
                          mended.find(" <= ") != std::string::npos;
@@ -166,9 +172,49 @@ class Mender {
   void take_initial(const std::string& line) {
     if (driven_.contains(split(line).front())) {
       lines_.back() = "  // initial " + replace_all(std::string(trim(line)), " <= ", " = ");
+    } else if (initial_values_.contains(split(line).front())) {
+      lines_.pop_back();
     } else {
       lines_.push_back(replace_all(line, " <= ", " = "));
     }
+  }
+
+  void add_initial_values() {
+    for (const auto& [net, line] : nets_) {
+      if (initial_values_.contains(net))
+        lines_.push_back(fmt::format("  initial {} = {};", net, initial_values_.at(net)));
+    }
+  }
+
+  // A rotation is `v << n | v >> (width - n)`, with n as it is. Only there do all these gates have one place.
+  void mend_rotation() {
+    static const std::regex either(R"(  assign (\w+) = (\w+) \| \w+;)");
+    static const std::regex shift(R"(  assign (\w+) = (\S+) (<<|>>) (\S+);)");
+    constexpr std::size_t fewest_gates = 4, most_gates = 5;
+    std::smatch whole;
+    const std::string last = lines_.back();
+    if (last.size() > longest_gate || !std::regex_match(last, whole, either)) return;
+    const auto gate_before = [&](std::size_t count) -> const std::string& {
+      return lines_[lines_.size() - 1 - 2 * count];
+    };
+    for (std::size_t back = 1; back < most_gates && 2 * back + 2 <= lines_.size(); ++back) {
+      if (lines_[lines_.size() - 2 - 2 * back] != lines_[lines_.size() - 2]) return;
+      std::smatch first;
+      if (back + 1 < fewest_gates || gate_before(back).size() > longest_gate ||
+          !std::regex_match(gate_before(back), first, shift) || first[1] != whole[2] ||
+          gate_before(2).find(" - ") == std::string::npos)
+        continue;
+      lines_.back() =
+          fmt::format("  assign {0} = {1} {2} ({4} % {5}) | {1} {3} ({5} - {4} % {5});", whole.str(1), first.str(2),
+                      first.str(3), first[3] == "<<" ? ">>" : "<<", first.str(4), width_of(whole[1]));
+      return;
+    }
+  }
+
+  [[nodiscard]] int width_of(const std::string& net) const {
+    const std::string& declaration = lines_.at(nets_.at(net));
+    const std::size_t open = declaration.find('[');
+    return open == std::string::npos ? 1 : std::stoi(declaration.substr(open + 1)) + 1;
   }
 
   void take_choice(const std::string& line) {
@@ -227,7 +273,7 @@ class Mender {
     return line;
   }
 
-  const std::map<std::string, std::string> defaults_, clocks_;
+  const std::map<std::string, std::string> defaults_, clocks_, initial_values_;
   std::map<std::string, std::string> edges_;
   std::size_t module_start_ = 0;
   std::vector<std::string> lines_;
@@ -245,6 +291,8 @@ bool is_verilog_keyword(std::string_view word) {
   return std::ranges::count(words, word) > 0;
 }
 
-std::string mended_verilog(std::string_view verilog, std::string_view vhdl) { return Mender(vhdl).mend(verilog); }
+std::string mended_verilog(std::string_view verilog, std::string_view vhdl, std::string_view raw) {
+  return Mender(vhdl, raw).mend(verilog);
+}
 
 }  // namespace bitexact

@@ -73,8 +73,9 @@ class Restorer {
     for (const std::string& signal : signals) {
       const std::string& driver = gates_.at(signal).operands.front();
       if (!is_chosen(driver, reached) || !restored_.insert(signal).second) {
-        throw InputError(fmt::format("this GHDL writes no sound Verilog for the register '{}'", signal),
-                         "try a newer GHDL, or write its elements in a loop that compares each index");
+        throw InputError(
+            fmt::format("this GHDL writes no sound Verilog for the register '{}'", signal),
+            "try a newer GHDL; or reset all of it, and write its elements in a loop that compares each index");
       }
       make_register(signal, fmt::format("  always @({}) {} <= {};", event, signal, driver));
     }

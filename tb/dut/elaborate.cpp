@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tb/dut/meaning/hazards.hpp"
+#include "tb/dut/missing.hpp"
 #include "tb/dut/probe.hpp"
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
@@ -100,7 +101,8 @@ Finished run_with_repairs(const Sources& sources, const fs::path& folder, const 
   // Older Verilog may use a word such as `bit` or `final` as a name.
   repairs.emplace_back(verilog_2005);
   const Finished retry = run_with(repairs);
-  return retry.status == 0 ? retry : run;
+  const bool only_lacks = tells_of_missing(retry.output) && retry.output.find("syntax error") == std::string::npos;
+  return retry.status == 0 || only_lacks ? retry : run;
 }
 
 // Verilator would warn, and take the first.
@@ -138,12 +140,14 @@ bool dump(const Sources& sources, const fs::path& folder) {
   Sources probed = sources;
   if (probe.empty()) {
     if (!sources.top.empty()) options.insert(options.end(), {"--top-module", sources.top});
-    for (const ParameterValue& parameter : sources.parameters)
-      options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));
   } else {
     probed.files.push_back(folder / (digest_of(probe) + ".sv"));
     if (!fs::exists(probed.files.back())) write_file(probed.files.back(), probe);
     options.insert(options.end(), {"--top-module", probe_module});
+  }
+  if (probe.empty() || has_parameters(probe)) {
+    for (const ParameterValue& parameter : sources.parameters)
+      options.push_back(fmt::format("-G{}={}", parameter.name, parameter.literal));
   }
   for (const char* stale : {"manifest", "Vmodel__verFiles.dat"}) fs::remove(folder / stale);
   write_file(folder / "warnings", "");
@@ -151,11 +155,12 @@ bool dump(const Sources& sources, const fs::path& folder) {
 
   Words repairs;
   const Finished run = run_with_repairs(probed, folder, options, repairs);
-  const bool lacks_parameter =
-      run.output.find(probe.empty() ? "from the command line were not found" : "PINNOTFOUND") != std::string::npos;
+  const bool lacks_parameter = run.output.find("from the command line were not found") != std::string::npos ||
+                               (!probe.empty() && run.output.find("PINNOTFOUND") != std::string::npos);
   if (lacks_parameter && !sources.parameters.empty()) refuse_unknown_parameters(sources);
   if (run.output.find("Specified --top-module") != std::string::npos) refuse_unknown_top(sources);
   refuse_second_definition(run.output);
+  if (run.status != 0) refuse_missing(run.output, sources);
   expect_success(run, sources);
   write_file(folder / "warnings", run.output);
   write_file(folder / "repairs", join(repairs, "\n"));

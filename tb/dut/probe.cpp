@@ -10,22 +10,31 @@ using Names = std::set<std::string>;
 
 constexpr std::string_view interface_mark = "  // interface ";
 
-// The opening bracket of the top's list of ports. -1 if there is none.
-int port_list_of(const SourceText& text, const std::string& top) {
-  for (int at = 0; at < text.size(); ++at) {
-    if (!text[at].is(top) || !text[at - 1].is("module", "automatic", "static")) continue;
+struct Header {
+  int name = -1, ports = -1;  // The top's name, and the opening bracket of its list of ports.
+};
+
+Header header_of(const SourceText& text, const std::string& top) {
+  for (int name = 0; name < text.size(); ++name) {
+    if (!text[name].is(top) || !text[name - 1].is("module", "automatic", "static")) continue;
+    int at = name;
     for (bool imports = false; ++at < text.size() && (imports || !text[at].is(";"));) {
       imports = text[at].is("import") || (imports && !text[at].is(";"));
-      if (text[at].is("(") && !text[at - 1].is("#")) return at;
+      if (text[at].is("(") && !text[at - 1].is("#")) return {.name = name, .ports = at};
       at = text.partner(at);
     }
     break;
   }
-  return -1;
+  return {};
 }
 
-// From each port of the top that is an interface to the interface's name.
-std::map<std::string, std::string> interface_ports(const Sources& sources) {
+// The ports of the top that are interfaces.
+struct Probed {
+  std::map<std::string, std::string> types, ranges;  // By port. Only an array has a range.
+  std::string parameters;                            // The top's imports and parameters, if a range needs them.
+};
+
+Probed interface_ports(const Sources& sources) {
   const auto declares_one = [](const fs::path& file) {
     return read_file(file, 4096 * mebibyte).find("endinterface") != std::string::npos;
   };
@@ -36,22 +45,30 @@ std::map<std::string, std::string> interface_ports(const Sources& sources) {
     if (text[at].is("interface") && !text[at - 1].is("(", ","))
       interfaces.emplace(text[at + (text[at + 1].is("automatic", "static") ? 2 : 1)].text);
   }
-  std::map<std::string, std::string> ports;
-  const int open = port_list_of(text, sources.top);
+  Probed probed;
+  const auto [top, open] = header_of(text, sources.top);
   std::string type;
   for (int first = open + 1, end = first; open >= 0 && first < text.partner(open); first = ++end) {
     while (end < text.partner(open) && !text[end].is(",")) end = text.partner(end) + 1;
+    int name = end - 1;
+    while (text[name].is("]")) name = text.partner(name) - 1;
     // A name alone is of the kind of the port before it.
-    if (end > first + 1) type = text[first].text;
+    if (name > first) type = text[first].text;
     if (type != "interface" && !interfaces.contains(type)) continue;
-    if (type == "interface" || text[end - 1].is("]")) {
+    if (type == "interface" || text.partner(name + 1) < end - 1) {
       const auto [file, line, column] = text.spot_of(first);
-      throw InputError({file, line}, "a port that is a generic interface, or an array of interfaces, cannot be bound",
-                       "give each one a port of a named interface in a small SystemVerilog wrapper");
+      throw InputError({file, line},
+                       "a port that is a generic interface, or an array of arrays of them, cannot be bound",
+                       "give it a named interface, or one range, in a small SystemVerilog wrapper");
     }
-    ports[std::string(text[end - 1].text)] = type;
+    const std::string port(text[name].text);
+    probed.types[port] = type;
+    if (name + 1 < end) probed.ranges[port] = text.between(name + 1, end - 1);
+    for (int at = name + 1; at < end && open > top + 1; ++at) {
+      if (text[at].kind == Token::Kind::name) probed.parameters = " " + text.between(top + 1, open - 1) + " ()";
+    }
   }
-  return ports;
+  return probed;
 }
 
 std::string assignments(const std::vector<ParameterValue>& parameters) {
@@ -81,7 +98,8 @@ struct Uses {
 // Of the members of the interface that is `port` in that module, there and below.
 void find_uses(const SyntaxNode& module, const std::string& port, Uses& uses) {
   const auto is_member = [&](const SyntaxNode& node) {
-    return node.is("varxref") && (node.detail == port || node.detail.starts_with(port + "."));
+    return node.is("varxref") &&
+           (node.detail == port || node.detail.starts_with(port + ".") || node.detail.starts_with(port + "__BRA__"));
   };
   module.for_each([&](const SyntaxNode& node) {
     if (is_member(node)) uses.named.insert(node.name);
@@ -90,21 +108,35 @@ void find_uses(const SyntaxNode& module, const std::string& port, Uses& uses) {
     });
     if (!node.is("instance") || node.target == nullptr) return;
     for (const SyntaxNode& pin : node.children) {
-      if (pin.is("port") && !pin.children.empty() && pin.children.front().name == port)
+      if (pin.is("port") && !pin.children.empty() && base_of(pin.children.front()).name == port)
         find_uses(*node.target, pin.target != nullptr ? pin.target->name : pin.name, uses);
     }
   });
 }
 
+const SyntaxNode& instance_in_probe(const SyntaxTree& tree, const std::string& name) {
+  return *std::ranges::find_if(tree.modules().front()->children,
+                               [&](const SyntaxNode& node) { return node.is("instance") && node.name == name; });
+}
+
 const SyntaxNode& module_of(const SyntaxTree& tree, const std::string& instance) {
-  const std::vector<SyntaxNode>& parts = tree.modules().front()->children;
-  return *std::ranges::find_if(parts, [&](const SyntaxNode& node) {
-            return node.is("instance") && node.name == instance;
-          })->target;
+  return *instance_in_probe(tree, instance).target;
+}
+
+// Such as "[0]" and "[1]". One interface has one element, which is empty.
+std::vector<std::string> elements_of(const SyntaxTree& tree, InterfacePort& port) {
+  const auto range = range_in(instance_in_probe(tree, port.name));
+  if (!range) return {""};
+  const auto [left, right] = *range;
+  port.range = fmt::format("[{}:{}]", left, right);
+  std::vector<std::string> elements;
+  for (int i = std::min(left, right); i <= std::max(left, right); ++i) elements.push_back(fmt::format("[{}]", i));
+  return elements;
 }
 
 // A member that nothing in the design or the interface drives is an input. An input port of the interface itself, such
 // as its clock, shares the net of the design's port of that name, or else that of an earlier interface's.
+// The elements of an array have such ports in common, and a member has one direction in all of them.
 void add_members(const SyntaxTree& tree, const std::string& top, InterfacePort& port, Netlist& netlist) {
   const SyntaxNode& interface = module_of(tree, port.name);
   Uses uses;
@@ -114,10 +146,11 @@ void add_members(const SyntaxTree& tree, const std::string& top, InterfacePort& 
   });
   std::vector<Signal>& signals = netlist.modules.at(top).signals;
   std::erase_if(signals, [&](const Signal& signal) { return signal.name == port.name; });
-  for (const Signal& member : netlist.modules.at(interface.name).signals) {
-    if (netlist.type_of(member).kind == DataType::Kind::unsupported || !is_identifier(member.name)) continue;
-    InterfacePort::Member joined{
-        .name = member.name, .signal = port.name + "." + member.name, .is_port = member.direction == Direction::input};
+  const auto add = [&](const Signal& member, const std::string& element) {
+    InterfacePort::Member joined{.name = member.name,
+                                 .signal = port.name + element + "." + member.name,
+                                 .element = element,
+                                 .is_port = member.direction == Direction::input};
     const auto shared = std::ranges::find_if(signals, [&](const Signal& signal) {
       return joined.is_port && signal.direction == Direction::input &&
              (signal.name == member.name || signal.name.ends_with("." + member.name));
@@ -131,28 +164,40 @@ void add_members(const SyntaxTree& tree, const std::string& top, InterfacePort& 
     }
     if (uses.named.contains(member.name)) netlist.optional_inputs.erase(joined.signal);
     port.members.push_back(std::move(joined));
+  };
+  const std::vector<std::string> elements = elements_of(tree, port);
+  for (const Signal& member : netlist.modules.at(interface.name).signals) {
+    if (netlist.type_of(member).kind == DataType::Kind::unsupported || !is_identifier(member.name)) continue;
+    for (const std::string& element : member.direction == Direction::input ? std::vector<std::string>{""} : elements)
+      add(member, element);
   }
 }
 
 }  // namespace
 
 std::string probe_text(const Sources& sources) {
-  const std::map<std::string, std::string> ports = interface_ports(sources);
+  Probed probed = interface_ports(sources);
+  const std::map<std::string, std::string>& ports = probed.types;
   for (const auto& [port, parameters] : sources.interfaces) {
     if (ports.contains(port) || parameters.empty()) continue;
     throw InputError(parameters.front().place, fmt::format("module '{}' has no interface port '{}'", sources.top, port),
                      "name the port, not its interface, and have the interface's file among `sources`");
   }
   if (sources.top.empty() || (ports.empty() && sources.extra_tops.empty())) return {};
-  std::string text = fmt::format("// verilator lint_off PINMISSING\nmodule {};\n", probe_module);
+  std::string text = fmt::format("// verilator lint_off PINMISSING\nmodule {}{};\n", probe_module, probed.parameters);
   std::vector<std::string> connections;
   for (const auto& [port, type] : ports) {
-    text += fmt::format("{}{} {}\n  {}{} ();\n", interface_mark, port, type, declaration_of(sources, port, type), port);
+    text += fmt::format("{}{} {}\n  {}{}{} ();\n", interface_mark, port, type, declaration_of(sources, port, type),
+                        port, probed.ranges[port]);
     connections.push_back(fmt::format(".{0}({0})", port));
   }
   for (const std::string& top : sources.extra_tops) text += fmt::format("  {0} {0} ();\n", top);
   return text + fmt::format("  {0} {1}{0} ({2});\nendmodule\n", sources.top, assignments(sources.parameters),
                             join(connections));
+}
+
+bool has_parameters(const std::string& probe) {
+  return probe.find(fmt::format("module {} ", probe_module)) != std::string::npos;
 }
 
 void look_through_probe(const Sources& sources, const SyntaxTree& tree, const std::string& text, Netlist& netlist) {
@@ -179,7 +224,7 @@ Surroundings surroundings_of(const Netlist& netlist, const std::map<std::string,
     std::string wiring;
     for (const InterfacePort::Member& member : port.members) {
       const std::string& net = nets.at(member.signal);
-      const std::string inside = instance + "." + member.name;
+      const std::string inside = instance + member.element + "." + member.name;
       const bool is_input =
           std::ranges::find(netlist.top_module().signals, member.signal, &Signal::name)->direction == Direction::input;
       if (member.is_port) {
@@ -188,15 +233,16 @@ Surroundings surroundings_of(const Netlist& netlist, const std::map<std::string,
         wiring += fmt::format("  assign {} = {};\n", is_input ? inside : net, is_input ? net : inside);
       }
     }
-    around.text += fmt::format("  {}{} ({});\n{}", port.declaration, instance, join(pins), wiring);
+    around.text += fmt::format("  {}{}{} ({});\n{}", port.declaration, instance, port.range, join(pins), wiring);
     around.connections.push_back(fmt::format(".{}({})", port.name, instance));
   }
   return around;
 }
 
 bool is_interface_member(const Netlist& netlist, const Signal& port) {
-  return std::ranges::any_of(netlist.interfaces,
-                             [&](const InterfacePort& one) { return port.name.starts_with(one.name + "."); });
+  return std::ranges::any_of(netlist.interfaces, [&](const InterfacePort& one) {
+    return port.name.starts_with(one.name + ".") || port.name.starts_with(one.name + "[");
+  });
 }
 
 }  // namespace bitexact

@@ -11,6 +11,8 @@ inline constexpr const char* probe_module = "bitexact_probe";
 
 // Empty if the design needs none.
 [[nodiscard]] std::string probe_text(const Sources& sources);
+// Whether it has the design's parameters too, because the size of an array of interfaces depends on them.
+[[nodiscard]] bool has_parameters(const std::string& probe);
 // Makes the design the top of a netlist that was elaborated with that text, and its interfaces' members its ports.
 void look_through_probe(const Sources& sources, const SyntaxTree& tree, const std::string& text, Netlist& netlist);
 

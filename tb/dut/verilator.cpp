@@ -5,6 +5,7 @@
 #include <map>
 #include <regex>
 
+#include "tb/dut/missing.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 
@@ -120,6 +121,7 @@ std::string preprocessed(const Sources& sources, bool keep_comments) {
   command.words.insert(command.words.begin(), {"sh", "-c", R"(exec "$@" > "$0")", file});
   Finished run = run_command(command);
   run.output = unaliased(sources, run.output);
+  if (run.status != 0) refuse_missing(run.output, sources);
   expect_success(run, sources);
   return read_file(file, most_text_bytes);
 }

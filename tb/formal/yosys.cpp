@@ -167,10 +167,6 @@ bool supply_memory_files(const Finished& run, const Sources& sources, const fs::
 }  // namespace
 
 FlatDesign::FlatDesign(const Design& design) : binding(design.binding), reader(yosys().name) {
-  if (!design.netlist.extra_tops.empty()) {
-    throw Unsupported(design.document.at("rtl").at("extra_tops").place, "further top modules cannot be synthesized",
-                      needs_synthesis);
-  }
   write_file(folder() / "flat.sv", FlatWrapper(design, binding).text());
   write_source(design);
   const Finished run = read(design.sources);

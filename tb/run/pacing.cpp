@@ -223,17 +223,20 @@ class DrillWriter {
     for (const std::uint32_t waits :
          {request | stall::of(BusWait::filler), data, reply, stall::of(BusWait::until_valid)}) {
       if ((stalls_ & waits) == 0) continue;
-      for (const int cycles : {3, 8}) add(3, shortest(design_), at_rates({{stalls_ & waits, {1, cycles}}}));
+      // Primes, so that the free cycle falls in step neither with a filler of two cycles nor with the design.
+      for (const int cycles : {7, 13}) add(3, shortest(design_), at_rates({{stalls_ & waits, {1, cycles}}}));
     }
-    constexpr std::uint64_t longest_holds = 16, shorter_hold = 300;
-    const std::uint64_t places = std::min<std::uint64_t>(pace_.latency, long_gap);
+    constexpr std::uint64_t longest_holds = 24, shorter_hold = 300;
+    // A case's latency also counts the cycle after reset, and the one in which the last word is handed on.
+    const std::uint64_t last = std::max<std::uint64_t>(pace_.latency, 3) - 3;
+    const std::uint64_t places = std::min<std::uint64_t>(last + 1, long_gap);
     for (const std::uint32_t waits : {request | data, request, data, reply}) {
       if ((stalls_ & waits) != waits) continue;
       allow_cycles();
       cycles_left_ /= 2;
       for (std::uint64_t turn = 0; turn < places; ++turn) {
         // From both ends, since the last transfers are the polls and the reads.
-        const std::uint64_t start = turn % 2 == 0 ? pace_.latency - 1 - turn / 2 : turn / 2;
+        const std::uint64_t start = turn % 2 == 0 ? last - turn / 2 : turn / 2;
         const std::uint64_t hold = turn < longest_holds ? long_gap : shorter_hold;
         if (start + hold > most_stall_cycles || !afford(hold + cycles_for(2))) continue;
         std::vector<std::uint32_t> masks(start);

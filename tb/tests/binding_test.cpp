@@ -50,10 +50,61 @@ std::string exported_verdict(const TestDesign& design, const std::string& option
 
 }  // namespace
 
+TEST_CASE("a hang and a wrong value on a bus name their step and address") {
+  const TestDesign design("peripheral");
+  CHECK_THAT(design.expect({"NeverDone", "protocol hang"}).output,
+             ContainsSubstring("step 3 polls address 0x4, and has no match"));
+  CHECK_THAT(design.expect({"UnsignedWeight", "raw"}).output,
+             ContainsSubstring("raw on 'data' of step 4, address 0x8"));
+}
+
+TEST_CASE("the waits of a bus follow --stalls, are goals, and go with a saved case into a replay and an export") {
+  const TestDesign design("peripheral", on_axi());
+  const Run calm = design.expect({"NeedsAddressFirst --stalls 0", "pass"});
+  const auto status_of_goal = [](const Run& run) {
+    const std::vector<Value>& goals = run.result.at("coverage").at("goals").items();
+    const auto goal = std::ranges::find_if(
+        goals, [](const Value& one) { return one.at("name").text() == "on the bus, write data before its address"; });
+    return goal == goals.end() ? "none" : goal->at("status").text();
+  };
+  CHECK(status_of_goal(calm) == "unreachable");
+  CHECK(status_of_goal(design.expect({"", "pass"})) == "hit");
+
+  const Workspace work;
+  const Run failed = work.check(design.path(), design.arguments("NeedsAddressFirst"));
+  CHECK_THAT(failed.output, ContainsSubstring("they fail when an address comes late"));
+  CHECK(work.run({"replay", "out/case.json", "--no-wave", "--out", "again"}).status == exit_wrong_design);
+  CHECK(export_and_run(work, {design.path(), "--case", "out/case.json"}).verdict == "FAIL");
+}
+
+TEST_CASE("a saved case that does not list the waits of its bus meets those that it was saved under") {
+  const TestDesign design("peripheral", on_axi());
+  const auto replayed = [&](const std::string& more) {
+    const Workspace work;
+    work.write("case.json", fmt::format(R"({{"format": "bitexact case", "version": 2, "power_up": 1, "design": {{{1}
+      "path": {0}, "relative_path": {0}, "parameters": [], "set": [], "tie": ["fault=10"]}},
+      "segments": [{{"stalls": {{}}, "stalls_repeat_after": 0, "reset_after": 0, "laps": 8,
+                    "cases": [{{"x": [1, 2, 3, 4], "w": [1, 1, 1, 1]}}]}}]}})",
+                                        to_json(design.path().string()), more));
+    return work.run({"replay", "case.json", "--no-wave"}).status;
+  };
+  CHECK(replayed("") == exit_wrong_design);
+  CHECK(replayed(R"("stalls_pace_bus": true,)") == exit_pass);
+}
+
+TEST_CASE("a bus waits long at each place of a case, and its idle junk counts for no assertion") {
+  const TestDesign design("peripheral", on_axi());
+  design.expect_each({{"GivesUpOnData", "protocol hang"},
+                      {"ForgetsSum", "protocol"},
+                      {"ObjectsToStart", "protocol assertion"},
+                      {"ObjectsToOddAddress", "pass"}});
+  CHECK_THAT(design.expect({"GivesUpOnReply", "protocol handshake"}).output,
+             ContainsSubstring("not ready for a response"));
+}
+
 TEST_CASE("APB: wait states and polls pass; errors, a wrong sum and a deaf psel do not") {
   const TestDesign design("peripheral");
-  design.expect_each(
-      {{"", "pass"}, {"UnsignedWeight", "raw"}, {"NeverDone", "protocol hang"}, {"IgnoresSelect", "fail"}});
+  design.expect_each({{"", "pass"}, {"IgnoresSelect", "fail"}});
   expect_fault(design, "Errs", "At step 1, the transfer at address 0x14 was answered with pslverr");
   const Workspace work;
   REQUIRE(work.check(design.path(), design.arguments("Errs")).status == exit_wrong_design);
@@ -64,7 +115,7 @@ TEST_CASE("APB: wait states and polls pass; errors, a wrong sum and a deaf psel 
 
 TEST_CASE("AXI4-Lite holds a design to each rule of its responses") {
   const TestDesign design("peripheral", on_axi());
-  design.expect_each({{"", "pass"}, {"ReadsAddressLate", "fail"}, {"WaitsForReady", "protocol hang"}});
+  design.expect_each({{"ReadsAddressLate", "fail"}, {"WaitsForReady", "protocol hang"}});
   expect_fault(design, "Errs", "got the response 2");
   expect_fault(design, "AnswersEarly", "the write response is valid before");
   expect_fault(design, "Withdraws", "the write response was withdrawn");
@@ -92,6 +143,24 @@ TEST_CASE("each command gets one reply, which stands until it is taken") {
   expect_fault(design, "Withdraws", "the reply was withdrawn");
   expect_fault(design, "ChangesReply", "the reply changed");
   CHECK(exported_verdict(design, "") == "PASS");
+}
+
+TEST_CASE("a reply may wait for ready only if the design file says so") {
+  Edits edits = on_commands();
+  TestDesign("peripheral", edits).expect({"WaitsForReady", "protocol hang"});
+  edits.push_back({R"("rsp_data" })", R"("rsp_data", waits_for_ready = true })"});
+  TestDesign("peripheral", edits).expect_each({{"WaitsForReady", "pass"}, {"Withdraws", "protocol handshake"}});
+}
+
+TEST_CASE("a memory has two ports and may freeze, and its results stand from the end of a case to the next") {
+  const TestDesign design("two_ports");
+  design.expect_each({{"", "pass"}, {"WritesTheSameAgain", "pass"}});
+  CHECK_THAT(design.expect({"SecondPortSticks", "raw"}).output, ContainsSubstring("of memory 3, address 0x3"));
+  expect_fault(design, "ScribblesLater", "after the case had ended");
+  expect_fault(design, "Collides", "Two ports wrote different words");
+  expect_fault(design, "WritesOnlyWhenIdle", "address 0x3 of memory 3 was not written");
+  CHECK(exported_verdict(design, "") == "PASS");
+  TestDesign("two_ports", {{"freezes = true\n", ""}, {"freezes = true\n", ""}}).expect({"", "raw"});
 }
 
 TEST_CASE("memories have their latency and junk, and each result must be written in time and in its place") {
@@ -151,6 +220,9 @@ TEST_CASE("a bus, a memory or a pace that cannot be is refused with its place") 
   expect_refusal("fetcher", {{"base = 16", "base = 28"}}, "reaches 32 words");
   expect_refusal("fetcher", {{"base = 16", "base = 8"}}, "overlap words 0 to 11");
   expect_refusal("fetcher", {{"[[output]]\nvalid = \"done\"", ""}}, "nothing says when this memory");
+  expect_refusal("peripheral", {{"raw = \"data\"", "raw = \"data[7:0]\""}}, "error: 'data[7:0]' has 8 bits");
+  expect_refusal("two_ports", {{"a = \"a_q1\"", "a = \"a_q1\"\nbase = 1"}}, "'a' is in memory 1 too");
+  expect_refusal("two_ports", {{"enable = \"a_ce\"", ""}}, "read with an enable can freeze");
   expect_refusal("paced", {{"[1, 6]", "[1, 9]"}}, "cannot number 9 beats");
   expect_refusal("paced", paced_by(R"(idle = "low")"), "no way to idle");
   expect_refusal("paced", {{"x_low}", "done}"}}, "joins inputs of the design with other signals");

@@ -12,7 +12,8 @@ use ieee.numeric_std.all;
 entity Awkward is
   generic (Wrong : boolean := false; Step : integer := 1);
   port (clk : in std_logic; input : in signed(7 downto 0); n : in unsigned(1 downto 0);
-        shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored : out signed(15 downto 0));
+        shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored : out signed(15 downto 0);
+        turned : out unsigned(2 downto 0); never : in std_logic; kept : out unsigned(39 downto 0) := x"8100000005");
 end;
 architecture rtl of Awkward is
   type words is array (0 to 3) of signed(15 downto 0);
@@ -44,12 +45,15 @@ begin
   end process;
   stored <= ram(0) when last_n = 0 else ram(1) when last_n = 1 else ram(2) when last_n = 2 else ram(3);
   last_n <= n when rising_edge(clk);
+  turned <= rotate_left(unsigned(input(2 downto 0)), to_integer(n) + 3) when rising_edge(clk);
+  kept <= (others => '0') when never = '1' else kept when rising_edge(clk);
 end;
 )";
 
 constexpr std::string_view awkward_design = R"([rtl]
 top = "awkward"
 sources = ["awkward.vhd"]
+tie = { never = 0 }
 clock = "clk"
 [contract]
 formula = """
@@ -63,6 +67,9 @@ chosen = n < 2 ? a + $Step : -a
 wide = a < 0 ? 2 : 3
 looked_up = rom[n]
 stored = a
+turns = wrap(a, uint3) << (n == 3 ? 0 : n)
+turned = wrap(turns, uint3) + round(turns, 3, floor)
+kept = 0x8100000005 + 0 * a
 """
 inputs = { a = "int8", n = [0, 3], rom = { type = "int16", values = [5, -7, 256, 0] } }
 [[input]]
@@ -115,7 +122,8 @@ bool lacks_ghdl() {
 
 fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
   std::string design(awkward_design);
-  for (const std::string& name : split("shifted quotient modulus remainder size least chosen wide looked_up stored"))
+  for (const std::string& name :
+       split("shifted quotient modulus remainder size least chosen wide looked_up stored turned kept"))
     design += fmt::format("{0} = \"{0}\"\n", name);
   work.write("awkward.vhd", edited(std::string(awkward_vhdl), edits));
   return work.write("design.toml", design);
@@ -143,13 +151,83 @@ TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
     CHECK(run.status == exit_bad_input);
     return run.output;
   };
-  CHECK_THAT(output_with({{"abs a", "abs b"}}), ContainsSubstring("awkward.vhd:25:") && ContainsSubstring("\"b\""));
+  CHECK_THAT(output_with({{"abs a", "abs b"}}), ContainsSubstring("awkward.vhd:26:") && ContainsSubstring("\"b\""));
   CHECK_THAT(output_with({{"begin\n", "component DSP48 is port (p : out signed(15 downto 0)); end component;\nbegin\n"},
                           {"a <= resize(input, 16);", "u : DSP48 port map (a);"}}),
              ContainsSubstring("dsp48") && ContainsSubstring("not bound"));
   work.write("other.v", "module other; endmodule");
   work.write("mixed.toml", edited(std::string(awkward_design), {{"\"awkward.vhd\"", "\"awkward.vhd\", \"other.v\""}}));
   CHECK_THAT(work.check("mixed.toml").output, ContainsSubstring("cannot be mixed with Verilog"));
+}
+
+TEST_CASE("VHDL sources serve each other's libraries, and what they lack is named") {
+  if (lacks_ghdl()) return;
+  const Workspace work;
+  const std::string top = R"(library ieee, Maths; use ieee.std_logic_1164.all; use maths.masks.all;
+    library unisim; use unisim.vcomponents.all;  -- As in the vendor's template.
+    entity top is generic (Flip : boolean := false); port (d : in byte; q : out byte); end;
+    architecture rtl of top is begin u : entity maths.masker port map (d, q, mask(Flip)); end;)";
+  work.write("maths.vhd",
+             "\xef\xbb\xbf"
+             R"(library ieee; use ieee.std_logic_1164.all;
+    package masks is
+      subtype byte is std_logic_vector(7 downto 0);
+      type bytes is array (boolean) of byte;
+      constant mask : bytes := (x"00", x"01");
+    end;
+    library ieee; use ieee.std_logic_1164.all; use work.masks.all;
+    entity masker is port (d : in byte; q : out byte; m : in byte); end;
+    architecture rtl of masker is begin q <= d xor m; end;)");
+  const fs::path design =
+      work.write("design.toml", "[rtl]\ntop = \"top\"\nsources = [\"*.vhd\"]\n" + std::string(byte_to_byte));
+  const auto checked = [&](const std::vector<Edit>& edits, const Words& arguments = {}) {
+    work.write("top.vhd", edited(top, edits));
+    return work.check(design, arguments);
+  };
+  CHECK(checked({}).status == exit_pass);
+  CHECK(checked({}, {"-P", "Flip=true"}).status == exit_wrong_design);
+  CHECK_THAT(checked({{"maths.masks", "maths.limits"}}).output,
+             ContainsSubstring("top.vhd:1:") && ContainsSubstring(R"(unit "limits" not found)"));
+  CHECK_THAT(checked({{"entity maths.masker", "BUFG"}, {"is begin", "is signal default : byte; begin"}}).output,
+             ContainsSubstring("top.vhd:4:") && ContainsSubstring(R"(no declaration for "bufg")"));
+  work.write("twin.vhd", "package masks is end;");
+  CHECK_THAT(checked({}).output, ContainsSubstring("'masks' is defined twice"));
+}
+
+TEST_CASE("a Verilog design that lacks a cell, a package or a file gets that name") {
+  const auto [name, body, words] = GENERATE(table<std::string, std::string, std::string>({
+      {"m.sv", "DSP48E1 u (); assign q = u.P;", "the module 'DSP48E1'"},
+      {"m.v", "wire bit; SB_MAC16 u (); BUFG b ();",
+       "the module 'SB_MAC16', which is missing here; it also lacks 'BUFG'"},
+      {"m.sv", "sizes::word_t w; assign q = w;", "the package 'sizes'"},
+      {"m.sv", "\n`include \"sizes.svh\"\nwire [`WIDTH:0] w;", "the file 'sizes.svh'"},
+      {"m.sv", "assign q = d ^ glbl.GSR;", R"(extra_tops = ["glbl"])"},
+  }));
+  const Workspace work;
+  work.write(name, "module m (input [7:0] d, output [7:0] q); " + body + " endmodule\n");
+  const Run run = work.check(
+      work.write("design.toml", fmt::format("[rtl]\ntop = \"m\"\nsources = [\"{}\"]\n{}", name, byte_to_byte)));
+  CHECK(run.status == exit_bad_input);
+  CHECK_THAT(run.output,
+             ContainsSubstring(words) && ContainsSubstring(name + ":") && !ContainsSubstring("syntax error"));
+}
+
+TEST_CASE("an array of interface ports is bound by element, at the size that the parameters give it") {
+  const Workspace work;
+  work.write("lanes.sv", R"(interface bytes (input logic clk); logic [7:0] data; endinterface
+    module lane (bytes from, bytes to); always_ff @(posedge from.clk) to.data <= from.data; endmodule
+    module lanes #(parameter N = 1, Turn = 0) (bytes a [N], bytes b [N], input logic clk);
+      for (genvar i = 0; i < N; i++) begin : g lane u (.from(a[(i + Turn) % N]), .to(b[i])); end
+    endmodule)");
+  const fs::path design = work.write("design.toml", R"(
+    rtl = { top = "lanes", sources = ["lanes.sv"], parameters = { N = 2 }, clock = "clk" }
+    contract = { cols = 2, acc = "int8", out = "int8" }
+    input = [{ acc = ["a[0].data", "a[1].data"] }]
+    output = [{ latency = 1, out = ["b[0].data", "b[1].data"] }])");
+  const Run right = work.check(design);
+  INFO(right.output);
+  CHECK(right.status == exit_pass);
+  CHECK(work.check(design, {"-P", "Turn=1"}).status == exit_wrong_design);
 }
 
 TEST_CASE("the members of interface ports are bound like ports") {
@@ -176,7 +254,8 @@ TEST_CASE("a further top module is there for the design to refer to") {
   CHECK(work.check(design).status == exit_pass);
   CHECK(work.check(design, {"-P", "FLIP=0"}).status == exit_wrong_design);
   CHECK(export_and_run(work, {design, "--short", "--cases", "20"}).verdict == "PASS");
-  CHECK_THAT(work.run({"prove", design}).output, ContainsSubstring("further top modules cannot be synthesized"));
+  CHECK(work.run({"prove", design}).status == exit_pass);
+  CHECK(work.run({"prove", design, "-P", "FLIP=0"}).status == exit_wrong_design);
 }
 
 }  // namespace bitexact::test

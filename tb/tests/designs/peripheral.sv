@@ -36,12 +36,21 @@ module peripheral (
     Withdraws = 6,
     ChangesReply = 7,
     ReadsAddressLate = 8,
-    WaitsForReady = 9
+    WaitsForReady = 9,
+    NeedsAddressFirst = 10,
+    GivesUpOnData = 11,
+    GivesUpOnReply = 12,
+    // These are for any bus.
+    ForgetsSum = 13,
+    ObjectsToStart = 14,
+    // This one is right: it fires only on the junk between transfers.
+    ObjectsToOddAddress = 15
   } fault_e;
 
   logic [63:0] terms_q;
   logic [31:0] data, word, axi_data_q, age_q;
   logic [7:0]  address, axi_address_q;
+  logic [11:0] quiet_q;
   logic [2:0]  left_q;
   logic        write, has_address_q, has_data_q, bvalid_q, slow_q;
   int          sum_q;
@@ -50,6 +59,7 @@ module peripheral (
   wire axi_write  = has_address_q && has_data_q;
   wire wb_request = wb_cyc_i && (wb_stb_i || fault == IgnoresSelect);
   wire command    = cmd_valid && cmd_ready;
+  wire is_early   = fault == NeedsAddressFirst && !S_AWVALID && !has_address_q;
   wire errs       = fault == Errs && address == 8'h14;
   wire signed [7:0] x = terms_q[7:0];
   wire signed [8:0] w = {terms_q[15] && fault != UnsignedWeight, terms_q[15:8]};
@@ -72,12 +82,18 @@ module peripheral (
   assign S_AWREADY = !has_address_q;
   assign S_WREADY  = !has_data_q;
   assign S_ARREADY = !S_RVALID;
-  assign S_BVALID  = fault == AnswersEarly ? has_data_q : bvalid_q && (fault != WaitsForReady || S_BREADY);
-  assign cmd_ready = !rsp_valid && slow_q;
+  assign S_BVALID  = fault == AnswersEarly && has_data_q || bvalid_q && (fault != WaitsForReady || S_BREADY);
+  assign cmd_ready = !rsp_valid && slow_q && (fault != WaitsForReady || rsp_ready);
 
   always_ff @(posedge clk) begin
-    age_q  <= age_q + 1;
-    slow_q <= age_q % 3 != 0;
+    age_q   <= age_q + 1;
+    slow_q  <= age_q % 3 != 0;
+    quiet_q <= rst || apb_access || S_AWVALID || S_WVALID || S_ARVALID ? 0 : quiet_q + 1;
+    if (fault == ForgetsSum && quiet_q == 4000) sum_q <= 0;
+    if (fault == GivesUpOnData && quiet_q == 255) has_address_q <= 1'b0;
+    if (fault == GivesUpOnReply && quiet_q == 1000) S_RVALID <= 1'b0;
+    if (fault == ObjectsToStart) assert (!write || address != 0);
+    if (fault == ObjectsToOddAddress) assert (!paddr[0] && !S_AWADDR[0]);
     if (left_q != 0) begin
       sum_q   <= sum_q + 32'(x) * 32'(w);
       terms_q <= terms_q >> 16;
@@ -92,7 +108,7 @@ module peripheral (
     if (rsp_ready || fault == Withdraws) rsp_valid <= 1'b0;
     if (fault == ChangesReply) {S_RDATA, rsp_data} <= {2{age_q}};
     if (S_AWVALID && S_AWREADY) {has_address_q, axi_address_q} <= {1'b1, S_AWADDR};
-    if (S_WVALID && S_WREADY) {has_data_q, axi_data_q} <= {1'b1, S_WDATA};
+    if (S_WVALID && S_WREADY) {has_data_q, axi_data_q} <= {1'b1, is_early ? ~S_WDATA : S_WDATA};
     if (axi_write) {has_address_q, has_data_q, bvalid_q, S_BRESP} <= {3'b001, errs, 1'b0};
     if (S_ARVALID && S_ARREADY) {S_RVALID, S_RDATA} <= {1'b1, word};
     if (command || fault == AnswersEarly && cmd_low[3:0] == 4'd1) {rsp_valid, rsp_data} <= {1'b1, word};

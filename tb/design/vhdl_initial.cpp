@@ -1,0 +1,111 @@
+// Reads the initial values of registers from GHDL's raw netlist.
+//
+// In its Verilog, GHDL 2.0 leaves out that of a register with an asynchronous reset, and may copy another's from a wire
+// that has no value yet. The raw netlist is a tree in which each gate is defined where it is first used:
+//
+//   %62:$q{n40w4} := $iadff{i39} (
+//       .$clk{p114}: ...,
+//       .$init{p118}: %61:$o{n52w4} := %10:$o{n14w8}[3:0])
+#include <regex>
+
+#include "golden/contract.hpp"
+#include "tb/design/vhdl.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int raw_word_bits = 32;
+
+// Such as "62" for "%62:$q{n40w4}", at the start of the text.
+std::string gate_at(std::string_view text) { return std::string(text.substr(1, text.find(':') - 1)); }
+
+std::string digits_of(const Wide& value, int bits) {
+  const std::string digits = floor_mod(value, power_of_two(bits)).str(2);
+  return std::string(bits - digits.size(), '0') + digits;
+}
+
+// From the 32-bit words of a constant, lowest first. With `has_unknowns` each is followed by a mask of its X and Z.
+std::string digits_of_words(std::string_view parameters, bool has_unknowns, int bits) {
+  const std::vector<std::string> words = split(parameters.substr(0, parameters.find(')')), "(, =$valxz");
+  std::string digits;
+  for (std::size_t i = 0; i < words.size(); i += has_unknowns ? 2 : 1) {
+    std::string word = digits_of(Wide::parse(words[i]).value_or(0), raw_word_bits);
+    const std::string mask = digits_of(has_unknowns ? Wide::parse(words.at(i + 1)).value_or(0) : 0, raw_word_bits);
+    for (int bit = 0; bit < raw_word_bits; ++bit) word[bit] = mask[bit] == '1' ? 'x' : word[bit];
+    digits.append(word.rbegin(), word.rend());
+  }
+  digits.resize(bits, 'x');
+  return {digits.rbegin(), digits.rend()};
+}
+
+class RawNetlist {
+ public:
+  explicit RawNetlist(std::string_view raw) {
+    std::map<std::size_t, std::string> open;  // The registers whose inputs are being listed, by the indent of those.
+    std::string newest;
+    for (const std::string& line : split(raw, "\n")) {
+      const std::size_t indent = line.find_first_not_of(' ');
+      if (!newest.empty()) open[indent] = std::exchange(newest, "");
+      const std::size_t start = line.find('%');
+      if (start == std::string::npos) continue;
+      const std::string gate = gate_at(std::string_view(line).substr(start));
+      if (line.find(":= $iadff{") != std::string::npos || line.find(":= $idff{") != std::string::npos) newest = gate;
+      define(gate, line.substr(start));
+      if (line.compare(indent, 7, ".$init{") != 0 || !open.contains(indent)) continue;
+      sources_[open[indent]] = gate;
+      open.erase(indent);
+    }
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> initial_values() const {
+    std::map<std::string, std::string> values;
+    for (const auto& [gate, source] : sources_) {
+      const std::string digits = digits_at(source);
+      if (!digits.empty()) values[fmt::format("n{}_q", gate)] = fmt::format("{}'b{}", digits.size(), digits);
+    }
+    return values;
+  }
+
+ private:
+  struct Slice {
+    std::string gate;
+    std::size_t high = 0, low = 0;
+  };
+
+  void define(const std::string& gate, const std::string& text) {
+    constexpr std::size_t longest_head = 200;
+    static const std::regex literal(R"(^\S+w(\d+)\} := \d+'([us])h([0-9a-f]+))");
+    static const std::regex words(R"(^\S+w(\d+)\} := \$const_(bit|log|UL32)\S* #)");
+    static const std::regex slice(R"(^\S+ := %(\d+):\S+\}\[(\d+)(?::(\d+))?\])");
+    const std::string head = text.substr(0, longest_head);
+    std::smatch match;
+    if (std::regex_search(head, match, literal)) {
+      const Wide value = Wide::parse("0x" + match.str(3)).value();
+      const bool is_signed = match[2] == "s";
+      constants_[gate] = digits_of(Format{raw_word_bits, is_signed}.wrap(value), std::stoi(match[1]));
+    } else if (std::regex_search(head, match, words)) {
+      constants_[gate] = digits_of_words(text.substr(match.length()), match[2] != "bit", std::stoi(match[1]));
+    } else if (std::regex_search(head, match, slice)) {
+      slices_[gate] = {
+          .gate = match[1], .high = std::stoul(match[2]), .low = std::stoul(match[match[3].matched ? 3 : 2])};
+    }
+  }
+
+  // Highest first. Empty if the gate is no constant that is known here.
+  [[nodiscard]] std::string digits_at(const std::string& gate) const {
+    if (constants_.contains(gate)) return constants_.at(gate);
+    if (!slices_.contains(gate)) return {};
+    const Slice& slice = slices_.at(gate);
+    const std::string whole = digits_at(slice.gate);
+    return slice.high < whole.size() ? whole.substr(whole.size() - 1 - slice.high, slice.high - slice.low + 1) : "";
+  }
+
+  std::map<std::string, std::string> constants_, sources_;
+  std::map<std::string, Slice> slices_;
+};
+
+}  // namespace
+
+std::map<std::string, std::string> initial_values_in(std::string_view raw) { return RawNetlist(raw).initial_values(); }
+
+}  // namespace bitexact
