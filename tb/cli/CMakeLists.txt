@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-bitexact_part(cli USES bitexact::export bitexact::formal bitexact::regress bitexact::report
+bitexact_part(cli USES bitexact::draft bitexact::export bitexact::formal bitexact::regress bitexact::report
               PRIVATE CLI11::CLI11)
 target_compile_definitions(bitexact_cli PRIVATE BITEXACT_VERSION="${PROJECT_VERSION}")
 

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "tb/cli/common.hpp"
-#include "tb/dut/elaborate.hpp"
+#include "tb/draft/open_keys.hpp"
+#include "tb/explain/binding_search.hpp"
+#include "tb/explain/binding_text.hpp"
 #include "tb/explain/confirm.hpp"
 #include "tb/explain/pacing_rules.hpp"
 #include "tb/report/reports.hpp"
@@ -56,44 +58,90 @@ std::vector<std::string> alternative_lines(const std::vector<Value>& alternative
   return lines;
 }
 
-Value findings(const Design& design, const ModelInterface& model, std::uint64_t seed) {
-  const Identity identity = identify_with_pacing(design, model, seed);
-  Value latencies = Value::table();
-  for (const Channel& output : identity.design.binding.outputs) {
-    if (output.latency) latencies.set(output.name, *output.latency);
-  }
-  return Value::table(
-      {{"contract", contract_table(identity.design)},
-       {"passes", identity.passes},
-       {"changed", identity.keys},
-       {"latency", latencies},
-       {"pacing", changed_pacing(design, identity.design)},
-       {"indistinguishable",
-        Value::list(identity.passes ? indistinguishable(identity.design, model, seed) : std::vector<Value>())}});
+// Only for a design that passes. If it dies meanwhile, there is nothing to list.
+Value rival_contracts(const FoundBinding& found, std::uint64_t seed) {
+  if (!found.passes) return Value::list();
+  const Isolated rivals = run_isolated(
+      [&] { return Value::list(indistinguishable(found.design, load_model(found.design, found.library), seed)); });
+  return rivals.death ? Value::list() : rivals.result;
 }
 
-void print(const Value& found, const Design& design) {
-  const bool passes = found.at("passes").boolean();
-  const char* proviso = found.at("pacing").entries().empty() ? "" : ", but only with the pacing below";
-  fmt::print("# {}\n[contract]\n", passes
-                                       ? fmt::format("'{}' passes under this contract{}.", design.netlist.top, proviso)
-                                       : fmt::format("No contract was found under which '{}' passes; this is the "
-                                                     "nearest. `bitexact check` says what goes wrong.",
-                                                     design.netlist.top));
-  for (const Value& entry : found.at("contract").entries()) {
-    fmt::print("{} = {}{}\n", entry.key, to_toml(entry),
-               found.at("changed").find(entry.key) != nullptr ? "  # changed" : "");
+Value findings(const Design& given, const FoundBinding& found, const std::vector<std::string>& assumed,
+               std::uint64_t seed) {
+  Value latencies = Value::table();
+  for (const Channel& output : found.design.binding.outputs) {
+    if (output.latency) latencies.set(output.name, *output.latency);
   }
-  for (const Channel& output : design.binding.outputs) {
-    if (!output.latency || !design.binding.clock) continue;
-    const Wide latency = found.at("latency").at(output.name).integer();
-    fmt::print("\n# {}: latency = {}{}\n", join(split(output.name), " "), latency,
-               latency == *output.latency ? "" : fmt::format(" (changed from {})", *output.latency));
+  return Value::table({{"contract", contract_table(found.design)},
+                       {"passes", found.passes},
+                       {"changed", found.keys},
+                       {"assumed", Value::list_of(assumed)},
+                       {"binding", binding_text(given, found.design)},
+                       {"latency", latencies},
+                       {"pacing", changed_pacing(given, found.design)},
+                       {"indistinguishable", rival_contracts(found, seed)}});
+}
+
+void print_table(const std::string& heading, const Value& table) {
+  fmt::print("{}\n", heading);
+  for (const Value& entry : table.entries()) fmt::print("{} = {}\n", entry.key, to_toml(entry));
+}
+
+// With -P and --tie written in.
+Value rtl_table(const Design& design) {
+  Value rtl = design.document.at("rtl");
+  for (const auto& [key, texts] :
+       {std::pair("parameters", design.overrides.parameters), {"tie", design.overrides.ties}}) {
+    for (const std::string& text : texts) {
+      const Value value = parse_assignment(key, text);
+      Value table = rtl.find(key) != nullptr ? rtl.at(key) : Value::table();
+      table.set(value.key, value);
+      rtl.set(key, table);
+    }
+  }
+  return rtl;
+}
+
+void print_contract(const Value& found) {
+  fmt::print("[contract]\n");
+  for (const Value& entry : found.at("contract").entries()) {
+    const bool was_todo = std::ranges::count(found.at("assumed").items(), entry.key, &Value::text) > 0;
+    const char* note = found.at("changed").find(entry.key) != nullptr ? "  # changed" : was_todo ? "  # assumed" : "";
+    fmt::print("{} = {}{}\n", entry.key, to_toml(entry), note);
+  }
+}
+
+void print_whole_file(const Value& found, const Design& design) {
+  print_table("[rtl]", rtl_table(design));
+  fmt::print("\n");
+  print_contract(found);
+  if (const Value* bus = design.document.find("bus")) print_table("\n[bus]", *bus);
+  for (const char* name : {"step", "input", "output", "memory"}) {
+    for (std::size_t index = 0; index < own_tables(design, name); ++index)
+      print_table(fmt::format("\n[[{}]]", name), design.document.at(name).one_or_more()[index]);
+  }
+}
+
+void print(const Value& found, const Design& design, bool whole_file) {
+  const std::string& binding = found.at("binding").text();
+  if (found.at("passes").boolean()) {
+    fmt::print("# '{}' passes under this contract{}.\n", design.netlist.top,
+               binding.empty() ? "" : " and the binding below");
+  } else {
+    fmt::print(
+        "# No contract was found under which '{}' passes; this is the nearest. `bitexact check` says what goes "
+        "wrong.\n",
+        design.netlist.top);
+  }
+  if (whole_file) {
+    print_whole_file(found, design);
+  } else {
+    print_contract(found);
+    if (!binding.empty()) fmt::print("\n# These lines of the binding change:\n{}\n", binding);
   }
   for (const Value& input : found.at("pacing").entries()) {
-    fmt::print("\n# {} needs these rules. If its sender does not keep them, the design is wrong.\n",
-               join(split(input.key), " "));
-    for (const Value& rule : input.entries()) fmt::print("#   {} = {}\n", rule.key, to_toml(rule));
+    fmt::print("\n# {} needs {}. If its sender does not keep to that, the design is wrong.\n",
+               join(split(input.key), " "), to_toml(input));
   }
   const std::vector<std::string> lines = alternative_lines(found.at("indistinguishable").items());
   if (!lines.empty()) fmt::print("\n# The evidence cannot tell it from:\n#   {}\n", join(lines, "\n#   "));
@@ -102,10 +150,11 @@ void print(const Value& found, const Design& design) {
 class Identify : public Subcommand {
  public:
   void declare(Options& options) override {
-    options.text("design", "DESIGN.toml", path_, "A design file whose ports and types are right", true);
+    options.text("design", "DESIGN.toml", path_, "A design file or a draft whose ports are right", true);
     declare_overrides(options, overrides_);
     declare_seed_and_jobs(options, run_);
     options.text("--out", "DIR", out_, "Also write what was found to result.json there");
+    options.flag("--whole", whole_file_, "Print a whole design file, to be saved beside this one");
     options.flag("--json", json_, "Print JSON");
   }
 
@@ -115,28 +164,28 @@ class Identify : public Subcommand {
     // What is identified is the text and the build that decide `check`'s verdict.
     run_.cases = 0;
     run_.stop_at_first = true;
-    const Design given = load_design(path_, overrides_);
-    need_standard_contract(given, "`identify`");
-    const Confirmed decisive = confirmed_check(given, run_);
+    const OpenDesign given = load_open_design(path_, overrides_);
+    need_standard_contract(given.design, "`identify`");
+    const Confirmed decisive = confirmed_check(given.design, run_);
     for (const std::string& note : decisive.record.notes) fmt::print(stderr, "note: {}\n", note);
-    const Design& design = *decisive.design;
-    const ModelLibrary& library = decisive.library;
-    const Isolated found = run_isolated([&] { return findings(design, load_model(design, library), run_.seed); });
+    const FoundBinding found = search_binding(*decisive.design, decisive.library,
+                                              {.seed = run_.seed, .jobs = run_.jobs, .contract_is_open = true});
     if (found.death) {
       fmt::print(stderr, "{} `bitexact check` saves the case.\n", found.death->text);
       return exit_wrong_design;
     }
-    const std::string json = to_json(found.result) + "\n";
+    const Value result = findings(*decisive.design, found, given.assumed, run_.seed);
+    const std::string json = to_json(result) + "\n";
     if (folder) folder->write("result.json", json);
-    json_ ? fmt::print("{}", json) : print(found.result, design);
-    return found.result.at("passes").boolean() ? exit_pass : exit_wrong_design;
+    json_ ? fmt::print("{}", json) : print(result, found.design, whole_file_);
+    return found.passes ? exit_pass : exit_wrong_design;
   }
 
  private:
   std::string path_, out_;
   Overrides overrides_;
   RunOptions run_;
-  bool json_ = false;
+  bool json_ = false, whole_file_ = false;
 };
 
 }  // namespace

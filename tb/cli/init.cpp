@@ -1,8 +1,8 @@
 // bitexact init
 #include "tb/cli/commands.hpp"
-#include "tb/design/draft.hpp"
-#include "tb/design/draft_sources.hpp"
 #include "tb/design/vhdl.hpp"
+#include "tb/draft/draft.hpp"
+#include "tb/draft/sources.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/paths.hpp"
@@ -39,14 +39,14 @@ class Init : public Subcommand {
     if (put_packages_first(sources_.files)) files_.assign(sources_.files.begin(), sources_.files.end());
 
     translate_vhdl(sources_, {});
+    if (sources_.top.empty()) choose_top();
     const Netlist netlist = elaborate(sources_);
-    refuse_unclear_top(netlist);
     Value keys = Value::table({{"sources", paths(files_)}});
     if (!include_dirs_.empty()) keys.set("include_dirs", paths(include_dirs_));
     for (const Value& table : tables_.entries()) keys.set(table.key, table);
     const std::vector<Signal>& signals = netlist.top_module().signals;
     const std::string rtl = signals.empty() ? "" : read_file(sources_.folder / signals.front().place.file);
-    fmt::print("{}", draft_design_file(netlist, keys, rtl));
+    fmt::print("{}", draft_design_file(netlist, keys, port_uses(syntax_tree_of(sources_), netlist, rtl)));
     return exit_pass;
   }
 
@@ -83,15 +83,9 @@ class Init : public Subcommand {
     }
   }
 
-  void refuse_unclear_top(const Netlist& netlist) const {
-    if (!sources_.top.empty()) return;
-    std::vector<std::string> tops;
-    for (const auto& [name, module] : netlist.modules) {
-      const auto instantiates = [&name = name](const auto& other) {
-        return std::ranges::any_of(other.second.instances, [&](const auto& one) { return one.second == name; });
-      };
-      if (std::ranges::none_of(netlist.modules, instantiates)) tops.push_back(name);
-    }
+  void choose_top() {
+    const std::vector<std::string> tops = possible_tops(sources_);
+    if (tops.size() == 1 && is_identifier(tops.front())) sources_.top = tops.front();
     if (tops.size() > 1)
       throw InputError(fmt::format("the top module could be any of {}", join(tops)), "name it with --top");
   }

@@ -1,6 +1,7 @@
 #include "tb/design/design.hpp"
 
 #include "tb/design/channel_table.hpp"
+#include "tb/design/document.hpp"
 #include "tb/design/expansion.hpp"
 #include "tb/design/vhdl.hpp"
 #include "tb/support/paths.hpp"
@@ -71,7 +72,11 @@ Value parse_assignment(const std::string& option, const std::string& text) {
 }
 
 DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
-  DesignFile file{normal_path(fs::absolute(path)), overrides, read_toml(path)};
+  return read_design_file(path, overrides, read_toml(path));
+}
+
+DesignFile read_design_file(const fs::path& path, const Overrides& overrides, Value document) {
+  DesignFile file{normal_path(fs::absolute(path)), overrides, std::move(document)};
   file.document.allow_only({"rtl", "contract", "input", "output", "bus", "step", "memory"});
   refuse_draft(file.document);
   for (const char* table : {"rtl", "contract"}) {

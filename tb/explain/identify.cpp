@@ -1,5 +1,6 @@
 #include "tb/explain/identify.hpp"
 
+#include "tb/explain/binding_text.hpp"
 #include "tb/run/plan.hpp"
 
 namespace bitexact {
@@ -50,7 +51,25 @@ std::optional<std::pair<Hypothesis, Design>> best_change(const Evidence& evidenc
   return best;
 }
 
-// Every output moved by the same number of cycles, then each alone; the shortest first.
+// Sampled at the right time, a case gives the same whatever comes before and after it, and different cases differ.
+bool is_steady(const Design& design, const ModelInterface& model, Segment segment) {
+  Player player(design, model);
+  std::array<std::vector<std::vector<Wide>>, 2> runs;
+  for (auto& results : runs) {
+    if (player.play({0, {segment}}).fault) return false;
+    results.resize(segment.cases.size());
+    for (const Result result : all_results) {
+      for (std::size_t i = 0; player.observed.has(result) && i < player.observed[result].size(); ++i)
+        results[i / design.contract.lanes()].push_back(player.observed[result][i]);
+    }
+    std::ranges::reverse(segment.cases);
+  }
+  std::ranges::reverse(runs[1]);
+  return runs[0] == runs[1] && std::ranges::count(runs[0], runs[0].front()) < std::ssize(runs[0]);
+}
+
+}  // namespace
+
 std::vector<Latencies> other_latencies(const Design& design) {
   Latencies declared;
   for (const Channel& output : design.binding.outputs) declared.push_back(output.latency);
@@ -81,41 +100,21 @@ Segment random_segment(const Design& design, std::uint64_t seed) {
   return segment;
 }
 
-// Sampled at the right time, a case gives the same whatever comes before and after it, and different cases differ.
-bool is_steady(const Design& design, const ModelInterface& model, Segment segment) {
-  Player player(design, model);
-  std::array<std::vector<std::vector<Wide>>, 2> runs;
-  for (auto& results : runs) {
-    if (player.play({0, {segment}}).fault) return false;
-    results.resize(segment.cases.size());
-    for (const Result result : all_results) {
-      for (std::size_t i = 0; player.observed.has(result) && i < player.observed[result].size(); ++i)
-        results[i / design.contract.lanes()].push_back(player.observed[result][i]);
-    }
-    std::ranges::reverse(segment.cases);
-  }
-  std::ranges::reverse(runs[1]);
-  return runs[0] == runs[1] && std::ranges::count(runs[0], runs[0].front()) < std::ssize(runs[0]);
-}
-
-}  // namespace
-
 std::optional<Design> with_keys(const Design& design, const Value& keys) {
   std::vector<std::string> settings;
   for (const Value& entry : keys.entries()) settings.push_back(entry.key + "=" + to_toml(entry));
   try {
-    return with_latencies(with_contract(design, settings), [&] {
-      Latencies latencies;
-      for (const Channel& output : design.binding.outputs) latencies.push_back(output.latency);
-      return latencies;
-    }());
+    return with_contract(design, settings);
   } catch (const InputError&) {
     return std::nullopt;
   }
 }
 
 Design with_latencies(Design design, const Latencies& latencies) {
-  for (std::size_t i = 0; i < latencies.size(); ++i) design.binding.outputs[i].latency = latencies[i];
+  for (std::size_t i = 0; i < latencies.size(); ++i) {
+    if (std::exchange(design.binding.outputs[i].latency, latencies[i]) != latencies[i])
+      set_keys(design, "output", i, Value::table({{"latency", latencies[i].value()}}));
+  }
   return design;
 }
 

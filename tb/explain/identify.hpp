@@ -23,6 +23,10 @@ using Latencies = std::vector<std::optional<int>>;
 [[nodiscard]] std::optional<Latencies> passing_latencies(const Design& design, const ModelInterface& model,
                                                          std::uint64_t seed);
 [[nodiscard]] Design with_latencies(Design design, const Latencies& latencies);
+// Every output moved by the same number of cycles, then each alone; the shortest first.
+[[nodiscard]] std::vector<Latencies> other_latencies(const Design& design);
+// A few random cases at full rate, under one configuration.
+[[nodiscard]] Segment random_segment(const Design& design, std::uint64_t seed);
 
 // Latencies first, then the contract.
 [[nodiscard]] Identity identify(const Design& design, const ModelInterface& model, std::uint64_t seed);

@@ -1,5 +1,6 @@
 #include "tb/explain/investigate.hpp"
 
+#include "tb/explain/binding_search.hpp"
 #include "tb/explain/diagnose.hpp"
 #include "tb/explain/identify.hpp"
 #include "tb/explain/waveform.hpp"
@@ -47,6 +48,11 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
     const auto changed = with_keys(design, failure.behaves_as);
     const RunOptions fresh{.seed = options.seed + 1, .jobs = processor_count(), .stop_at_first = true};
     if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
+  }
+  if (options.shrink && failure.behaves_as.entries().empty() && finding.wrong_vector.empty() &&
+      !kills_the_process(finding.fault)) {
+    explain_by_binding(design, library, {.seed = options.seed, .jobs = processor_count(), .failing = &scenario},
+                       failure);
   }
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));

@@ -150,6 +150,7 @@ void add_failure(Element body, const Failure& failure) {
     for (const Value& entry : failure.behaves_as.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
   }
   add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
+  add_listing(body, "The design would pass with this binding", failure.binding);
   add_listing(body, "Replay the failing case", failure.replay);
 }
 

@@ -145,6 +145,10 @@ std::string failure_summary(const Failure& failure) {
     for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));
     text += summary_line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
   }
+  if (!failure.binding.empty()) {
+    text += summary_line("binding", "it passes with these lines; if that is how it is used, write them");
+    for (const std::string& line : split(failure.binding, "\n")) text += summary_line("", line, false);
+  }
   if (!failure.replay.empty()) text += summary_line("replay", failure.replay, false);
   return text + waves_line(failure.wave_file);
 }

@@ -1,4 +1,4 @@
-// `init` on real RTL. Its guesses from names alone are tested in tb/design/draft_test.cpp.
+// `init` on real RTL. Its guesses from names alone are tested in tb/draft/draft_test.cpp.
 #include <set>
 
 #include "tb/tests/planted.hpp"
@@ -106,7 +106,20 @@ TEST_CASE("init names struct members and marks the lanes of arrays") {
   CHECK_THAT(workspace.run({"init", designs / "arith_pkg.sv", designs / "configured.sv"}).output,
              ContainsSubstring(R"(zero_point = "cfg.zero_point")") && ContainsSubstring(R"("cfg.spare" = "TODO")"));
   CHECK_THAT(workspace.run({"init", designs / "stream.sv"}).output,
-             ContainsSubstring(R"(w = { port = "w", lanes = "TODO" }  # 2 lanes of 8 bits)"));
+             ContainsSubstring(R"(w = { port = "w", lanes = "col" }  # 2 lanes of 8 bits)"));
+}
+
+TEST_CASE("init finds a top with interface ports beside its bench") {
+  const Workspace workspace;
+  workspace.write("all.sv", R"(interface link; logic valid, ready; logic [7:0] data; endinterface
+  module pass (input logic clk, spare, link in, link out);
+    assign {out.valid, out.data, in.ready} = {in.valid, in.data, out.ready};
+  endmodule
+  module bench; link a (), b (); pass dut (1'b0, 1'b0, a, b); endmodule)");
+  const Value draft = parse_toml(workspace.run({"init", "all.sv"}).output, "draft");
+  CHECK(draft.at("rtl").at("top").text() == "pass");
+  CHECK(draft.at("input").items().at(0).at("acc").text() == "in.data");
+  CHECK(draft.at("output").items().at(0).at("ready").text() == "out.ready");
 }
 
 TEST_CASE("init refuses what it cannot draft") {

@@ -1,4 +1,4 @@
-#include "tb/design/draft_sources.hpp"
+#include "tb/draft/sources.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "tb/dut/meaning/source_text.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {
@@ -86,6 +87,26 @@ std::vector<fs::path> missing_include_dirs(const Sources& sources) {
     }
   }
   return added;
+}
+
+std::vector<std::string> possible_tops(const Sources& sources) {
+  const SourceText text(sources, {}, false);
+  std::vector<std::string> modules;
+  std::set<std::string_view> instantiated;
+  bool in_bench = false;
+  for (int at = 0; at < text.size(); ++at) {
+    if (text[at].is("module", "macromodule")) {
+      at += text[at + 1].is("automatic", "static") ? 2 : 1;
+      const int ports = text[at + 1].is("#") ? text.partner(at + 2) + 1 : at + 1;
+      in_bench = text[ports].is(";") || (text[ports].is("(") && text[ports + 1].is(")"));
+      if (!in_bench) modules.emplace_back(text[at].text);
+    } else if (!in_bench &&
+               (text[at + 1].is("#") || (text[at + 1].kind == Token::Kind::name && text[at + 2].is("(", "[")))) {
+      instantiated.insert(text[at].text);
+    }
+  }
+  std::erase_if(modules, [&](const std::string& name) { return instantiated.contains(name); });
+  return modules;
 }
 
 }  // namespace bitexact

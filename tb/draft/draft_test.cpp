@@ -1,7 +1,7 @@
 // Port names in the styles of common tools and houses, and what a draft makes of them.
-#include "tb/design/draft.hpp"
+#include "tb/draft/draft.hpp"
 
-#include "tb/design/draft_ports.hpp"
+#include "tb/draft/guess.hpp"
 #include "tb/tests/catch.hpp"
 
 namespace bitexact {
@@ -22,7 +22,8 @@ Netlist netlist_with(const std::string& ports) {
 
 // The draft's bindings on one line, with a bar before each channel.
 std::string bindings_of(const std::string& ports, std::string_view rtl = {}) {
-  const Value draft = parse_toml(draft_design_file(netlist_with(ports), Value::table(), rtl), "draft");
+  const Value draft =
+      parse_toml(draft_design_file(netlist_with(ports), Value::table(), {.text = std::string(rtl)}), "draft");
   std::vector<std::string> words;
   const auto add = [&](const Value& table) {
     for (const Value& entry : table.entries()) {
@@ -30,7 +31,9 @@ std::string bindings_of(const std::string& ports, std::string_view rtl = {}) {
     }
   };
   add(draft.at("rtl"));
-  for (const char* side : {"input", "output"}) {
+  if (draft.find("bus") != nullptr) add(draft.at("bus"));
+  for (const char* side : {"input", "output", "memory"}) {
+    if (draft.find(side) == nullptr) continue;
     for (const Value& channel : draft.at(side).items()) {
       words.emplace_back("|");
       add(channel);
@@ -75,6 +78,36 @@ TEST_CASE("a draft finds handshakes and fields in every naming style") {
        "clock=CLK reset=!RSTN tie={ MODE = TODO } | valid=START overlap=false x=A w=B | valid=DONE raw=P"},
       {"a pipeline", "<clk_en <clk <scan_en <din:24 <cfg_shift:4 >dout:8",
        "clock=clk enable=clk_en tie={ scan_en = 0 } | acc=din | shift=cfg_shift | latency=TODO out=dout"},
+      {"Amaranth", "<clk <rst <i__payload:16 <i__valid >i__ready >o__payload:8 >o__valid <o__ready",
+       "clock=clk reset=rst | valid=i__valid ready=i__ready acc=i__payload | valid=o__valid ready=o__ready "
+       "out=o__payload"},
+      {"Chisel's vectors", "<io_a_0_0:8 <io_a_0_1:8 <io_a_1_0:8 <io_a_1_1:8 <io_b_0:8 <io_b_1:8 >io_c_0:17 >io_c_1:17",
+       "| x={ port = [io_a_0_0, io_a_0_1, io_a_1_0, io_a_1_1], lanes = row k } w={ port = [io_b_0, io_b_1], lanes = k "
+       "} "
+       "| raw={ port = [io_c_0, io_c_1], lanes = row }"},
+      {"two unnamed operands", "<din0:8 <din1:8 >dout:16", "| x=din0 w=din1 | raw=dout"},
+      {"HLS scalars", "<ap_clk <ap_start >ap_done <a:8 <b:8 <b_ap_vld >b_ap_ack >y:16 >y_ap_vld",
+       "clock=ap_clk | name=start valid=ap_start overlap=false x=a | after=start valid=b_ap_vld ready=b_ap_ack w=b "
+       "| valid=ap_done | valid=y_ap_vld raw=y"},
+      {"a clear pulse", "<clk <clear <en <a:8 <b:8 >sum:24",
+       "clock=clk | name=clear valid=clear overlap=false | after=clear valid=en x=a w=b | latency=TODO raw=sum"},
+      {"a start pulse", "<clk <start <in_valid >in_ready <a:8 <b:8 >done >out_valid >c:24",
+       "clock=clk | name=start valid=start overlap=false | after=start valid=in_valid ready=in_ready x=a w=b "
+       "| valid=done | valid=out_valid raw=c"},
+      {"loaded coefficients", "<clk <coef_we <coef_addr:3 <coef:8 <i_ce <i_sample:8 >o_ce >o_result:24",
+       "clock=clk | name=weights valid=coef_we index=coef_addr overlap=false w=coef "
+       "| after=weights valid=i_ce x=i_sample | valid=o_ce raw=o_result"},
+      {"a valid for each lane", "<clk <valid:4 <din:16 >dout:8",
+       "clock=clk | valid={ port = valid, skew = 0 } acc=din | latency=TODO out=dout"},
+      {"two read ports",
+       "<clk <start >done >p_address0:4 <p_q0:8 >p_address1:4 <p_q1:8 >m_address0:4 <m_q0:8 >ap_return:20",
+       "clock=clk | valid=start overlap=false | valid=done raw=ap_return | address=p_address0 latency=1 x=p_q0 "
+       "| address=p_address1 latency=1 x=p_q1 | address=m_address0 latency=1 w=m_q0"},
+      {"commands", "<clk <cmd_valid >cmd_ready <cmd_function_id:10 <cmd_in_0:32 <cmd_in_1:32 >rsp_valid >rsp_out:32",
+       "clock=clk kind=command valid=cmd_valid ready=cmd_ready address=cmd_function_id data={cmd_in_1, cmd_in_0} "
+       "reply={ valid = rsp_valid, data = rsp_out }"},
+      {"a bus of no known kind", "<clk <address:4 <read <write <writedata:32 >readdata:32 <irq_en >irq",
+       "clock=clk tie={ irq_en = TODO } kind=TODO signals=TODO"},
       {"nothing known", "<p >q", "tie={ p = TODO } | acc=TODO | out=TODO"},
   };
   for (const Row& row : rows) {
@@ -85,7 +118,7 @@ TEST_CASE("a draft finds handshakes and fields in every naming style") {
 
 TEST_CASE("a draft takes a reset's polarity from the RTL where the name does not give it") {
   const auto active_low = [](const char* name, std::string_view rtl) {
-    return guess_ports(netlist_with(std::string("<clk <") + name), rtl).find("reset")->inverted;
+    return guess_ports(netlist_with(std::string("<clk <") + name), {.text = std::string(rtl)}).find("reset")->inverted;
   };
   CHECK(active_low("reset", "always @(posedge clk or negedge reset)"));
   CHECK(active_low("rst", "if (!rst) q <= 0;"));

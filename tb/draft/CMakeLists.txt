@@ -1,0 +1,1 @@
+bitexact_part(draft USES bitexact::dut)

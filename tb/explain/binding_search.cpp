@@ -1,0 +1,152 @@
+#include "tb/explain/binding_search.hpp"
+
+#include <deque>
+
+#include "tb/dut/wrapper.hpp"
+#include "tb/explain/binding_text.hpp"
+#include "tb/explain/layout_search.hpp"
+#include "tb/explain/pacing_rules.hpp"
+#include "tb/run/runner.hpp"
+#include "tb/sim/workers.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int longest_read_latency_tried = 2;
+
+struct SearchResult {
+  Value document;
+  Value keys;
+  bool passes = false;          // A short run.
+  std::optional<Value> skewed;  // A document that is worth a model of its own.
+  BITEXACT_MEMBERS(document, keys, passes, skewed)
+};
+
+// All that one model can try, in the process that has loaded it: first at the design file's pace, then at gentle ones.
+class ModelSearch {
+ public:
+  ModelSearch(const Design& design, const ModelInterface& model, const BindingSearch& search)
+      : design_(design), model_(model), search_(search) {}
+
+  SearchResult run() {
+    const Identity found = search();
+    return {.document = found.design.document,
+            .keys = found.keys,
+            .passes = found.passes,
+            .skewed = skewed_ ? std::optional(skewed_->document) : std::nullopt};
+  }
+
+ private:
+  Identity search() {
+    Identity nearest = attempt(design_);
+    if (nearest.passes) return nearest;
+    const std::optional<Design> arranged = arrange(design_);
+    const bool needs_pacing_first = breaks_protocol_;
+    if (arranged) {
+      if (Identity found = attempt(*arranged); found.passes) return found;
+    }
+    for (const Design& gentle : gentle_pacings(arranged.value_or(design_))) {
+      Identity found = attempt(gentle);
+      if (!found.passes && (search_.contract_is_open || needs_pacing_first)) {
+        if (const std::optional<Design> both = arrange(gentle)) found = attempt(*both);
+      }
+      if (!found.passes) continue;
+      found.design = weakest_pacing(design_, found.design, model_, [&](const Design& one) { return passes(one); });
+      return found;
+    }
+    return nearest;
+  }
+
+  // The design in a better layout, if there is one.
+  std::optional<Design> arrange(const Design& design) {
+    const LayoutFit fit = fit_layout(design, model_, search_.seed, search_.contract_is_open);
+    breaks_protocol_ = fit.breaks_protocol;
+    if (fit.skewed && !skewed_) skewed_ = with_layout(design_, *fit.skewed);
+    return fit.better && (fit.is_exact || search_.contract_is_open) ? with_layout(design, *fit.better) : std::nullopt;
+  }
+
+  [[nodiscard]] Identity attempt(const Design& design) const {
+    if (search_.contract_is_open) return identify(design, model_, search_.seed);
+    return {.design = design, .passes = passes(design)};
+  }
+
+  [[nodiscard]] bool passes(const Design& design) const {
+    if (search_.failing != nullptr && Player(design, model_).play(*search_.failing).failed()) return false;
+    return !first_failure(design, model_, search_.seed);
+  }
+
+  const Design& design_;
+  const ModelInterface& model_;
+  const BindingSearch& search_;
+  bool breaks_protocol_ = false;
+  std::optional<Design> skewed_;
+};
+
+// The latency of a read is built into the model, so each costs a build.
+std::vector<Design> other_read_latencies(const Design& design) {
+  std::vector<Design> list;
+  for (int latency = 0; latency <= longest_read_latency_tried; ++latency) {
+    Design changed = design;
+    for (std::size_t index = 0; index < own_tables(design, "memory"); ++index) {
+      const Value table = design.document.at("memory").one_or_more()[index];
+      const std::string stated = table.find("latency") != nullptr ? to_toml(table.at("latency")) : "1";
+      if (table.find("write") == nullptr && stated != std::to_string(latency))
+        set_keys(changed, "memory", index, Value::table({{"latency", latency}}));
+    }
+    if (binding_text(design, changed).empty()) continue;
+    if (auto bound = with_document(design, changed.document)) list.push_back(std::move(*bound));
+  }
+  return list;
+}
+
+}  // namespace
+
+FoundBinding search_binding(const Design& design, const ModelLibrary& library, const BindingSearch& search) {
+  const std::string wrapper = wrapper_source(design, false, false);
+  const auto library_for = [&](const Design& other) {
+    return wrapper_source(other, false, false) == wrapper ? library : build_model(other);
+  };
+  std::deque<Design> starts{design};
+  if (search.contract_is_open) std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
+  std::optional<FoundBinding> nearest;
+  for (; !starts.empty(); starts.pop_front()) {
+    const Design& start = starts.front();
+    const ModelLibrary built = library_for(start);
+    const Isolated child = run_isolated([&] { return ModelSearch(start, load_model(start, built), search).run(); });
+    if (child.death) return nearest.value_or(FoundBinding{.design = design, .library = library, .death = child.death});
+    const Value& keys = child.result.keys;
+    const Design rebound = with_document(start, child.result.document).value_or(start);
+    FoundBinding found{.design = with_keys(rebound, keys).value_or(rebound), .library = built, .keys = keys};
+    if (child.result.passes) {
+      // The search tried a short run. What is printed must pass the whole of one.
+      found.library = library_for(found.design);
+      const RunOptions fresh{.seed = search.seed + 1, .jobs = search.jobs, .stop_at_first = true};
+      found.passes = !run_stimulus(found.design, found.library, fresh).finding;
+      if (found.passes) return found;
+    }
+    if (const std::optional<Value>& skewed = child.result.skewed) {
+      if (auto next = with_document(start, *skewed)) starts.push_back(std::move(*next));
+    }
+    if (!nearest) nearest = std::move(found);
+  }
+  return nearest.value();
+}
+
+void explain_by_binding(const Design& design, const ModelLibrary& library, const BindingSearch& search,
+                        Failure& failure) {
+  const FoundBinding found = search_binding(design, library, search);
+  if (!found.passes) return;
+  failure.binding = binding_text(design, found.design);
+  if (failure.kind != FaultKind::unknown) return;
+  const Layout stated = layout_of(design.binding);
+  const Layout passing = layout_of(found.design.binding);
+  if (order_text(stated) != order_text(passing)) {
+    failure.kind = FaultKind::lane_order;
+    failure.text = "The arithmetic is right, but the lanes or beats are in another order than the design file says.";
+  } else if (timing_text(stated) != timing_text(passing)) {
+    failure.kind = FaultKind::latency;
+    failure.text = "The arithmetic is right, but the values are due in other cycles than the design file says.";
+  }
+}
+
+}  // namespace bitexact

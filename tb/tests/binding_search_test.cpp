@@ -1,0 +1,81 @@
+// The search for another binding, as `check` and `identify` show it.
+#include "tb/tests/planted.hpp"
+
+namespace bitexact::test {
+namespace {
+
+// An example's design file with these edits, beside a copy of its RTL.
+fs::path misbound(const Workspace& workspace, const std::string& example, const std::vector<Edit>& edits) {
+  fs::copy(in_repository("examples") / example, workspace.path(),
+           fs::copy_options::skip_existing | fs::copy_options::recursive);
+  return workspace.write("design.toml", edited(read_file(in_repository("examples") / example / "design.toml"), edits));
+}
+
+}  // namespace
+
+TEST_CASE("a failure gives the lines of the binding under which the design passes") {
+  struct Row {
+    const char* why;
+    std::vector<Edit> edits;
+    const char* binding;
+  };
+  const Row rows[] = {
+      {"reversed lanes", {{R"("sum_o", lanes = "col")", R"("sum_o", lanes = "-col")"}}, R"(col")"},
+      {"reversed beats", {{R"(, beats = "-k")", ""}}, R"(beats = "-k")"},
+      {"an operand's skew",
+       {{R"("k", skew = 1)", R"("k")"}},
+       "[[input]]  # 2 of 2\nx = { port = \"act_i\", lanes = \"k\", skew = 1 }"},
+      {"a skew that needs another model",
+       {{R"("col", skew = 1)", R"("col")"}},
+       R"(raw = { port = "sum_o", lanes = "col", skew = 1 })"},
+  };
+  const Workspace workspace;
+  for (const Row& row : rows) {
+    const Run run = workspace.check(misbound(workspace, "systolic_ws", row.edits));
+    INFO(row.why << "\n" << run.output);
+    CHECK(run.status == exit_wrong_design);
+    CHECK_THAT(run.failure("binding"), ContainsSubstring(row.binding));
+  }
+}
+
+TEST_CASE("a design that takes one case at a time is told so") {
+  const Run run = TestDesign("start_done", {{"overlap = false", ""}}).check("");
+  INFO(run.output);
+  CHECK(run.status == exit_wrong_design);
+  CHECK_THAT(run.failure("binding"), ContainsSubstring("overlap = false"));
+}
+
+TEST_CASE("wrong arithmetic is not blamed on the binding") {
+  const Workspace workspace;
+  const fs::path design = misbound(workspace, "systolic_ws", {{R"(, beats = "-k")", ""}});
+  const Run run = workspace.check(design, {"--set", "x=int8"});
+  INFO(run.output);
+  CHECK(run.status == exit_wrong_design);
+  CHECK(run.failure("binding").empty());
+}
+
+TEST_CASE("identify finds the latency of a memory") {
+  const Workspace workspace;
+  const std::vector<Edit> edits(2, {"latency = 1", "latency = 0"});
+  const Run run = workspace.run_for_result({"identify", misbound(workspace, "bram_matvec", edits)});
+  INFO(run.output);
+  REQUIRE(run.status == exit_pass);
+  CHECK(run.result.at("binding").text() == "[[memory]]  # 1 of 3\nlatency = 1\n[[memory]]  # 2 of 3\nlatency = 1");
+}
+
+TEST_CASE("init and then identify give a file that passes") {
+  const Workspace workspace;
+  fs::copy(in_repository("tb/tests/designs/tile.sv"), workspace.path());
+  workspace.write("draft.toml", workspace.run({"init", "tile.sv"}).output);
+  const Run found = workspace.run({"identify", "draft.toml", "--whole"});
+  INFO(found.output);
+  REQUIRE(found.status == exit_pass);
+  const fs::path design = workspace.write("design.toml", found.output);
+  CHECK(workspace.check(design).status == exit_pass);
+  const Value file = read_toml(design);
+  CHECK(file.at("contract").at("x").text() == "uint8");
+  CHECK(file.at("contract").at("rounding").text() == "half_up");
+  CHECK(file.at("output").items().at(0).at("latency").integer() == 3);
+}
+
+}  // namespace bitexact::test
