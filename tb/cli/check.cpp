@@ -38,8 +38,10 @@ class Check : public Subcommand {
     result.allow_skipped_vectors = allow_skipped_;
     if (counts) result.lcov_file = shown(folder.write("coverage.info", lcov_text(design.sources, counts->path())));
     if (result.record.finding) {
-      result.failure = investigate(*run.design, run.library, *result.record.finding, folder,
-                                   {.wave = !output_.no_wave, .seed = run_.seed});
+      explain_failure(result, output_, [&] {
+        return investigate(*run.design, run.library, *result.record.finding, folder,
+                           {.wave = !output_.no_wave, .seed = run_.seed});
+      });
     } else if (wave_) {
       Plan plan(design, run_);
       const Segment segment = plan.segment({.count = cases_in_wave});

@@ -2,10 +2,12 @@
 
 #include "tb/cli/earlier_results.hpp"
 #include "tb/dut/elaborate.hpp"
+#include "tb/explain/diagnose.hpp"
 #include "tb/network/run/engine.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/report/summary.hpp"
 #include "tb/support/process.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -28,7 +30,13 @@ void declare_seed(Options& options, RunOptions& run) {
 
 void declare_jobs(Options& options, RunOptions& run) {
   run.jobs = processor_count();
-  options.integer("--jobs", "N", run.jobs, 1, most_jobs, "Worker processes (default: one for each processor)");
+  options.value(
+      "--jobs", "N",
+      [&run](const Value& given) {
+        run.jobs = static_cast<int>(given.integer(1, most_jobs));
+        limit_jobs(run.jobs);
+      },
+      "Workers or compilers at a time (default: one for each processor)");
 }
 
 }  // namespace
@@ -90,12 +98,16 @@ void Output::open_if_known(const std::string& name) {
   if (!path_.empty() || (!name.empty() && fs::is_directory(default_folder(name)))) open(name);
 }
 
-int Output::finish(const Report& report) {
-  const std::string text = to_json(result_value(report)) + "\n";
+std::string Output::write(const Report& report) {
+  std::string text = to_json(result_value(report)) + "\n";
   const std::string name = (report.model ? *report.model + " on " : "") + report.design;
-  ResultsFolder& folder = folder_.value();
-  write_results(folder, text, name, {judged_by_report(name, report)});
-  folder.remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
+  write_results(folder_.value(), text, name, {judged_by_report(name, report)});
+  return text;
+}
+
+int Output::finish(const Report& report) {
+  const std::string text = write(report);
+  folder_.value().remove_stale("case.json");  // After a fix, the last failure is still worth replaying.
   fmt::print("{}", json ? text : summary(report));
   return exit_code_of(report.verdict);
 }
@@ -122,6 +134,22 @@ CaseFile open_case(const std::string& path, const std::string& design, const Ove
     throw InputError({path}, fmt::format("its design file '{}' is not there", shown(file.design)), how_to_name);
   }
   return file;
+}
+
+void explain_failure(RunResult& result, Output& output, const std::function<Failure()>& explain) {
+  const Finding& finding = result.record.finding.value();
+  result.failure = plain_failure(result.design, finding);
+  result.failure->case_number = finding.case_number;
+  output.write(report_of(result));
+  const Waiting waiting("checking: the design has failed; looking for the cause");
+  try {
+    result.failure = explain();
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    result.record.notes.push_back(
+        fmt::format("The failure could not be explained, perhaps for lack of memory: {}.", error.what()));
+  }
 }
 
 int finish_run(const RunResult& result, Output& output) { return output.finish(report_of(result)); }

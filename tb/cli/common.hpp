@@ -26,7 +26,9 @@ class Output {
   ResultsFolder& open(const std::string& name);
   // As open(), if --out was given or out/NAME is there already. Wrong input thus makes no new folder.
   void open_if_known(const std::string& name = {});
-  // Writes the three files of a verdict, prints result.json or the summary, and gives the exit code.
+  // Writes the three files of a verdict, and gives the text of result.json.
+  std::string write(const Report& report);
+  // Writes them, prints result.json or the summary, and gives the exit code.
   [[nodiscard]] int finish(const Report& report);
 
   bool json = false, no_wave = false;
@@ -47,6 +49,9 @@ class Output {
 [[nodiscard]] CaseFile open_case(const std::string& path, const std::string& design, const Overrides& more,
                                  const std::string& how_to_name);
 
+// Sets the failure of a run that has a finding. The verdict is written first, so that it stands whatever becomes of the
+// explanation.
+void explain_failure(RunResult& result, Output& output, const std::function<Failure()>& explain);
 // Prints the summary and gives the exit code.
 int finish_run(const RunResult& result, Output& output);
 

@@ -1,10 +1,10 @@
 // bitexact model
 #include "tb/cli/common.hpp"
-#include "tb/cli/model_progress.hpp"
 #include "tb/cli/model_source.hpp"
 #include "tb/network/labels.hpp"
 #include "tb/network/run/end_to_end.hpp"
 #include "tb/report/network_report.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -46,7 +46,7 @@ class ModelCommand : public Subcommand {
     check_options();
     network_.built_in = design_path_.empty();
     network_.wave = !output_.no_wave;
-    network_.progress = std::bind_front(&ModelProgress::show, &progress_);
+    network_.progress = std::bind_front(&Progress::show, &progress_);
     const Design design = open_design(design_path_, overrides_, output_);
     need_standard_contract(design, "`model`");
     return end_to_end_ || sweeps() ? run_end_to_end(design, folder) : run_captured(design, folder);
@@ -105,7 +105,7 @@ class ModelCommand : public Subcommand {
   bool end_to_end_ = false, sweep_ = false;
   std::vector<std::string> axes_;
   std::optional<Keep> keep_;
-  ModelProgress progress_;
+  Progress progress_;
   Output output_;
 };
 

@@ -25,11 +25,14 @@ class Replay : public Subcommand {
     ResultsFolder& folder = output_.open("");
 
     const auto trial = [&](const Design& text, const ModelLibrary& library) { return replay(text, library, scenario); };
-    Confirmed run = confirmed_run(design, trial, {.second = output_.no_wave ? Build::conservative : Build::traced});
+    Confirmed run =
+        confirmed_run(design, trial, {.second = output_.no_wave ? Build::conservative : Build::traced, .cycles = 0});
     RunResult result{*run.design, std::move(run.record)};
     if (result.record.finding) {
-      result.failure = investigate(*run.design, run.library, *result.record.finding, folder,
-                                   {.shrink = false, .wave = !output_.no_wave});
+      explain_failure(result, output_, [&] {
+        return investigate(*run.design, run.library, *result.record.finding, folder,
+                           {.shrink = false, .wave = !output_.no_wave});
+      });
     } else if (!output_.no_wave) {
       result.wave_file = write_waveform(design, scenario, false, folder, "case").file;
     }

@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/process.hpp"
@@ -202,9 +203,8 @@ void translate_vhdl(Sources& sources, const Place& at) {
   std::string key = revision + run_command({.words = {ghdl(at), "--version"}}).output + sources.top + join(generics);
   for (const fs::path& file : sources.files) key += file.string() + digest_of_file(file);
 
-  const fs::path folder = cache_folder() / "vhdl" / digest_of(key);
+  const fs::path folder = cache_entry(Shelf::vhdl, digest_of(key));
   const fs::path file = folder / "synthesized.v";
-  make_folder(folder);
   const FileLock lock(folder / "lock");
   if (!fs::exists(file)) write_file(file, synthesize(sources, generics, at));
   sources.files = {file};

@@ -3,13 +3,16 @@
 #include <regex>
 #include <set>
 
+#include "tb/dut/manifest.hpp"
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/missing.hpp"
 #include "tb/dut/probe.hpp"
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
+#include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -19,36 +22,14 @@ using Words = std::vector<std::string>;
 constexpr int first_with_json = 5022;
 constexpr const char* verilog_2005 = "+1364-2005ext+v";
 
-// The files that Verilator read, and every path where a new file would be found instead of one of them.
-std::set<fs::path> watched_paths(const Sources& sources, const fs::path& folder) {
+std::set<fs::path> files_read(const Sources& sources, const fs::path& folder) {
   std::set<fs::path> read(sources.files.begin(), sources.files.end());
   for (const std::string& line : split(read_file(folder / "Vmodel__verFiles.dat"), "\n")) {
     if (!line.starts_with("S ") || line.ends_with("verilator_bin\"")) continue;
     const std::size_t start = line.rfind(" \"") + 2;
     read.insert(sources.folder / unaliased(sources, line.substr(start, line.size() - start - 1)));
   }
-  std::set<fs::path> searched(sources.include_dirs.begin(), sources.include_dirs.end()), watched = read;
-  searched.insert(sources.folder);
-  for (const fs::path& file : read) searched.insert(file.parent_path());
-  for (const fs::path& file : read) {
-    if (std::ranges::count(sources.files, file) > 0) continue;
-    for (const fs::path& found_in : searched) {
-      const std::string prefix = found_in / "";
-      if (!file.string().starts_with(prefix)) continue;
-      for (const fs::path& other : searched) {
-        const fs::path twin = other / file.string().substr(prefix.size());
-        watched.insert({twin, fs::path(twin).replace_extension(".v"), fs::path(twin).replace_extension(".sv")});
-      }
-    }
-  }
-  return watched;
-}
-
-bool is_current(const std::string& manifest) {
-  return std::ranges::all_of(split(manifest, "\n"), [](const std::string& line) {
-    const std::size_t gap = line.find(' ');
-    return digest_of_file(line.substr(gap + 1)) == line.substr(0, gap);
-  });
+  return read;
 }
 
 void refuse_unknown_parameters(const Sources& sources) {
@@ -165,16 +146,9 @@ bool dump(const Sources& sources, const fs::path& folder) {
   write_file(folder / "warnings", run.output);
   write_file(folder / "repairs", join(repairs, "\n"));
 
-  std::string manifest;
-  for (const fs::path& path : watched_paths(probed, folder)) {
-    manifest += fmt::format("{} {}\n", digest_of_file(path), path.string());
-    std::error_code absent;
-    const auto changed = fs::last_write_time(path, absent);
-    if (!absent && !fs::is_directory(path) && changed >= started && changed <= fs::file_time_type::clock::now())
-      return false;
-  }
-  write_file(folder / "manifest", manifest);
-  return true;
+  const std::optional<std::string> manifest = manifest_of(probed, files_read(probed, folder), started);
+  if (manifest) write_file(folder / "manifest", *manifest);
+  return manifest.has_value();
 }
 
 // The same whether or not the repairs have been added.
@@ -187,7 +161,7 @@ std::string key_of(Sources sources) {
   return key;
 }
 
-fs::path folder_of(const Sources& sources) { return cache_folder() / "netlists" / digest_of(key_of(sources)); }
+fs::path folder_of(const Sources& sources) { return cache_entry(Shelf::netlists, digest_of(key_of(sources))); }
 
 struct Dump {
   SyntaxTree tree;
@@ -196,7 +170,7 @@ struct Dump {
 
 Dump current_dump(Sources& sources) {
   const fs::path folder = folder_of(sources);
-  make_folder(folder);
+  const Waiting waiting("building: Verilator elaborates the design");
   const FileLock lock(folder / "lock");
   const bool is_kept =
       std::ranges::all_of(products(), [&](const std::string& name) { return is_sealed(folder / name); }) &&
@@ -215,6 +189,7 @@ Dump current_dump(Sources& sources) {
   for (auto& [id, file] : tree.files) file = unaliased(sources, file);
   // Verilator does not notice a full disk, so its dump counts as whole only now that it has been read.
   for (const std::string& name : is_kept ? Words{} : products()) seal(folder / name);
+  if (!is_kept) trim_cache();
   return {std::move(tree), read_file(folder / "warnings"), read_file(folder / "manifest"), read_file(folder / "probe")};
 }
 
@@ -239,7 +214,11 @@ Netlist elaborate(Sources& sources) {
   return netlist;
 }
 
-SyntaxTree syntax_tree_of(Sources& sources) { return std::move(current_dump(sources).tree); }
+SyntaxTree syntax_tree_of(Sources& sources, std::string* manifest) {
+  Dump dump = current_dump(sources);
+  if (manifest != nullptr) *manifest = dump.manifest;
+  return std::move(dump.tree);
+}
 
 void expect_unchanged(const Sources& sources, const Netlist& netlist) {
   const fs::path folder = folder_of(sources);

@@ -10,7 +10,7 @@ namespace bitexact {
 // lint code is one of a newer version. Refuses RTL that means something else in every simulator, such as two drivers.
 [[nodiscard]] Netlist elaborate(Sources& sources);
 // The tree behind that netlist, and nothing refused but what Verilator cannot read.
-[[nodiscard]] SyntaxTree syntax_tree_of(Sources& sources);
+[[nodiscard]] SyntaxTree syntax_tree_of(Sources& sources, std::string* manifest = nullptr);
 // Throws InputError if a file has changed since the netlist was made.
 void expect_unchanged(const Sources& sources, const Netlist& netlist);
 

@@ -11,8 +11,10 @@
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/dut/wrapper.hpp"
+#include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -21,20 +23,26 @@ using Words = std::vector<std::string>;
 
 constexpr int first_with_change_detection = 5050, first_with_sound_gates = 5052;
 constexpr const char* edits_revision = "9";  // Raise it with any change to the edits that make a text faithful.
+// What full optimisation costs and what it saves in a cycle both grow with the model, so it pays from a count of
+// cycles.
+constexpr std::uint64_t cycles_that_repay_optimising = 3'000'000;
 
 bool is_conservative(Build build) { return build == Build::conservative || build == Build::traced; }
 
 // These go before the user's arguments, since -O3 turns every optimisation on again.
 Words optimisations_for(Build build) {
   // With more statements to a gate, fewer values are stored between two uses.
-  if (!is_conservative(build)) return {"-O3", "--gate-stmts", "400"};
+  // The compiler's time grows faster than a function's length, and past this length its code gets slower too.
+  if (!is_conservative(build)) return {"-O3", "--gate-stmts", "400", "--output-split-cfuncs", "10000"};
   // -O0 would be safer still, but a large array then takes minutes and gigabytes.
-  return {"-fno-gate", "-fno-dfg",   "-fno-life",   "-fno-life-post", "-fno-subst",     "-fno-table",
-          "-fno-case", "-fno-split", "-fno-expand", "-fno-reorder",   "-fno-merge-cond"};
+  return {"-fno-gate", "-fno-dfg",   "-fno-life",   "-fno-life-post", "-fno-subst",      "-fno-table",
+          "-fno-case", "-fno-split", "-fno-expand", "-fno-reorder",   "-fno-merge-cond", "--output-split-cfuncs",
+          "10000"};
 }
 
 Words options_for(const Design& design, Build build) {
   Words options{"--cc", "--top-module", wrapper_module, "--no-skip-identical"};
+  options.insert(options.end(), {"--no-decoration", "--output-split", "2000"});  // Small files make even units.
   options.insert(options.end(), {"--x-initial", "unique", "--x-assign", "unique"});
   // The design's own warnings came out when it was elaborated; the wrapper's are of no interest.
   options.insert(options.end(), {"-Wno-lint", "-Wno-style", "-Wno-ENUMVALUE", "-Wno-BLKANDNBLK"});
@@ -67,7 +75,8 @@ bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
 
 // Leaves Verilator's C++ in `work`, and gives the model's notes.
 Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work) {
-  write_file(work / "bitexact.sv", wrapper);
+  // The C++ must not name this folder, or no object could be used again.
+  write_file(work / "bitexact.sv", "`line 1 \"bitexact.sv\" 0\n" + wrapper);
   SourceText text(design.sources, design.netlist.hazards->module_files, false);
   Words notes = make_faithful(text, *design.netlist.hazards);
   Words optimisations = optimisations_for(build);
@@ -87,24 +96,38 @@ Words verilate(const Design& design, Build build, const std::string& wrapper, co
   }
 }
 
-void compile(const Design& design, Build build, bool two_phases, const fs::path& work) {
+Optimisation compile(const Design& design, Build build, Optimisation level, bool two_phases, const fs::path& work) {
   const bool traced = build == Build::traced;
   Words addresses;
   for (const WrapperPort& port : port_list(design.binding, traced)) addresses.push_back("&model->" + port.name);
   const std::string model_class = read_file(work / "Vmodel.cpp");
   const auto calls = [&](const char* function) { return model_class.find(function) != std::string::npos; };
-  compile_model(
-      {.folder = work,
-       .defines = {fmt::format("-DVM_TRACE={:d}", traced), fmt::format("-DVM_TRACE_FST={:d}", traced),
-                   fmt::format("-DVM_COVERAGE={:d}", build == Build::coverage),
-                   fmt::format("-DBITEXACT_TWO_PHASES={:d}", two_phases),
-                   fmt::format("-DBITEXACT_HAS_EVAL={:d}", calls("root___eval(")),
-                   fmt::format("-DBITEXACT_HAS_REGIONS={:d}", calls("m_evalLoop") && calls("root___eval_react("))},
-       .glue = fmt::format("#define BITEXACT_PORTS {}\n#include \"glue.inc\"\n", join(addresses)),
-       .tuned = !is_conservative(build),
-       .link_words = compile_dpi(design.sources, work),
-       .link_folder = design.sources.folder,
-       .library = work / "model.so"});
+  const auto define = [](const char* name, bool value) { return fmt::format("#define {} {:d}\n", name, value); };
+  return compile_model({.folder = work,
+                        .prelude = define("VM_TRACE", traced) + define("VM_TRACE_FST", traced) +
+                                   define("VM_COVERAGE", build == Build::coverage),
+                        .headers = traced ? "#include \"verilated_fst_c.h\"\n" : "",
+                        .glue = define("BITEXACT_TWO_PHASES", two_phases) +
+                                define("BITEXACT_HAS_EVAL", calls("root___eval(")) +
+                                define("BITEXACT_HAS_REGIONS", calls("m_evalLoop") && calls("root___eval_react(")) +
+                                fmt::format("#define BITEXACT_PORTS {}\n#include \"glue.inc\"\n", join(addresses)),
+                        .level = level,
+                        .link_words = compile_dpi(design.sources, work),
+                        .link_folder = design.sources.folder,
+                        .library = work / "model.so"});
+}
+
+fs::path library_in(const fs::path& folder, Optimisation level) {
+  return folder / (level == Optimisation::quick ? "quick.so" : "model.so");
+}
+
+// A library that is optimised at least so much.
+std::optional<fs::path> cached_library(const fs::path& folder, Optimisation level) {
+  if (!is_sealed(folder / "notes")) return std::nullopt;
+  for (const Optimisation found : {Optimisation::full, level}) {
+    if (is_sealed(library_in(folder, found))) return library_in(folder, found);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -115,33 +138,36 @@ bool needs_two_phases(const Design& design) {
   return clock && !(clock->inverted ? netlist.falling_edge_only : netlist.rising_edge_only).contains(clock->bit.signal);
 }
 
-ModelLibrary build_model(const Design& design, Build build) {
+ModelLibrary build_model(const Design& design, Build build, std::uint64_t cycles) {
   const bool two_phases = is_conservative(build) || needs_two_phases(design);
   const std::string wrapper = wrapper_source(design, build == Build::traced, two_phases);
-  const fs::path folder =
-      cache_folder() / "models" /
-      digest_of(design.netlist.digest + dpi_digest(design.sources) + compiler_digest() + edits_revision +
-                join(optimisations_for(build)) + join(options_for(design, build)) + wrapper);
-  ModelLibrary library{.path = folder / "model.so", .build = build, .was_cached = true};
-  const auto is_whole = [&] { return is_sealed(library.path) && is_sealed(folder / "notes"); };
-  if (!is_whole()) {
-    make_folder(folder);
-    const FileLock lock(folder / "lock");
-    library.was_cached = is_whole();
-    if (!library.was_cached) {
-      const fs::path work = folder / "work";
-      fs::remove_all(work);
-      make_folder(work);
-      write_file(folder / "notes", join(verilate(design, build, wrapper, work), "\n"));
-      seal(folder / "notes");
-      compile(design, build, two_phases, work);
-      fs::rename(work / "model.so", library.path);
-      seal(library.path);
-      if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);
-    }
+  const fs::path folder = cache_entry(
+      Shelf::models, digest_of(design.netlist.digest + dpi_digest(design.sources) + compiler_digest() + edits_revision +
+                               join(optimisations_for(build)) + join(options_for(design, build)) + wrapper));
+  Optimisation level = cycles < cycles_that_repay_optimising ? Optimisation::quick : Optimisation::full;
+  if (is_conservative(build)) level = Optimisation::none;
+
+  std::optional<fs::path> path = cached_library(folder, level);
+  std::optional<FileLock> lock;
+  if (!path) {
+    lock.emplace(folder / "lock");
+    path = cached_library(folder, level);
   }
-  library.notes = split(read_file(folder / "notes"), "\n");
-  return library;
+  const bool was_cached = path.has_value();
+  if (!was_cached) {
+    const Waiting waiting("building: Verilator writes the model");
+    const fs::path work = folder / "work";
+    fs::remove_all(work);
+    make_folder(work);
+    write_file(folder / "notes", join(verilate(design, build, wrapper, work), "\n"));
+    seal(folder / "notes");
+    path = library_in(folder, compile(design, build, level, two_phases, work));
+    fs::rename(work / "model.so", *path);
+    seal(*path);
+    if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);
+    trim_cache();
+  }
+  return {.path = *path, .build = build, .was_cached = was_cached, .notes = split(read_file(folder / "notes"), "\n")};
 }
 
 const ModelInterface& load_model(const Design& design, const ModelLibrary& library) {

@@ -22,8 +22,13 @@ struct ModelLibrary {
   std::vector<std::string> notes;  // Sentences on what of the RTL the model leaves out.
 };
 
-// One library serves every contract, latency and tie that leaves the ports and their lanes as they are.
-[[nodiscard]] ModelLibrary build_model(const Design& design, Build build = Build::fast);
+inline constexpr std::uint64_t many_cycles = UINT64_MAX;
+
+// One library serves every contract, latency and tie that leaves the ports and their lanes as they are. `cycles` is
+// about how long it will run, and decides only how hard the C++ compiler works: the C++ is the same, and so is every
+// result.
+[[nodiscard]] ModelLibrary build_model(const Design& design, Build build = Build::fast,
+                                       std::uint64_t cycles = many_cycles);
 
 // Whether the design uses its clock as more than one edge: as a level, in a gate, or on both edges.
 [[nodiscard]] bool needs_two_phases(const Design& design);

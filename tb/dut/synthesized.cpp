@@ -3,15 +3,20 @@
 #include <regex>
 
 #include "tb/dut/elaborate.hpp"
+#include "tb/dut/manifest.hpp"
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/meaning/live_logic.hpp"
 #include "tb/dut/meaning/source_text.hpp"
+#include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
+#include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 
 namespace bitexact {
 namespace {
+
+using Words = std::vector<std::string>;
 
 constexpr const char* revision = "3";  // Raise it with any change to how the text is made or compared.
 constexpr std::size_t longest_pragma = 200;
@@ -145,27 +150,83 @@ Sources for_synthesis(Sources sources, const SourceText& simulated, bool as_veri
   return sources;
 }
 
-// Writes the text to `folder`. Nothing if its logic is the simulated one's.
-std::optional<Sources> differing_text(const Design& design, bool as_verilator, const fs::path& folder) {
-  const fs::path path = folder / (as_verilator ? "under_verilator.sv" : "synthesized.sv");
-  const fs::path same = fs::path(path).replace_extension(".same");
-  if (fs::exists(same)) return std::nullopt;
+// What came of comparing the two texts. It holds while the design is the same and the manifest is current, since the
+// text for synthesis may read files of its own.
+struct Comparison {
+  std::optional<Sources> differing;  // Nothing if the logic is the same.
+  std::optional<std::string> manifest;
+};
 
+void store_comparison(const Comparison& comparison, const fs::path& file) {
+  if (!comparison.manifest) return;
+  Value stored = Value::table({{"manifest", *comparison.manifest}});
+  if (const std::optional<Sources>& sources = comparison.differing) {
+    const auto texts = [](const auto& items) { return Value::list_of(Words(items.begin(), items.end())); };
+    stored.set("files", texts(sources->files));
+    stored.set("include_dirs", texts(sources->include_dirs));
+    stored.set("defines", texts(sources->defines));
+    stored.set("verilator_args", texts(sources->verilator_args));
+  }
+  write_file(file, to_json(stored));
+  seal(file);
+}
+
+std::optional<Comparison> stored_comparison(Sources sources, const fs::path& file) {
+  if (!is_sealed(file)) return std::nullopt;
+  const Value stored = read_json(file);
+  if (!is_current(stored.at("manifest").text())) return std::nullopt;
+  if (stored.find("files") == nullptr) return Comparison{};
+  const auto restore = [&](auto& items, const char* key) {
+    items.clear();
+    for (const Value& item : stored.at(key).items()) items.emplace_back(item.text());
+  };
+  restore(sources.files, "files");
+  restore(sources.include_dirs, "include_dirs");
+  restore(sources.defines, "defines");
+  restore(sources.verilator_args, "verilator_args");
+  sources.library_files.clear();
+  return Comparison{.differing = std::move(sources)};
+}
+
+// Writes the text to `path` if it differs.
+Comparison compare_texts(const Design& design, bool as_verilator, const fs::path& path) {
+  const fs::path folder = path.parent_path();
   const std::set<fs::path>& files = design.netlist.hazards->module_files;
   SourceText simulated_text(design.sources, files, false);
-  SourceText text(for_synthesis(design.sources, simulated_text, as_verilator, folder), files, true);
-  const std::string tokens = remove_skipped(text, true);
-  if (tokens != remove_skipped(simulated_text, false)) {
-    Sources saved = text.save(path);
-    Sources simulated = design.sources;
-    const SyntaxTree tree = syntax_tree_of(saved), simulated_tree = syntax_tree_of(simulated);
-    // A probe has no outputs, so nothing under it would count as live.
-    const bool is_probed = !design.netlist.interfaces.empty() || !design.netlist.extra_tops.empty();
-    if (is_probed || LiveLogic(tree).digest() != LiveLogic(simulated_tree).digest()) return saved;
+  const Sources sources = for_synthesis(design.sources, simulated_text, as_verilator, folder);
+  write_file(folder / "started", "");
+  SourceText text(sources, files, true);
+  std::set<fs::path> read;
+  for (const fs::path& file : text.files()) {
+    if (!file.string().starts_with(folder.string())) read.insert(design.sources.folder / file);
   }
-  expect_unchanged(design.sources, design.netlist);
-  write_file(same, "");
-  return std::nullopt;
+  Comparison comparison{.manifest = manifest_of(design.sources, read, fs::last_write_time(folder / "started"))};
+  if (remove_skipped(text, true) == remove_skipped(simulated_text, false)) return comparison;
+
+  Sources saved = text.save(path);
+  Sources simulated = design.sources;
+  std::string elaborated_files;
+  const SyntaxTree tree = syntax_tree_of(saved, &elaborated_files), simulated_tree = syntax_tree_of(simulated);
+  if (comparison.manifest) *comparison.manifest += elaborated_files;
+  // A probe has no outputs, so nothing under it would count as live.
+  const bool is_probed = !design.netlist.interfaces.empty() || !design.netlist.extra_tops.empty();
+  if (is_probed || LiveLogic(tree).digest() != LiveLogic(simulated_tree).digest())
+    comparison.differing = std::move(saved);
+  return comparison;
+}
+
+// Nothing if its logic is the simulated one's.
+std::optional<Sources> differing_text(const Design& design, bool as_verilator, const fs::path& folder) {
+  const fs::path path = folder / (as_verilator ? "under_verilator.sv" : "synthesized.sv");
+  const fs::path record = fs::path(path).replace_extension(".json");
+  std::optional<Comparison> comparison = stored_comparison(design.sources, record);
+  if (!comparison) {
+    comparison = compare_texts(design, as_verilator, path);
+    expect_unchanged(design.sources, design.netlist);
+    store_comparison(*comparison, record);
+    trim_cache();
+  }
+  return comparison->differing;
 }
 
 }  // namespace
@@ -179,8 +240,7 @@ Sources save_synthesized_text(const Design& design, const fs::path& path) {
 }
 
 Synthesized synthesized(const Design& design) {
-  const fs::path folder = cache_folder() / "texts" / digest_of(design.netlist.digest + revision);
-  make_folder(folder);
+  const fs::path folder = cache_entry(Shelf::texts, digest_of(design.netlist.digest + revision));
   const FileLock lock(folder / "lock");
   Synthesized result;
   // What only other tools read is often beyond Verilator. SYNTHESIS alone may still change what it can read.

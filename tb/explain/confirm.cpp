@@ -4,6 +4,7 @@
 #include "tb/dut/verilator.hpp"
 #include "tb/explain/investigate.hpp"
 #include "tb/sim/workers.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -39,10 +40,13 @@ int failing_power_ups(const Design& design, const ModelLibrary& library, Scenari
 // Only a failure that comes from most power-ups, and is not there in the second build, is the simulator's.
 Confirmed confirmed_on_one_text(std::shared_ptr<const Design> design, const Trial& trial, const Builds& builds) {
   Confirmed first{.design = std::move(design)};
-  first.library = build_model(*first.design, builds.first);
+  first.library = build_model(*first.design, builds.first, builds.cycles);
   first.record = trial(*first.design, first.library);
   if (!first.record.finding || !first.record.finding->wrong_vector.empty()) return first;
   const Finding& finding = *first.record.finding;
+  if (finding.case_number > 0)
+    Waiting::announce(
+        fmt::format("checking: case {} has failed; a second build must show it too", finding.case_number));
   Confirmed second{.design = first.design, .library = build_model(*first.design, builds.second)};
   if (fails_on(*first.design, second.library, finding)) return first;
 
@@ -70,6 +74,7 @@ void add_notes(RunRecord& record, const std::vector<std::string>& notes) {
 }  // namespace
 
 Confirmed confirmed_run(const Design& design, const Trial& trial, const Builds& builds) {
+  const Errand comparing_texts([&] { std::ignore = synthesized(design); });
   Confirmed simulated = confirmed_on_one_text(std::make_shared<const Design>(design), trial, builds);
   add_notes(simulated.record, simulated.library.notes);
   if (simulated.record.finding) return simulated;
@@ -93,7 +98,8 @@ Confirmed confirmed_run(const Design& design, const Trial& trial, const Builds& 
   return simulated;
 }
 
-Confirmed confirmed_check(const Design& design, const RunOptions& options, const Builds& builds) {
+Confirmed confirmed_check(const Design& design, const RunOptions& options, Builds builds) {
+  builds.cycles = likely_cycles(design, options);
   const auto trial = [&](const Design& text, const ModelLibrary& library) {
     return run_stimulus(text, library, options);
   };

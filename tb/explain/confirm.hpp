@@ -14,6 +14,7 @@ using Trial = std::function<RunRecord(const Design&, const ModelLibrary&)>;
 struct Builds {
   Build first = Build::fast;
   Build second = Build::conservative;  // Make it traced if a failure will get a waveform, which saves a third.
+  std::uint64_t cycles = many_cycles;  // About how long the trial is.
 };
 
 // The run that decides. Its record's notes say what else was run, and what could not be.
@@ -25,6 +26,6 @@ struct Confirmed {
 
 [[nodiscard]] Confirmed confirmed_run(const Design& design, const Trial& trial, const Builds& builds = {});
 // With the stimulus of `check`. The options must outlive the result.
-[[nodiscard]] Confirmed confirmed_check(const Design& design, const RunOptions& options, const Builds& builds = {});
+[[nodiscard]] Confirmed confirmed_check(const Design& design, const RunOptions& options, Builds builds = {});
 
 }  // namespace bitexact

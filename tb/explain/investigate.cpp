@@ -46,7 +46,7 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   if (!failure.behaves_as.entries().empty()) {
     // The diagnosis tried a short run. What is printed must pass the whole of one.
     const auto changed = with_keys(design, failure.behaves_as);
-    const RunOptions fresh{.seed = options.seed + 1, .jobs = processor_count(), .stop_at_first = true};
+    const RunOptions fresh{.seed = options.seed + 1, .jobs = job_limit(), .stop_at_first = true};
     if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
   }
   if (options.shrink && failure.behaves_as.entries().empty() && finding.wrong_vector.empty() &&

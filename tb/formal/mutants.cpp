@@ -7,6 +7,7 @@
 
 #include "tb/dut/elaborate.hpp"
 #include "tb/formal/circuit.hpp"
+#include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 
 namespace bitexact::formal {
@@ -118,8 +119,7 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
 
   // Under a name that follows from its content, the same netlist finds its model in the cache.
   const std::string netlist = read_file(flat.folder() / "mutants.v");
-  const fs::path file = cache_folder() / "mutants" / digest_of(netlist) / "mutants.v";
-  make_folder(file.parent_path());
+  const fs::path file = cache_entry(Shelf::mutants, digest_of(netlist)) / "mutants.v";
   if (!fs::exists(file)) write_file(file, netlist);
   design_.sources = {.folder = file.parent_path(),
                      .top = flat_module,

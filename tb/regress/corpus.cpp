@@ -22,7 +22,7 @@ std::vector<fs::path> keep_failures(const std::vector<JudgedRun>& runs, const fs
     design.set("relative_path", path);
     file.document.set("design", design);
 
-    const std::string text = to_json(file.document, 1) + "\n";
+    const std::string text = case_file_text(file.document);
     const fs::path copy = corpus / fmt::format("{}-{}.json", file_name_for(run.name), digest_of(text).substr(0, 8));
     if (fs::exists(copy)) continue;
     write_file(copy, text);

@@ -1,6 +1,7 @@
 #include "tb/run/case_file.hpp"
 
 #include "tb/dut/elaborate.hpp"
+#include "tb/support/folded_json.hpp"
 
 namespace bitexact {
 namespace {
@@ -123,7 +124,7 @@ Case read_case(const Value& value, const Contract& contract) {
 
 Value segment_value(const Contract& contract, const Segment& segment) {
   Value cases = Value::list(), stalls = Value::table();
-  for (const Case& tile : segment.cases) cases.push_back(case_value(contract, tile));
+  for (const Case& tile : segment.cases) cases.push_back(folded(case_value(contract, tile)));
   for (const auto& [name, bit] : stall_signals()) {
     Value cycles = Value::list();
     for (std::size_t cycle = 0; cycle < segment.timing.stalls.size(); ++cycle) {
@@ -147,7 +148,9 @@ Value segment_value(const Contract& contract, const Segment& segment) {
 Segment read_segment(const Value& value, const Contract& contract) {
   value.allow_only({"stalls", "stalls_repeat_after", "reset_after", "pauses", "waits_for_valid", "laps", "cases"});
   Segment segment;
-  for (const Value& tile : value.at("cases").items()) segment.cases.push_back(read_case(tile, contract));
+  for (const Value& tile : value.at("cases").items())
+    segment.cases.push_back(
+        read_case(tile.is(Value::Kind::text) ? parse_json(tile.text(), tile.place.file) : tile, contract));
   if (segment.cases.empty()) value.refuse("a segment has no cases", "remove it");
   Timing& timing = segment.timing;
   timing.reset_after = static_cast<int>(value.at("reset_after").integer(0, most_stall_cycles));
@@ -207,11 +210,13 @@ std::string case_file_text(const Design& design, const Scenario& scenario, const
   Value document = Value::table({{"format", format_name}, {"version", format_version}, {"design", source}});
   const Value played = scenario_value(design.contract, scenario);
   for (const Value& entry : played.entries()) document.set(entry.key, entry);
-  return to_json(document, 1) + "\n";
+  return case_file_text(document);
 }
 
+std::string case_file_text(const Value& document) { return unfolded_json(document, "cases", 1) + "\n"; }
+
 CaseFile read_case_file(const fs::path& path) {
-  CaseFile file{.document = read_json(path)};
+  CaseFile file{.document = read_folded_json(path, "cases")};
   const Value& document = file.document;
   const Value* format = document.is(Value::Kind::table) ? document.find("format") : nullptr;
   if (format == nullptr || format->text() != format_name)

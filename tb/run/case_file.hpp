@@ -9,11 +9,12 @@ namespace bitexact {
 struct CaseFile {
   fs::path design;
   Overrides overrides;
-  Value document;
+  Value document;  // Its cases are folded, and so are those of scenario_value().
 };
 
 // The design's path is stored both whole and relative to `folder`, so that either can move.
 [[nodiscard]] std::string case_file_text(const Design& design, const Scenario& scenario, const fs::path& folder);
+[[nodiscard]] std::string case_file_text(const Value& document);
 [[nodiscard]] CaseFile read_case_file(const fs::path& path);
 
 [[nodiscard]] Value scenario_value(const Contract& contract, const Scenario& scenario);

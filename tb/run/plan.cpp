@@ -1,5 +1,6 @@
 #include "tb/run/plan.hpp"
 
+#include "tb/dut/model.hpp"
 #include "tb/run/stalls.hpp"
 #include "tb/sim/packing.hpp"
 #include "tb/stimulus/spread.hpp"
@@ -32,12 +33,36 @@ std::uint64_t usual_beats(const Design& design) {
   return beats;
 }
 
-std::uint64_t default_random_cases(const Design& design) {
-  const std::uint64_t products = usual_terms(design.contract) * design.contract.lanes();
+// Of a module and of all the instances below it.
+std::uint64_t signals_under(const Netlist& netlist, const std::string& name,
+                            std::map<std::string, std::uint64_t>& known) {
+  const auto module = netlist.modules.find(name);
+  if (module == netlist.modules.end() || known.contains(name)) return known[name];
+  known[name] = 0;
+  std::uint64_t count = module->second.signals.size();
+  for (const auto& [instance, inner] : module->second.instances) count += signals_under(netlist, inner, known);
+  return known[name] = count;
+}
+
+// The random cases get a fixed amount of work, counted in MACs. Most cells of a systolic array are idle in most cycles,
+// and cost as much then. So a case counts for at least as many MACs as the design has cells, times its cycles, where a
+// cell is sixteen signals.
+std::uint64_t default_random_cases(const Design& design, std::uint64_t period = 1) {
+  constexpr std::uint64_t fewest_cases = 32, most_cases = 200'000, most_macs = 750'000'000, most_results = 12'000'000;
+  constexpr std::uint64_t signals_per_cell = 16;
+  std::map<std::string, std::uint64_t> known;
+  const std::uint64_t cells = signals_under(design.netlist, design.netlist.top, known) / signals_per_cell;
+  const std::uint64_t lanes = design.contract.lanes(), beats = usual_beats(design);
+  const std::uint64_t macs = std::max(usual_terms(design.contract) * lanes, cells * std::max(beats, period));
   // A large array is given longer: its directed cases alone take a while.
-  const std::uint64_t lanes = design.contract.lanes(), cycles = lanes >= 64 ? 3'000'000 : 1'000'000;
-  return std::max<std::uint64_t>(
-      32, std::min({std::uint64_t{200'000}, cycles / usual_beats(design), 750'000'000 / products, 12'000'000 / lanes}));
+  const std::uint64_t most_beats = lanes >= 64 ? 3'000'000 : 1'000'000;
+  return std::max(fewest_cases, std::min({most_cases, most_beats / beats, most_macs / macs, most_results / lanes}));
+}
+
+// Those who ask for more random cases than usual get longer runs, and those who ask for far fewer get fewer drills.
+PacingOptions pacing_options(const Design& design, const RunOptions& options) {
+  const std::uint64_t usual = default_random_cases(design), asked = options.cases.value_or(usual);
+  return {.may_stall = options.stalls != 0, .brief = asked<usual / 8, .least_run = asked> usual ? asked : 0};
 }
 
 // Parts `from` to `from + count - 1` of `total` cases.
@@ -58,14 +83,25 @@ std::shared_ptr<Stimulus> stimulus_for(const Design& design, std::uint64_t seed)
   return Stimulus::of(design.contract, design.binding.results(), seed);
 }
 
+std::uint64_t likely_cycles(const Design& design, const RunOptions& options) {
+  if (options.seconds) return many_cycles;
+  const std::uint64_t cases = std::min<std::uint64_t>(options.cases.value_or(default_random_cases(design)), UINT32_MAX);
+  // Stalls add about half, and the directed cases and timings come to a few times the long runs.
+  std::uint64_t cycles = cases * usual_beats(design) * 3 / 2;
+  if (!has_drills(design, options)) return cycles;
+  const Pace pace = likely_pace(design);
+  for (const Drill& drill : long_runs(design, pace, pacing_options(design, options)))
+    cycles += 2 * drill.length() * pace.period;
+  return cycles;
+}
+
 Plan::Plan(const Design& design, const RunOptions& options)
     : design_(design),
       options_(options),
       stimulus_(stimulus_for(design, options.seed)),
       sweep_(design.contract, design.binding.free_running()),
       batch_(design.contract, host_for(design)),
-      history_(design.contract.formula->has_history() ? design.contract.max_terms() - 1 : 0),
-      random_cases_(options.cases.value_or(options.seconds ? UINT64_MAX / 2 : default_random_cases(design))) {
+      history_(design.contract.formula->has_history() ? design.contract.max_terms() - 1 : 0) {
   const Contract& contract = design.contract;
   const std::size_t bytes_per_case =
       5 * usual_terms(contract) * (contract.rows + contract.cols) + std::size_t{64} * contract.lanes();
@@ -87,12 +123,10 @@ void Plan::close(const std::vector<std::size_t>& open_goals) {
 
 void Plan::set_pace(const Pace& pace) {
   pace_ = pace;
+  random_cases_ =
+      options_.cases.value_or(options_.seconds ? UINT64_MAX / 2 : default_random_cases(design_, pace.period));
   if (!has_drills(design_, options_)) return;
-  // Those who ask for more random cases than usual get longer runs, and those who ask for far fewer get fewer drills.
-  const std::uint64_t usual = default_random_cases(design_);
-  const PacingOptions pacing{
-      .may_stall = options_.stalls != 0,
-      .brief = random_cases_<usual / 8, .least_run = options_.cases> usual ? *options_.cases : 0};
+  const PacingOptions pacing = pacing_options(design_, options_);
   Random random(options_.seed, UINT64_MAX / 2);
   measuring_ = measuring_drills(design_);
   long_runs_ = long_runs(design_, pace, pacing);

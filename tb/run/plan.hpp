@@ -58,6 +58,9 @@ struct Episode {
 
 [[nodiscard]] std::shared_ptr<Stimulus> stimulus_for(const Design& design, std::uint64_t seed);
 
+// About how many cycles a run will take if it passes.
+[[nodiscard]] std::uint64_t likely_cycles(const Design& design, const RunOptions& options);
+
 // The design and the options must outlive it.
 class Plan {
  public:
@@ -73,9 +76,10 @@ class Plan {
   // Cases through all laps.
   [[nodiscard]] std::uint64_t length(const Part& part) const;
 
-  // Sizes the long runs and the pacing phase. Until then they follow likely_pace().
+  // Sizes the long runs, the pacing phase and the random one. Until then they follow likely_pace().
   void set_pace(const Pace& pace);
   [[nodiscard]] const Pace& pace() const { return pace_; }
+  [[nodiscard]] std::uint64_t random_cases() const { return random_cases_; }
 
   [[nodiscard]] Goals& goals() const { return stimulus_->goals; }
   // Gives the closing phase a case for each of these goals that has one.

@@ -5,6 +5,7 @@
 #include "tb/run/episode.hpp"
 #include "tb/run/timing_goals.hpp"
 #include "tb/sim/workers.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
@@ -24,6 +25,7 @@ class Runner {
   }
 
   RunRecord run() {
+    const Waiting waiting("checking: the directed cases");
     if (options_.vectors) record_.vectors = {.rows = options_.vectors->size()};
     run_phase(Phase::directed);
     if (!record_.finding && !options_.uniform) {
@@ -101,12 +103,21 @@ class Runner {
       for (const std::size_t goal : report.goals_hit)
         record_.goals[goal] = {.name = record_.goals[goal].name, .status = Status::hit};
       add(plan_->episode(phase, index), report);
+      show_progress(phase);
       return !report.failure || !(report.failure->fault || stop_at_mismatch);
     };
     if (const auto death =
             run_jobs(Jobs<EpisodeReport>{.start = start_worker, .done = add_report, .workers = options_.jobs})) {
       add(plan_->episode(phase, death->job), {.failure = EpisodeReport::Failure::of(death->part, death->fault)});
     }
+  }
+
+  void show_progress(Phase phase) const {
+    const std::string done = counted(record_.tally.cases, "case");
+    if (phase != Phase::random) return Waiting::update(fmt::format("checking: {}, directed so far", done));
+    const double of_cases = static_cast<double>(record_.random_cases) / static_cast<double>(plan_->random_cases() + 1);
+    const double of_time = options_.seconds ? (seconds_now() - start_) / *options_.seconds : 0;
+    Waiting::update("checking: " + done, std::min(std::max(of_cases, of_time), 1.0));
   }
 
   [[nodiscard]] bool is_out_of_time() const { return options_.seconds && seconds_now() - start_ > *options_.seconds; }

@@ -88,6 +88,7 @@ Bench::Bench(const Design& design, const ModelInterface& model)
 
 void Bench::power_up(int seed) {
   event_.kind = ModelEvent::none;
+  pulse->is_powering_up = true;
   const InModel in_model;
   // Verilator's generator is linear in its seed, so under small seeds some bits would always power up the same way.
   const int mixed = seed <= 0 ? seed : static_cast<int>(Random(seed).next() >> 34) + 1;
@@ -103,6 +104,7 @@ void Bench::power_up(int seed) {
   for (const Channel& input : design_.binding.inputs) (input.configuration ? configuration++ : source++)->connect(port);
   for (Sink& sink : sinks_) sink.connect(port);
   model_.start();
+  pulse->is_powering_up = false;
   age_ = 0;
   seed_ = seed;
   needs_reset_ = true;

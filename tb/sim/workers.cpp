@@ -12,12 +12,15 @@
 #include <map>
 #include <memory>
 
+#include "tb/support/progress.hpp"
+
 namespace bitexact {
 namespace {
 
 // One step of a model that takes this long is taken never to end. Processor time does not count a busy machine against
 // it.
 constexpr double longest_step_cpu_seconds = 2, longest_step_seconds = 60;
+constexpr double steps_in_power_up = 30;  // Initial blocks may work out tables or fill large memories.
 constexpr int most_workers = 1024;
 
 Pulse own_pulse;
@@ -131,7 +134,9 @@ class Worker {
       cpu_since_ = cpu_seconds(child_.pid());
       return false;
     }
-    return cpu_seconds(child_.pid()) - cpu_since_ > longest_step_cpu_seconds || waited_ > longest_step_seconds;
+    const double allowed = pulse_.is_powering_up ? steps_in_power_up : 1;
+    return cpu_seconds(child_.pid()) - cpu_since_ > allowed * longest_step_cpu_seconds ||
+           waited_ > allowed * longest_step_seconds;
   }
 
   std::optional<WorkerDeath> end(bool stuck) {
@@ -143,7 +148,9 @@ class Worker {
     if (!in_model) throw std::runtime_error(fmt::format("a worker process ended outside the design ({})", how));
     const ProtocolFault fault =
         stuck ? ProtocolFault{ProtocolFault::Kind::endless,
-                              "One clock cycle never ended: the design is in an endless loop.", pulse_.cases_started}
+                              fmt::format("{} never ended: the design is in an endless loop.",
+                                          pulse_.is_powering_up ? "The power-up" : "One clock cycle"),
+                              pulse_.cases_started}
               : ProtocolFault{ProtocolFault::Kind::crash, fmt::format("The design crashed the simulation ({}).", how),
                               pulse_.cases_started};
     return WorkerDeath{fault, pulse_.job, pulse_.part};
@@ -181,6 +188,7 @@ std::optional<WorkerDeath> run_jobs(const Jobs<Value>& jobs) {
     std::vector<pollfd> pipes;
     for (const Worker& worker : workers) pipes.push_back({worker.pipe(), POLLIN, 0});
     poll(pipes.data(), pipes.size(), 100);
+    Waiting::refresh();
     auto worker = workers.begin();
     for (const pollfd& pipe : pipes) {
       const bool ended = pipe.revents != 0 && !worker->receive(results),

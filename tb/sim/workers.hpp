@@ -14,6 +14,7 @@ namespace bitexact {
 // Memory that a worker shares with its parent, which can read it after the worker has died.
 struct alignas(64) Pulse {
   volatile std::uint64_t steps = 0;  // Odd while the model runs.
+  volatile bool is_powering_up = false;
   volatile std::size_t cases_started = 0;
   volatile std::size_t job = 0, part = 0;  // For the worker to say what it is doing.
 };

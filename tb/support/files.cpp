@@ -15,12 +15,6 @@
 namespace bitexact {
 namespace {
 
-[[noreturn]] void cannot_write(const fs::path& path, const std::string& reason) {
-  throw InputError(fmt::format("cannot write '{}': {}", shown(path), reason),
-                   "free some space or choose a folder that you may write to (--out for results, BITEXACT_CACHE for "
-                   "the cache)");
-}
-
 fs::path from_environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr || *value == '\0' ? fs::path() : fs::absolute(value);
@@ -48,6 +42,12 @@ const std::string& machine_tag() {
 }
 
 }  // namespace
+
+void cannot_write(const fs::path& path, const std::string& reason) {
+  throw InputError(fmt::format("cannot write '{}': {}", shown(path), reason),
+                   "free some space or choose a folder that you may write to (--out for results, BITEXACT_CACHE for "
+                   "the cache)");
+}
 
 std::string read_file(const fs::path& path, std::size_t limit, const Place& asked_at) {
   std::ifstream file(path, std::ios::binary);

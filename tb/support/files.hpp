@@ -20,6 +20,7 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 // Either the whole text is there afterwards, or the file is as it was and InputError is thrown.
 void write_file(const fs::path& path, std::string_view text);
 void make_folder(const fs::path& path);
+[[noreturn]] void cannot_write(const fs::path& path, const std::string& reason);
 
 // Waits for an exclusive lock on `path`, and holds it until it is destroyed or the process ends.
 class FileLock {

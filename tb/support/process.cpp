@@ -15,24 +15,32 @@
 #include <list>
 
 #include "tb/support/error.hpp"
+#include "tb/support/progress.hpp"
 
 namespace bitexact {
 namespace {
 
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-constexpr int signal_base = 128;
+constexpr int signal_base = 128, cannot_execute = 127;
 
 // The process groups that a signal handler must take down; 0 is a free slot.
 std::array<std::atomic<pid_t>, 4096> groups;
 
-// A child may be another bitexact with groups of its own, so it first gets the chance to end those.
-void end_group(pid_t group) {
-  killpg(group, SIGTERM);
+int exit_status(int status) { return WIFSIGNALED(status) ? signal_base + WTERMSIG(status) : WEXITSTATUS(status); }
+
+// For half a second at most.
+void await_end(pid_t child) {
   siginfo_t ended{};
   for (int waited = 0; waited < 500; ++waited) {
-    if (waitid(P_PID, group, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) break;
+    if (waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) break;
     usleep(1000);
   }
+}
+
+// A child may have groups of its own, so it first gets the chance to end those.
+void end_group(pid_t group) {
+  killpg(group, SIGTERM);
+  await_end(group);
   killpg(group, SIGKILL);
 }
 
@@ -85,8 +93,37 @@ int execute(const Command& command, int pipe) {
   for (const std::string& variable : command.environment) putenv(const_cast<char*>(variable.c_str()));
   if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execvp(words[0], words.data());
   fmt::print(stderr, "cannot run {}: {}\n", command.words[0], std::strerror(errno));
-  return 127;
+  return cannot_execute;
 }
+
+// The kernel tells only our own children that we were killed, and a compiler's driver does not pass that on. So each
+// program runs under a keeper, which then ends their whole process group. A program gets a moment to end by itself,
+// since it may be another bitexact, with groups of its own.
+int execute_and_keep(const Command& command, int pipe) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGTERM);
+  sigaddset(&awaited, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t program = fork();
+  if (program == 0) {
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    _exit(execute(command, pipe));
+  }
+  if (program < 0) return cannot_execute;
+  closefrom(0);  // Among them are our locks.
+  int status = 0;
+  while (waitpid(program, &status, WNOHANG) == 0) {
+    if (sigwaitinfo(&awaited, nullptr) != SIGTERM) continue;
+    killpg(0, SIGTERM);
+    await_end(program);
+    killpg(0, SIGKILL);
+  }
+  return exit_status(status);
+}
+
+int chosen_job_limit = 0;
 
 }  // namespace
 
@@ -135,8 +172,21 @@ int Child::wait() {
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   replace_group(pid_, 0);
-  status_ = WIFSIGNALED(status) ? signal_base + WTERMSIG(status) : WEXITSTATUS(status);
+  status_ = exit_status(status);
   return *status_;
+}
+
+Errand::Errand(const std::function<void()>& work) {
+  if (job_limit() == 1) return;
+  child_.emplace([&](int) {
+    try {
+      limit_jobs(1);
+      work();
+    } catch (const std::exception&) {
+      return 1;
+    }
+    return 0;
+  });
 }
 
 Finished run_command(const Command& command) {
@@ -149,7 +199,7 @@ void run_commands(const std::vector<Command>& commands, int jobs,
                   const std::function<void(std::size_t, Finished)>& done) {
   struct Running {
     Running(const Command& command, std::size_t position)
-        : child([&](int pipe) { return execute(command, pipe); }),
+        : child([&](int pipe) { return execute_and_keep(command, pipe); }),
           index(position),
           deadline(command.seconds > 0 ? start + command.seconds : 0) {}
     Child child;
@@ -164,6 +214,7 @@ void run_commands(const std::vector<Command>& commands, int jobs,
     std::vector<pollfd> pipes;
     for (const Running& one : running) pipes.push_back({one.child.pipe(), POLLIN, 0});
     poll(pipes.data(), pipes.size(), 100);
+    Waiting::refresh();
     auto one = running.begin();
     for (const pollfd& pipe : pipes) {
       const bool ended = pipe.revents != 0 && !one->child.read_into(one->finished.output);
@@ -200,6 +251,10 @@ int processor_count() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
+
+void limit_jobs(int jobs) { chosen_job_limit = jobs; }
+
+int job_limit() { return chosen_job_limit > 0 ? chosen_job_limit : processor_count(); }
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

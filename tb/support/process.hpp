@@ -1,4 +1,4 @@
-// Child processes. None of them outlives the program, also after Ctrl-C.
+// Child processes. None of them outlives the program, also if that is killed.
 #pragma once
 
 #include <sys/types.h>
@@ -35,6 +35,16 @@ class Child {
   std::optional<int> status_;
 };
 
+// Work whose only product is in the cache, done ahead on a spare processor. Whoever needs the product still asks for it
+// in the usual way, and so meets any error. With one job it is not started, and destroying it abandons it.
+class Errand {
+ public:
+  explicit Errand(const std::function<void()>& work);
+
+ private:
+  std::optional<Child> child_;
+};
+
 struct Command {
   std::vector<std::string> words;        // No shell sees them. The first is looked up in PATH.
   fs::path folder;                       // Empty: ours.
@@ -59,6 +69,9 @@ void run_commands(const std::vector<Command>& commands, int jobs,
 [[nodiscard]] fs::path need_program(const std::string& name);
 // The processors that this process may use.
 [[nodiscard]] int processor_count();
+// How many processes may work at a time: what --jobs says, or else one for each processor.
+void limit_jobs(int jobs);
+[[nodiscard]] int job_limit();
 [[nodiscard]] double seconds_now();
 
 }  // namespace bitexact

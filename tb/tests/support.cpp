@@ -28,7 +28,14 @@ Run Workspace::run(const Words& arguments, const Words& environment) const {
   Command command{{program()}, path(), environment, 600};
   command.words.insert(command.words.end(), arguments.begin(), arguments.end());
   Finished finished = run_command(command);
-  return {finished.status, std::move(finished.output)};
+  // Whether a run lasts long enough to show its progress depends on the machine.
+  std::string output;
+  for (std::string_view rest = finished.output; !rest.empty();) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    if (!line.starts_with("building: ") && !line.starts_with("checking: ")) output += line;
+    rest.remove_prefix(line.size());
+  }
+  return {finished.status, std::move(output)};
 }
 
 Run Workspace::run_for_result(Words arguments) const {
