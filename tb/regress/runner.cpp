@@ -9,6 +9,8 @@
 namespace bitexact {
 namespace {
 
+constexpr double free_writing_seconds = 0.5, share_of_writing = 0.05;
+
 std::string command_line_of(const PlannedRun& run) {
   std::string line = "bitexact";
   for (const std::string& word : run.words) line += " " + shell_word(word);
@@ -58,7 +60,8 @@ SuiteResult run_suite(const Suite& suite, const SuiteOptions& options, ResultsFo
   }
 
   std::size_t ended = 0;
-  double next_write = 0;
+  const double started = seconds_now();
+  double seconds_writing = 0;
   run_commands(commands, options.jobs, [&](std::size_t index, const Finished& finished) {
     const fs::path own_folder = folder_of(*plans[index]);
     JudgedRun& run = result.runs[index];
@@ -66,12 +69,11 @@ SuiteResult run_suite(const Suite& suite, const SuiteOptions& options, ResultsFo
     run.command = command_line_of(*plans[index]);
     ResultsFolder(own_folder).write("output.txt", finished.output);
 
-    // Reports that are slow to write, as those of thousands of runs are, get a tenth of the time at most.
-    const double start = seconds_now();
-    if (++ended == plans.size() || start >= next_write) {
+    // The reports have every run so far, so in a suite of many short runs they are not written after each.
+    const double now = seconds_now();
+    if (++ended == plans.size() || seconds_writing <= free_writing_seconds + share_of_writing * (now - started)) {
       write_suite_result(folder, result);
-      const double cost = seconds_now() - start;
-      next_write = cost < 0.5 ? 0 : start + 10 * cost;
+      seconds_writing += seconds_now() - now;
     }
     const std::string total = std::to_string(plans.size());
     options.progress(fmt::format("[{:>{}}/{}] {:<13} {:6.1f} s  {}{}", ended, total.size(), total, name_of(run.outcome),
