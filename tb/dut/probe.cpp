@@ -91,12 +91,12 @@ void for_each_target(const SyntaxNode& node, const Visit& visit) {
   for (const SyntaxNode* part : parts_of(node.children[is_output ? 0 : 1])) visit(base_of(*part));
 }
 
-struct Uses {
+struct PortUses {
   Names named, driven;
 };
 
 // Of the members of the interface that is `port` in that module, there and below.
-void find_uses(const SyntaxNode& module, const std::string& port, Uses& uses) {
+void find_uses(const SyntaxNode& module, const std::string& port, PortUses& uses) {
   const auto is_member = [&](const SyntaxNode& node) {
     return node.is("varxref") &&
            (node.detail == port || node.detail.starts_with(port + ".") || node.detail.starts_with(port + "__BRA__"));
@@ -139,7 +139,7 @@ std::vector<std::string> elements_of(const SyntaxTree& tree, InterfacePort& port
 // The elements of an array have such ports in common, and a member has one direction in all of them.
 void add_members(const SyntaxTree& tree, const std::string& top, InterfacePort& port, Netlist& netlist) {
   const SyntaxNode& interface = module_of(tree, port.name);
-  Uses uses;
+  PortUses uses;
   find_uses(module_of(tree, top), port.name, uses);
   interface.for_each([&](const SyntaxNode& node) {
     for_each_target(node, [&](const SyntaxNode& target) { uses.driven.insert(target.name); });

@@ -5,7 +5,6 @@
 namespace bitexact {
 namespace {
 
-using Kind = DataType::Kind;
 using Nodes = std::map<std::string, const SyntaxNode*>;
 
 constexpr std::int64_t most_bits = 1 << 26;
@@ -33,9 +32,9 @@ class TypeReader {
         node.kind == "constdtype")
       return element;
     const auto range = range_in(node);
-    if (!range || element.kind == Kind::unsupported) return {};
-    DataType array{node.kind == "packarraydtype" ? Kind::packed_array : Kind::unpacked_array, range->first,
-                   range->second, inner};
+    if (!range || element.kind == DataType::Kind::unsupported) return {};
+    DataType array{node.kind == "packarraydtype" ? DataType::Kind::packed_array : DataType::Kind::unpacked_array,
+                   range->first, range->second, inner};
     const std::int64_t bits = std::int64_t{array.size()} * element.bits;
     array.bits = static_cast<int>(bits);
     array.is_signed = node.is_signed;
@@ -45,7 +44,7 @@ class TypeReader {
 
   static DataType vector_type(const SyntaxNode& node) {
     if (node.name == "string" || node.name == "real" || node.name == "chandle" || node.name == "event") return {};
-    DataType vector{.kind = Kind::vector, .is_signed = node.is_signed};
+    DataType vector{.kind = DataType::Kind::vector, .is_signed = node.is_signed};
     for (const char* keyword : {"bit", "byte", "shortint", "int", "longint"}) vector.two_state |= node.name == keyword;
     if (const auto ends = split(node.range, ":"); ends.size() == 2) {
       vector.left = std::stoi(ends[0]);
@@ -56,11 +55,11 @@ class TypeReader {
   }
 
   DataType struct_type(const SyntaxNode& node) {
-    DataType record{.kind = Kind::packed_struct, .is_signed = node.is_signed, .two_state = true};
+    DataType record{.kind = DataType::Kind::packed_struct, .is_signed = node.is_signed, .two_state = true};
     for (auto member = node.children.rbegin(); member != node.children.rend(); ++member) {
       const int type = type_index(member->inner_type);
       const DataType& inner = types_[type];
-      if (inner.kind == Kind::unsupported || inner.kind == Kind::unpacked_array) return {};
+      if (inner.kind == DataType::Kind::unsupported || inner.kind == DataType::Kind::unpacked_array) return {};
       const int low = node.kind == "uniondtype" ? 0 : record.bits;
       record.two_state &= inner.two_state;
       record.members.push_back({member->name, type, low});
@@ -179,7 +178,7 @@ int SyntaxTree::type_index(const SyntaxNode& node) const {
 }
 
 const SyntaxNode* SyntaxTree::record_of(const SyntaxNode& node) const {
-  if (type_of(node).kind != Kind::packed_struct) return nullptr;
+  if (type_of(node).kind != DataType::Kind::packed_struct) return nullptr;
   const SyntaxNode* type = type_nodes_.at(node.type);
   while (!type->is("structdtype", "uniondtype")) type = type_nodes_.at(type->inner_type);
   return type;
