@@ -40,7 +40,7 @@ class Check : public Subcommand {
     if (result.record.finding) {
       explain_failure(result, output_, [&] {
         return investigate(*run.design, run.library, *result.record.finding, folder,
-                           {.wave = !output_.no_wave, .seed = run_.seed});
+                           {.wave = !output_.no_wave, .seed = run_.seed, .stalls = run_.stalls});
       });
     } else if (wave_) {
       Plan plan(design, run_);

@@ -64,7 +64,7 @@ class Mutate : public Subcommand {
     fmt::print(stderr, "The design fails as it is, so no mutant was tried.\n");
     RunResult result{*rtl.design, std::move(rtl.record), run_.seed, run_.jobs};
     result.failure = investigate(*rtl.design, rtl.library, *result.record.finding, output_.open(""),
-                                 {.wave = !output_.no_wave, .seed = run_.seed});
+                                 {.wave = !output_.no_wave, .seed = run_.seed, .stalls = run_.stalls});
     return finish_run(result, output_);
   }
 

@@ -42,7 +42,7 @@ class Prove : public Subcommand {
     RunResult result{*run.design, std::move(run.record), run_.seed, run_.jobs};
     if (result.record.finding) {
       result.failure = investigate(*run.design, run.library, *result.record.finding, output_.open(""),
-                                   {.wave = !output_.no_wave, .seed = run_.seed});
+                                   {.wave = !output_.no_wave, .seed = run_.seed, .stalls = run_.stalls});
     }
     const bool proved = proof.wrong == formal::Answer::impossible;
     if (!proved) result.known_doubt = "nothing is proved: " + doubt(design, proof);

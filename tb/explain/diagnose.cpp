@@ -1,105 +1,84 @@
 #include "tb/explain/diagnose.hpp"
 
+#include "tb/explain/experiments.hpp"
 #include "tb/explain/identify.hpp"
-#include "tb/explain/pattern.hpp"
+#include "tb/explain/playback.hpp"
 #include "tb/explain/shrink.hpp"
 #include "tb/explain/timing_faults.hpp"
 #include "tb/explain/worked_example.hpp"
+#include "tb/explain/wrong_values.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr int power_ups_tried = 16, most_contract_changes = 4;
-
-std::string sentences(std::initializer_list<std::string> parts) {
-  std::vector<std::string> kept(parts);
-  std::erase(kept, "");
-  return join(kept, " ");
-}
-
-// An x is random for each power-up, as a register is, so the experiments cannot tell the one from the other.
-std::string places_of_unknowns(const Netlist& netlist) {
-  constexpr std::size_t most_places = 4;
-  std::vector<std::string> places;
-  for (const auto& [file, line] : netlist.unknowns) {
-    if (places.size() < most_places) places.push_back(fmt::format("{}:{}", shown(file), line));
-  }
-  if (places.empty()) return {};
-  const std::size_t others = netlist.unknowns.size() - places.size();
-  return fmt::format("An x may arise at {}{}.", join(places),
-                     others > 0 ? " and on " + counted(others, "more line") : "");
-}
+constexpr int power_ups_tried = 16;
 
 class Diagnoser {
  public:
-  Diagnoser(const Design& design, const ModelInterface& model, const Finding& finding, std::uint64_t seed)
+  Diagnoser(const Design& design, const ModelInterface& model, const Finding& finding, const DiagnosisOptions& options)
       : design_(design),
         model_(model),
         finding_(finding),
-        seed_(seed),
+        options_(options),
         player_(design, model),
         scenario_(finding.scenario),
         failure_(plain_failure(design, finding)) {}
 
-  Diagnosis run(bool shrinks) {
+  Diagnosis run() {
     if (!reproduce()) return {failure_, scenario_};
     failure_ = plain_failure(
         design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->is_raw_stage});
     // Before shrinking, which could leave a case so small that it passes by luck.
-    bool needs_power_up = passing_power_up().has_value();
-    const Scenario unshrunk = scenario_;
-    const bool needs_stalls = any_timing([](const Timing& timing) { return !timing.is_full_rate(); }) &&
-                              passes_with([](Timing& timing) { timing.remove_stalls(); });
-    const bool needs_reset = any_timing([](const Timing& timing) { return timing.reset_after > 0; }) &&
-                             passes_with([](Timing& timing) { timing.reset_after = 0; });
-    if (shrinks) {
-      Scenario whole = std::exchange(scenario_, shrink(player_, scenario_, outcome_));
-      // A long scenario gets few tries above, so the short one suggests a power-up for it.
-      outcome_ = player_.play(scenario_);
-      if (const auto lucky = needs_power_up ? std::nullopt : passing_power_up()) {
-        whole.power_up = *lucky;
-        needs_power_up = !player_.play(whole).failed();
-      }
-    }
+    needs_power_up_ = passing_power_up().has_value();
+    unshrunk_ = scenario_;
+    needs_stalls_ = any_timing([](const Timing& timing) { return !timing.is_full_rate(); }) &&
+                    passes_with([](Timing& timing) { timing.remove_stalls(); });
+    needs_reset_ = any_timing([](const Timing& timing) { return timing.reset_after > 0; }) &&
+                   passes_with([](Timing& timing) { timing.reset_after = 0; });
+    if (options_.shrink) shrink_scenario();
     outcome_ = player_.play(scenario_);
-    work_example();
-    failure_.text = example_;
-
-    const bool keeps_state = needs_power_up || (needs_reset && !(needs_stalls && fails_with_stalls_alone()));
-    if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk) : ""; !hint.empty()) {
-      conclude(FaultKind::uninitialised, hint);
-    } else if (needs_power_up) {
-      conclude(FaultKind::uninitialised, "The outcome depends on " + unknown_values());
-    } else if (keeps_state) {
-      conclude(FaultKind::uninitialised,
-               "This happens only after a reset with work in flight: some state survives the reset.");
-    } else if (!explain_latency() && !explain_padding()) {
-      const std::string length = long_run_sentence(design_, model_, scenario_);
-      if (needs_stalls) {
-        conclude(outcome_.mismatch ? FaultKind::handshake : failure_.kind,
-                 sentences({stalls_sentence(design_, model_, scenario_), length}));
-      } else if (!length.empty()) {
-        conclude(failure_.kind, length);
-      } else if (outcome_.mismatch) {
-        explain_values();
-      }
-    }
+    if (!explain_state() && !explain_latency() && !explain_padding() && !explain_timing() && outcome_.mismatch)
+      explain_values();
+    write_text();
     return {failure_, scenario_};
   }
 
  private:
-  void work_example() {
+  [[nodiscard]] Exhibit exhibit() const {
+    return {.design = design_, .model = model_, .scenario = scenario_, .outcome = outcome_};
+  }
+
+  void shrink_scenario() {
+    Scenario whole = std::exchange(scenario_, shrink(player_, scenario_, outcome_));
+    // A long scenario gets few tries, so the short one suggests a power-up for it.
+    outcome_ = player_.play(scenario_);
+    if (const auto lucky = needs_power_up_ ? std::nullopt : passing_power_up()) {
+      whole.power_up = *lucky;
+      needs_power_up_ = !player_.play(whole).failed();
+    }
+  }
+
+  // Last, since an explanation may choose another example.
+  void write_text() {
+    outcome_ = player_.play(scenario_);
+    if (!outcome_.failed()) return;
+    const Exhibit saved = exhibit();
+    const Playback playback = play_back(saved);
+    failure_.printed = playback.printed;
+    std::string example;
     if (outcome_.fault) {
-      example_ = outcome_.fault->text;
+      const std::string& text = outcome_.fault->text;
+      example = sentences({text.ends_with('.') ? text : text + ".", moment_sentence(saved, playback)});
     } else if (design_.contract.is_standard()) {
-      example_ = worked_sentence(design_, failing_case(), *outcome_.mismatch, player_.observed);
-      failure_.first_wrong = wrong_value(design_, failing_case(), *outcome_.mismatch, player_.observed);
+      example = worked_sentence(design_, saved.failing_case(), *outcome_.mismatch, player_.observed);
+      failure_.first_wrong = wrong_value(design_, saved.failing_case(), *outcome_.mismatch, player_.observed);
     } else {
       const WorkedExample worked =
           worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
-      example_ = worked.sentence;
+      example = worked.sentence;
       failure_.first_wrong = worked.wrong;
     }
+    failure_.text = sentences({before_example_, example, after_example_});
   }
 
   bool reproduce() {
@@ -107,10 +86,6 @@ class Diagnoser {
     if (!outcome_.failed() && finding_.whole_episode) outcome_ = player_.play(scenario_ = finding_.whole_episode());
     if (!outcome_.failed()) outcome_ = play_until_it_fails(player_, scenario_);
     return outcome_.failed();
-  }
-
-  [[nodiscard]] const Case& failing_case() const {
-    return scenario_.segments[outcome_.segment].cases[outcome_.mismatch.value().index];
   }
 
   std::optional<int> passing_power_up() {
@@ -157,19 +132,45 @@ class Diagnoser {
     return false;
   }
 
-  // What a power-up decides.
-  [[nodiscard]] std::string unknown_values() const {
-    if (!design_.netlist.has_unknowns) return "what the registers hold at power-up: some state is not reset.";
-    const std::string state = design_.binding.clock ? "the registers hold at power-up: some state may not be reset."
-                                                    : "a latch holds at power-up.";
-    return sentences({"the value that an x takes, or on what", state, places_of_unknowns(design_.netlist)});
+  [[nodiscard]] std::string registers_text() const {
+    return design_.binding.clock ? "what the registers hold at power-up: some state is not reset."
+                                 : "what a latch holds at power-up.";
+  }
+
+  bool explain_state() {
+    std::string says;
+    if (needs_power_up_ || varies_with_power_up_) says = unknowns_sentence(design_, model_, scenario_);
+    const bool keeps_state = needs_power_up_ || (needs_reset_ && !(needs_stalls_ && fails_with_stalls_alone()));
+    if (says.empty() && !keeps_state) return false;
+    // An x that a longer reset flushes out comes from a register.
+    if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk_) : ""; !hint.empty())
+      says = hint;
+    if (says.empty() && needs_power_up_) says = unknowns_sentence(design_, model_, unshrunk_);
+    if (says.empty()) {
+      says = needs_power_up_ ? "The outcome depends on " + registers_text()
+                             : "This happens only after a reset with work in flight: some state survives the reset.";
+    }
+    conclude(FaultKind::uninitialised, says);
+    return true;
+  }
+
+  bool explain_timing() {
+    const std::string length = long_run_sentence(design_, model_, scenario_);
+    if (needs_stalls_) {
+      conclude(outcome_.mismatch ? FaultKind::handshake : failure_.kind,
+               sentences({stalls_sentence(design_, model_, scenario_), length}));
+      return true;
+    }
+    before_example_ = length;
+    if (length.empty() && options_.stalls != 0) before_example_ = pace_sentence(exhibit(), unshrunk_);
+    return !length.empty();
   }
 
   void conclude(FaultKind kind, const std::string& says) {
     failure_.kind = kind;
     if (kind == FaultKind::latency || (kind == FaultKind::handshake && !idles_on_zeros()))
       failure_.stage = Failure::Stage::protocol;
-    failure_.text = sentences({says, example_});
+    before_example_ = says;
   }
 
   // Every stall is then a beat of zeros, which the design may add like any other. A wrong value keeps its own stage.
@@ -183,7 +184,7 @@ class Diagnoser {
   }
 
   bool explain_latency() {
-    const auto latencies = passing_latencies(design_, model_, seed_);
+    const auto latencies = passing_latencies(design_, model_, options_.seed, options_.stalls);
     if (!latencies) return false;
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < latencies->size(); ++i) {
@@ -205,128 +206,27 @@ class Diagnoser {
   }
 
   void explain_values() {
-    // The hypotheses are about the keys.
-    if (!design_.contract.is_standard())
-      return conclude(FaultKind::unknown, design_.contract.formula->has_history() ? "" : history_note(""));
-    std::vector<Case> suspects = scenario_.segments[outcome_.segment].cases;
-    if (suspects.size() > 8) suspects = {failing_case()};
-    const auto evidence = Evidence::gather(design_, model_, suspects, seed_);
-    if (!evidence || evidence->tally.mismatches() == 0)
-      return conclude(FaultKind::unknown, history_note("The same cases pass in other company."));
-    if (const auto disorder = disorder_in(*evidence)) {
-      if (!disorder->shift)
-        return conclude(FaultKind::handshake,
-                        "The results are right, but they come out in another order than their cases went in.");
-      return conclude(FaultKind::latency, fmt::format("The results are right, but each comes {} too {}.",
-                                                      counted(std::abs(*disorder->shift), "case"),
-                                                      *disorder->shift > 0 ? "late" : "early"));
-    }
-    // A wrong sum comes first, if there is one among the saved case's own results.
-    const bool raw = outcome_.mismatch->result == Result::raw && evidence->tally.raw.mismatches > 0;
-    const Scope scope(*evidence, raw || evidence->tally.out.mismatches == 0);
-    const bool sums_right = evidence->sees_raw() && evidence->tally.raw.mismatches == 0 && design_.contract.multiplies;
-    std::optional<Hypothesis> found = best_hypothesis(*evidence, scope, raw);
-    std::string says =
-        found ? found->says +
-                    (found->keys.entries().empty() || failure_.stage == Failure::Stage::raw ? ""
-                                                                                            : contrast(found->kind)) +
-                    "."
-              : "";
-    if (!found || !found->keys.entries().empty()) {
-      const Identity identity =
-          found ? confirm(*found) : fit_contract(design_, model_, suspects, seed_, most_contract_changes);
-      if (identity.passes && !identity.keys.entries().empty()) failure_.behaves_as = identity.keys;
-      if (identity.passes && !found && !identity.kinds.empty()) {
-        found = {identity.kinds.front()};
-        says = join(identity.sentences, ". ") + ".";
-      }
-    }
-    if (!found) {
-      const Pattern pattern = pattern_of(*evidence, scope, raw || evidence->tally.out.mismatches == 0);
-      found = {pattern.kind};
-      says = history_note(pattern.text);
-      if (varies_with_power_up_) {
-        found->kind = FaultKind::uninitialised;
-        says = "The wrong values depend on " + unknown_values();
-      }
-    }
-    conclude(found->kind, sentences({sums_right ? "Sums are right." : "", says}));
-    failure_.text = sentences({failure_.text, scope.sentence()});
-  }
-
-  // For a kind that is also the name of a choice.
-  [[nodiscard]] std::string contrast(FaultKind kind) const {
-    const auto key = key_named(name_of(kind));
-    const Contract& contract = design_.contract;
-    if (!key || !is_choice(*key) || !contract[*key].constant() || !contract.out) return {};
-    const bool exact = contract[Key::recipe].allows(static_cast<int>(Recipe::exact));
-    const Key named = *key == Key::overflow ? *key : exact ? Key::rounding : Key::recipe;
-    return contract[named].constant()
-               ? fmt::format("; the contract says {}", words_of(named)[contract[named].choices[0]])
-               : "";
-  }
-
-  [[nodiscard]] std::string history_note(const std::string& text) const {
-    const bool alone = scenario_.segments.size() == 1 && scenario_.segments[0].cases.size() == 1;
-    Player player(design_, model_);
-    return sentences({text, alone || player.play({scenario_.power_up, {{{failing_case()}}}}).failed()
-                                ? ""
-                                : "The case passes on its own, so something carries over from other cases."});
-  }
-
-  // A contract that fits the evidence may still need a further change for fresh cases, such as a wider sum.
-  [[nodiscard]] Identity confirm(const Hypothesis& hypothesis) const {
-    const auto changed = with_keys(design_, hypothesis.keys);
-    if (!changed) return {};
-    Identity identity = fit_contract(*changed, model_, {}, seed_, most_contract_changes - 1);
-    Value keys = hypothesis.keys;
-    for (const Value& entry : identity.keys.entries()) keys.set(entry.key, entry);
-    identity.keys = keys;
-    return identity;
-  }
-
-  // Other contracts go before other faults, and what holds everywhere before what holds in some lanes or modes.
-  // Where the sums are not seen, the stage is settled only if just one side has a hypothesis that fits.
-  std::optional<Hypothesis> best_hypothesis(const Evidence& evidence, const Scope& scope, bool raw) {
-    const Contract& contract = design_.contract;
-    const bool unseen = contract.multiplies && !evidence.sees_raw();
-    const auto both = [&](bool wanted, auto contracts, auto faults) {
-      Hypotheses list = wanted ? contracts(evidence) : Hypotheses();
-      if (wanted) std::ranges::move(faults(evidence), std::back_inserter(list));
-      return list;
-    };
-    Hypotheses sums = both(contract.multiplies && (raw || unseen), other_sum_contracts, sum_faults);
-    Hypotheses conversions = both(contract.out && !raw, other_conversion_contracts, conversion_faults);
-    for (const bool everywhere : {true, false}) {
-      const auto first_fit = [&](Hypotheses& list) {
-        const auto found = std::ranges::find_if(list, [&](const Hypothesis& hypothesis) {
-          return std::ranges::all_of(evidence.samples, [&](const Sample& sample) {
-            return (!everywhere && !scope.contains(sample)) || hypothesis.predicts(sample);
-          });
-        });
-        return found == list.end() ? nullptr : &*found;
-      };
-      Hypothesis *of_sum = first_fit(sums), *of_conversion = first_fit(conversions);
-      if (of_sum == nullptr && of_conversion == nullptr) continue;
-      if (unseen && (of_sum == nullptr) != (of_conversion == nullptr))
-        failure_.stage = of_sum != nullptr ? Failure::Stage::raw : Failure::Stage::output;
-      Hypothesis& best =
-          of_sum != nullptr && (of_conversion == nullptr || !of_sum->keys.entries().empty()) ? *of_sum : *of_conversion;
-      if (!everywhere) best.keys = Value::table();
-      return best;
-    }
-    return std::nullopt;
+    Exhibit chosen = exhibit();
+    const ValueExplanation found = explain_wrong_value(chosen, options_);
+    if (found.is_guess && varies_with_power_up_)
+      return conclude(FaultKind::uninitialised, "The wrong values depend on " + registers_text());
+    scenario_ = std::move(chosen.scenario);
+    if (found.stage) failure_.stage = *found.stage;
+    failure_.behaves_as = found.behaves_as;
+    conclude(found.kind, sentences({before_example_, found.before}));
+    after_example_ = found.after;
   }
 
   const Design& design_;
   const ModelInterface& model_;
   const Finding& finding_;
-  std::uint64_t seed_;
+  const DiagnosisOptions& options_;
   Player player_;
-  Scenario scenario_;
+  Scenario scenario_, unshrunk_;
   Outcome outcome_;
   Failure failure_;
-  std::string example_;
+  std::string before_example_, after_example_;
+  bool needs_power_up_ = false, needs_stalls_ = false, needs_reset_ = false;
   bool varies_with_power_up_ = false;
 };
 
@@ -351,9 +251,9 @@ Failure plain_failure(const Design& design, const Finding& finding) {
           .text = finding.fault->text};
 }
 
-Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding, bool shrink,
-                   std::uint64_t seed) {
-  return Diagnoser(design, model, finding, seed).run(shrink);
+Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding,
+                   const DiagnosisOptions& options) {
+  return Diagnoser(design, model, finding, options).run();
 }
 
 }  // namespace bitexact

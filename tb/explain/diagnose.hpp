@@ -11,8 +11,14 @@ struct Diagnosis {
   Scenario scenario;  // The smallest that was found to fail.
 };
 
-[[nodiscard]] Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding, bool shrink,
-                                 std::uint64_t seed);
+struct DiagnosisOptions {
+  bool shrink = true;
+  std::uint64_t seed = 1;
+  std::optional<int> stalls;  // As in RunOptions.
+};
+
+[[nodiscard]] Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding,
+                                 const DiagnosisOptions& options);
 
 // As much as can be said without running the design again.
 [[nodiscard]] Failure plain_failure(const Design& design, const Finding& finding);

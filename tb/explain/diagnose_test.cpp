@@ -159,7 +159,9 @@ TEST_CASE("contracts that differ in one key are told apart, and no diagnosis is 
       continue;
     }
     ++different;
-    const Failure failure = diagnose(checked, SoftModel::interface, {.scenario = {1, {*failing}}}, true, seed).failure;
+    const Failure failure = diagnose(checked, SoftModel::interface, {.scenario = {1, {*failing}}},
+                                     {.seed = static_cast<std::uint64_t>(seed)})
+                                .failure;
     INFO(name_of(failure.kind) << ": " << failure.text << " " << to_toml(failure.behaves_as));
     if (failure.behaves_as.entries().empty()) {
       WARN(fmt::format("no contract was found for seed {}, {}: {}", seed, change, failure.text));

@@ -1,5 +1,6 @@
 #include "tb/explain/evidence.hpp"
 
+#include "tb/check/reference.hpp"
 #include "tb/run/episode.hpp"
 
 namespace bitexact {
@@ -9,37 +10,43 @@ constexpr std::size_t most_values = 3'000'000;  // Operands and results, over al
 constexpr std::size_t most_solved = 3000, most_random = 400, most_variations = 200, most_suspects = 64;
 constexpr std::size_t most_repeated = 8, repeats = 4;
 constexpr std::size_t most_wrong_samples = 1500, most_right_samples = 4000;
+// Samples of more than a few terms share an allowance, one for each sort of sample.
+constexpr int few_terms = 32, most_sampled_terms = 100'000;
+constexpr std::uint8_t in_raw_stage = 1, in_output_stage = 2;
 
 std::size_t values_in(const Contract& contract, std::size_t terms) {
   return terms * (contract.rows + contract.cols) + 4 * std::size_t{1} * contract.lanes();
 }
 
-// The suspect with one key drawn anew, or nudged: this shows which of its values matter.
-Case variation_of(Case tile, const Case& donor, const Contract& contract, Random& random) {
-  std::vector<Key> keys;
-  for (const Key key : all_keys) {
-    const bool applies = key > Key::acc ? key != Key::terms : contract.multiplies == (key != Key::acc);
-    if (applies && !contract[key].constant()) keys.push_back(key);
-  }
-  if (keys.empty()) return tile;
-  const Key key = random.pick(keys);
-  const Range& range = contract[key].range;
-  if (key == Key::x || key == Key::w) {
-    std::vector<std::int64_t>& operands = key == Key::x ? tile.x : tile.w;
-    operands[random.below(operands.size())] = static_cast<std::int64_t>(corner_of(range, random));
-  } else if (key == Key::clamp_min || key == Key::clamp_max) {
-    for (const Key clamp : {Key::clamp_min, Key::clamp_max}) tile.values[clamp] = donor.values[clamp];
-  } else if (is_choice(key) || random.one_in(2)) {
-    tile.values[key] = donor.values[key];
+// The suspect with one input drawn anew, or nudged: this shows which of its values matter.
+Case variation_of(const Case& suspect, const Case& donor, const Contract& contract, Random& random) {
+  std::vector<InputId> inputs = contract.inputs();
+  std::erase_if(inputs, [&](InputId input) {
+    const Domain& domain = contract.domains[input];
+    return input == terms_input || domain.constant() || !domain.fixed.empty();
+  });
+  if (inputs.empty()) return suspect;
+  const InputId input = random.pick(inputs);
+  const Range& range = contract.domains[input].range;
+  const auto pair = contract.ordered_pair();
+  Case tile = suspect;
+  if (contract.is_operand(input)) {
+    tile.set(contract, input, random.below(tile.count(contract, input)), corner_of(range, random));
+  } else if (pair && (input == pair->first || input == pair->second)) {
+    for (const InputId end : {pair->first, pair->second}) tile.values[end] = donor.values[end];
+  } else if (!contract.domains[input].choices.empty() || random.one_in(2)) {
+    tile.values[input] = donor.values[input];
   } else {
     const Wide nudge = power_of_two(static_cast<int>(random.below(bit_length(range.count())))) * random.pick({-1, 1});
-    for (Wide& value : tile.values[key]) value = range.nearest(value + nudge);
+    for (Wide& value : tile.values[input]) value = range.nearest(value + nudge);
   }
-  return tile;
+  return misfit_input(contract, tile) ? suspect : tile;
 }
 
-std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed,
-                                Random& random) {
+}  // namespace
+
+std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed) {
+  Random random(seed, 0xe71d);
   const Contract& contract = design.contract;
   const bool one_configuration = design.binding.free_running();
   const auto room_for = [&](std::size_t terms) {
@@ -75,59 +82,129 @@ std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& s
   return cases;
 }
 
-}  // namespace
+Wide Sample::input(InputId id, std::size_t k) const { return source->input(id, index, row, col, k); }
+Wide Sample::got(const Line& line) const { return source->value(source->observed, line, index, row, col); }
+Wide Sample::wanted(const Line& line) const { return source->value(source->expected, line, index, row, col); }
 
 std::unique_ptr<Evidence> Evidence::gather(const Design& design, const ModelInterface& model,
                                            const std::vector<Case>& suspects, std::uint64_t seed) {
-  Random random(seed, 0xe71d);
-  Segment segment{telling_cases(design, suspects, seed, random)};
+  Segment segment{telling_cases(design, suspects, seed)};
   Player player(design, model);
-  player.bench.power_up(0);
+  player.bench.power_up(power_up_zeros);
   if (player.play(segment, false).fault) return nullptr;
-  player.checker.expect_saturated();
+  return of_results(design, std::move(segment.cases), player.observed, seed);
+}
+
+std::unique_ptr<Evidence> Evidence::of_results(const Design& design, std::vector<Case> cases, const Results& observed,
+                                               std::uint64_t seed) {
   auto evidence = std::make_unique<Evidence>(design);
-  evidence->cases = std::move(segment.cases);
-  evidence->observed = player.observed;
-  evidence->expected = player.checker.expected();
-  evidence->tally = player.tally;
-  evidence->take_samples(random);
+  Batch batch(design.contract, host_for(design));
+  for (const Case& tile : cases) batch.push_back(tile);
+  Checker checker;
+  checker.compare(batch, observed, evidence->tally);
+  checker.expect_saturated();
+  evidence->cases = std::move(cases);
+  evidence->observed = observed;
+  evidence->expected = checker.expected();
+  Random random(seed, 0x5a3e);
+  evidence->take_samples(unsettled_cases(batch), random);
   return evidence;
 }
 
-void Evidence::take_samples(Random& random) {
-  const std::size_t total = cases.size() * contract.lanes();
-  std::vector<std::uint8_t> wrong(total);  // 1 for the raw sum, 2 for an output.
-  for (const Result result : all_results) {
-    if (!observed.has(result)) continue;
-    with_host(observed[result].host(), [&]<class T>() {
-      const std::vector<T>&got = observed[result].as<T>(), &wanted = expected[result].as<T>();
-      for (std::size_t i = 0; i < total; ++i) wrong[i] |= got[i] == wanted[i] ? 0 : result == Result::raw ? 1 : 2;
-    });
-  }
-  const auto right = static_cast<std::size_t>(std::ranges::count(wrong, 0));
-  std::vector<std::size_t> chosen;
-  for (std::size_t i = 0; i < total; ++i) {
-    if (wrong[i] != 0 ? random.below(total - right) < most_wrong_samples : random.below(right) < most_right_samples)
-      chosen.push_back(i);
-  }
-  // Mixed, so that a hypothesis that does not fit meets its counterexample early.
-  for (std::size_t i = chosen.size(); i > 1; --i) std::swap(chosen[i - 1], chosen[random.below(i)]);
-  std::ranges::stable_partition(chosen, [&](std::size_t i) { return wrong[i] != 0; });
-  samples.reserve(chosen.size());
-  for (const std::size_t i : chosen) {
-    const auto lane = static_cast<int>(i % contract.lanes());
-    Sample& sample = samples.emplace_back(
-        Sample{i / contract.lanes(), lane / contract.cols, lane % contract.cols, &cases[i / contract.lanes()]});
-    if (contract.multiplies) sample.operands = operands(sample.index, sample.row, sample.col);
-    if (contract.out) sample.how = conversion_of(contract, *sample.tile, sample.col);
-    for (const Result result : all_results) {
-      if (observed.has(result)) sample.seen[static_cast<int>(result)] = observed[result][i];
+std::unique_ptr<Evidence> Evidence::of_one_value(const Design& design, std::vector<Case> cases, const Player& player,
+                                                 const Mismatch& mismatch) {
+  auto evidence = std::make_unique<Evidence>(design);
+  evidence->cases = std::move(cases);
+  evidence->observed = player.observed;
+  evidence->expected = player.checker.expected();
+  evidence->add_sample(evidence->position(mismatch.index, mismatch.row * design.contract.cols + mismatch.col),
+                       mismatch.is_raw_stage ? in_raw_stage : in_output_stage);
+  return evidence;
+}
+
+Wide Evidence::input(InputId id, std::size_t index, int row, int col, std::size_t k) const {
+  return cases[index].get(contract, id, contract.position(contract.axes(id), row, col, k));
+}
+
+Wide Evidence::value(const Results& results, const Line& line, std::size_t index, int row, int col) const {
+  return results[line.result][index * contract.width(line.axes) + contract.position(line.axes, row, col)];
+}
+
+std::vector<std::size_t> Evidence::wrong_positions(Result result) const {
+  std::vector<std::size_t> positions;
+  with_host(observed[result].host(), [&]<class T>() {
+    const std::vector<T>& got = observed[result].as<T>();
+    const std::vector<T>& wanted = expected[result].as<T>();
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      if (got[i] != wanted[i]) positions.push_back(i);
     }
-    sample.sum = expected[Result::raw][i];
-    sample.acc = sample.observed(Result::raw).value_or(sample.sum);
-    sample.wrong_raw = (wrong[i] & 1) != 0;
-    sample.wrong_output = (wrong[i] & 2) != 0;
+  });
+  return positions;
+}
+
+// For each lane of each case. A line without some axis counts in the first lane along it.
+std::vector<std::uint8_t> Evidence::wrong_stages() const {
+  std::vector<std::uint8_t> stages(cases.size() * contract.lanes());
+  for (const Line& line : contract.formula->lines) {
+    if (!observed.has(line.result)) continue;
+    const std::size_t width = contract.width(line.axes), cols = line.axes.col ? contract.cols : 1;
+    for (const std::size_t i : wrong_positions(line.result)) {
+      const auto lane = static_cast<int>(i % width / cols * contract.cols + i % cols);
+      stages[position(i / width, lane)] |= line.is_raw_stage ? in_raw_stage : in_output_stage;
+    }
   }
+  return stages;
+}
+
+// Lanes that are ever wrong have right samples of their own, however few of the lanes they are.
+void Evidence::take_samples(const std::vector<bool>& unsettled, Random& random) {
+  enum Sort { wrong, right_in_wrong_lane, right_in_right_lane };
+  const std::vector<std::uint8_t> stages = wrong_stages();
+  const std::size_t lanes = contract.lanes();
+  std::vector<bool> is_wrong_lane(lanes);
+  for (std::size_t i = 0; i < stages.size(); ++i) is_wrong_lane[i % lanes] = is_wrong_lane[i % lanes] || stages[i] != 0;
+  std::array<std::vector<std::size_t>, 3> sorts;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    if (!unsettled.empty() && unsettled[i / lanes]) continue;
+    sorts.at(stages[i] != 0             ? wrong
+             : is_wrong_lane[i % lanes] ? right_in_wrong_lane
+                                        : right_in_right_lane)
+        .push_back(i);
+  }
+  for (const Sort sort : {wrong, right_in_wrong_lane, right_in_right_lane}) {
+    // Mixed, so that a hypothesis that does not fit meets its counterexample early.
+    std::vector<std::size_t>& positions = sorts.at(sort);
+    shuffle(positions, random);
+    const bool is_main = sort == right_in_wrong_lane || sorts[wrong].empty();
+    positions.resize(std::min(positions.size(), is_main ? most_right_samples : most_wrong_samples));
+    int terms_left = most_sampled_terms;
+    for (const std::size_t i : positions) {
+      const int terms = cases[i / lanes].terms();
+      if (terms > few_terms && terms_left <= 0) continue;
+      terms_left -= terms > few_terms ? terms : 0;
+      add_sample(i, stages[i]);
+    }
+  }
+}
+
+void Evidence::add_sample(std::size_t at, std::uint8_t stages) {
+  const std::size_t index = at / contract.lanes();
+  const auto lane = static_cast<int>(at % contract.lanes());
+  Sample& sample = samples.emplace_back(Sample{.index = index,
+                                               .row = lane / contract.cols,
+                                               .col = lane % contract.cols,
+                                               .tile = &cases[index],
+                                               .source = this,
+                                               .wrong_raw = (stages & in_raw_stage) != 0,
+                                               .wrong_output = (stages & in_output_stage) != 0});
+  if (!contract.is_standard()) return;
+  if (contract.multiplies) sample.operands = operands(index, sample.row, sample.col);
+  if (contract.out) sample.how = conversion_of(contract, *sample.tile, sample.col);
+  for (const Result result : all_results) {
+    if (observed.has(result)) sample.seen.at(static_cast<int>(result)) = observed[result][at];
+  }
+  sample.sum = expected[Result::raw][at];
+  sample.acc = sample.observed(Result::raw).value_or(sample.sum);
 }
 
 Operands Evidence::operands(std::size_t index, int row, int col) const {
@@ -146,9 +223,7 @@ Operands Evidence::operands(std::size_t index, int row, int col) const {
 
 bool Evidence::shows(const Sample& sample, Result result, const Wide& value) const {
   const std::optional<Wide>& seen = sample.observed(result);
-  if (!seen || *seen == value) return true;
-  // A port shows only the low bits of a value that it is too narrow for.
-  return trailing_zeros(*seen - value) >= design.binding.find(result)->width;
+  return !seen || port_shows(*design.binding.find(result), *seen, value);
 }
 
 bool Evidence::shows(const Sample& sample, const Converted<>& converted) const {
@@ -160,12 +235,14 @@ bool Evidence::shows_sum(const Sample& sample, const Wide& sum) const {
   return sees_raw() ? shows(sample, Result::raw, sum) : shows(sample, convert(sum, sample.how));
 }
 
-std::optional<Segment> first_failure(const Design& design, const ModelInterface& model, std::uint64_t seed) {
+std::optional<Segment> first_failure(const Design& design, const ModelInterface& model, std::uint64_t seed,
+                                     std::optional<int> stalls) {
   constexpr std::uint64_t most_random_cases = 4000;
   const RunOptions options{
       .seed = seed,
       .cases = std::clamp<std::uint64_t>(most_values / values_in(design.contract, design.contract.max_terms()), 8,
-                                         most_random_cases)};
+                                         most_random_cases),
+      .stalls = stalls};
   Plan plan(design, options);
   EpisodeRunner runner(design, model);
   for (const Phase phase : {Phase::directed, Phase::random}) {

@@ -20,28 +20,43 @@ struct Operands {
   [[nodiscard]] Int128 product(int k) const { return (x[k] - x_zero) * (w[k] - w_zero); }
 };
 
+class Evidence;
+
 // One lane of one case.
 struct Sample {
   std::size_t index = 0;
   int row = 0, col = 0;
   const Case* tile = nullptr;
+  const Evidence* source = nullptr;
+
+  // Of a standard contract.
   Operands operands;
   Conversion<> how;
   Wide sum;  // What the contract expects.
   Wide acc;  // What was converted: the observed raw sum if there is one, else `sum`.
   std::array<std::optional<Wide>, all_results.size()> seen;
+
   bool wrong_raw = false, wrong_output = false;
 
+  [[nodiscard]] Wide input(InputId id, std::size_t k = 0) const;
+  [[nodiscard]] Wide got(const Line& line) const;
+  [[nodiscard]] Wide wanted(const Line& line) const;
   [[nodiscard]] const std::optional<Wide>& observed(Result result) const { return seen[static_cast<int>(result)]; }
   [[nodiscard]] bool wrong() const { return wrong_raw || wrong_output; }
 };
 
 class Evidence {
  public:
-  // Drives solved and random cases at full rate, and `suspects` with many variations of them. Null if the design
-  // breaks the protocol. The design must outlive it.
+  // Drives the telling cases at full rate. Null if the design breaks the protocol. The design must outlive it.
   [[nodiscard]] static std::unique_ptr<Evidence> gather(const Design& design, const ModelInterface& model,
                                                         const std::vector<Case>& suspects, std::uint64_t seed);
+
+  // Of cases for which a design gave these results.
+  [[nodiscard]] static std::unique_ptr<Evidence> of_results(const Design& design, std::vector<Case> cases,
+                                                            const Results& observed, std::uint64_t seed);
+  // Its one sample is a wrong value of the cases that were played last.
+  [[nodiscard]] static std::unique_ptr<Evidence> of_one_value(const Design& design, std::vector<Case> cases,
+                                                              const Player& player, const Mismatch& mismatch);
 
   explicit Evidence(const Design& checked) : design(checked), contract(checked.contract) {}
 
@@ -56,6 +71,10 @@ class Evidence {
   [[nodiscard]] std::size_t position(std::size_t index, int lane) const { return index * contract.lanes() + lane; }
   [[nodiscard]] int lane_of(const Sample& sample) const { return sample.row * contract.cols + sample.col; }
   [[nodiscard]] Operands operands(std::size_t index, int row, int col) const;
+  [[nodiscard]] Wide input(InputId id, std::size_t index, int row, int col, std::size_t k = 0) const;
+  [[nodiscard]] Wide value(const Results& results, const Line& line, std::size_t index, int row, int col) const;
+  // In the column of an observed result.
+  [[nodiscard]] std::vector<std::size_t> wrong_positions(Result result) const;
 
   // Whether the design's ports would show what they did, had it come to this raw sum, or to this conversion.
   [[nodiscard]] bool shows_sum(const Sample& sample, const Wide& sum) const;
@@ -63,11 +82,37 @@ class Evidence {
   [[nodiscard]] bool shows(const Sample& sample, Result result, const Wide& value) const;
 
  private:
-  void take_samples(Random& random);
+  [[nodiscard]] std::vector<std::uint8_t> wrong_stages() const;
+  void take_samples(const std::vector<bool>& unsettled, Random& random);
+  void add_sample(std::size_t at, std::uint8_t stages);
 };
 
-// The cases of the first failure in a short run of fresh stimulus with stalls; none if the design passes.
+// Solved and random cases, and `suspects` with many variations of them.
+[[nodiscard]] std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects,
+                                              std::uint64_t seed);
+
+// A port shows only the low bits of a value that it is too narrow for.
+[[nodiscard]] inline bool port_shows(const Field& field, const Wide& seen, const Wide& value) {
+  return seen == value || trailing_zeros(seen - value) >= field.width;
+}
+
+// A hash of the values in each of `count` groups. group_of() gives the group of a position.
+template <class GroupOf>
+[[nodiscard]] std::vector<std::uint64_t> digests(const Column& column, std::size_t count, GroupOf group_of) {
+  std::vector<std::uint64_t> hashes(count);
+  with_host(column.host(), [&]<class T>() {
+    const std::vector<T>& values = column.as<T>();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::uint64_t& hash = hashes[group_of(i)];
+      hash = hash * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(values[i]);
+    }
+  });
+  return hashes;
+}
+
+// The cases of the first failure in a short run of fresh stimulus; none if the design passes. `stalls` is as
+// in RunOptions.
 [[nodiscard]] std::optional<Segment> first_failure(const Design& design, const ModelInterface& model,
-                                                   std::uint64_t seed);
+                                                   std::uint64_t seed, std::optional<int> stalls = {});
 
 }  // namespace bitexact

@@ -29,25 +29,4 @@ void change_operands(Operands& lane, Key key, const std::function<Wide(const Wid
   for (Int128& value : values) value = static_cast<Int128>(change(value));
 }
 
-std::function<bool(const Sample&)> for_each_group(const Evidence& evidence,
-                                                  const std::function<int(const Sample&)>& group, int options,
-                                                  const std::function<bool(const Sample&, int option)>& predicts) {
-  return [&evidence, group, options, predicts, known = std::map<int, bool>()](const Sample& sample) mutable {
-    const auto [entry, is_new] = known.try_emplace(group(sample), false);
-    if (!is_new) return entry->second;
-    // With only a sample or two, some option would fit by chance.
-    constexpr std::size_t fewest_samples = 3;
-    std::vector<const Sample*> members;
-    for (const Sample& other : evidence.samples) {
-      if (group(other) == entry->first) members.push_back(&other);
-    }
-    const auto wrong = [](const Sample* member) { return member->wrong(); };
-    if (std::ranges::none_of(members, wrong)) return entry->second = true;
-    for (int option = 0; option < options && !entry->second && members.size() >= fewest_samples; ++option) {
-      entry->second = std::ranges::all_of(members, [&](const Sample* member) { return predicts(*member, option); });
-    }
-    return entry->second;
-  };
-}
-
 }  // namespace bitexact

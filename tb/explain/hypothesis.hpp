@@ -20,15 +20,11 @@ struct Hypothesis {
 
 using Hypotheses = std::vector<Hypothesis>;
 
-// Each list is in order of preference. The evidence must outlive the hypotheses.
-// Other contracts:
+// Standard contracts that differ in one respect, in order of preference. The evidence must outlive them.
 [[nodiscard]] Hypotheses other_sum_contracts(const Evidence& evidence);
 [[nodiscard]] Hypotheses other_conversion_contracts(const Evidence& evidence);
-// Faults that no contract describes:
-[[nodiscard]] Hypotheses sum_faults(const Evidence& evidence);
-[[nodiscard]] Hypotheses conversion_faults(const Evidence& evidence);
 
-// Helpers for writing hypotheses.
+// Helpers for writing those.
 
 [[nodiscard]] inline AccOverflow acc_rule(const Sample& sample) {
   return static_cast<AccOverflow>(static_cast<int>(sample.tile->at(Key::acc_overflow, sample.col)));
@@ -67,11 +63,5 @@ template <class Change>
 void set_setting(Conversion<>& how, Key key, const Wide& value);
 // Gives x, w, a zero point of theirs or the bias the value change(old value).
 void change_operands(Operands& lane, Key key, const std::function<Wide(const Wide&)>& change);
-
-// For a fault with one unknown in each group of samples, such as "which lane does this lane show?". A sample is
-// predicted if one option, from 0 to options - 1, predicts every sample of its group.
-[[nodiscard]] std::function<bool(const Sample&)> for_each_group(
-    const Evidence& evidence, const std::function<int(const Sample&)>& group, int options,
-    const std::function<bool(const Sample&, int option)>& predicts);
 
 }  // namespace bitexact

@@ -119,11 +119,11 @@ Design with_latencies(Design design, const Latencies& latencies) {
 }
 
 Identity fit_contract(const Design& design, const ModelInterface& model, std::vector<Case> suspects, std::uint64_t seed,
-                      int most_changes) {
+                      int most_changes, std::optional<int> stalls) {
   Identity identity{design};
   for (int round = 0; round < 2 * most_changes; ++round) {
     if (suspects.empty()) {
-      auto failure = first_failure(identity.design, model, seed + 1000 + round);
+      auto failure = first_failure(identity.design, model, seed + 1000 + round, stalls);
       identity.passes = !failure;
       if (!failure || std::ssize(identity.kinds) == most_changes) break;
       suspects = std::move(failure->cases);
@@ -139,7 +139,8 @@ Identity fit_contract(const Design& design, const ModelInterface& model, std::ve
   return identity;
 }
 
-std::optional<Latencies> passing_latencies(const Design& design, const ModelInterface& model, std::uint64_t seed) {
+std::optional<Latencies> passing_latencies(const Design& design, const ModelInterface& model, std::uint64_t seed,
+                                           std::optional<int> stalls) {
   const std::vector<Latencies> candidates = other_latencies(design);
   if (candidates.empty()) return std::nullopt;
   const Scenario probe{0, {random_segment(design, seed)}};
@@ -148,7 +149,7 @@ std::optional<Latencies> passing_latencies(const Design& design, const ModelInte
   Design moved = design;
   for (const Latencies& latencies : candidates) {
     moved = with_latencies(std::move(moved), latencies);
-    if (!Player(moved, model).play(probe).failed() && !first_failure(moved, model, seed)) return latencies;
+    if (!Player(moved, model).play(probe).failed() && !first_failure(moved, model, seed, stalls)) return latencies;
   }
   return std::nullopt;
 }

@@ -14,14 +14,14 @@ struct Identity {
 };
 
 // Changes one thing at a time, whichever explains the most, until the design passes or nothing helps.
-// `suspects` are cases that are known to fail.
+// `suspects` are cases that are known to fail, and `stalls` is as in RunOptions.
 [[nodiscard]] Identity fit_contract(const Design& design, const ModelInterface& model, std::vector<Case> suspects,
-                                    std::uint64_t seed, int most_changes);
+                                    std::uint64_t seed, int most_changes, std::optional<int> stalls = {});
 
 // Latencies for the outputs that have one, under which the design passes; one entry for each output.
 using Latencies = std::vector<std::optional<int>>;
 [[nodiscard]] std::optional<Latencies> passing_latencies(const Design& design, const ModelInterface& model,
-                                                         std::uint64_t seed);
+                                                         std::uint64_t seed, std::optional<int> stalls = {});
 [[nodiscard]] Design with_latencies(Design design, const Latencies& latencies);
 // Every output moved by the same number of cycles, then each alone; the shortest first.
 [[nodiscard]] std::vector<Latencies> other_latencies(const Design& design);

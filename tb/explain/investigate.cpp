@@ -35,7 +35,8 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
       last.cases.resize(std::clamp<std::size_t>(finding.fault->cases_started + 1, 1, last.cases.size()));
   } else if (finding.wrong_vector.empty()) {
     const Isolated explained = run_isolated([&] {
-      const Diagnosis diagnosis = diagnose(design, load_model(design, library), finding, options.shrink, options.seed);
+      const Diagnosis diagnosis = diagnose(design, load_model(design, library), finding,
+                                           {.shrink = options.shrink, .seed = options.seed, .stalls = options.stalls});
       return Explained{.failure = diagnosis.failure, .scenario = scenario_value(design.contract, diagnosis.scenario)};
     });
     if (!explained.death) {
@@ -46,13 +47,13 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   if (!failure.behaves_as.entries().empty()) {
     // The diagnosis tried a short run. What is printed must pass the whole of one.
     const auto changed = with_keys(design, failure.behaves_as);
-    const RunOptions fresh{.seed = options.seed + 1, .jobs = job_limit(), .stop_at_first = true};
+    const RunOptions fresh{
+        .seed = options.seed + 1, .stalls = options.stalls, .jobs = job_limit(), .stop_at_first = true};
     if (!changed || run_stimulus(*changed, library, fresh).finding) failure.behaves_as = Value::table();
   }
   if (options.shrink && failure.behaves_as.entries().empty() && finding.wrong_vector.empty() &&
       !kills_the_process(finding.fault)) {
-    explain_by_binding(design, library, {.seed = options.seed, .jobs = processor_count(), .failing = &scenario},
-                       failure);
+    explain_by_binding(design, library, {.seed = options.seed, .jobs = job_limit(), .failing = &scenario}, failure);
   }
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));

@@ -10,7 +10,9 @@ namespace bitexact {
 struct InvestigationOptions {
   bool shrink = true;
   bool wave = true;
+  // As in RunOptions.
   std::uint64_t seed = 1;
+  std::optional<int> stalls;
 };
 
 // Only `finding.scenario` is needed; the rest of it helps. Writes case.json, case.fst and case.gtkw.

@@ -146,6 +146,7 @@ void add_failure(Element body, const Failure& failure) {
       lines.push_back(fmt::format("{:<9} {}", label, part));
   }
   add_listing(body, "The wrong value", join(lines, "\n"));
+  add_listing(body, "What the design printed", failure.printed);
   if (failure.behaves_as.is(Value::Kind::table)) {
     for (const Value& entry : failure.behaves_as.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
   }

@@ -140,6 +140,9 @@ std::string failure_summary(const Failure& failure) {
   if (failure.first_wrong) {
     for (const auto& [label, part] : failure.first_wrong->labelled()) text += summary_line(label, part);
   }
+  std::string_view heading = "printed";
+  for (const std::string& line : split(failure.printed, "\n"))
+    text += summary_line(std::exchange(heading, ""), line, false);
   if (!failure.behaves_as.entries().empty()) {
     std::vector<std::string> keys;
     for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));

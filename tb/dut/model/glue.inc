@@ -39,6 +39,7 @@ struct Fatal {};
 VerilatedContext* context;
 Vmodel* model;
 ModelEvent* event;
+bitexact::ModelHooks hooks;
 unsigned ticks;
 int power_up_seed;
 uint64_t random_state;
@@ -87,20 +88,26 @@ void power_down(const char* coverage_file) {
   model = nullptr;
 }
 
+void seed_first_values(int seed) {
+  power_up_seed = seed;
+  random_state = seed;
+  context->randReset(seed == 0 ? 0 : seed < 0 ? 1 : 2);
+  context->randSeed(seed > 0 ? seed : 1);  // Verilator takes 0 to mean the time of day.
+}
+
 void power_up(int seed, void** ports, ModelEvent* events) {
   power_down(nullptr);
   event = events;
   printed[0] = '\0';
-  power_up_seed = seed;
-  random_state = seed;
   context = new VerilatedContext;
   context->threads(1);
   context->traceEverOn(VM_TRACE);
-  context->randReset(seed == 0 ? 0 : seed < 0 ? 1 : 2);
-  context->randSeed(seed > 0 ? seed : 1);  // Verilator takes 0 to mean the time of day.
+  seed_first_values(seed);
   const char* arguments[] = {"bitexact"};
   context->commandArgs(1, arguments);
   model = new Vmodel(context);
+  // The registers have their values now. Each x gets its own with the initial blocks.
+  if (hooks.seeds_unknowns) seed_first_values(hooks.unknowns_seed);
   model->bx_tick = 0;
   void* const addresses[] = {BITEXACT_PORTS};
   std::memcpy(ports, addresses, sizeof addresses);
@@ -198,6 +205,7 @@ int bitexact_printf(const char* format, ...) {
   const int length = std::vsnprintf(printed, sizeof printed, format, arguments);
   va_end(arguments);
   if (context != nullptr) printed_at = context->time();
+  if (hooks.print != nullptr) hooks.print(hooks.listener, printed);
   return length;
 }
 
@@ -218,4 +226,5 @@ void vl_fatal(const char* file, int line, const char*, const char* message) {
 }
 
 extern "C" __attribute__((visibility("default")))
-const bitexact::ModelInterface bitexact_model{power_up, start, tick, finish, set_clock, open_trace, record, power_down};
+const bitexact::ModelInterface bitexact_model{power_up,   start,  tick,       finish, set_clock,
+                                              open_trace, record, power_down, &hooks};

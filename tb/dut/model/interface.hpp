@@ -10,6 +10,16 @@ struct ModelEvent {
   char text[1024] = {};
 };
 
+// What a diagnosis may set.
+struct ModelHooks {
+  // From the next power-up on, each x takes its value from this seed, and only the registers from that of power_up().
+  bool seeds_unknowns = false;
+  int unknowns_seed = 0;
+  // Is given all that the design prints.
+  void (*print)(void* listener, const char* text) = nullptr;
+  void* listener = nullptr;
+};
+
 struct ModelInterface {
   // Makes the model anew. Seed 0 makes every register and every x start as zeros, -1 as ones, and any other at random
   // values. Fills in the address of each port of the wrapper.
@@ -26,6 +36,7 @@ struct ModelInterface {
   void (*record)(unsigned long time);
   // Closes the trace. A build with coverage writes its counts to `coverage_file`.
   void (*power_down)(const char* coverage_file);
+  ModelHooks* hooks;
 };
 
 }  // namespace bitexact

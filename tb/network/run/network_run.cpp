@@ -118,7 +118,7 @@ NetworkResult run_network(const NetworkPass& pass, const Design& design, const N
   if (const auto& finding = result.record.finding) {
     const Design& failed = simulation.synthesized ? *confirmed.design : result.design.value();
     result.failure = investigate(failed, build_model(failed, simulation.build), *finding, folder,
-                                 {.wave = options.wave, .seed = options.run.seed});
+                                 {.wave = options.wave, .seed = options.run.seed, .stalls = options.run.stalls});
     result.failure->text = result.first_wrong.value().text + " " + result.failure->text;
   } else if (result.first_wrong) {
     result.failure = difference_failure(result);

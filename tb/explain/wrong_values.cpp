@@ -1,0 +1,195 @@
+#include "tb/explain/wrong_values.hpp"
+
+#include "tb/explain/experiments.hpp"
+#include "tb/explain/fit.hpp"
+#include "tb/explain/identify.hpp"
+#include "tb/explain/pattern.hpp"
+#include "tb/explain/shrink.hpp"
+
+namespace bitexact {
+namespace {
+
+constexpr int most_contract_changes = 4;
+constexpr std::size_t most_cases_varied = 8, other_examples_tried = 8;
+
+class ValueExplainer {
+ public:
+  ValueExplainer(Exhibit& exhibit, const DiagnosisOptions& options)
+      : exhibit_(exhibit),
+        design_(exhibit.design),
+        contract_(design_.contract),
+        options_(options),
+        player_(design_, exhibit.model),
+        line_(*contract_.formula->find(exhibit.outcome.mismatch.value().result)),
+        suspects_(suspects()) {}
+
+  ValueExplanation run() && {
+    const Sample* example = example_of(exhibit_.scenario);
+    const auto evidence = Evidence::gather(design_, exhibit_.model, suspects_, options_.seed);
+    if (example == nullptr || !evidence || evidence->wrong_positions(line_.result).empty())
+      return {.before = experiments()};
+    if (const auto disorder = disorder_in(*evidence, line_)) return explained(*disorder);
+
+    Symptom symptom(*evidence, *example, line_);
+    if (symptom.wrong.empty()) return {.before = experiments()};
+    std::vector<Fit> fits = fitting_hypotheses(symptom);
+    keep_those_that_explain(symptom, *example, fits);
+    if (!fits.empty()) adopt(fits, *evidence);
+    fit_other_contract(fits.empty() ? nullptr : &fits.front());
+    if (result_.is_guess) {
+      const Pattern pattern = pattern_of(symptom, *example);
+      result_.kind = pattern.kind;
+      result_.before = sentences({experiments(), pattern.text});
+    }
+    const bool sums_right = contract_.multiplies && evidence->sees_raw() && evidence->tally.raw.mismatches == 0;
+    result_.before = sentences({sums_right ? "Sums are right." : "", result_.before});
+    result_.after = sentences({symptom.scope_sentence(), result_.after, caveat_});
+    return std::move(result_);
+  }
+
+ private:
+  // With past(), a case is nothing without those before it.
+  [[nodiscard]] std::vector<Case> suspects() const {
+    const std::vector<Case>& cases = exhibit_.failing_segment().cases;
+    if (cases.size() <= most_cases_varied) return cases;
+    const auto end = cases.begin() + static_cast<std::ptrdiff_t>(exhibit_.outcome.mismatch.value().index) + 1;
+    const std::ptrdiff_t count = contract_.formula->has_history() ? contract_.max_terms() : 1;
+    return {end - std::min(count, end - cases.begin()), end};
+  }
+
+  [[nodiscard]] std::string experiments() const {
+    return sentences({company_sentence(exhibit_), length_sentence(exhibit_), term_sentence(exhibit_)});
+  }
+
+  static ValueExplanation explained(const Disorder& disorder) {
+    if (!disorder.shift) {
+      return {.kind = FaultKind::handshake,
+              .before = "The results are right, but they come out in another order than their cases went in.",
+              .is_guess = false};
+    }
+    return {.kind = FaultKind::latency,
+            .before = fmt::format("The results are right, but each comes {} too {}.",
+                                  counted(std::abs(*disorder.shift), "case"), *disorder.shift > 0 ? "late" : "early"),
+            .is_guess = false};
+  }
+
+  // The first wrong value of a scenario, if it is of the line in question.
+  const Sample* example_of(const Scenario& scenario) {
+    outcome_ = player_.play(scenario);
+    if (!outcome_.mismatch || outcome_.mismatch->result != line_.result) return nullptr;
+    const std::vector<Case>& cases = scenario.segments[outcome_.segment].cases;
+    return &examples_.emplace_back(Evidence::of_one_value(design_, cases, player_, *outcome_.mismatch))
+                ->samples.front();
+  }
+
+  // Leaves the fits that predict the example, unless there are none.
+  static bool narrow_to(const Symptom& symptom, const Sample* example, std::vector<Fit>& fits) {
+    if (example == nullptr || !symptom.is_in_scope(*example)) return false;
+    const auto fails = [&](const Fit& fit) { return !fit.hypothesis.predicts(*example); };
+    if (std::ranges::all_of(fits, fails)) return false;
+    std::erase_if(fits, fails);
+    return true;
+  }
+
+  bool exhibit_instead(const Symptom& symptom, const Scenario& scenario, std::vector<Fit>& fits) {
+    if (!narrow_to(symptom, example_of(scenario), fits)) return false;
+    exhibit_.scenario = scenario;
+    exhibit_.outcome = outcome_;
+    return true;
+  }
+
+  // A fault may predict thousands of values and not the example, which has another past. Then either a case that it
+  // does predict becomes the example, or the fault is not named.
+  void keep_those_that_explain(const Symptom& symptom, const Sample& example, std::vector<Fit>& fits) {
+    if (fits.empty() || narrow_to(symptom, &example, fits)) return;
+    Scenario trial = exhibit_.scenario;
+    trial.power_up = power_up_zeros;
+    if (options_.shrink && exhibit_instead(symptom, trial, fits)) {
+      caveat_ = "From another power-up the same case gives another wrong value.";
+      return;
+    }
+    for (std::size_t i = 0; i < std::min(symptom.wrong.size(), other_examples_tried) && options_.shrink; ++i) {
+      const Sample& sample = *symptom.wrong[i];
+      const Case* first = sample.tile - std::min(sample.index, i % 2);
+      trial.segments = {{.cases = {first, sample.tile + 1}}};
+      if (!exhibit_instead(symptom, trial, fits)) continue;
+      exhibit_instead(symptom, shrink(player_, trial, exhibit_.outcome), fits);
+      caveat_ = "The case that failed first does not fit this, so there may be a second fault.";
+      return;
+    }
+    fits.clear();
+  }
+
+  void adopt(const std::vector<Fit>& fits, const Evidence& evidence) {
+    const Fit& best = fits.front();
+    const Hypothesis& hypothesis = best.hypothesis;
+    const bool is_of_conversion = !hypothesis.keys.entries().empty() && best.stage == Failure::Stage::output;
+    result_ = {.kind = hypothesis.kind,
+               .before = hypothesis.says + (is_of_conversion ? contrast(hypothesis.kind) : "") + ".",
+               .is_guess = false};
+    for (const std::string& rival : rivals_of_first(fits))
+      result_.after = sentences({result_.after, fmt::format("This fits as well: {}.", rival)});
+    const bool agree = std::ranges::all_of(fits, [&](const Fit& fit) { return fit.stage == best.stage; });
+    if (contract_.multiplies && !evidence.sees_raw() && agree) result_.stage = best.stage;
+  }
+
+  // For a kind that is also the name of a choice.
+  [[nodiscard]] std::string contrast(FaultKind kind) const {
+    const auto key = key_named(name_of(kind));
+    if (!key || !is_choice(*key) || !contract_[*key].constant()) return {};
+    const bool exact = contract_[Key::recipe].allows(static_cast<int>(Recipe::exact));
+    const Key named = *key == Key::overflow ? *key : exact ? Key::rounding : Key::recipe;
+    if (!contract_[named].constant()) return {};
+    return fmt::format("; the contract says {}", words_of(named)[contract_[named].choices[0]]);
+  }
+
+  // A contract that fits the evidence may still need a further change for fresh cases, such as a wider sum. And several
+  // changes together may do what no one hypothesis does, or what a pair of faults does.
+  void fit_other_contract(const Fit* best) {
+    Value keys = best != nullptr ? best->hypothesis.keys : Value::table();
+    const bool has_keys = !keys.entries().empty();
+    if (!contract_.is_standard() || (best != nullptr && !has_keys && !best->is_pair)) return;
+    const auto changed = has_keys ? with_keys(design_, keys) : design_;
+    if (!changed) return;
+    const Identity identity = fit_contract(*changed, exhibit_.model, has_keys ? std::vector<Case>() : suspects_,
+                                           options_.seed, most_contract_changes - (has_keys ? 1 : 0), options_.stalls);
+    if (!identity.passes) return;
+    for (const Value& entry : identity.keys.entries()) keys.set(entry.key, entry);
+    if (best == nullptr && (identity.kinds.empty() || fails_under(identity.design))) return;
+    result_.behaves_as = keys;
+    if (best != nullptr) return;
+    result_.kind = identity.kinds.front();
+    result_.before = join(identity.sentences, ". ") + ".";
+    result_.is_guess = false;
+  }
+
+  // Of the exhibit, if the other contract has its cases.
+  [[nodiscard]] bool fails_under(const Design& other) const {
+    for (const Segment& segment : exhibit_.scenario.segments) {
+      if (std::ranges::any_of(segment.cases,
+                              [&](const Case& tile) { return misfit_input(other.contract, tile).has_value(); }))
+        return false;
+    }
+    return Player(other, exhibit_.model).play(exhibit_.scenario).failed();
+  }
+
+  Exhibit& exhibit_;
+  const Design& design_;
+  const Contract& contract_;
+  const DiagnosisOptions& options_;
+  Player player_;
+  Outcome outcome_;  // Of the last example.
+  const Line& line_;
+  const std::vector<Case> suspects_;
+  std::vector<std::unique_ptr<Evidence>> examples_;
+  ValueExplanation result_;
+  std::string caveat_;
+};
+
+}  // namespace
+
+ValueExplanation explain_wrong_value(Exhibit& exhibit, const DiagnosisOptions& options) {
+  return ValueExplainer(exhibit, options).run();
+}
+
+}  // namespace bitexact
