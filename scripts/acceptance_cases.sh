@@ -6,5 +6,5 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cases=${1:-../shared}/cases
 for seed in ${SEEDS:-1}; do
   BITEXACT=${BUILD:-build}/bitexact "$cases/run" --seed "$seed" "$cases/verdict" "$cases/formula" "$cases/corners" \
-    "$cases/binding"
+    "$cases/binding" "$cases/explain"
 done

@@ -158,7 +158,7 @@ class Diagnoser {
     const std::string length = long_run_sentence(design_, model_, scenario_);
     if (needs_stalls_) {
       conclude(outcome_.mismatch ? FaultKind::handshake : failure_.kind,
-               sentences({stalls_sentence(design_, model_, scenario_), length}));
+               sentences({stalls_sentence(design_, model_, scenario_), junk_sentence(exhibit()), length}));
       return true;
     }
     before_example_ = length;

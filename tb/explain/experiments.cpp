@@ -100,6 +100,12 @@ std::string pace_sentence(const Exhibit& exhibit, const Scenario& unshrunk) {
   return {};
 }
 
+std::string junk_sentence(const Exhibit& exhibit) {
+  Scenario quiet = exhibit.scenario;
+  if (std::exchange(quiet.quiet_idle, true) || Player(exhibit.design, exhibit.model).play(quiet).failed()) return {};
+  return "It needs the junk on idle inputs: if they carry their next beat instead, these cases pass.";
+}
+
 std::string company_sentence(const Exhibit& exhibit) {
   if (exhibit.design.contract.formula->has_history()) return {};
   const Case& tile = exhibit.failing_case();

@@ -12,6 +12,9 @@ namespace bitexact {
 // Whether both scenarios pass with gaps between their beats.
 [[nodiscard]] std::string pace_sentence(const Exhibit& exhibit, const Scenario& unshrunk);
 
+// Whether it needs the junk that idle inputs carry.
+[[nodiscard]] std::string junk_sentence(const Exhibit& exhibit);
+
 // These are of a wrong value.
 // Whether it needs other cases before it, or needs to be the first after a reset.
 [[nodiscard]] std::string company_sentence(const Exhibit& exhibit);

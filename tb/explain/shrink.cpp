@@ -16,6 +16,8 @@ class Shrinker {
 
   Scenario run() {
     best_.segments.resize(outcome_.segment + 1);
+    // First, or junk would take the place of a neighbouring case that the failure needs.
+    attempt([](Scenario& trial) { return !std::exchange(trial.quiet_idle, true); });
     remove_chunks([&] { return best_.segments.size(); },
                   [](Scenario& trial, std::size_t from, std::size_t to) { return erase(trial.segments, from, to); });
     for (int pass = 0; pass < 2; ++pass) {
@@ -59,6 +61,7 @@ class Shrinker {
     // Element by element, so that references to the segments stay good.
     if (trial.segments.size() == best_.segments.size()) {
       std::ranges::move(trial.segments, best_.segments.begin());
+      best_.quiet_idle = trial.quiet_idle;
     } else {
       best_ = std::move(trial);
     }

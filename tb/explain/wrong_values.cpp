@@ -58,7 +58,8 @@ class ValueExplainer {
   }
 
   [[nodiscard]] std::string experiments() const {
-    return sentences({company_sentence(exhibit_), length_sentence(exhibit_), term_sentence(exhibit_)});
+    return sentences(
+        {junk_sentence(exhibit_), company_sentence(exhibit_), length_sentence(exhibit_), term_sentence(exhibit_)});
   }
 
   static ValueExplanation explained(const Disorder& disorder) {

@@ -182,6 +182,7 @@ Value scenario_value(const Contract& contract, const Scenario& scenario) {
   for (const Segment& segment : scenario.segments) segments.push_back(segment_value(contract, segment));
   Value value = Value::table({{"power_up", scenario.power_up}});
   if (scenario.valid_follows_reset) value.set("valid_follows_reset", true);
+  if (scenario.quiet_idle) value.set("quiet_idle", true);
   value.set("segments", segments);
   return value;
 }
@@ -191,6 +192,7 @@ Scenario read_scenario(const Value& document, const Contract& contract) {
   const Value *version = document.find("version"), *follows = document.find("valid_follows_reset");
   scenario.valid_follows_reset =
       follows != nullptr ? follows->boolean() : version != nullptr && version->integer() == 1;
+  if (const Value* quiet = document.find("quiet_idle")) scenario.quiet_idle = quiet->boolean();
   for (const Value& segment : document.at("segments").items())
     scenario.segments.push_back(read_segment(segment, contract));
   if (scenario.segments.empty()) document.refuse("there are no cases in it", "check that it is the right file");

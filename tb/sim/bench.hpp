@@ -71,7 +71,7 @@ class Bench {
 
   Activity activity;
   Scrutiny scrutiny = Scrutiny::results;
-  bool valid_follows_reset = false;  // As in a Scenario.
+  bool valid_follows_reset = false, quiet_idle = false;  // As in a Scenario.
   Watcher* watcher = nullptr;
   double packing_seconds = 0;
   double model_seconds = 0;  // Estimated from a sample of the cycles.
@@ -99,6 +99,7 @@ class Bench {
   void drive_cycles(const Timing& timing, Ending ending);
   [[nodiscard]] bool follow(Pacer& pacer, std::uint64_t status_bits, Ending ending);
 
+  [[nodiscard]] bool idles_on_junk() const { return scrutiny == Scrutiny::results && !quiet_idle; }
   void reconfigure();
   [[nodiscard]] bool may_start_case(const Source& source) const;
   template <bool plain>

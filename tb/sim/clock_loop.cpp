@@ -80,7 +80,7 @@ void Bench::reset(std::size_t first_case) {
         bits |= source.present_data();
         source.marks = 0;
       } else {
-        bits |= scrutiny == Scrutiny::results ? source.present_junk(junk()) : source.present_data();
+        bits |= idles_on_junk() ? source.present_junk(junk()) : source.present_data();
       }
       source.idle_beats = 0;
     }
@@ -131,7 +131,7 @@ void Bench::reset(std::size_t first_case) {
 
 template <bool plain>
 [[gnu::always_inline]] inline std::uint64_t Bench::present(Source& source, std::uint32_t stalls) {
-  const bool junk_when_idle = plain || scrutiny == Scrutiny::results;
+  const bool junk_when_idle = plain || idles_on_junk();
   const Pacing& pacing = source.channel.pacing;
   const bool rests = !plain && pacing.idle != Idle::junk;
   if ((stalls & stall::enable) != 0) [[unlikely]] {
@@ -316,7 +316,7 @@ void Bench::drive_cycles(const Timing& timing, Ending ending) {
 }
 
 void Bench::drive(const Timing& timing, Ending ending) {
-  if (is_plain_ && watcher == nullptr && scrutiny == Scrutiny::results) return drive_cycles<true>(timing, ending);
+  if (is_plain_ && watcher == nullptr && idles_on_junk()) return drive_cycles<true>(timing, ending);
   drive_cycles<false>(timing, ending);
 }
 

@@ -30,6 +30,7 @@ Outcome Player::play_lazy(const LazyScenario& scenario) {
   pulse->part = 0;
   bench.scrutiny = Scrutiny::results;
   bench.valid_follows_reset = scenario.valid_follows_reset;
+  bench.quiet_idle = scenario.quiet_idle;
   bench.power_up(scenario.power_up);
   profile_.driving += stopwatch.lap();
 
@@ -78,6 +79,7 @@ Outcome Player::play(const Scenario& scenario) {
   };
   Outcome outcome = play_lazy({.power_up = scenario.power_up,
                                .valid_follows_reset = scenario.valid_follows_reset,
+                               .quiet_idle = scenario.quiet_idle,
                                .segments = scenario.segments.size(),
                                .batch = batch_of,
                                .timing = [&](std::size_t segment) { return scenario.segments[segment].timing; }});

@@ -34,7 +34,7 @@ struct Profile {
 // A scenario whose segments are made as they are needed, since a run is too long to hold as cases.
 struct LazyScenario {
   int power_up = 1;
-  bool valid_follows_reset = false;
+  bool valid_follows_reset = false, quiet_idle = false;
   std::size_t segments = 0;
   // Each gives the same when it is asked again. A batch is used only until the next is asked for.
   std::function<const Batch&(std::size_t segment)> batch;

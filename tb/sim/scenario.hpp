@@ -80,6 +80,7 @@ struct Scenario {
   int power_up = 1;  // One of those two, or a seed for random values in the registers.
   std::vector<Segment> segments;
   bool valid_follows_reset = false;  // Valid is not withheld after a reset. Saved cases of version 1 are like that.
+  bool quiet_idle = false;           // Idle inputs carry their next beat, not junk.
 };
 
 }  // namespace bitexact

@@ -185,6 +185,50 @@ TEST_CASE("faults in conversions are named") {
   });
 }
 
+TEST_CASE("faults of a written formula are named in its own words, alone and in pairs") {
+  const TestDesign subtle("subtle");
+  subtle.expect({"", "pass"});
+  CHECK_THAT(subtle.expect({"SignThenWidth", "raw signedness"}).failure("text"),
+             ContainsSubstring("'sample' is read as an unsigned number of 8 bits, and") &&
+                 ContainsSubstring("wraps at 15 bits"));
+  CHECK_THAT(subtle.expect({"InvertsOneLane", "raw"}).failure("text"),
+             ContainsSubstring("In lane 1 of each beat alone, 'sample' has its bits inverted"));
+}
+
+TEST_CASE("experiments say what a failure needs") {
+  const TestDesign subtle("subtle");
+  const auto text_of = [&](const char* fault) { return subtle.expect({fault, "fail"}).failure("text"); };
+  CHECK_THAT(text_of("GarblesOneLane"), ContainsSubstring("only at k = 1"));
+  CHECK_THAT(text_of("GarblesFirstCase"), ContainsSubstring("the first case after a reset"));
+  CHECK_THAT(text_of("GarblesOneLength"), ContainsSubstring("a length of 5 terms"));
+  CHECK_THAT(text_of("GarblesBackToBack"), ContainsSubstring("back to back: offered only once in 2 cycles"));
+  CHECK_THAT(text_of("GarblesBackToBack --stalls 0"), !ContainsSubstring("offered only once"));
+  CHECK_THAT(text_of("SelectsOutside"), ContainsSubstring("subtle.sv:51") && !ContainsSubstring("not reset"));
+  CHECK_THAT(text_of("StartsUnset"), ContainsSubstring("not reset") && !ContainsSubstring("subtle.sv"));
+  CHECK_THAT(text_of("Stops"), ContainsSubstring("a halt in cycle") && ContainsSubstring("case 2 of the 2 saved"));
+}
+
+TEST_CASE("the example is one that the named fault predicts") {
+  const Run run = TestDesign("subtle").expect({"DropsLastBeat", "raw dropped_term"});
+  CHECK_THAT(run.failure("text"), ContainsSubstring("the last beat is left out"));
+  CHECK(first_wrong(run, "got") == "0");
+}
+
+TEST_CASE("a saved case has idle junk only if it needs that, and what the design printed is shown as text") {
+  const auto saved_case = [](const Run& run, const Workspace& workspace) {
+    REQUIRE(run.status == exit_wrong_design);
+    return read_json(workspace.path() / "out/case.json");
+  };
+  const TestDesign subtle("subtle");
+  const Workspace workspace;
+  const Run printing = workspace.check(subtle.path(), subtle.arguments("Prints"));
+  CHECK(saved_case(printing, workspace).at("quiet_idle").boolean());
+  CHECK(printing.failure("printed") == "total=1 <b>?[2J");
+  const Run adding = workspace.check(subtle.path(), subtle.arguments("AddsWhileIdle"));
+  CHECK(workspace.run({"replay", "out/case.json", "--out", "again", "--no-wave"}).status == exit_wrong_design);
+  CHECK(adding.failure("printed").empty());
+}
+
 TEST_CASE("a wrong sum is not blamed on the conversion, nor a wrong conversion on the sum") {
   const TestDesign mac("mac");
   const Run wrong_sum = mac.expect({"BiasIgnored", "raw"}), wrong_output = mac.expect({"TiesUp", "output rounding"});
