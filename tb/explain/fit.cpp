@@ -70,6 +70,10 @@ class Fitter {
  private:
   [[nodiscard]] bool is_done() const { return everywhere_.size() >= most_fits || model_.work > last_work_; }
 
+  [[nodiscard]] NodeId changed_value(const NodeChange& change) const {
+    return change.operand ? formula_[change.node].operands[*change.operand] : change.node;
+  }
+
   template <class Predicts>
   bool holds_in_scope(const Predicts& predicts) {
     const auto refuting = std::ranges::find_if_not(in_scope_, [&](const Sample* one) { return predicts(*one); });
@@ -101,8 +105,11 @@ class Fitter {
     const auto predicts = [&model = model_, changes = fault.changes](const Sample& sample) {
       return model.predicts(sample, changes);
     };
+    std::set<NodeId> blamed;
+    for (const NodeChange& change : fault.changes) blamed.insert(changed_value(change));
     keep({.hypothesis = {.kind = fault.kind, .says = capitalised(fault.says), .predicts = predicts},
           .changes = fault.changes,
+          .blamed = blamed,
           .stage = stage_of(fault),
           .is_pair = is_pair});
   }
@@ -177,8 +184,7 @@ class Fitter {
     for (int at = 0; at < std::min(period, most_positions) && period > 1; ++at) {
       for (const NodeFault& fault : list_.all) {
         const NodeChange& change = fault.changes.front();
-        const NodeId changed = change.operand ? formula_[change.node].operands[*change.operand] : change.node;
-        if (fault.changes.size() > 1 || !formula_[changed].axes.k) continue;
+        if (fault.changes.size() > 1 || !formula_[changed_value(change)].axes.k) continue;
         NodeFault confined{.kind = fault.kind, .changes = fault.changes};
         confined.changes.front().value = [value = change.value, at, period](FaultSite& site) {
           return static_cast<int>(site.k) % period == at ? value(site) : site.right();
@@ -250,12 +256,6 @@ class Fitter {
   std::vector<Fit> everywhere_, scoped_;
 };
 
-std::set<NodeId> places_of(const Fit& fit) {
-  std::set<NodeId> places;
-  for (const NodeChange& change : fit.changes) places.insert(change.node);
-  return places;
-}
-
 }  // namespace
 
 std::vector<Fit> fitting_hypotheses(Symptom& symptom) { return Fitter(symptom).search(); }
@@ -267,8 +267,7 @@ std::vector<std::string> rivals_of_first(const std::vector<Fit>& fits) {
     // A contract and a fault of the same kind are two wordings of one thing, and `identify` lists other contracts.
     const auto says_the_same = [&](const Fit* other) {
       if (fit.changes.empty() || fit.hypothesis.says == other->hypothesis.says) return true;
-      return fit.hypothesis.kind == other->hypothesis.kind &&
-             (other->changes.empty() || places_of(fit) == places_of(*other));
+      return fit.hypothesis.kind == other->hypothesis.kind && (other->changes.empty() || fit.blamed == other->blamed);
     };
     if (sentences.size() == most_rivals || std::ranges::any_of(named, says_the_same)) continue;
     named.push_back(&fit);

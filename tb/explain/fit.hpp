@@ -9,6 +9,7 @@ namespace bitexact {
 struct Fit {
   Hypothesis hypothesis;
   std::vector<NodeChange> changes;  // If it is a fault of nodes.
+  std::set<NodeId> blamed;          // The values that those change.
   // Which side of an unobserved sum it is on, unless it could be on either.
   std::optional<Failure::Stage> stage;
   bool is_pair = false;

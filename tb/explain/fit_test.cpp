@@ -66,8 +66,7 @@ struct Played {
   [[nodiscard]] Results results(NodeChanges changes) const {
     Results shown;
     shown.clear(host_for(evidence.design));
-    for (const Wide& value : outputs(changes).value_or(std::vector<Wide>()))
-      shown.observe(Result::out).push_back(value);
+    shown.observe(Result::out).append(outputs(changes).value());
     return shown;
   }
 
