@@ -75,6 +75,8 @@ class Evidence {
   [[nodiscard]] Wide value(const Results& results, const Line& line, std::size_t index, int row, int col) const;
   // In the column of an observed result.
   [[nodiscard]] std::vector<std::size_t> wrong_positions(Result result) const;
+  // Whether it is observed, and never wrong.
+  [[nodiscard]] bool is_right(Result result) const { return observed.has(result) && wrong_positions(result).empty(); }
 
   // Whether the design's ports would show what they did, had it come to this raw sum, or to this conversion.
   [[nodiscard]] bool shows_sum(const Sample& sample, const Wide& sum) const;

@@ -146,7 +146,7 @@ class PatternFinder {
     }
     if (different.size() < fewest_different) return std::nullopt;
     if (auto pattern = operand_pattern()) return pattern;
-    if (line_.result == Result::saturated && model_.lines.size() == 1)
+    if (line_.result == Result::saturated && symptom_.evidence.is_right(Result::out))
       return Pattern{FaultKind::overflow, "The outputs are right, and only the flag 'saturated' is wrong."};
     for (std::size_t i = 0; i < watched_.size(); ++i) {
       const bool is_shift = list_.role(watched_[i], FaultKind::unknown) == FaultKind::shift;

@@ -12,10 +12,7 @@ std::vector<const Line*> judged_lines(const Evidence& evidence, const Line& line
     if (evidence.observed.has(result) && result != line.result)
       lines.push_back(evidence.contract.formula->find(result));
   };
-  const auto is_ever_wrong = [&](Result result) {
-    return evidence.observed.has(result) && !evidence.wrong_positions(result).empty();
-  };
-  if (line.result == Result::out || is_ever_wrong(Result::out)) {
+  if (line.result != Result::pre_clip || !evidence.is_right(Result::out)) {
     add(Result::out);
     add(Result::pre_clip);
   }

@@ -41,8 +41,13 @@ class ValueExplainer {
       result_.kind = pattern.kind;
       result_.before = sentences({experiments(), pattern.text});
     }
-    const bool sums_right = contract_.multiplies && evidence->sees_raw() && evidence->tally.raw.mismatches == 0;
-    result_.before = sentences({sums_right ? "Sums are right." : "", result_.before});
+    const bool sums_right = contract_.multiplies && evidence->is_right(Result::raw);
+    const bool outputs_right =
+        contract_.has_keys() && line_.result == Result::pre_clip && evidence->is_right(Result::out);
+    result_.before =
+        sentences({sums_right ? "Sums are right." : "",
+                   outputs_right ? "Outputs are right, so this is only in what the port for pre_clip shows." : "",
+                   result_.before});
     result_.after = sentences({symptom.scope_sentence(), result_.after, caveat_});
     return std::move(result_);
   }
