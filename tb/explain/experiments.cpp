@@ -15,8 +15,7 @@ std::string places_of_unknowns(const Netlist& netlist) {
   }
   if (places.empty()) return {};
   const std::size_t others = netlist.unknowns.size() - places.size();
-  return fmt::format("It {} at {}{}.", places.size() == 1 ? "can arise only" : "may arise", join(places),
-                     others > 0 ? " or on " + counted(others, "more line") : "");
+  return fmt::format("It may arise at {}{}.", join(places), others > 0 ? " or on " + counted(others, "more line") : "");
 }
 
 // The exhibit's power-up, and then these cases at full rate.

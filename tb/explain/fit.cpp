@@ -178,7 +178,7 @@ class Fitter {
 
   // One multiplier of several has the fault.
   void try_one_position() {
-    const Contract& contract = formula_.contract;
+    const Contract& contract = list_.contract;
     const bool by_beat = contract.terms_per_beat > 1 && contract.terms_per_beat < contract.max_terms();
     const int period = by_beat ? contract.terms_per_beat : contract.max_terms();
     for (int at = 0; at < std::min(period, most_positions) && period > 1; ++at) {

@@ -57,7 +57,7 @@ LaneModel::LaneModel(const Design& design, std::vector<const Line*> judged, cons
 FaultList LaneModel::fault_list() const {
   std::vector<NodeId> roots;
   for (const Line* line : lines) roots.push_back(line->node);
-  return {formula, roots, std::vector<bool>(given_.begin(), given_.end())};
+  return {design_.contract, roots, std::vector<bool>(given_.begin(), given_.end())};
 }
 
 void LaneModel::turn_to(const Sample& sample) {

@@ -18,13 +18,14 @@ FaultKind role_from_name(std::string_view name) {
 
 }  // namespace
 
-FaultList::FaultList(const Formula& whole, const std::vector<NodeId>& roots, std::vector<bool> given)
-    : formula(whole),
+FaultList::FaultList(const Contract& bound, const std::vector<NodeId>& roots, std::vector<bool> given)
+    : contract(bound),
+      formula(*bound.formula),
       roots_(roots),
       given_(std::move(given)),
-      users_(whole.nodes.size()),
-      depths_(whole.nodes.size()),
-      roles_(whole.nodes.size()) {
+      users_(formula.nodes.size()),
+      depths_(formula.nodes.size()),
+      roles_(formula.nodes.size()) {
   for (NodeId id = 0; id < formula.nodes.size(); ++id) {
     for (const NodeId operand : formula[id].operands) depths_[id] = std::max(depths_[id], depths_[operand] + 1);
     if (is_a(formula[id], "input")) roles_[id] = role_from_name(formula[id].text);

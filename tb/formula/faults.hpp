@@ -51,8 +51,9 @@ struct NodeFault {
 class FaultList {
  public:
   // A node that is `given` has the value that the design showed, so no fault before it counts.
-  FaultList(const Formula& whole, const std::vector<NodeId>& roots, std::vector<bool> given);
+  FaultList(const Contract& bound, const std::vector<NodeId>& roots, std::vector<bool> given);
 
+  const Contract& contract;  // Unlike that of the formula, it knows the terms of a beat.
   const Formula& formula;
   std::vector<NodeId> nodes;  // In order.
   std::vector<NodeFault> all;

@@ -14,7 +14,7 @@ void add_offset_faults(FaultList& list, NodeId id, std::size_t main) {
   const std::string offset = list.name(node.operands[side]);
   const FaultKind kind = list.operand_role(id, side, FaultKind::unknown);
   if (step.op->signature.reduces) {
-    const int per_beat = list.formula.contract.terms_per_beat;
+    const int per_beat = list.contract.terms_per_beat;
     list.add_to_operand(id, side, kind, fmt::format("{} is added with every beat", offset),
                         [=](FaultSite& site) { return site.right() * ((site.terms + per_beat - 1) / per_beat); });
   }
@@ -37,7 +37,7 @@ void add_centred_product_faults(FaultList& list, NodeId id) {
   list.add(id, FaultKind::zero_point,
            fmt::format("the product of {} and {} is left out", list.name(a.operands[1]), list.name(b.operands[1])),
            [=](FaultSite& site) { return site.right() - of_zeros(site); });
-  const int per_beat = list.formula.contract.terms_per_beat;
+  const int per_beat = list.contract.terms_per_beat;
   if (per_beat == 1 || !list.formula[id].axes.k) return;
   list.add(id, FaultKind::zero_point, "the padding of a short last beat counts as the integer 0, not as the zero point",
            [=](FaultSite& site) {

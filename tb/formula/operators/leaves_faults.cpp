@@ -6,7 +6,7 @@ namespace bitexact {
 
 void add_input_faults(FaultList& list, NodeId id) {
   if (!list.formula[id].axes.k) return;
-  const int per_beat = list.formula.contract.terms_per_beat;
+  const int per_beat = list.contract.terms_per_beat;
   const auto add = [&](const std::string& how, auto source) {
     list.add(id, FaultKind::lane_order, fmt::format("the terms of {} {}", list.name(id), how), [=](FaultSite& site) {
       const int other = source(static_cast<int>(site.k), site.terms);

@@ -45,7 +45,7 @@ std::vector<TermSet> term_sets(const Contract& contract) {
 }
 
 void add_weighted_terms(FaultList& list, NodeId id) {
-  for (const TermSet& set : term_sets(list.formula.contract)) {
+  for (const TermSet& set : term_sets(list.contract)) {
     for (const int times : {0, 2}) {
       list.add_to_operand(
           id, 0, FaultKind::dropped_term,
@@ -69,7 +69,7 @@ FaultyValue changed_groups(std::size_t size, Change change) {
 }
 
 void add_group_faults(FaultList& list, NodeId id) {
-  const Contract& contract = list.formula.contract;
+  const Contract& contract = list.contract;
   const int term_bits = list.formula[list.formula[id].operands[0]].span.range.signed_bits();
   if (term_bits > widest_fault) return;
   for (const int size : std::set{2, 4, 8, contract.terms_per_beat}) {
@@ -113,7 +113,7 @@ void add_partial_sum_faults(FaultList& list, NodeId id, std::optional<NodeId> st
   const std::string subject =
       fmt::format("in {}, the partial sum{}", list.text(id), start ? fmt::format(", with {},", list.name(*start)) : "");
   const NodeId terms = formula[id].operands[0];
-  const int per_beat = formula.contract.terms_per_beat;
+  const int per_beat = list.contract.terms_per_beat;
   const auto first_of = [start](FaultSite& site) { return start ? site.value_of(*start) : Wide{0}; };
   for (int bits = std::min(sums.signed_bits(), widest_fault); bits >= 2; --bits) {
     const Format type{bits};
@@ -150,7 +150,7 @@ void add_accumulation_faults(FaultList& list, NodeId id) {
   Node variant = list.formula[id];
   variant.number = 1;
   list.add_variant(id, FaultKind::overflow, fmt::format("{} saturates after each term", list.name(id)), variant);
-  variant.number = list.formula.contract.max_terms();
+  variant.number = list.contract.max_terms();
   list.add_variant(id, FaultKind::overflow, fmt::format("{} saturates only at the end", list.name(id)), variant);
 }
 
@@ -158,7 +158,7 @@ void add_extreme_term_faults(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
   const bool is_max = is_a(node, "max of terms");
   const Range& values = list.formula[node.operands[0]].span.range;
-  for (const TermSet& set : term_sets(list.formula.contract)) {
+  for (const TermSet& set : term_sets(list.contract)) {
     list.add_to_operand(id, 0, FaultKind::dropped_term, fmt::format("in {}, {} is left out", list.text(id), set.name),
                         [has = set.has, loser = is_max ? values.min : values.max](FaultSite& site) {
                           return has(static_cast<int>(site.k), site.terms) ? loser : site.right();

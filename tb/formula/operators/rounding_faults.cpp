@@ -88,7 +88,9 @@ void add_shifter_faults(FaultList& list, NodeId id) {
              fmt::format("in {}, the value wraps at {} bits just before its last halving", text, bits),
              [type = Format{bits}](FaultSite& site) {
                if (places_of(site) == 0) return site.right();
-               return round_shift(type.wrap(site.operand(0) >> (places_of(site) - 1)), 1, Rounding::half_up);
+               const Wide halves = site.operand(0) >> (places_of(site) - 1);
+               const Wide lost = (halves - type.wrap(halves)) << (places_of(site) - 1);
+               return site.result_of(*site.node, 0, site.operand(0) - lost);
              });
   }
 }
