@@ -72,7 +72,7 @@ class ModelSearch {
 
   [[nodiscard]] bool passes(const Design& design) const {
     if (search_.failing != nullptr && Player(design, model_).play(*search_.failing).failed()) return false;
-    return !first_failure(design, model_, search_.seed);
+    return !first_failure(design, model_, search_.seed, search_.stalls);
   }
 
   const Design& design_;
@@ -120,7 +120,8 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
     if (child.result.passes) {
       // The search tried a short run. What is printed must pass the whole of one.
       found.library = library_for(found.design);
-      const RunOptions fresh{.seed = search.seed + 1, .jobs = search.jobs, .stop_at_first = true};
+      const RunOptions fresh{
+          .seed = search.seed + 1, .stalls = search.stalls, .jobs = search.jobs, .stop_at_first = true};
       found.passes = !run_stimulus(found.design, found.library, fresh).finding;
       if (found.passes) return found;
     }

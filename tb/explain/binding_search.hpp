@@ -11,6 +11,7 @@ namespace bitexact {
 
 struct BindingSearch {
   std::uint64_t seed = 1;
+  std::optional<int> stalls;  // As in RunOptions.
   int jobs = 1;
   bool contract_is_open = false;
   const Scenario* failing = nullptr;  // If there is one, it must pass too.

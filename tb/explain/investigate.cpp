@@ -53,7 +53,9 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   }
   if (options.shrink && failure.behaves_as.entries().empty() && finding.wrong_vector.empty() &&
       !kills_the_process(finding.fault)) {
-    explain_by_binding(design, library, {.seed = options.seed, .jobs = job_limit(), .failing = &scenario}, failure);
+    explain_by_binding(design, library,
+                       {.seed = options.seed, .stalls = options.stalls, .jobs = job_limit(), .failing = &scenario},
+                       failure);
   }
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
