@@ -10,6 +10,22 @@ Expr kept_within(Expr value, const Range& range) {
                                        : apply("clamp", {value, value.number(range.min), value.number(range.max)});
 }
 
+// Whether a change gets through a node, given when it reaches each of the nodes that it has changed so far.
+Expr passes_through(Expr old, Expr now, const std::map<NodeId, Expr>& reaches) {
+  const Node& node = old.node();
+  std::optional<Expr> arrives;
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    const auto found = reaches.find(node.operands[i]);
+    if (found == reaches.end()) continue;
+    Expr way = found->second;
+    if (is_a(node, "select") && i > 0) way = (i == 1 ? old[0] : !old[0]) & way;
+    arrives = arrives && arrives->id != way.id ? *arrives | way : way;
+  }
+  const bool limits = std::ranges::any_of(std::array{"clamp", "min", "max", "less", "equal", "lookup"},
+                                          [&](const char* name) { return is_a(node, name); });
+  return limits || node.op->signature.rounds ? *arrives & !same(old, now) : *arrives;
+}
+
 }  // namespace
 
 Expr apply(std::string_view name, std::initializer_list<Expr> operands, Node details) {
@@ -24,6 +40,24 @@ Expr Expr::is(const Wide& value) const { return same(*this, number(value)); }
 Expr Expr::within(const Range& bounds) const {
   const Expr above = number(bounds.min - 1) < *this;
   return above & (*this < number(bounds.max + 1));
+}
+
+Axes differing_axes(const Formula& formula, NodeId id) {
+  const Contract& contract = formula.contract;
+  Axes axes;
+  for (const InputId input : contract.inputs()) {
+    if ((formula[id].support >> input & 1) != 0 && !contract.domains[input].fixed.empty())
+      axes = axes | contract.axes(input);
+  }
+  return {.row = axes.row && contract.rows > 1, .col = axes.col && contract.cols > 1};
+}
+
+std::vector<std::pair<int, int>> lanes_of(const Formula& formula, NodeId id) {
+  const Axes axes = differing_axes(formula, id);
+  std::vector<std::pair<int, int>> lanes = formula.distinct_lanes();
+  std::erase_if(lanes,
+                [&](const auto& lane) { return (lane.first > 0 && !axes.row) || (lane.second > 0 && !axes.col); });
+  return lanes;
 }
 
 Steer steer_into(Range range) {
@@ -73,6 +107,17 @@ Route Corners::route_to(const Corner& corner, Random& random) const {
   return route;
 }
 
+Route Corners::route_to(const Corner& corner, std::size_t term, Random& random) const {
+  Route route = route_to(corner, random);
+  route.term = term;
+  const auto shows_all = [&](NodeId id) {
+    return std::ranges::any_of(std::array{"line", "sum", "add", "subtract"},
+                               [&](const char* name) { return is_a(formula[id], name); });
+  };
+  for (; route.target > 0 && shows_all(route.nodes.front()); --route.target) route.nodes.erase(route.nodes.begin());
+  return route;
+}
+
 // What a node would be after a change at `origin`, given what its operands would be. It differs from a plain copy in
 // two ways. A change to one term moves a reduction as that term alone would, so the copy keeps the axis k. And a
 // rounding passes any change on as 1, unless it rounds `origin` itself: goals ask that a limit or a choice does not
@@ -92,6 +137,12 @@ Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, Nod
     const Expr up = old_first < first;
     return kept_within(old + (up - (first < old_first)), old.range());
   }
+  if (is_a(copy, "divide") && first.id == old_first.id) {
+    const Expr divisor = (*this)[copy.operands[1]], zero = old.number(0), falls = divisor < old[1],
+               grows = zero < first;
+    const Expr step = falls - (old[1] < divisor), sign = grows - (first < zero);
+    return kept_within(old + step * sign, old.range());
+  }
   const Node draft{.op = copy.op,
                    .operands = copy.operands,
                    .number = copy.number,
@@ -102,16 +153,23 @@ Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, Nod
   return (*this)[formula.add(draft)];
 }
 
+// Each limit, rounding and choice on the way must let the change through. That follows from a difference in the result,
+// but a solver would have to find out that equal operands give equal results, which past a product it cannot.
 Expr Corners::shows(NodeId id, Expr other) {
   std::map<NodeId, NodeId> changed{{id, kept_within(other, (*this)[id].range()).id}};
+  std::map<NodeId, Expr> reaches{{id, other.number(1)}};
   Expr differs = other.number(0);
   for (const NodeId later : nodes_) {
     const auto is_changed = [&](NodeId operand) { return changed.contains(operand); };
-    if (later > id && std::ranges::any_of(formula[later].operands, is_changed))
-      changed[later] = changed_by(later, changed, id).id;
+    if (later > id && std::ranges::any_of(formula[later].operands, is_changed)) {
+      const Expr old = (*this)[later], now = changed_by(later, changed, id);
+      reaches[later] = passes_through(old, now, reaches);
+      changed[later] = now.id;
+    }
     if (!changed.contains(later) || !is_observed(later)) continue;
-    differs = differs | !same((*this)[later], (*this)[changed[later]]);
+    differs = differs | (reaches[later] & !same((*this)[later], (*this)[changed[later]]));
     changed.erase(later);
+    reaches.erase(later);
   }
   return differs;
 }

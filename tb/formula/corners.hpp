@@ -40,6 +40,7 @@ struct Corner {
   int weight = 1;                 // How often it is tried, beside the others. 0 is once at most.
   bool is_extreme = false;        // Tried first, and in every lane.
   bool is_typical = false;        // Nothing is limited there, so random cases are drawn around it.
+  bool is_rare = false;           // So few cases have it that it takes a thorough search, though it is no goal.
   bool by_one = false;            // As in a Route.
   std::optional<NodeId> beyond;   // A node under this one that the route goes on to,
   Steer steer_beyond;             // and how that is steered.
@@ -57,6 +58,8 @@ class Corners {
 
   // A random way from an observed line down to the corner. It refers to the corner.
   [[nodiscard]] Route route_to(const Corner& corner, Random& random) const;
+  // The same through one term, for a corner with the axis k. It starts below the steps that can hide nothing.
+  [[nodiscard]] Route route_to(const Corner& corner, std::size_t term, Random& random) const;
   // Those of the formula as it was given that have corners.
   [[nodiscard]] const std::vector<NodeId>& nodes() const { return nodes_; }
 
@@ -80,6 +83,10 @@ class Corners {
   std::vector<NodeId> observed_, nodes_, used_;
   std::vector<std::vector<NodeId>> users_;
 };
+
+// The axes along which the fixed values under a node differ, other than k, and one lane for each set of those values.
+[[nodiscard]] Axes differing_axes(const Formula& formula, NodeId id);
+[[nodiscard]] std::vector<std::pair<int, int>> lanes_of(const Formula& formula, NodeId id);
 
 // Steers the node into `range`.
 [[nodiscard]] Steer steer_into(Range range);

@@ -7,16 +7,30 @@ namespace {
 
 constexpr std::size_t single_terms = 4, most_without_runs = 9, usual_terms = 24;
 
+// Whether it needs one value of each operand, and no step on the way overflows an Int128.
+bool is_plain(const Formula& formula, const Node& node) {
+  constexpr int most_bits = 126;
+  const auto fits = [](const Node& one) { return one.span.range.signed_bits() <= most_bits; };
+  return !node.op->signature.reduces && !is_a(node, "select") && fits(node) &&
+         node.op->working_bits(formula, node) <= most_bits &&
+         std::ranges::all_of(node.operands, [&](NodeId operand) { return fits(formula[operand]); });
+}
+
 }  // namespace
 
 Lane::Lane(const Formula& given, Random& source)
     : formula(given),
       random(source),
       inputs_(given.contract.inputs()),
+      is_plain_(given.nodes.size()),
       spans_(given.nodes.size()),
       changed_at_(64),
       slot_changed_at_(given.contract.domains.size()) {
   solution_.values.resize(given.contract.domains.size());
+  for (const Node& node : given.nodes) nodes_.push_back(&node);
+  for (const InputId input : inputs_) {
+    if (given.contract.is_operand(input) || given.recalls(input)) with_slots_ |= std::uint64_t{1} << input;
+  }
 }
 
 void Lane::start(int row, int col, const Case* configured) {
@@ -79,6 +93,10 @@ void Lane::need_layout() {
   lay_out(static_cast<std::size_t>(length));
 }
 
+std::size_t Lane::single_term() {
+  return formula.terms_differ() ? random.below(solution_.counts.size()) : solution_.counts.size() - 1;
+}
+
 void Lane::fix(InputId input, std::size_t slot, const Wide& value) {
   if (input == terms_input) return lay_out(static_cast<std::size_t>(value));
   solution_.values[input][slot] = value;
@@ -127,7 +145,7 @@ bool Lane::is_fresh(const Node& node, std::size_t slot, std::uint64_t time) cons
 }
 
 const Span& Lane::span(NodeId id, std::size_t slot) {
-  const Node& node = formula[id];
+  const Node& node = *nodes_[id];
   if (node.span.constant()) return node.span;
   if (!node.axes.k) slot = 0;
   std::vector<Cached>& slots = spans_[id];
@@ -136,10 +154,38 @@ const Span& Lane::span(NodeId id, std::size_t slot) {
   Cached& cached = slots[slot];
   if (!is_fresh(node, slot, cached.time)) {
     Site site(*this, id, slot);
-    cached.span = node.op->span(node, site);
+    if (!work_out_value(id, slot, cached.span)) cached.span = node.op->span(node, site);
     cached.time = clock_;
   }
   return cached.span;
+}
+
+// Most spans are single values. Those are worked out in place, in a host integer if one is wide enough, since the
+// solver's time goes on making and dropping Wide numbers.
+bool Lane::work_out_value(NodeId id, std::size_t slot, Span& span) {
+  const Node& node = *nodes_[id];
+  if (node.operands.empty()) {
+    const std::optional<Wide>& value = solution_.values[node.input][slot];
+    if (!value) return false;
+    span.range.min = *value;
+  } else {
+    if (!is_plain_[id]) is_plain_[id] = is_plain(formula, node);
+    if (!*is_plain_[id]) return false;
+    std::array<Int128, 3> operands{};
+    Int128 result = 0;
+    Values<Int128> values{.results = &result, .count = 1};
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      const Span& operand = this->span(node.operands[i], slot);
+      if (!operand.constant()) return false;
+      operands.at(i) = static_cast<Int128>(operand.value());
+      values.operands.at(i) = &operands.at(i);
+    }
+    node.op->evaluate(node, values);
+    span.range.min = result;
+  }
+  span.range.max = span.range.min;
+  if (span.step != 0) span.step = Wide{};
+  return true;
 }
 
 bool Lane::holds(NodeId id) {
@@ -156,20 +202,25 @@ bool Lane::hides(NodeId id) {
 
 void Lane::follow(const Route& route) {
   route_ = &route;
-  steer(route.nodes.front(), 0, {.range = span(route.nodes.front()).range}, 0);
+  const std::size_t slot = route.term.value_or(0);
+  steer(route.nodes.front(), slot, {.range = span(route.nodes.front(), slot).range}, 0);
   route_ = nullptr;
 }
 
 Wide Lane::steer(NodeId id, std::size_t slot, const Want& want) { return steer(id, slot, want, off_route); }
 
 Wide Lane::steer(NodeId id, std::size_t slot, const Want& want, std::size_t depth) {
-  const Node& node = formula[id];
+  const Node& node = *nodes_[id];
   if (!node.axes.k) slot = 0;
   const bool on_route = depth != off_route;
   const Span& before = span(id, slot);
   if (on_route || (!before.constant() && (want.has_residue() || !want.range.contains(before.range)))) {
-    Want possible = want;
-    possible.range = confined(want.range, before.range);
+    std::optional<Want> narrower;
+    if (!before.range.contains(want.range) || want.range.empty()) {
+      narrower = want;
+      narrower->range = confined(want.range, before.range);
+    }
+    const Want& possible = narrower ? *narrower : want;
     Site site(*this, id, slot, depth);
     if (on_route && depth == route_->target) {
       (*route_->at_target)(site, possible);
@@ -186,7 +237,7 @@ Wide Lane::steer(NodeId id, std::size_t slot, const Want& want, std::size_t dept
 }
 
 void Lane::settle(NodeId id, std::size_t slot) {
-  const Node& node = formula[id];
+  const Node& node = *nodes_[id];
   if (node.axes.k || node.op->signature.reduces) need_layout();
   if (!node.axes.k) slot = 0;
   if (span(id, slot).constant()) return;

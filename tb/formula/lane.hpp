@@ -30,8 +30,9 @@ struct Route {
   std::vector<NodeId> nodes;
   std::size_t target = 0;  // Which of them `at_target` steers.
   const Steer* at_target = nullptr;
-  const Steer* at_end = nullptr;  // For the last, if that is not the target.
-  bool by_one = false;            // What is to show is a difference of 1, which a later rounding mostly drops.
+  const Steer* at_end = nullptr;      // For the last, if that is not the target.
+  bool by_one = false;                // What is to show is a difference of 1, which a later rounding mostly drops.
+  std::optional<std::size_t> term{};  // The slot in which it goes on under a reduction. Random if left out.
 };
 
 // The formula must outlive it, and must not grow meanwhile.
@@ -63,14 +64,15 @@ class Lane {
 
   [[nodiscard]] const Solution& solution() const { return solution_; }
   [[nodiscard]] bool is_laid_out() const { return !solution_.counts.empty(); }
-  [[nodiscard]] bool has_slots(InputId input) const {
-    return formula.contract.is_operand(input) || formula.recalls(input);
-  }
+  // A slot that has one term: any, if terms differ.
+  [[nodiscard]] std::size_t single_term();
+  [[nodiscard]] bool has_slots(InputId input) const { return (with_slots_ >> input & 1) != 0; }
 
   const Formula& formula;
   Random& random;
   // Since the start: the target did not get what it asked for, or the route may not show it.
   bool missed = false, hidden = false;
+  bool is_thorough = false;  // Operators may take steps that cost far more than an attempt, such as factoring.
 
  private:
   friend class Site;
@@ -84,10 +86,14 @@ class Lane {
   Wide steer(NodeId id, std::size_t slot, const Want& want, std::size_t depth);
   void choose(InputId input, std::size_t slot, const Want& want);
   void need_layout();
+  [[nodiscard]] bool work_out_value(NodeId id, std::size_t slot, Span& span);
   [[nodiscard]] bool is_fresh(const Node& node, std::size_t slot, std::uint64_t time) const;
 
   Solution solution_;
   const std::vector<InputId> inputs_;
+  std::vector<const Node*> nodes_;             // Quicker to index than the formula's.
+  std::vector<std::optional<bool>> is_plain_;  // By node, once it has been asked.
+  std::uint64_t with_slots_ = 0;               // A bit for each input.
   const Route* route_ = nullptr;
   bool slot_for_each_term_ = false;
   // A span is good until one of its inputs changes, or everything does.
@@ -101,7 +107,7 @@ class Lane {
 class Site : public OperandSpans {
  public:
   Site(Lane& owner, NodeId id, std::size_t slot, std::size_t depth = Lane::off_route)
-      : lane(owner), node(owner.formula[id]), random(owner.random), id_(id), slot_(slot), depth_(depth) {}
+      : lane(owner), node(*owner.nodes_[id]), random(owner.random), id_(id), slot_(slot), depth_(depth) {}
 
   Lane& lane;
   const Node& node;
@@ -117,6 +123,8 @@ class Site : public OperandSpans {
   // Whether the route goes on through this operand.
   [[nodiscard]] bool leads(std::size_t operand) const;
   [[nodiscard]] bool by_one() const { return leads(0) && lane.route_->by_one; }
+  // The slot through which the route must go on, if it has one.
+  [[nodiscard]] std::optional<std::size_t> leading_term() const { return leads(0) ? lane.route_->term : std::nullopt; }
   // Which of two operands to steer first: a constant, else mostly the one that leads.
   [[nodiscard]] std::size_t first_of_two();
 

@@ -2,11 +2,12 @@
 // of its span in place of each product and each reduction. The second has the products, and one term that bounds each
 // reduction. Every true case is among those of either, so what is impossible there is impossible. What is possible
 // there is handed to the lane, which makes up factors and terms that give those values. Where it cannot and the sum is
-// short, the third question has every term.
+// short, the third question has every term. Bisection has its turn after the first, or last if there is no product.
 #include "tb/formula/satisfy.hpp"
 
 #include <utility>
 
+#include "tb/formula/bisect.hpp"
 #include "tb/formula/circuit.hpp"
 #include "tb/formula/corners.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 
 using namespace formal;
 
-constexpr int most_terms_in_full = 64, realisations = 24, conflicts_for_a_sign = 20000;
+constexpr int most_terms_in_full = 64, realisations = 24, conflicts_for_a_sign = 3000, attempts_for_a_sign = 200;
+constexpr std::int64_t steps_for_a_conflict = 100;  // Of bisection, in about the same time.
 constexpr double no_deadline = 1e9, gates_for_a_conflict = 1e5;
 
 // Tries every assignment, 64 at a time, if that takes no more than so many gates.
@@ -144,8 +146,7 @@ class Question {
     } else {
       lane_.lay_out(terms);
     }
-    const std::size_t slots = lane_.solution().counts.size();
-    const std::size_t single = formula_.terms_differ() ? lane_.random.below(slots) : slots - 1;
+    const std::size_t single = lane_.single_term();
     for (const auto& [place, word] : variables_) {
       const auto [input, k] = place;
       if (input == terms_input || !contract_.domains[input].fixed.empty() || std::cmp_greater_equal(k, terms)) continue;
@@ -168,23 +169,36 @@ class Question {
   std::vector<std::pair<NodeId, Word>> totals_;
 };
 
+Satisfied satisfy_in_lane(Lane& lane, int row, int col, NodeId condition, int most_conflicts) {
+  lane.start(row, col);
+  if (!lane.formula[condition].axes.k && lane.span(condition).range == only(0)) return {.answer = Answer::impossible};
+  Satisfied found;
+  const auto ask = [&](Detail detail) {
+    if (found.answer == Answer::unknown) found = Question(lane, row, col, detail).ask(condition, most_conflicts);
+  };
+  const auto halve = [&] {
+    if (found.answer == Answer::unknown)
+      found = bisect(lane, row, col, condition, most_conflicts * steps_for_a_conflict);
+  };
+  const auto is_product = [&](NodeId id) { return is_a(lane.formula[id], "multiply"); };
+  const bool has_products = std::ranges::any_of(lane.formula.cone({condition}), is_product);
+  if (has_products) {
+    ask(Detail::no_products);
+    halve();
+  }
+  const int terms = lane.formula.contract.max_terms();
+  if (terms > 1) ask(Detail::one_term);
+  if (terms <= most_terms_in_full) ask(Detail::every_term);
+  if (!has_products) halve();
+  return found;
+}
+
 }  // namespace
 
 Satisfied satisfy(Lane& lane, NodeId condition, int most_conflicts) {
-  const int terms = lane.formula.contract.max_terms();
-  std::vector<Detail> details;
-  const auto is_product = [&](NodeId id) { return is_a(lane.formula[id], "multiply"); };
-  if (std::ranges::any_of(lane.formula.cone({condition}), is_product)) details.push_back(Detail::no_products);
-  if (terms > 1) details.push_back(Detail::one_term);
-  if (terms <= most_terms_in_full) details.push_back(Detail::every_term);
   Answer overall = Answer::impossible;
-  for (const auto& [row, col] : lane.formula.distinct_lanes()) {
-    lane.start(row, col);
-    if (!lane.formula[condition].axes.k && lane.span(condition).range == only(0)) continue;
-    Satisfied found;
-    for (const Detail detail : details) {
-      if (found.answer == Answer::unknown) found = Question(lane, row, col, detail).ask(condition, most_conflicts);
-    }
+  for (const auto& [row, col] : lanes_of(lane.formula, condition)) {
+    Satisfied found = satisfy_in_lane(lane, row, col, condition, most_conflicts);
     if (found.answer == Answer::possible) return found;
     if (found.answer == Answer::unknown) overall = Answer::unknown;
   }
@@ -197,7 +211,12 @@ bool may_be_negative(const Formula& formula, NodeId id) {
   const Expr value{&extended, id}, negative = value < value.number(0);
   Random random(0);
   Lane lane(extended, random);
-  return satisfy(lane, negative.id, conflicts_for_a_sign).answer != Answer::impossible;
+  for (int attempt = 0; attempt < attempts_for_a_sign; ++attempt) {
+    const int row = random.between(0, formula.contract.rows - 1);
+    lane.start(row, random.between(0, formula.contract.cols - 1));
+    if (lane.steer(id, 0, {.range = {value.range().min, -1}}) < 0) return true;
+  }
+  return satisfy(lane, negative.id, conflicts_for_a_sign).answer == Answer::possible;
 }
 
 }  // namespace bitexact

@@ -1,4 +1,4 @@
-// Decides, with a SAT solver, whether a node of a formula can be other than 0.
+// Decides, with a SAT solver and by bisection, whether a node of a formula can be other than 0.
 #pragma once
 
 #include "tb/formula/lane.hpp"
@@ -14,7 +14,7 @@ struct Satisfied {
 // The work is limited by a count of the solver's conflicts, so the answer does not depend on the machine.
 [[nodiscard]] Satisfied satisfy(Lane& lane, NodeId condition, int most_conflicts);
 
-// False only if that is proved.
+// True if a search finds a case in which it is. That it never is may be too hard to prove, as of a variance.
 [[nodiscard]] bool may_be_negative(const Formula& formula, NodeId id);
 
 }  // namespace bitexact

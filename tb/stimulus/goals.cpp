@@ -44,6 +44,7 @@ const Finish& Goals::finish(std::size_t goal) {
     for (int attempt = 0; attempt < effort.attempts; ++attempt) {
       const int row = random.between(0, contract.rows - 1);
       lane.start(row, random.between(0, contract.cols - 1));
+      lane.is_thorough = attempt % 4 == 3;
       lane.follow(corners_.route_to(corner, random));
       lane.complete();
       if (!lane.holds(corner.condition->id)) continue;

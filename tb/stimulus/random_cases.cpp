@@ -195,8 +195,9 @@ class Drawer {
       const int size = std::max(bit_length(window.min), bit_length(window.max));
       const int zeros =
           draw_.spread != Spread::uniform && size > 6 && random.one_in(4) ? static_cast<int>(random.below(size)) : 0;
-      for (T& value : drawn)
-        value = std::max<T>(random.between(window.min, window.max) >> zeros << zeros, slot.all.min);
+      // A scale may leave its window for them, but a zero point or a bound that did would put results on a limit.
+      const T least = size > 16 && window.min >= 0 ? slot.all.min : window.min;
+      for (T& value : drawn) value = std::max<T>(random.between(window.min, window.max) >> zeros << zeros, least);
     }
     for (std::size_t i = drawn_to * slot.lanes; i < to * slot.lanes; ++i) values[i] = values[i - slot.lanes];
   }

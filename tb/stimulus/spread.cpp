@@ -5,14 +5,15 @@ namespace {
 
 class Spreader {
  public:
-  Spreader(const Contract& contract, const Solution& solution, bool every_lane, Random& random)
+  Spreader(const Contract& contract, std::span<const Solution> solutions, Axes apart, bool every_lane, Random& random)
       : contract_(contract),
-        solution_(solution),
+        solutions_(solutions),
+        apart_(apart),
         random_(random),
         every_row_(every_lane || random.one_in(4)),
         every_col_(every_lane || random.one_in(4)) {
-    for (std::size_t slot = 0; slot < solution.counts.size(); ++slot)
-      slots_.insert(slots_.end(), solution.counts[slot], slot);
+    const std::vector<std::size_t>& counts = solutions.front().counts;
+    for (std::size_t slot = 0; slot < counts.size(); ++slot) slots_.insert(slots_.end(), counts[slot], slot);
   }
 
   // The slot of each term.
@@ -21,31 +22,39 @@ class Spreader {
   void fill_operand(InputId input, std::vector<std::int64_t>& values) {
     const Range& range = contract_.domains[input].range;
     const auto min = static_cast<std::int64_t>(range.min), max = static_cast<std::int64_t>(range.max);
-    const std::vector<bool> solved = solved_lanes(input);
+    const std::vector<const Solution*> solved = solved_lanes(input);
     values.clear();
     values.reserve(slots_.size() * solved.size());
     for (const std::size_t slot : slots_) {
-      const auto value = static_cast<std::int64_t>(*solution_.values[input][slot]);
-      for (const bool is_solved : solved) values.push_back(is_solved ? value : random_.between(min, max));
+      for (const Solution* lane : solved)
+        values.push_back(lane != nullptr ? static_cast<std::int64_t>(*lane->values[input][slot])
+                                         : random_.between(min, max));
     }
   }
 
   void fill(InputId input, std::size_t slot, std::vector<Wide>& values) {
     const Domain& domain = contract_.domains[input];
-    const Wide& value = *solution_.values[input][slot];
-    const std::vector<bool> solved = solved_lanes(input);
-    for (std::size_t lane = 0; lane < solved.size(); ++lane)
-      values[lane] = solved[lane] ? value : neighbour(domain, value);
+    const std::vector<const Solution*> solved = solved_lanes(input);
+    for (std::size_t lane = 0; lane < solved.size(); ++lane) {
+      if (solved[lane] != nullptr) {
+        values[lane] = *solved[lane]->values[input][slot];
+      } else {
+        values[lane] = neighbour(domain, *solutions_.front().values[input][slot]);
+      }
+    }
   }
 
  private:
-  [[nodiscard]] std::vector<bool> solved_lanes(InputId input) const {
+  // The solution for each of an input's lanes that is to have one.
+  [[nodiscard]] std::vector<const Solution*> solved_lanes(InputId input) const {
     const Axes axes = contract_.axes(input);
-    std::vector<bool> solved;
+    const Solution& first = solutions_.front();
+    std::vector<const Solution*> solved;
     for (int row = 0; row < (axes.row ? contract_.rows : 1); ++row) {
       for (int col = 0; col < (axes.col ? contract_.cols : 1); ++col) {
-        solved.push_back((!axes.row || every_row_ || row % 2 == solution_.row % 2) &&
-                         (!axes.col || every_col_ || col % 2 == solution_.col % 2));
+        const bool is_solved = (!axes.row || every_row_ || row % 2 == first.row % 2) &&
+                               (!axes.col || every_col_ || col % 2 == first.col % 2);
+        solved.push_back(is_solved ? &solutions_[contract_.position(apart_, row, col)] : nullptr);
       }
     }
     return solved;
@@ -60,18 +69,16 @@ class Spreader {
   }
 
   const Contract& contract_;
-  const Solution& solution_;
+  std::span<const Solution> solutions_;
+  Axes apart_;
   Random& random_;
   bool every_row_, every_col_;
   std::vector<std::size_t> slots_;
 };
 
-}  // namespace
-
-Case spread(const Solution& solution, bool every_lane, const Case* configured, Random& random, Batch& batch) {
+Case add_cases(Spreader spreader, const Case* configured, Random& random, Batch& batch) {
   const Contract& contract = batch.contract();
   const Formula& formula = *contract.formula;
-  Spreader spreader(contract, solution, every_lane, random);
   std::vector<std::size_t>& slots = spreader.slots();
   const auto is_given = [&](InputId input) { return configured != nullptr && contract.domains[input].held; };
   const std::vector<InputId> inputs = contract.inputs();
@@ -104,6 +111,16 @@ Case spread(const Solution& solution, bool every_lane, const Case* configured, R
   }
   batch.push_back(tile);
   return tile;
+}
+
+}  // namespace
+
+Case spread(const Solution& solution, bool every_lane, const Case* configured, Random& random, Batch& batch) {
+  return add_cases(Spreader(batch.contract(), {&solution, 1}, {}, every_lane, random), configured, random, batch);
+}
+
+Case spread(std::span<const Solution> solutions, Axes apart, const Case* configured, Random& random, Batch& batch) {
+  return add_cases(Spreader(batch.contract(), solutions, apart, true, random), configured, random, batch);
 }
 
 void put_in_order(const Contract& contract, Case& tile) {

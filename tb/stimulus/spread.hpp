@@ -11,6 +11,9 @@ namespace bitexact {
 // neighbours that differ. Configuration comes from `configured`, if there is one.
 Case spread(const Solution& solution, bool every_lane, const Case* configured, Random& random, Batch& batch);
 
+// The same of one solution for each lane along `apart`, in order. They agree on the inputs that lack those axes.
+Case spread(std::span<const Solution> solutions, Axes apart, const Case* configured, Random& random, Batch& batch);
+
 // Mends a case in which values that must be in order are not. Configuration stays as it is if it can.
 void put_in_order(const Contract& contract, Case& tile);
 

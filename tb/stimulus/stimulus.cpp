@@ -7,11 +7,91 @@
 namespace bitexact {
 namespace {
 
-constexpr int attempts = 4, attempts_at_extremes = 12;
-constexpr std::size_t most_alone = 256, most_terms_kept = 64;
+constexpr int usual_attempts = 4, attempts_at_extremes = 12, attempts_at_rare_corners = 32;
+constexpr std::size_t most_terms_kept = 64;
 
-// How many terms the solver works through, one by one, for a case.
-std::size_t slots_of(const Formula& formula) { return formula.terms_differ() ? formula.contract.max_terms() : 1; }
+struct Solved {
+  Solution solution;
+  bool hits_goal = false;
+};
+
+// Steers lanes to corners, and keeps the best of a few attempts.
+class AimSolver {
+ public:
+  AimSolver(const Corners& corners, Random& random)
+      : corners_(corners), contract_(corners.formula.contract), random_(random), lane_(corners.formula, random) {}
+
+  // With a `first` lane, the inputs that this one shares with it have their values already.
+  Solved one_lane(const Aim& aim, int row, int col, const Case* configured, const Solution* first = nullptr) {
+    const Corner& corner = corners_.all[aim.index];
+    const bool is_rare = corner.is_rare && aim.every_lane;
+    const int attempts = is_rare ? attempts_at_rare_corners : corner.is_extreme ? attempts_at_extremes : usual_attempts;
+    // Its condition would cost a pass over all the terms.
+    const bool is_checked = corner.condition && !aim.term;
+    Solved best;
+    int least_flaws = INT32_MAX;
+    for (int attempt = 0; attempt < attempts && least_flaws > 0; ++attempt) {
+      lane_.start(row, col, configured);
+      lane_.is_thorough = is_rare && attempt >= usual_attempts;
+      if (first != nullptr) share(*first, differing_axes(corners_.formula, corner.node));
+      lane_.follow(route_for(aim));
+      lane_.complete();
+      const bool met = is_checked ? lane_.holds(corner.condition->id) : !lane_.missed;
+      const int flaws = (met ? 0 : 2) + (lane_.hidden ? 1 : 0);
+      if (flaws >= least_flaws) continue;
+      least_flaws = flaws;
+      best.solution = lane_.solution();
+      best.hits_goal = is_checked && met;
+    }
+    return best;
+  }
+
+  std::vector<Solution> each_lane(const Aim& aim, const Case* configured) {
+    std::vector<Solution> all;
+    for (const auto& [row, col] : lanes_of(corners_.formula, corners_.all[aim.index].node))
+      all.push_back(one_lane(aim, row, col, configured, all.empty() ? nullptr : &all.front()).solution);
+    return all;
+  }
+
+ private:
+  void share(const Solution& first, Axes apart) {
+    if (!lane_.is_laid_out()) lane_.lay_out(first.counts);
+    for (const InputId input : contract_.inputs()) {
+      if (input == terms_input || !is_shared(contract_, input, apart)) continue;
+      for (std::size_t slot = 0; slot < first.values[input].size(); ++slot)
+        lane_.fix(input, slot, first.values[input][slot].value());
+    }
+  }
+
+  // It gives the sum the terms that the aim needs, if its length is still free.
+  Route route_for(const Aim& aim) {
+    const Corner& corner = corners_.all[aim.index];
+    if (!lane_.is_laid_out() && (aim.term || aim.kind == Aim::Kind::each_term)) {
+      const Wide wanted = aim.term ? *aim.term + 1 : contract_.terms_per_beat;
+      lane_.lay_out(static_cast<std::size_t>(contract_.terms().nearest(wanted)));
+    }
+    if (aim.term && *aim.term < lane_.solution().counts.size()) return corners_.route_to(corner, *aim.term, random_);
+    return corners_.route_to(corner, random_);
+  }
+
+  const Corners& corners_;
+  const Contract& contract_;
+  Random& random_;
+  Lane lane_;
+};
+
+// The same terms again, moved on by one place each time. The case is left as the last of those.
+void add_turns(Case& tile, Batch& batch) {
+  const Contract& contract = batch.contract();
+  for (int turn = 1; turn < turns_for(contract, tile.terms()); ++turn) {
+    for (const InputId input : contract.inputs()) {
+      if (!contract.is_operand(input)) continue;
+      std::vector<std::int64_t>& values = tile.operands(input);
+      std::ranges::rotate(values, values.begin() + static_cast<std::ptrdiff_t>(contract.width(contract.axes(input))));
+    }
+    batch.push_back(tile);
+  }
+}
 
 }  // namespace
 
@@ -29,64 +109,8 @@ std::shared_ptr<Stimulus> Stimulus::of(const Contract& contract, const std::vect
 Stimulus::Stimulus(const Contract& contract, const std::vector<Result>& observed, std::uint64_t seed)
     : corners(*contract.formula, observed), goals(corners, seed) {
   Random random(seed, UINT64_MAX / 4);
-  list_aims(random);
-  const std::size_t count = std::clamp<std::size_t>(2048 / slots_of(corners.formula), 4, 64);
-  while (windows_.size() < count) {
-    std::optional<Windows> windows = unlimited_windows(corners, random);
-    if (!windows) break;
-    windows_.push_back(std::move(*windows));
-  }
-}
-
-// Each corner is tried once, and then in rounds by its weight. Small cases are cheap, so they get more rounds.
-void Stimulus::list_aims(Random& random) {
-  const Contract& contract = corners.formula.contract;
-  const std::size_t products = std::size_t{1} * contract.lanes() * contract.max_terms();
-  const std::size_t cases = products <= 1024 ? 3000 : products <= 1 << 18 ? 1200 : 400;
-  const std::size_t budget = std::clamp<std::size_t>(cases * 16 / slots_of(corners.formula), 100, cases);
-  std::vector<Aim> once, spare, round;
-  for (std::size_t index = 0; index < corners.all.size(); ++index) {
-    const Corner& corner = corners.all[index];
-    if (corner.condition && corner.condition->range() == only(0) && corner.weight < 4) continue;
-    if (corner.is_extreme) aims_.push_back({.index = index, .every_lane = true});
-    (corner.weight == 0 ? spare : once).push_back({.index = index, .every_lane = corner.condition.has_value()});
-    round.insert(round.end(), corner.weight, {.index = index});
-  }
-  // Each lane's fixed values have extremes of their own.
-  const std::vector<Aim> extremes = aims_;
-  std::vector<std::pair<int, int>> lanes = corners.formula.distinct_lanes();
-  shuffle(lanes, random);
-  for (const auto& lane : std::span(lanes).first(lanes.size() > 1 ? std::min(lanes.size(), most_alone) : 0)) {
-    for (const Aim& extreme : extremes) once.push_back({.index = extreme.index, .every_lane = true, .lane = lane});
-  }
-  for (const InputId input : contract.inputs()) {
-    const Domain& domain = contract.domains[input];
-    if (domain.constant() || !domain.fixed.empty() || domain.sorted || !domain.choices.empty()) continue;
-    const auto add = [&](Aim::Kind kind, std::size_t count) {
-      for (std::size_t i = 0; i < std::min(count, most_alone) && count > 1; ++i) {
-        const Aim aim{.kind = kind,
-                      .index = i < most_alone / 2 || count <= most_alone ? i : count - 1 - random.below(count / 2),
-                      .input = input};
-        once.insert(once.end(), kind == Aim::Kind::lane_alone && count < most_alone ? 3 : 1, aim);
-      }
-    };
-    add(Aim::Kind::lane_alone, contract.width(contract.axes(input)));
-    if (contract.is_operand(input)) add(Aim::Kind::term_alone, contract.max_terms());
-  }
-  shuffle(spare, random);
-  spare.resize(std::min(spare.size(), budget / 2));
-  const std::size_t first = aims_.size();
-  aims_.insert(aims_.end(), once.begin(), once.end());
-  for (std::size_t left = budget - std::min(budget / 2, once.size()); left > 0 && !round.empty();) {
-    shuffle(round, random);
-    const std::size_t taken = std::min(left, round.size());
-    aims_.insert(aims_.end(), round.begin(), round.begin() + static_cast<std::ptrdiff_t>(taken));
-    left -= taken;
-  }
-  // Mixed, so that a fault at any node shows early.
-  std::span mixed = std::span(aims_).subspan(first);
-  shuffle(mixed, random);
-  aims_.insert(aims_.end(), spare.begin(), spare.end());
+  aims_ = list_aims(corners, random);
+  windows_ = unlimited_windows(corners, std::clamp<std::size_t>(2048 / slots_of(corners.formula), 4, 64), random);
 }
 
 std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_configuration, Random& random,
@@ -95,7 +119,11 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
   const bool is_slow_to_keep =
       contract.domains[terms_input].held && std::cmp_greater(contract.max_terms(), most_terms_kept);
   const bool has_configuration = std::ranges::any_of(contract.domains, &Domain::held);
-  Lane lane(corners.formula, random);
+  const auto is_held_operand = [&](InputId input) {
+    return contract.is_operand(input) && contract.domains[input].held;
+  };
+  const bool may_turn = !one_configuration || std::ranges::none_of(contract.inputs(), is_held_operand);
+  AimSolver solver(corners, random);
   std::vector<std::size_t> hit;
   std::optional<Case> last;
   for (const Aim& aim : aims) {
@@ -103,30 +131,24 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
     const bool keeps =
         last && has_configuration && (one_configuration || (!aim.every_lane && !is_slow_to_keep && random.one_in(2)));
     const Case* configured = keeps ? &*last : nullptr;
-    if (aim.kind != Aim::Kind::corner) {
+    if (aim.kind == Aim::Kind::lane_alone || aim.kind == Aim::Kind::term_alone) {
       last = alone(aim, configured, random, batch);
       continue;
     }
     const Corner& corner = corners.all[aim.index];
+    if (aim.kind == Aim::Kind::each_lane) {
+      last = spread(solver.each_lane(aim, configured), differing_axes(corners.formula, corner.node), configured, random,
+                    batch);
+      continue;
+    }
     const int any_row = random.between(0, contract.rows - 1), any_col = random.between(0, contract.cols - 1);
     const auto [row, col] = aim.lane.value_or(std::pair(any_row, any_col));
-    Solution best;
-    int least_flaws = INT32_MAX;
-    for (int attempt = 0; attempt < (corner.is_extreme ? attempts_at_extremes : attempts) && least_flaws > 0;
-         ++attempt) {
-      lane.start(row, col, configured);
-      lane.follow(corners.route_to(corner, random));
-      lane.complete();
-      const bool met = corner.condition ? lane.holds(corner.condition->id) : !lane.missed;
-      const int flaws = (met ? 0 : 2) + (lane.hidden ? 1 : 0);
-      if (flaws >= least_flaws) continue;
-      least_flaws = flaws;
-      best = lane.solution();
-    }
+    const Solved solved = solver.one_lane(aim, row, col, configured);
     // A goal counts only where every lane has it.
     const bool every_lane = aim.every_lane || contract.lanes() == 1;
-    if (corner.condition && least_flaws < 2 && every_lane) hit.push_back(*goals.number_of(corner));
-    last = spread(best, every_lane, configured, random, batch);
+    if (solved.hits_goal && every_lane) hit.push_back(*goals.number_of(corner));
+    last = spread(solved.solution, every_lane, configured, random, batch);
+    if (aim.kind == Aim::Kind::each_term && may_turn) add_turns(*last, batch);
   }
   return hit;
 }

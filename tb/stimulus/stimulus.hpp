@@ -1,24 +1,11 @@
 // The cases that a contract calls for: directed ones at its formula's corners, and random ones.
 #pragma once
 
+#include "tb/stimulus/aims.hpp"
 #include "tb/stimulus/goals.hpp"
 #include "tb/stimulus/random_cases.hpp"
 
 namespace bitexact {
-
-// What one directed case is for.
-struct Aim {
-  enum class Kind {
-    corner,
-    lane_alone,  // Every other lane of an input is zero.
-    term_alone,  // So is every other term.
-  };
-  Kind kind = Kind::corner;
-  std::size_t index = 0;  // Of the corner, the lane or the term.
-  InputId input = 0;
-  bool every_lane = false;                    // If not, alternate rows and columns get other values.
-  std::optional<std::pair<int, int>> lane{};  // The row and column that are solved. Random if left out.
-};
 
 class Stimulus {
  public:
@@ -33,14 +20,13 @@ class Stimulus {
 
   // In the order in which they are run: the extremes first.
   [[nodiscard]] const std::vector<Aim>& aims() const { return aims_; }
-  // Adds a case for each aim to the batch, and gives the goals that those hit. Configuration lasts for a few aims, or
+  // Adds each aim's cases to the batch, and gives the goals that those hit. Configuration lasts for a few aims, or
   // for all if `one_configuration`.
   std::vector<std::size_t> solve(std::span<const Aim> aims, bool one_configuration, Random& random, Batch& batch) const;
   // Replaces the batch's cases.
   void draw(Batch& batch, const Draw& draw, Random& random) const { draw_random_cases(batch, draw, windows_, random); }
 
  private:
-  void list_aims(Random& random);
   Case alone(const Aim& aim, const Case* configured, Random& random, Batch& batch) const;
 
   std::vector<Aim> aims_;

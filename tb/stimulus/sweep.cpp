@@ -15,6 +15,11 @@ Wide count_of(const Domain& domain) {
 
 bool varies(const Domain& domain) { return !domain.constant() && domain.fixed.empty(); }
 
+bool is_streamed_operand(const Contract& contract, InputId input) {
+  const Domain& domain = contract.domains[input];
+  return contract.is_operand(input) && varies(domain) && !domain.held && !domain.sorted;
+}
+
 std::string names_of(const Contract& contract, std::span<const InputId> inputs) {
   std::string text;
   for (const InputId& input : inputs)
@@ -27,7 +32,7 @@ std::string names_of(const Contract& contract, std::span<const InputId> inputs) 
 Sweep::Sweep(const Contract& contract, bool one_configuration)
     : contract_(contract), one_configuration_(one_configuration), terms_(static_cast<int>(contract.terms().min)) {
   if (contract.formula->has_history()) return;
-  if (std::ranges::any_of(contract.inputs(), [&](InputId input) { return contract.is_operand(input); })) {
+  if (std::ranges::any_of(contract.inputs(), [&](InputId input) { return is_streamed_operand(contract, input); })) {
     plan_operands();
   } else {
     plan_values();
@@ -39,10 +44,9 @@ Sweep::Sweep(const Contract& contract, bool one_configuration)
 void Sweep::plan_operands() {
   Wide combinations = 1;
   for (const InputId input : contract_.inputs()) {
-    const Domain& domain = contract_.domains[input];
-    if (!contract_.is_operand(input) || !varies(domain) || domain.held || domain.sorted) continue;
+    if (!is_streamed_operand(contract_, input)) continue;
     swept_.push_back(input);
-    combinations = combinations * count_of(domain);
+    combinations = combinations * count_of(contract_.domains[input]);
   }
   // Whole beats, so that each multiplier of a beat has its turn.
   const int per_beat = contract_.terms_per_beat;
@@ -71,8 +75,9 @@ void Sweep::plan_values() {
   for (const bool held : {false, true}) {
     for (const InputId input : contract_.inputs()) {
       if (input == terms_input || !varies(contract_.domains[input]) || contract_.domains[input].held != held) continue;
-      is_whole &= !(held && one_configuration_);
-      if (!(held && one_configuration_)) swept_.push_back(input);
+      const bool is_left_out = (held && one_configuration_) || contract_.is_operand(input);
+      is_whole &= !is_left_out;
+      if (!is_left_out) swept_.push_back(input);
     }
   }
   if (swept_.empty()) return;
@@ -81,8 +86,14 @@ void Sweep::plan_values() {
     for (const InputId input : swept_) count = count * count_of(contract_.domains[input]);
     return count;
   };
-  const auto is_too_large = [&] { return space() > most_inputs || space() * contract_.lanes() > most_conversions * 4; };
-  if (space() * contract_.lanes() > most_conversions) {
+  // A conversion costs about as much as this many terms.
+  constexpr int terms_per_conversion = 8;
+  const Wide work = Wide{contract_.lanes()} * ceil_div(contract_.max_terms(), terms_per_conversion);
+  const auto is_too_large = [&] {
+    const Wide beats = space() * ceil_div(contract_.max_terms(), contract_.terms_per_beat);
+    return space() > most_inputs || space() * work > most_conversions * 4 || beats > most_beats_of_lengths;
+  };
+  if (space() * work > most_conversions) {
     const std::size_t all = swept_.size();
     const auto most = lanes_of(std::ranges::max(swept_, {}, lanes_of));
     std::erase_if(swept_, [&](InputId input) { return lanes_of(input) != most || contract_.domains[input].held; });

@@ -5,7 +5,7 @@
 namespace bitexact {
 namespace {
 
-constexpr int window_attempts = 12, attempts_at_full_size = 3;
+constexpr int window_attempts = 12, attempts_at_full_size = 3, trials = 6;
 constexpr std::size_t sampled_terms = 8;
 
 class WindowFinder {
@@ -15,7 +15,7 @@ class WindowFinder {
     for (const Domain& domain : contract_.domains) windows_.push_back(domain.range);
   }
 
-  Windows find(const Corner& typical) && {
+  Windows find(const Corner& typical) {
     std::optional<std::tuple<int, Solution, Windows>> best;
     for (int attempt = 0; attempt < window_attempts && (!best || std::get<int>(*best) > 0); ++attempt) {
       const int row = random_.between(0, contract_.rows - 1);
@@ -41,7 +41,26 @@ class WindowFinder {
           domain.choices.empty())
         open(input, std::get<int>(*best));
     }
-    return std::move(windows_);
+    return windows_;
+  }
+
+  // How many of a few random lanes from the windows that were found have a node that hides another.
+  int hidden_trials() {
+    int hidden = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      for (const InputId input : contract_.inputs()) {
+        const Domain& domain = contract_.domains[input];
+        if (input == terms_input || domain.constant() || !domain.fixed.empty() || domain.sorted ||
+            !domain.choices.empty())
+          continue;
+        std::size_t slots = lane_.solution().values[input].size();
+        if (lane_.solution().counts.back() > 1) slots = std::min(slots, sampled_terms);
+        for (std::size_t slot = 0; slot < slots; ++slot)
+          lane_.fix(input, slot, random_.between(windows_[input].min, windows_[input].max));
+      }
+      hidden += hiding_nodes() > 0 ? 1 : 0;
+    }
+    return hidden;
   }
 
  private:
@@ -138,13 +157,23 @@ class WindowFinder {
 
 }  // namespace
 
-std::optional<Windows> unlimited_windows(const Corners& corners, Random& random) {
+std::vector<Windows> unlimited_windows(const Corners& corners, std::size_t count, Random& random) {
   std::vector<const Corner*> typical;
   for (const Corner& corner : corners.all) {
     if (corner.is_typical) typical.push_back(&corner);
   }
-  if (typical.empty()) return std::nullopt;
-  return WindowFinder(corners, random).find(*random.pick(typical));
+  std::vector<Windows> kept;
+  while (!typical.empty() && kept.size() < count) {
+    WindowFinder one(corners, random), other(corners, random);
+    Windows first = one.find(*random.pick(typical));
+    const int hidden = one.hidden_trials();
+    if (hidden > 0) {
+      Windows second = other.find(*random.pick(typical));
+      if (other.hidden_trials() < hidden) first = std::move(second);
+    }
+    kept.push_back(std::move(first));
+  }
+  return kept;
 }
 
 std::optional<NodeId> zero_point_of(const Corners& corners, InputId input) {

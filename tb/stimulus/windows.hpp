@@ -9,9 +9,10 @@ namespace bitexact {
 using Windows = std::vector<Range>;
 
 // Uniform values mostly end on a limit, which hides everything before it. So one lane is solved to lie within the
-// limits, and each input's window is then opened as far around its value as the limits allow. Nothing if the formula
-// has none.
-[[nodiscard]] std::optional<Windows> unlimited_windows(const Corners& corners, Random& random);
+// limits, and each input's window is then opened as far around its value as the limits allow. Inputs that are harmless
+// one by one may not be so together, so twice `count` sets of windows are made, and tried on random values. Gives the
+// better half, or nothing if the formula has no limits.
+[[nodiscard]] std::vector<Windows> unlimited_windows(const Corners& corners, std::size_t count, Random& random);
 
 // The node that is taken from an input before it is used, as a zero point is.
 [[nodiscard]] std::optional<NodeId> zero_point_of(const Corners& corners, InputId input);

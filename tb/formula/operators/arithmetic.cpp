@@ -1,5 +1,6 @@
 // Exact arithmetic: sums, differences, products, left shifts, magnitudes and leading zeros.
 #include "tb/formula/corners.hpp"
+#include "tb/formula/divisors.hpp"
 #include "tb/formula/operators/faults.hpp"
 
 namespace bitexact {
@@ -180,7 +181,21 @@ class Multiply : public Elementwise<Multiply, 2> {
       least_error = error;
       first = operand;
     }
-    return *best;
+    if (least_error == Wide{0} || !site.lane.is_thorough || site[1 - first].constant()) return *best;
+    return by_factoring(site, want, first).value_or(*best);
+  }
+
+  static std::optional<Wide> by_factoring(Site& site, const Want& want, std::size_t first) {
+    constexpr int tries = 3;
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      const Wide product = pick(want, site.own(), site.random);
+      const std::vector<Range> sides = factors_of(only(product), site[first].range, site[1 - first].range);
+      if (sides.empty() || !want.contains(product)) continue;
+      const Range side = site.random.pick(sides), sizes{least_magnitude(side), side.largest_magnitude()};
+      if (const std::optional<Wide> size = divisor_within(magnitude(product), sizes, site.random))
+        return side.min < 0 ? -*size : *size;
+    }
+    return std::nullopt;
   }
 
   // The ends come first.

@@ -40,6 +40,15 @@ class Extremum : public Elementwise<Extremum, 2> {
 
   void add_faults(FaultList& list, NodeId id) const override { add_extremum_faults(list, id); }
 
+  // The wider operand is the value, and the other its limit. It hides a value that is beyond all that it could be.
+  bool hides(Site& site) const override {
+    const auto count = [&](std::size_t operand) {
+      return site.lane.formula[site.node.operands[operand]].span.range.count();
+    };
+    const std::size_t value = count(0) < count(1) ? 1 : 0;
+    return magnitude(site.own().value() - site[value].value()) >= count(1 - value);
+  }
+
   void steer(Site& site, const Want& want) const override {
     const auto can_give = [&](std::size_t operand) { return !intersection(site[operand].range, want.range).empty(); };
     std::size_t chosen = (site[0].range.count() < site[1].range.count()) != site.random.one_in(8) ? 1 : 0;
@@ -156,7 +165,8 @@ class Clamp : public Elementwise<Clamp, 3> {
                                          values.min < 0 ? "negative" : "positive", bit),
                      .condition = is_goal ? std::optional(value.within(values) & visible) : std::nullopt,
                      .steer = [values](Site& site, const Want&) { site.insist(0, {.range = values}); },
-                     .weight = 2});
+                     .weight = 2,
+                     .is_rare = !is_goal});
       }
     }
   }

@@ -43,7 +43,10 @@ std::vector<std::size_t> slots_in_order(Site& site) {
   shuffle(order, site.random);
   std::vector<Wide> grains;
   for (std::size_t slot = 0; slot < order.size(); ++slot) grains.push_back(site.term(slot).step * site.counts()[slot]);
-  const auto single = std::ranges::find_if(order, [&](std::size_t slot) { return site.counts()[slot] == 1; });
+  const auto may_lead = [&](std::size_t slot) {
+    return site.counts()[slot] == 1 && slot == site.leading_term().value_or(slot);
+  };
+  const auto single = std::ranges::find_if(order, may_lead);
   const bool leads = site.leads(0) && single != order.end();
   if (leads) std::iter_swap(order.begin(), single);
   std::stable_sort(order.begin() + (leads ? 1 : 0), order.end(),
@@ -291,6 +294,7 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
     std::vector<std::size_t> order(site.counts().size());
     std::iota(order.begin(), order.end(), 0);
     shuffle(order, site.random);
+    if (site.leading_term()) std::iter_swap(order.begin(), std::ranges::find(order, *site.leading_term()));
     const Wide best = site.steer_term(order.front(), want, site.leads(0));
     for (const std::size_t slot : std::span(order).subspan(1)) {
       const Range behind = gap ? only(*gap) : Range{1, site.term(slot).range.count()};

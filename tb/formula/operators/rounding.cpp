@@ -104,6 +104,7 @@ class Quotient : public Elementwise<Quotient, 2> {
     add_ties(corners, id, parts);
     add_single_bits(corners, id, parts);
     add_carries(corners, id, parts);
+    if (!by_shift_) add_far_edges(corners, id);
     corners.add_magnitudes(id, false);
   }
 
@@ -251,6 +252,7 @@ class Quotient : public Elementwise<Quotient, 2> {
       // Whether one of the few values at the very top of a wide product occurs is a question of factoring.
       const int width = bit_length(parts.value.range().largest_magnitude());
       const bool is_at_top = width > widest_operand && bit + 4 > width;
+      corner.is_rare = is_at_top;
       if (by_shift_ && rule != Rounding::floor && rule != Rounding::half_up && !is_at_top) {
         Expr condition = parts.rest.is(power);
         if (nearest) {
@@ -269,6 +271,45 @@ class Quotient : public Elementwise<Quotient, 2> {
       }
       corners.add(std::move(corner));
     }
+  }
+
+  // A design that multiplies by a reciprocal is furthest off at the largest values, and that shows only at the edge
+  // between two results. Each divisor has a reciprocal of its own.
+  void add_far_edges(Corners& corners, NodeId id) const {
+    constexpr int most_divisors = 1024;
+    const Range values = corners[id][0].range(), divisors = corners[id][1].range();
+    const auto add = [&](const Range& among, int weight) {
+      for (const int sign : {-1, 1}) {
+        if ((sign < 0 ? -values.min : values.max) <= 0) continue;
+        for (const int side : {-1, 0})
+          corners.add({.node = id, .steer = steer_to_far_edge(among, sign, side), .weight = weight});
+      }
+    };
+    add(divisors, 4);
+    const Wide last = std::min(divisors.max, divisors.min + most_divisors - 1);
+    for (Wide one = divisors.min; one <= last && !divisors.constant(); one += 1) add(only(one), 0);
+  }
+
+  // To the first value that has the last result of that sign, or to the value before it.
+  [[nodiscard]] static Steer steer_to_far_edge(const Range& divisors, int sign, int side) {
+    return [=](Site& site, const Want& want) {
+      const Wide unit = site.insist(1, {.range = divisors});
+      const Range results = confined(want.range, site.own().range);
+      const Wide result = sign < 0 ? results.min + 1 : results.max;
+      site.insist(0, Want::exactly(first_rounded_to(result, unit, site.node.rounding) + side));
+    };
+  }
+
+  // A solver is told what it cannot work out through a division. If the value and the result are multiples of 2^n, so
+  // is the gap between the value and the result times the divisor. That gap is less than the divisor.
+  [[nodiscard]] Expr went_up_at(Expr result, const Parts& parts) const {
+    const Expr went_up = parts.below < result;
+    const Span& values = parts.value.node().span;
+    if (by_shift_ || values.constant()) return went_up;
+    const int zeros = trailing_zeros(gcd(values.step, values.range.min));
+    const Expr has_low_bits = apply("low_bits", {result, result.number(zeros)});
+    const Expr has_room = has_low_bits | (result.number(power_of_two(zeros)) < parts.unit);
+    return has_room & went_up;
   }
 
   // The integer below is on the upper limit of a later node, and the rounding takes it over.
@@ -292,7 +333,7 @@ class Quotient : public Elementwise<Quotient, 2> {
       // Where there is a choice between roundings, one condition would not say which of them carried.
       const bool is_only_way =
           std::ranges::none_of(carriers, [&](NodeId one) { return is_a(corners.formula[one], "select"); });
-      const Expr went_up = parts.below < corners[id], one_over = (node[0] - node[2]).is(1);
+      const Expr went_up = went_up_at(corners[id], parts), one_over = (node[0] - node[2]).is(1);
       corners.add({.node = later,
                    .name = "a rounding that carries over the upper limit",
                    .condition = is_only_way ? std::optional(went_up & one_over) : std::nullopt,
@@ -324,6 +365,9 @@ class LowBits : public Elementwise<LowBits, 2> {
     return Span::over({0, most - most % step}, step);
   }
 
+  int working_bits(const Formula& formula, const Node& node) const override {
+    return static_cast<int>(formula[node.operands[1]].span.range.max) + 1;
+  }
   void steer(Site&, const Want&) const override {}
   void add_corners(Corners&, NodeId) const override {}
 };
