@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "golden/short_dots.hpp"
 #include "golden/width.hpp"
 
 namespace bitexact {
@@ -11,7 +10,6 @@ namespace {
 // How many terms can be added in int32 and in int64 without overflow, whatever their values.
 struct SafeTerms {
   std::int64_t in_int32 = 0, in_int64 = 0;
-  bool short_operands = false;  // Centred, they fit int16.
 };
 
 SafeTerms safe_terms(const Contract& contract, const Dot& dot) {
@@ -21,8 +19,7 @@ SafeTerms safe_terms(const Contract& contract, const Dot& dot) {
   const Range x = contract.domains[dot.x].range - contract.domains[dot.x_zero].range,
               w = contract.domains[dot.w].range - contract.domains[dot.w_zero].range;
   const Wide largest = std::max<Wide>((x * w).largest_magnitude(), 1);
-  return {static_cast<std::int64_t>(INT32_MAX / largest), static_cast<std::int64_t>(INT64_MAX / largest),
-          hull(x, w).signed_bits() <= 16};
+  return {static_cast<std::int64_t>(INT32_MAX / largest), static_cast<std::int64_t>(INT64_MAX / largest)};
 }
 
 // dots[row][col] = sum over k of x[k][row] * w[k][col], for a block of lanes that stays in registers.
@@ -53,13 +50,12 @@ template <class Word, std::size_t block_cols>
 template <class T, class Word>
 class WordSums {
  public:
-  WordSums(const Batch& batch, const Dot& dot, bool short_operands)
+  WordSums(const Batch& batch, const Dot& dot)
       : batch_(batch),
         stored_x_(batch.operands(dot.x)),
         stored_w_(batch.operands(dot.w)),
         rows_(batch.contract().rows),
         cols_(batch.contract().cols),
-        in_pairs_(short_operands && has_short_dots(rows_, cols_)),
         x_mask_(batch.operand_mask(dot.x)),
         w_mask_(batch.operand_mask(dot.w)),
         x_zero_(batch.view<T>(dot.x_zero)),
@@ -80,7 +76,7 @@ class WordSums {
       zeros_[col] = static_cast<Word>(w_zero_(index, col));
       biases_[col] = bias_(index, col);
     }
-    if (!add_in_pairs(index, terms)) add(index, terms);
+    add(index, terms);
     const Word* dots = dots_.data();
     const T* __restrict biases = biases_.data();
     for (std::size_t row = 0; row < rows; ++row, sums += cols, dots += cols) {
@@ -102,30 +98,6 @@ class WordSums {
       dot_columns<Word, vector_cols / 2>(x_.data(), &w_[col], rows, cols, terms, &dots_[col]);
     }
     for (; col < cols; ++col) dot_columns<Word, 1>(x_.data(), &w_[col], rows, cols, terms, &dots_[col]);
-  }
-
-  // Each term of the first half shares its word with one of the second. With an odd count, the middle one is alone.
-  [[gnu::always_inline]] bool add_in_pairs(std::size_t index, std::size_t terms) {
-    if constexpr (std::is_same_v<Word, std::uint32_t>) {
-      if (!in_pairs_) return false;
-      const std::size_t rows = rows_, cols = cols_, pairs = (terms + 1) / 2, whole = terms / 2;
-      const auto pair_up = [](const std::int32_t* __restrict low, const std::int32_t* __restrict high, auto zero,
-                              std::size_t count, Word* __restrict words) __attribute__((always_inline)) {
-        for (std::size_t i = 0; i < count; ++i) words[i] = ((low[i] - zero(i)) & 0xffff) | (high[i] - zero(i)) << 16;
-      };
-      const std::int32_t *x = &stored_x_[batch_.first_term[index] * rows],
-                         *w = &stored_w_[batch_.first_term[index] * cols];
-      const auto x_zero = [zero = static_cast<Word>(x_zero_(index, 0))](std::size_t) { return zero; };
-      const auto w_zero = [zeros = zeros_.data()](std::size_t col) { return zeros[col]; };
-      pair_up(x, x + pairs * rows, x_zero, whole * rows, x_.data());
-      for (std::size_t k = 0; k < whole; ++k)
-        pair_up(w + k * cols, w + (pairs + k) * cols, w_zero, cols, &w_[k * cols]);
-      for (std::size_t i = whole * rows; i < pairs * rows; ++i) x_[i] = (x[i] - x_zero(i)) & 0xffff;
-      for (std::size_t i = whole * cols; i < pairs * cols; ++i) w_[i] = (w[i] - w_zero(i - whole * cols)) & 0xffff;
-      short_dots(x_.data(), w_.data(), rows, cols, pairs, dots_.data());
-      return true;
-    }
-    return false;
   }
 
   [[gnu::always_inline]] void centre(std::size_t index, std::size_t terms) {
@@ -150,7 +122,6 @@ class WordSums {
   const Batch& batch_;
   const std::vector<std::int32_t>&stored_x_, &stored_w_;
   std::size_t rows_, cols_;
-  bool in_pairs_;
   Word x_mask_, w_mask_;
   KeyView<T> x_zero_, w_zero_, bias_;
   std::vector<Word> zeros_;
@@ -168,8 +139,8 @@ template <class T>
   const KeyView<T> bias = batch.view<T>(Key::bias), rule = batch.view<T>(Key::acc_overflow);
   const std::int64_t x_mask = batch.operand_mask(dot.x), w_mask = batch.operand_mask(dot.w);
   const bool wraps = contract[Key::acc_overflow].allows(static_cast<int>(AccOverflow::wrap));
-  WordSums<T, std::uint32_t> in_int32(batch, dot, safe.short_operands);
-  WordSums<T, std::uint64_t> in_int64(batch, dot, false);
+  WordSums<T, std::uint32_t> in_int32(batch, dot);
+  WordSums<T, std::uint64_t> in_int64(batch, dot);
   sums.resize(batch.size() * rows * cols);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     T* tile = &sums[index * rows * cols];

@@ -388,6 +388,7 @@ void complete_contract(const Binding& binding, Contract& contract) {
   }
   Formula formula = *contract.formula;
   formula.contract.domains = contract.domains;
+  formula.contract.terms_per_beat = contract.terms_per_beat;
   contract.formula = std::make_shared<const Formula>(std::move(formula));
 }
 

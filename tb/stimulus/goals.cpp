@@ -62,7 +62,8 @@ const Finish& Goals::finish(std::size_t goal) {
 }
 
 std::vector<std::size_t> Goals::sampled_hits(const Batch& batch) const {
-  constexpr std::size_t most_work = 20000;  // Goals times terms.
+  // The work is counted in conditions that are looked at. A long sum is added up whole, but few of its terms are.
+  constexpr std::size_t most_work = 20000, work_of_a_term = 4, most_terms_seen = 16;
   const Formula& formula = corners_.formula;
   const Contract& contract = formula.contract;
   Random random(seed_);
@@ -82,11 +83,11 @@ std::vector<std::size_t> Goals::sampled_hits(const Batch& batch) const {
       }
     }
     for (std::size_t goal = 0; goal < size(); ++goal) {
-      if (hit[goal]) continue;
-      hit[goal] = lane.holds(goals_[goal]->condition->id);
-      work += goals_[goal]->condition->node().axes.k ? terms : 1;
+      const Expr& condition = *goals_[goal]->condition;
+      const std::size_t seen = condition.node().axes.k ? std::min(terms, most_terms_seen) : 1;
+      for (std::size_t k = 0; k < seen && !hit[goal]; ++k, ++work) hit[goal] = lane.span(condition.id, k).value() != 0;
     }
-    work += terms;
+    work += terms * work_of_a_term;
   }
   std::vector<std::size_t> found;
   for (std::size_t goal = 0; goal < size(); ++goal) {

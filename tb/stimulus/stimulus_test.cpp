@@ -137,7 +137,7 @@ TEST_CASE("every case fits its contract, and every fast path and the formula equ
   CHECK(integers_used == std::set<std::string_view>{"int32", "int64", "int128", "GMP"});
 }
 
-TEST_CASE("sums of 16-bit pairs equal GMP at every shape, length and extreme") {
+TEST_CASE("sums in blocks of lanes equal GMP at every shape, length and extreme") {
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
@@ -145,7 +145,6 @@ TEST_CASE("sums of 16-bit pairs equal GMP at every shape, length and extreme") {
     contract.multiplies = true;
     contract.rows = random.pick({4, 12});
     contract.cols = random.pick({8, 16, 24});
-    // Centred, a 15-bit operand just fits int16, and a 16-bit one does not.
     const auto [x_bits, w_bits] = random.pick({std::pair(8, 8), {15, 4}, {4, 15}, {16, 4}, {4, 16}});
     contract[Key::x].set(Format{x_bits, random.one_in(2)});
     contract[Key::w].set(Format{w_bits, random.one_in(2)});
@@ -158,7 +157,7 @@ TEST_CASE("sums of 16-bit pairs equal GMP at every shape, length and extreme") {
   }
 }
 
-TEST_CASE("conversions row by row equal GMP under every recipe and rounding") {
+TEST_CASE("conversions of a batch equal GMP under every recipe and rounding") {
   for (int seed = 0; seed < 45; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
@@ -259,6 +258,21 @@ TEST_CASE("most random outputs are not clamped") {
   };
   CHECK(clamped_share(Spread::matched) < 33);
   CHECK(clamped_share(Spread::uniform) > 90);
+}
+
+TEST_CASE("a ReLU that may be on does not lead the windows far below it") {
+  Contract contract = requantizer();
+  contract[Key::shift].set(Range{0, 62});
+  contract[Key::zero_point].set(contract.out->range());
+  contract[Key::relu].set_choices({0, 1});
+  Random random(1);
+  Batch batch(contract, host_for(contract));
+  stimulus_of(contract).draw(batch, {.count = 8000}, random);
+  Column pre_clips, outs;
+  convert_all(batch, batch.values[Key::acc], pre_clips, outs);
+  int far = 0;
+  for (std::size_t i = 0; i < batch.size(); ++i) far += magnitude(pre_clips[i]) > 1000 ? 1 : 0;
+  CHECK(far / 80 < 25);
 }
 
 TEST_CASE("a sweep has every pair in every lane, or every input") {

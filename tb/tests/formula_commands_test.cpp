@@ -122,6 +122,68 @@ TEST_CASE("each lane alone and each pair at each multiplier of a beat are tried"
           (fault == 0 ? exit_pass : exit_wrong_design));
 }
 
+TEST_CASE("each fixed threshold, each multiplier of a beat and each reciprocal is tried at its own corners") {
+  const Workspace workspace;
+  const auto check_each = [&](const fs::path& design, std::initializer_list<int> faults) {
+    for (const int fault : faults) {
+      INFO("fault " << fault);
+      CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
+            (fault == 0 ? exit_pass : exit_wrong_design));
+    }
+  };
+  std::vector<std::string> levels;
+  for (int i = 0; i < 8 * 31; ++i) levels.push_back(std::to_string(i % 31 * 99991 + i / 31 * 1009));
+  check_each(
+      combinational(
+          workspace, "input logic [191:0] v, output logic [39:0] y", R"(
+    always_comb for (int c = 0; c < 8; c++) begin
+      y[5*c+:5] = 0;
+      for (int k = 0; k < 31; k++) y[5*c+:5] += v[24*c+:24] >= k * 99991 + c * 1009 + (fault == 31 * c + k + 1 ? 1 : 0);
+    end)",
+          "[contract]\ncols = 8\nterms = 31\nformula = 'out = sum(v >= level)'\n[contract.inputs]\n"
+          "v = { type = 'uint24', axes = 'col' }\nlevel = { axes = 'col k', values = [" +
+              join(levels) +
+              "] }\n[[input]]\nv = { port = 'v', lanes = 'col' }\n[[output]]\nout = { port = 'y', lanes = 'col' }\n"),
+      {0, 45, 222});
+
+  // `spread` is never negative, which no solver can prove, and it needs every bit of its port.
+  check_each(combinational(workspace,
+                           "input logic [767:0] p, q, input logic [19:0] s, input logic [7:0] n, "
+                           "output logic [28:0] total, output logic [19:0] mean, output logic [55:0] spread",
+                           R"(
+    logic [63:0] first, second, full;
+    always_comb begin
+      {total, first, second} = 0;
+      for (int k = 0; k < 32; k++) begin
+        full = p[24*k+:24] * q[24*k+:24] & ~(fault == k + 1 ? 64'd8 : 64'd0);
+        total += full[47:24] + (full[23] && (full[22:0] != 0 || full[24]));
+        first += p[24*k+:24];
+        second += p[24*k+:24] * p[24*k+:24];
+      end
+    end
+    assign spread = 32 * second - first * first;
+    assign mean = n == 0 ? 0 : s / n + (fault == 100 && n == 187 && s > 1040000 && s % n == n - 1);)",
+                           R"([contract]
+terms = 32
+formula = """
+total = sum(round(p * q, 24, half_even))
+mean = divide(s, n, floor)
+spread = terms * sum(p * p) - sum(p) * sum(p)
+"""
+inputs = { p = { type = 'uint24', axes = 'k' }, q = { type = 'uint24', axes = 'k' }, s = 'uint20', n = [1, 200] }
+[[input]]
+p = { port = 'p', lanes = 'k' }
+q = { port = 'q', lanes = 'k' }
+s = 's'
+n = 'n'
+[[output]]
+total = 'total'
+mean = 'mean'
+spread = 'spread'
+)"),
+             {0, 12, 29, 100});
+}
+
 TEST_CASE("a bias needs no products, and a bound port needs its key") {
   const Workspace workspace;
   const auto design = [&](const std::string& bias) {

@@ -7,7 +7,7 @@
 namespace bitexact::test {
 namespace {
 
-constexpr int terms = 3, usual_draws = 8, draws_in_a_design = 25, widest = 60;
+constexpr int terms = 3, usual_draws = 8, draws_in_a_design = 100, widest = 60;
 
 struct Tree {
   std::string op;      // A leaf's is its name or number.
@@ -218,7 +218,7 @@ TEST_CASE("a random formula passes on its RTL, and fails with one node changed u
           fmt::format("[rtl]\ntop = 'drawn'\nsources = ['drawn.sv']\n[contract]\nterms = {}\nformula = 'out = {}'{}",
                       terms, formula_text(all[i].right), design_end));
       const auto check = [&](std::size_t which) {
-        return workspace.check(design, {"--tie", fmt::format("which={}", which), "--cases", "50000"});
+        return workspace.check(design, {"--tie", fmt::format("which={}", which), "--cases", "20000"});
       };
       const Run right = check(2 * i), changed = check(2 * i + 1);
       INFO("draw " << first + i << ": " << formula_text(all[i].right) << "\nchanged: " << formula_text(all[i].changed)
