@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -21,6 +22,11 @@ VERILATOR = ["verilator", "--Mdir", ".", "-o", "bench", f"-GROWS={ROWS}", f"-GCO
 CPP = ["--cc", "--exe", "--build", "--top-module", "mac_top", "-CFLAGS", f"-DROWS={ROWS} -DCOLS={COLS}"]
 COCOTB_RUNNER = str(SOURCES / "cocotb_runner.py")
 COCOTB_NEEDS_VERILATOR = 5.036
+LABELS = {"sv-fast": "SystemVerilog bench", "textbook-fast": "C++ harness", "cocotb-verilator": "cocotb"}
+
+COMPILER = os.environ.get("CXX", "g++")
+# conda-forge's Verilator names a compiler that may not be there.
+VARIABLES = {"MAKEFLAGS": f"CXX={COMPILER} LINK={COMPILER} AR=ar OBJCACHE=", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -49,29 +55,39 @@ def has_cocotb(bench: Bench) -> bool:
     return installed and float(bench.verilator_version()) >= COCOTB_NEEDS_VERILATOR
 
 
+def seconds_to_verdict(size: int, tiles: int, bench: Bench) -> float:
+    """The wall time to build the SystemVerilog bench as people usually do, and to run it."""
+    folder = bench.folder / "usual"
+    shutil.rmtree(folder, ignore_errors=True)  # After an edit, Verilator's makefile compiles everything again too.
+    sources = [str(DESIGN), str(SOURCES / "bench.sv"), "--top-module", "bench", f"-GROWS={size}", f"-GCOLS={size}"]
+    build = ["verilator", "--binary", "-j", "2", "--Mdir", ".", "-o", "bench", *sources]
+    built = bench.run(build, folder=folder, variables=VARIABLES)
+    ran = bench.run(["./bench", f"+tiles={tiles}", "+k=64"], folder=folder)
+    if "PASS" not in ran.output:
+        sys.exit(f"{ran.output[-3000:]}\nbench: error: the SystemVerilog bench did not pass")
+    return built.seconds + ran.seconds
+
+
 def rate(name: str, terms: int, bench: Bench) -> float:
     """Checked MACs a CPU second."""
     testbench = baseline(name, bench)
-    compiler = os.environ.get("CXX", "g++")
-    # conda-forge's Verilator names a compiler that may not be there.
-    variables = {"MAKEFLAGS": f"CXX={compiler} LINK={compiler} AR=ar OBJCACHE=", "OPENBLAS_NUM_THREADS": "1"}
-    recipe = (testbench.build, bench.verilator_version(), compiler, DESIGN.read_text(), testbench.source.read_text())
+    recipe = (testbench.build, bench.verilator_version(), COMPILER, DESIGN.read_text(), testbench.source.read_text())
     folder = bench.folder / f"{name}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:10]}"
     if not (folder / "built").exists():
         print(f"bench: building {name}", file=sys.stderr)
-        bench.run(testbench.build, folder=folder, variables=variables)
+        bench.run(testbench.build, folder=folder, variables=VARIABLES)
         (folder / "built").touch()
 
     def seconds(tiles: int) -> float:
         command = [word.replace("{tiles}", str(tiles)).replace("{terms}", str(terms)) for word in testbench.run]
-        done = bench.run(command, folder=folder, variables=variables)
+        done = bench.run(command, folder=folder, variables=VARIABLES)
         passed = re.search(r"^PASS cycles=\d+(?: cpu=([\d.]+))?", done.output, re.MULTILINE)
         if not passed:
             sys.exit(f"{done.output[-3000:]}\nbench: error: {name} did not pass")
         return max(float(passed[1] or done.cpu_seconds), 1e-4)  # cocotb times itself, without its start-up.
 
     # A baseline has no directed cases to get past, so shorter runs do.
-    tiles, wanted = 2, bench.seconds / 5
+    tiles, wanted = 2, bench.seconds / 10
     while (taken := seconds(tiles)) < wanted / 10:
         tiles *= 6
     tiles = max(1, round(tiles * wanted / taken))

@@ -1,10 +1,10 @@
 """Draws the benchmark's bar chart as SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-LABEL_WIDTH, BAR_WIDTH, VALUE_WIDTH, LINE, MARGIN = 290, 400, 70, 26, 14
+LABEL_WIDTH, BAR_WIDTH, VALUE_WIDTH, LINE, MARGIN = 170, 440, 70, 26, 14
 OURS, THEIRS, INK = "#1f6feb", "#9aa4af", "#1f2328"
 
 
@@ -20,12 +20,12 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 9.95 else f"{value:.2g}" if value < 0.995 else f"{value:.1f}"
 
 
-def chart(title: str, groups: dict[str, Sequence[Bar]]) -> str:
-    """Groups of horizontal bars on one linear scale. The white ground keeps it legible on a dark page."""
-    longest = max(bar.value for bars in groups.values() for bar in bars)
+def chart(title: str, groups: Mapping[str, Sequence[Bar]]) -> str:
+    """Groups of horizontal bars, each on its own linear scale. The white ground keeps it legible on a dark page."""
     y = MARGIN + 16
     shapes = [f'<text x="{MARGIN}" y="{y}" font-size="16" font-weight="bold">{escape(title)}</text>']
     for heading, bars in groups.items():
+        longest = max(bar.value for bar in bars)
         y += LINE + 8
         shapes.append(f'<text x="{MARGIN}" y="{y}" font-weight="bold">{escape(heading)}</text>')
         for bar in bars:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 
-PASS, FAIL, INCONCLUSIVE = 0, 1, 3
+PASS, FAIL = 0, 1
 
 Result = dict[str, Any]  # A result.json.
 
@@ -30,7 +31,6 @@ class Finished:
 class Bench:
     bitexact: str
     folder: Path
-    path: str  # PATH, which decides the Verilator.
     cocotb_python: str
     seconds: float  # Of each timed run.
     repeats: int  # The best of these counts.
@@ -46,7 +46,8 @@ class Bench:
         """Stops the benchmark unless the command exits with one of `expect`: a failed run has no speed."""
         folder = folder or self.folder
         folder.mkdir(parents=True, exist_ok=True)
-        environment = {**os.environ, "PATH": self.path, "PYTHONDONTWRITEBYTECODE": "1", **(variables or {})}
+        own = {"BITEXACT_CACHE": str(self.folder / "cache"), "CCACHE_DISABLE": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        environment = {**os.environ, **own, **(variables or {})}
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             start = time.perf_counter()
             process = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=errors)
@@ -64,23 +65,26 @@ class Bench:
     def verilator_version(self) -> str:
         return self.run(["verilator", "--version"]).output.split()[1]
 
+    def forget_designs(self) -> None:
+        """Takes all that was made from RTL out of the benchmark's own cache."""
+        for shelf in ("netlists", "texts", "models", "objects"):
+            shutil.rmtree(self.folder / "cache" / shelf, ignore_errors=True)
+
     def command(self, *arguments: str, expect: int = PASS) -> Finished:
-        """The quickest of several runs of a bitexact command; the first may have a model to build."""
-        runs = [self.run([self.bitexact, *arguments], expect=[expect]) for _ in range(self.repeats + 1)]
-        return min(runs, key=lambda run: run.seconds)
+        """The second run of a bitexact command; the first may have a model to build."""
+        self.run([self.bitexact, *arguments], expect=[expect])
+        return self.run([self.bitexact, *arguments], expect=[expect])
 
-    def check_once(self, *arguments: str) -> Result:
-        done = self.run([self.bitexact, "check", *arguments, "--json", "--out", "out"])
-        return {**json.loads(done.output), "megabytes": done.megabytes}
-
-    def check_uniform(self, *arguments: str) -> Result:
-        """Only random cases. Every value is still compared, but coverage goals may be missed."""
-        command = [self.bitexact, "check", *arguments, "--stimulus", "uniform", "--json", "--out", "out"]
-        return dict(json.loads(self.run(command, expect=[PASS, INCONCLUSIVE]).output))
+    def result(self) -> Result:
+        """Of the last run with `--out out`."""
+        return dict(json.loads((self.folder / "out/result.json").read_text()))
 
     def check(self, *arguments: str) -> Result:
-        """The run of `check` that simulated the most cycles a second."""
-        runs = [self.check_once(*arguments, "--seconds", str(self.seconds)) for _ in range(self.repeats)]
+        """The timed run of `check` that simulated the most cycles a second."""
+        runs = []
+        for _ in range(self.repeats):
+            self.run([self.bitexact, "check", *arguments, "--seconds", str(self.seconds), "--out", "out"])
+            runs.append(self.result())
         return max(runs, key=lambda result: per_second(result, "cycles"))
 
 

@@ -18,6 +18,7 @@ const std::vector<Definition> exit_codes{
 
 const std::vector<Definition> variables{
     {"BITEXACT_CACHE", "The folder of compiled models (default: bitexact in $XDG_CACHE_HOME or ~/.cache)"},
+    {"BITEXACT_CACHE_MB", "The size of that folder, past which the oldest models are removed (default 4096)"},
     {"BITEXACT_PYTHON",
      "A Python that has the neural-network runtimes, in place of a private environment in the cache"},
     {"BITEXACT_KEEP_BUILD", "If set, a new model's wrapper and C++ stay in the cache"},
