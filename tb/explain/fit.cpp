@@ -256,6 +256,15 @@ class Fitter {
   std::vector<Fit> everywhere_, scoped_;
 };
 
+// Whether a fault of nodes says no more than another fit. Beside a contract, only another sort of fault is news.
+bool rewords(const Fit& fault, const Fit& other) {
+  const FaultKind kind = fault.hypothesis.kind, other_kind = other.hypothesis.kind;
+  if (fault.hypothesis.says == other.hypothesis.says) return true;
+  if (!other.changes.empty()) return kind == other_kind && fault.blamed == other.blamed;
+  const auto sort_of = [](FaultKind one) { return one == FaultKind::recipe ? FaultKind::rounding : one; };
+  return kind == FaultKind::unknown || sort_of(kind) == sort_of(other_kind);
+}
+
 }  // namespace
 
 std::vector<Fit> fitting_hypotheses(Symptom& symptom) { return Fitter(symptom).search(); }
@@ -264,12 +273,8 @@ std::vector<std::string> rivals_of_first(const std::vector<Fit>& fits) {
   std::vector<const Fit*> named{&fits.front()};
   std::vector<std::string> sentences;
   for (const Fit& fit : fits) {
-    // A contract and a fault of the same kind are two wordings of one thing, and `identify` lists other contracts.
-    const auto says_the_same = [&](const Fit* other) {
-      if (fit.changes.empty() || fit.hypothesis.says == other->hypothesis.says) return true;
-      return fit.hypothesis.kind == other->hypothesis.kind && (other->changes.empty() || fit.blamed == other->blamed);
-    };
-    if (sentences.size() == most_rivals || std::ranges::any_of(named, says_the_same)) continue;
+    if (sentences.size() == most_rivals || fit.changes.empty()) continue;  // `identify` lists other contracts.
+    if (std::ranges::any_of(named, [&](const Fit* other) { return rewords(fit, *other); })) continue;
     named.push_back(&fit);
     sentences.push_back(fit.hypothesis.says);
   }

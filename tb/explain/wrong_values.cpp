@@ -12,6 +12,13 @@ namespace {
 constexpr int most_contract_changes = 4;
 constexpr std::size_t most_cases_varied = 8, other_examples_tried = 8;
 
+// Several changes of keys may together do what a fault of these kinds does.
+bool may_be_a_contract(const Fit& fit) {
+  constexpr std::array kinds{FaultKind::overflow, FaultKind::acc_width, FaultKind::signedness, FaultKind::shift,
+                             FaultKind::unknown};
+  return fit.is_pair || std::ranges::count(kinds, fit.hypothesis.kind) > 0;
+}
+
 class ValueExplainer {
  public:
   ValueExplainer(Exhibit& exhibit, const DiagnosisOptions& options)
@@ -150,11 +157,11 @@ class ValueExplainer {
   }
 
   // A contract that fits the evidence may still need a further change for fresh cases, such as a wider sum. And several
-  // changes together may do what no one hypothesis does, or what a pair of faults does.
+  // changes together may do what no one hypothesis does.
   void fit_other_contract(const Fit* best) {
     Value keys = best != nullptr ? best->hypothesis.keys : Value::table();
     const bool has_keys = !keys.entries().empty();
-    if (!contract_.is_standard() || (best != nullptr && !has_keys && !best->is_pair)) return;
+    if (!contract_.is_standard() || (best != nullptr && !has_keys && !may_be_a_contract(*best))) return;
     const auto changed = has_keys ? with_keys(design_, keys) : design_;
     if (!changed) return;
     const Identity identity = fit_contract(*changed, exhibit_.model, has_keys ? std::vector<Case>() : suspects_,
