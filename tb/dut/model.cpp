@@ -8,6 +8,7 @@
 #include "tb/dut/dpi.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/meaning/faithful_text.hpp"
+#include "tb/dut/open_variables.hpp"
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/dut/wrapper.hpp"
@@ -74,7 +75,8 @@ bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
 }
 
 // Leaves Verilator's C++ in `work`, and gives the model's notes.
-Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work) {
+Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work, bool is_open) {
+  if (is_open) write_file(work / "open.vlt", open_variables_config(design.sources));
   // The C++ must not name this folder, or no object could be used again.
   write_file(work / "bitexact.sv", "`line 1 \"bitexact.sv\" 0\n" + wrapper);
   SourceText text(design.sources, design.netlist.hazards->module_files, false);
@@ -83,6 +85,7 @@ Words verilate(const Design& design, Build build, const std::string& wrapper, co
   while (true) {
     Sources sources = text.is_edited() ? text.save(work / "design.sv") : design.sources;
     sources.files.push_back(work / "bitexact.sv");
+    if (is_open) sources.files.insert(sources.files.begin(), work / "open.vlt");
     sources.verilator_args.insert(sources.verilator_args.begin(), optimisations.begin(), optimisations.end());
     const Finished run = run_verilator(sources, work, options_for(design, build));
     const bool has_crashed = run.status != 0 && run.output.find("Internal Error") != std::string::npos;
@@ -157,11 +160,20 @@ ModelLibrary build_model(const Design& design, Build build, std::uint64_t cycles
   if (!was_cached) {
     const Waiting waiting("building: Verilator writes the model");
     const fs::path work = folder / "work";
-    fs::remove_all(work);
-    make_folder(work);
-    write_file(folder / "notes", join(verilate(design, build, wrapper, work), "\n"));
-    seal(folder / "notes");
-    path = library_in(folder, compile(design, build, level, two_phases, work));
+    const auto make = [&](bool is_open) {
+      fs::remove_all(work);
+      make_folder(work);
+      write_file(folder / "notes", join(verilate(design, build, wrapper, work, is_open), "\n"));
+      seal(folder / "notes");
+      return library_in(folder, compile(design, build, level, two_phases, work));
+    };
+    // A traced build is open: its variables can be read. One that Verilator cannot make so does without.
+    try {
+      path = make(build == Build::traced);
+    } catch (const InputError&) {
+      if (build != Build::traced) throw;
+      path = make(false);
+    }
     fs::rename(work / "model.so", *path);
     seal(*path);
     if (std::getenv("BITEXACT_KEEP_BUILD") == nullptr) fs::remove_all(work);

@@ -1,1 +1,1 @@
-bitexact_part(explain USES bitexact::run bitexact::run)
+bitexact_part(explain USES bitexact::run bitexact::suspects)

@@ -30,4 +30,13 @@ std::vector<std::pair<std::string_view, std::string>> WrongValue::labelled() con
   return parts;
 }
 
+std::vector<std::string> listing_of(const std::vector<Suspect>& suspects) {
+  std::vector<std::string> lines;
+  for (const Suspect& suspect : suspects) {
+    lines.push_back(fmt::format("{}:{}: {}", suspect.file, suspect.line, suspect.text));
+    if (!suspect.passes.empty()) lines.push_back("  ^ all cases tried pass " + suspect.passes);
+  }
+  return lines;
+}
+
 }  // namespace bitexact

@@ -33,7 +33,11 @@ struct WrongValue {
 struct Suspect {
   std::string file;
   int line = 0;
-  BITEXACT_MEMBERS(file, line)
+  std::string text;    // What stands there.
+  std::string passes;  // A change to it under which the design passes, if one was found: "with a signed shift".
+
+  static constexpr bool omits_empty = true;
+  BITEXACT_MEMBERS(file, line, text, passes)
 };
 
 // A few cycles of the ports.
@@ -66,6 +70,8 @@ struct Failure {
   std::string text;                   // A few plain sentences.
   std::optional<WrongValue> first_wrong;
   std::vector<Suspect> suspects;  // The likeliest first.
+  std::string signals;            // Which signal inside is the last to be right, and which the first to be wrong.
+  std::string raw_signal;         // Which holds the sum, if that is not bound, and how to bind it.
   std::string printed;            // What the design itself printed during the saved case.
   std::optional<int> latency;     // The design's own, where the design file's is wrong.
   std::uint64_t case_number = 0;
@@ -81,9 +87,12 @@ struct Failure {
   static constexpr bool omits_empty = true;
   static constexpr std::array renamed{Renamed{.member = "case_file", .key = "case"},
                                       Renamed{.member = "wave_file", .key = "wave"}};
-  BITEXACT_MEMBERS(stage, kind, behaves_as, binding, text, first_wrong, suspects, printed, latency, case_number,
-                   case_file, replay, wave_file, timing, lanes, layer, position)
+  BITEXACT_MEMBERS(stage, kind, behaves_as, binding, text, first_wrong, suspects, signals, raw_signal, printed, latency,
+                   case_number, case_file, replay, wave_file, timing, lanes, layer, position)
 };
+
+// Each with its place and its text, and under it the change with which it passes.
+[[nodiscard]] std::vector<std::string> listing_of(const std::vector<Suspect>& suspects);
 
 // As in result.json.
 [[nodiscard]] std::span<const std::string_view> enum_names(Failure::Stage);

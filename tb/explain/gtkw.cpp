@@ -125,11 +125,13 @@ std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_fil
                         : trace->expected       ? as_expected(*trace->field)
                                                 : *trace->field;
     const int width = shown.width;
-    const unsigned format = width == 1 ? binary_flag : shown.is_signed ? signed_flag : decimal_flag;
+    const bool is_signed = trace->inside ? trace->inside->is_signed : shown.is_signed;
+    const bool is_alarm = trace->inside ? trace->inside->is_wrong : trace->name == "mismatch";
+    const unsigned format = width == 1 && !trace->inside ? binary_flag : is_signed ? signed_flag : decimal_flag;
     text += fmt::format("@{:x}\n[color] {}\nTOP.{}.{}{}\n", format | right_flag,
-                        trace->name == "mismatch" ? red
-                        : trace->expected         ? blue
-                                                  : green,
+                        is_alarm          ? red
+                        : trace->expected ? blue
+                                          : green,
                         wrapper_module, trace->name, width > 1 ? fmt::format("[{}:0]", width - 1) : "");
     if (trace + 1 == traces.end() || (trace + 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_end_flag | blank_flag, trace->group);

@@ -18,6 +18,12 @@ struct Trace {
   bool expected = false;
   std::uint64_t control_bit = 0, status_bit = 0;  // Where a signal of one bit is read, if it is one of the design's.
   int bits = 1;                                   // Of a signal that is no field.
+
+  // Of a vector inside the design, whose name is a path and ends in its range.
+  struct Inside {
+    bool is_signed = false, is_wrong = false;
+  };
+  std::optional<Inside> inside{};
 };
 
 // Of a wide field, only the lanes of the tile's `row` and `col` and a few beside them.

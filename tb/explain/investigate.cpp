@@ -21,6 +21,32 @@ bool kills_the_process(const std::optional<ProtocolFault>& fault) {
   return fault && (fault->kind == ProtocolFault::Kind::endless || fault->kind == ProtocolFault::Kind::crash);
 }
 
+// Gives the signals that the waveform should show. Whatever goes wrong in the search, the failure stays as it was.
+std::vector<TellingSignal> add_suspects(const Design& design, const Scenario& scenario, std::uint64_t seed,
+                                        Failure& failure) {
+  const ModelLibrary traced = build_model(design, Build::traced);
+  const auto search = [&] {
+    const FlatDesign flat = flatten(design);
+    return locate_fault(design, flat, load_model(design, traced), scenario, seed);
+  };
+  Whereabouts found;
+  try {
+    found = run_isolated(search).result;
+  } catch (const std::exception&) {
+    return {};
+  }
+  for (const auto& [source, remedy] : found.suspects)
+    failure.suspects.push_back(
+        {.file = shown(source.file), .line = source.line, .text = source.text, .passes = remedy});
+  failure.signals = found.signals;
+  if (found.raw) {
+    failure.raw_signal = found.raw->says;
+    if (failure.stage == Failure::Stage::unobserved)
+      failure.stage = found.raw->is_right ? Failure::Stage::output : Failure::Stage::raw;
+  }
+  return found.shown;
+}
+
 }  // namespace
 
 Failure investigate(const Design& design, const ModelLibrary& library, const Finding& finding, ResultsFolder& folder,
@@ -60,7 +86,9 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   failure.case_number = finding.case_number;
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
   if (options.wave && !kills_the_process(finding.fault)) {
-    const Waveform waveform = write_waveform(design, scenario, true, folder, "case");
+    std::vector<TellingSignal> signals;
+    if (finding.wrong_vector.empty()) signals = add_suspects(design, scenario, options.seed, failure);
+    const Waveform waveform = write_waveform(design, scenario, true, folder, "case", signals);
     failure.wave_file = waveform.file;
     failure.timing = waveform.timing;
   }

@@ -155,7 +155,8 @@ class Tracer {
       : design_(design), model_(model), scenario_(std::move(scenario)), player_(design, model) {}
 
   // Plays three times: for the expected values, for the cycle of the failure, and with the trace open around that.
-  Traced trace(bool expect_failure, const fs::path& draft, const fs::path& file) {
+  Traced trace(bool expect_failure, const std::vector<TellingSignal>& signals, const fs::path& draft,
+               const fs::path& file) {
     outcome_ = expect_failure ? play_until_it_fails(player_, scenario_) : player_.play(scenario_);
     scenario_.segments.resize(outcome_.segment + 1);
     find_expected();
@@ -183,12 +184,25 @@ class Tracer {
         outcome_.failed() ? recorder.until - std::min(recorder.until, cycles_on_screen) : 0;
     const std::uint64_t last_shown = std::min(recorder.until, first_shown + cycles_on_screen);
     const auto marker_ns = outcome_.failed() ? std::optional(marker * cycle_ns + cycle_ns / 2) : std::nullopt;
-    return {.layout = gtkw_text(with_traffic(traces_to_show(design_, row, col, 2), design_.binding), file,
-                                first_shown * cycle_ns, (last_shown + 1) * cycle_ns, marker_ns),
+    return {.layout = gtkw_text(layout(row, col, signals), file, first_shown * cycle_ns, (last_shown + 1) * cycle_ns,
+                                marker_ns),
             .timing = recorder.diagram(marker)};
   }
 
  private:
+  // The signals from inside the design go before the results that they lead to.
+  [[nodiscard]] std::vector<Trace> layout(int row, int col, const std::vector<TellingSignal>& signals) const {
+    std::vector<Trace> traces = with_traffic(traces_to_show(design_, row, col, 2), design_.binding);
+    const auto is_result = [](const Trace& trace) { return trace.group == "raw" || trace.group == "outputs"; };
+    for (const TellingSignal& signal : signals) {
+      traces.insert(std::ranges::find_if(traces, is_result),
+                    {.name = signal.name,
+                     .group = signal.is_right ? "last right" : "first wrong",
+                     .inside = Trace::Inside{.is_signed = signal.is_signed, .is_wrong = !signal.is_right}});
+    }
+    return traces;
+  }
+
   // After a break of the protocol there are no observed sums, so the outputs are expected from the true ones.
   void find_expected() {
     Tally ignored;
@@ -218,14 +232,15 @@ class Tracer {
 }  // namespace
 
 Waveform write_waveform(const Design& design, const Scenario& scenario, bool expect_failure, ResultsFolder& folder,
-                        const std::string& name) {
+                        const std::string& name, const std::vector<TellingSignal>& signals) {
   const ModelLibrary library = build_model(design, Build::traced);
   // Verilator's writer does not notice a full disk, so it writes a draft, and the folder gets a checked copy.
   const ScratchFolder scratch;
   const fs::path draft = scratch.path() / "draft.fst";
   const fs::path file = fs::absolute(folder.path() / (name + ".fst"));
-  const Isolated traced = run_isolated(
-      [&] { return Tracer(design, load_model(design, library), scenario).trace(expect_failure, draft, file); });
+  const Isolated traced = run_isolated([&] {
+    return Tracer(design, load_model(design, library), scenario).trace(expect_failure, signals, draft, file);
+  });
   if (traced.death || !fs::exists(draft)) return {};  // A design may stop before its first cycle.
   folder.write(name + ".fst", read_file(draft));
   folder.write(name + ".gtkw", traced.result.layout);

@@ -5,6 +5,7 @@
 #include "tb/explain/failure.hpp"
 #include "tb/sim/scenario.hpp"
 #include "tb/support/results_folder.hpp"
+#include "tb/suspects/suspects.hpp"
 
 namespace bitexact {
 
@@ -15,6 +16,7 @@ struct Waveform {
 
 // Writes NAME.fst and NAME.gtkw, with a marker on the first wrong value or on the break of the protocol.
 [[nodiscard]] Waveform write_waveform(const Design& design, const Scenario& scenario, bool expect_failure,
-                                      ResultsFolder& folder, const std::string& name);
+                                      ResultsFolder& folder, const std::string& name,
+                                      const std::vector<TellingSignal>& signals = {});
 
 }  // namespace bitexact

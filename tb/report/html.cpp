@@ -152,6 +152,9 @@ void add_failure(Element body, const Failure& failure) {
   }
   add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
   add_listing(body, "The design would pass with this binding", failure.binding);
+  add_listing(body, "The sum, inside the design", failure.raw_signal);
+  add_listing(body, "Signals inside the design", replace_all(failure.signals, ". ", ".\n"));
+  add_listing(body, "Suspect lines, the likeliest first", join(listing_of(failure.suspects), "\n"));
   add_listing(body, "Replay the failing case", failure.replay);
 }
 

@@ -152,6 +152,10 @@ std::string failure_summary(const Failure& failure) {
     text += summary_line("binding", "it passes with these lines; if that is how it is used, write them");
     for (const std::string& line : split(failure.binding, "\n")) text += summary_line("", line, false);
   }
+  if (!failure.raw_signal.empty()) text += summary_line("sum", failure.raw_signal, false);
+  if (!failure.signals.empty()) text += summary_line("signals", failure.signals);
+  const std::vector<std::string> suspects = listing_of(failure.suspects);
+  for (std::size_t i = 0; i < suspects.size(); ++i) text += summary_line(i == 0 ? "suspects" : "", suspects[i], false);
   if (!failure.replay.empty()) text += summary_line("replay", failure.replay, false);
   return text + waves_line(failure.wave_file);
 }

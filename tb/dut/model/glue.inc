@@ -7,6 +7,7 @@
 #include "interface.hpp"
 #if VM_TRACE
 #include "verilated_fst_c.h"
+#include "verilated_syms.h"
 #endif
 #if VM_COVERAGE
 #include "verilated_cov.h"
@@ -188,6 +189,16 @@ void record([[maybe_unused]] unsigned long time) {
 #endif
 }
 
+const void* variable([[maybe_unused]] const char* scope, [[maybe_unused]] const char* name,
+                     [[maybe_unused]] unsigned long bytes) {
+#if VM_TRACE
+  const VerilatedScope* holder = context->scopeFind((std::string("TOP.") + scope).c_str());
+  const VerilatedVar* found = holder != nullptr ? holder->varFind(name) : nullptr;
+  if (found != nullptr && found->totalSize() == bytes) return found->datap();
+#endif
+  return nullptr;
+}
+
 }  // namespace
 
 // SplitMix64.
@@ -227,4 +238,4 @@ void vl_fatal(const char* file, int line, const char*, const char* message) {
 
 extern "C" __attribute__((visibility("default")))
 const bitexact::ModelInterface bitexact_model{power_up,   start,  tick,       finish, set_clock,
-                                              open_trace, record, power_down, &hooks};
+                                              open_trace, record, power_down, &hooks, variable};

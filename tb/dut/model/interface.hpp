@@ -37,6 +37,8 @@ struct ModelInterface {
   // Closes the trace. A build with coverage writes its counts to `coverage_file`.
   void (*power_down)(const char* coverage_file);
   ModelHooks* hooks;
+  // Where a traced build keeps a variable until the next power-up. Null if it has none of that name and size.
+  const void* (*variable)(const char* scope, const char* name, unsigned long bytes);
 };
 
 }  // namespace bitexact
