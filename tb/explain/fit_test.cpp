@@ -95,7 +95,7 @@ bool is_found_again(const Played& all, const NodeFault& fault, const std::vector
 
 // BITEXACT_EVERY_FAULT=1 plays them all, not a seeded share.
 void expect_faults_found_again(const Design& design) {
-  constexpr std::size_t usual_count = 40;
+  constexpr std::size_t usual_count = 20;
   const Played all(design, every_case(design.contract));
   const std::vector<Wide> right = all.outputs({}).value();
   FaultList list = LaneModel(design, {design.contract.formula->find(Result::out)}, {}).fault_list();

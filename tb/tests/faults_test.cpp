@@ -225,8 +225,8 @@ TEST_CASE("a saved case has idle junk only if it needs that, and what the design
   CHECK(saved_case(printing, workspace).at("quiet_idle").boolean());
   CHECK(printing.failure("printed") == "total=1 <b>?[2J");
   const Run adding = workspace.check(subtle.path(), subtle.arguments("AddsWhileIdle"));
-  CHECK(workspace.run({"replay", "out/case.json", "--out", "again", "--no-wave"}).status == exit_wrong_design);
-  CHECK(adding.failure("printed").empty());
+  CHECK(saved_case(adding, workspace).find("quiet_idle") == nullptr);
+  CHECK_THAT(adding.failure("text"), ContainsSubstring("needs the junk on idle inputs"));
 }
 
 TEST_CASE("a wrong sum is not blamed on the conversion, nor a wrong conversion on the sum") {
