@@ -7,7 +7,7 @@ module bitexact_steps #(
   parameter READ_BITS    = 1,
   parameter [STEPS-1:0]              WRITES     = 0,
   parameter [STEPS-1:0]              POLLS      = 0,
-  parameter [STEPS-1:0]              HAS_FIELDS = 0,
+  parameter [STEPS-1:0]              IS_CHANNEL = 0,
   parameter [STEPS*ADDRESS_BITS-1:0] ADDRESS    = 0,
   parameter [STEPS*ADDRESS_BITS-1:0] STRIDE     = 0,
   parameter [STEPS*WRITE_BITS-1:0]   VALUE      = 0,  // The bits of the data that no field binds.
@@ -46,8 +46,8 @@ module bitexact_steps #(
   reg [4:0]              ever_met;
 
   wire [STEPS-1:0] current = FIRST << index;
-  wire sends    = |(current & HAS_FIELDS & WRITES);
-  wire receives = |(current & HAS_FIELDS & ~WRITES);
+  wire sends    = |(current & IS_CHANNEL & WRITES);
+  wire receives = |(current & IS_CHANNEL & ~WRITES);
   wire matched  = (read_data & MASK[index*READ_BITS +: READ_BITS]) == MATCH[index*READ_BITS +: READ_BITS];
   wire answered = request && answer;
   wire ends     = sends ? |(current & in_last) : receives ? beat + 1 == BEATS[index*32 +: 32]

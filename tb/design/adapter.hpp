@@ -20,6 +20,7 @@ struct Adapter {
   std::string module;                   // Without "bitexact_".
   std::vector<std::string> parameters;  // Each as ".NAME(VALUE)".
   std::vector<AdapterPort> ports;       // All but clock, reset and enable.
+  std::string title;                    // Of its traffic in a waveform. Empty if that needs no group of its own.
 };
 
 // A net outside the design, between a channel and an adapter or between two adapters. A Piece names it as it would a

@@ -300,7 +300,8 @@ class MemoryReader {
       }
       Adapter adapter{.module = memory.is_written ? "write_port" : "read_memory",
                       .parameters = memory.parameters,
-                      .ports = memory.ports};
+                      .ports = memory.ports,
+                      .title = fmt::format("memory {}", memory.number)};
       adapter.parameters.insert(adapter.parameters.end(),
                                 {parameter("WIDTH", memory.width), parameter("ADDRESS_BITS", address_bits),
                                  parameter("BASE", sized_literal(64, memory.base)), parameter("DEPTH", depth)});

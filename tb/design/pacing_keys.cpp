@@ -57,7 +57,8 @@ void expand_index(Expansion& expansion, Value& table, std::size_t index) {
         {.module = "index",
          .parameters = {parameter("WIDTH", width), parameter("IDLE", static_cast<int>(input.pacing.idle))},
          .ports = {reading("valid", input.valid), reading("ready", input.ready), reading("first", input.first), port,
-                   calm}});
+                   calm},
+         .title = fmt::format("index of input {}", index + 1)});
   });
 }
 
@@ -107,7 +108,8 @@ void expand_lane_valids(Expansion& expansion, Value& table, Direction side, std:
     Adapter adapter{
         .module = is_input ? "lane_valids" : "lane_check",
         .parameters = {parameter("LANES", lanes.bits.width()), parameter("DELAY", delay), parameter("SKEW", skew)},
-        .ports = {lanes, reading("ready", channel.ready), is_input ? reading("valid", link) : driving("valid", link)}};
+        .ports = {lanes, reading("ready", channel.ready), is_input ? reading("valid", link) : driving("valid", link)},
+        .title = fmt::format("valids of {} {}", is_input ? "input" : "output", index + 1)};
     if (!is_input) adapter.parameters.push_back(parameter("NUMBER", index + 1));
     binding.adapters.push_back(std::move(adapter));
   });

@@ -1,4 +1,5 @@
-// The [[step]] tables. A step with fields becomes a channel, and one adapter runs all the steps in turn.
+// The [[step]] tables. A step with fields, or with an order among the inputs, becomes a channel, and one adapter runs
+// all the steps in turn.
 #include <regex>
 
 #include "tb/design/bus_master.hpp"
@@ -162,11 +163,9 @@ class StepReader {
       (is_field ? field : other) = &entry;
       channel.set(entry.key, is_field ? with_ports(entry, on_link) : entry);
     }
-    if (field == nullptr && other != nullptr) {
-      throw InputError(other->key_place, fmt::format("'{}' is for a step with fields", other->key),
-                       "move it to such a step");
-    }
-    if (field == nullptr) return;
+    if (field == nullptr && other == nullptr) return;
+    if (field == nullptr && !step.writes())
+      throw InputError(other->key_place, fmt::format("'{}' is for a write", other->key), "move it to such a step");
     if (step.polls()) throw InputError(field->key_place, "a poll has no fields", "bind them in a read after it");
     for (const char* key : {"valid", "ready"}) channel.set(key, placed(side + key, table.place));
     if (step.writes()) channel.set("last", placed(side + "last", table.place));
@@ -179,7 +178,7 @@ class StepReader {
                                  nearest(entry.key, {step_keys.begin(), step_keys.end()})));
   }
 
-  // The steps start when the first that carries a field has its beat. Without one, they get a channel of their own.
+  // The steps start when the first write that is a channel has its beat. Without one, they get a channel of their own.
   void add_start(const Value& bus, std::vector<AdapterPort>& ports) {
     const auto first = std::ranges::find_if(steps_, [](const Step& step) { return step.writes() && step.channel; });
     if (first != steps_.end()) {
@@ -261,12 +260,13 @@ class StepReader {
       for (const Step& step : steps) parts.insert(parts.begin(), sized_literal(bits, of(step)));
       return parameter(name, "{" + join(parts) + "}");
     };
+    master.adapter.title = "bus";
     Adapter sequencer{
         .module = "steps",
         .parameters = {parameter("STEPS", steps.size()),
                        each("WRITES", 1, [](const Step& step) { return step.writes() ? 1 : 0; }),
                        each("POLLS", 1, [](const Step& step) { return step.polls() ? 1 : 0; }),
-                       each("HAS_FIELDS", 1, [](const Step& step) { return step.channel ? 1 : 0; }),
+                       each("IS_CHANNEL", 1, [](const Step& step) { return step.channel ? 1 : 0; }),
                        each("ADDRESS", master.address_bits, &Step::start),
                        each("STRIDE", master.address_bits, &Step::stride),
                        each("VALUE", master.write_bits, &Step::value), each("MASK", master.read_bits, &Step::mask),

@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* revision = "3";  // Raise it with any change to the text that is written.
+constexpr const char* revision = "4";  // Raise it with any change to the text that is written.
 constexpr std::size_t longest_declaration = 1000;
 
 fs::path ghdl(const Place& at) {
@@ -66,8 +66,8 @@ std::vector<Message> messages_in(const std::string& output) {
 }
 
 std::string mend_for(const Message& error) {
-  if (error.text.starts_with("unhandled function"))
-    return "this GHDL cannot synthesize that function; convert its operand to unsigned and back, or try a newer GHDL";
+  if (error.text.starts_with("unhandled"))
+    return "this GHDL lacks that operation for this type: convert its operand to another, or try a newer GHDL";
   if (error.text.find("not found in library") != std::string::npos)
     return "add its file to `sources`, or a VHDL model if it is a vendor's; all libraries are compiled as `work`";
   if (error.text.starts_with("no declaration for"))

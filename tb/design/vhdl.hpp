@@ -18,8 +18,14 @@ void translate_vhdl(Sources& sources, const Place& at);
 // of them declare.
 [[nodiscard]] std::vector<std::string> in_one_library(const std::vector<fs::path>& files);
 
-// From the name of a register in GHDL's Verilog to its initial value, as a Verilog constant.
-[[nodiscard]] std::map<std::string, std::string> initial_values_in(std::string_view raw);
+struct RawConstants {
+  // From the name of a register in GHDL's Verilog to a Verilog constant.
+  std::map<std::string, std::string> initial_values;
+  // From the binary digits that are printed for a negative integer to its true ones. To nothing if another constant
+  // really has those digits.
+  std::map<std::string, std::string> negatives;
+};
+[[nodiscard]] RawConstants constants_in(std::string_view raw);
 
 // GHDL's Verilog, mended where it says something else than the same netlist does in its VHDL and its raw form.
 [[nodiscard]] std::string mended_verilog(std::string_view verilog, std::string_view vhdl, std::string_view raw);

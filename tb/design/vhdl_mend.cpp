@@ -1,10 +1,10 @@
 // Mends the Verilog that GHDL writes.
 //
 // GHDL 2.0 prints its netlist one gate at a time, from a template for each kind, and a dozen of the templates for
-// Verilog are wrong: signed shifts and divisions come out unsigned, a wide constant as a string, a choice without its
-// default, a rotation that loses its bits past one turn, and some gates as VHDL. Each is known here by its wrong form,
-// so what a later GHDL gets right is left alone. Whatever is still no Verilog afterwards is refused at its place in the
-// VHDL.
+// Verilog are wrong: signed shifts and divisions come out unsigned, a wide constant as a string or without its sign, a
+// choice without its default, a rotation that loses its bits past one turn, and some gates as VHDL. Each is known here
+// by its wrong form, so what a later GHDL gets right is left alone. Whatever is still no Verilog afterwards is refused
+// at its place in the VHDL.
 #include <cctype>
 #include <map>
 #include <regex>
@@ -93,7 +93,7 @@ std::map<std::string, std::string> clocks_in(std::string_view vhdl) {
 class Mender {
  public:
   Mender(std::string_view vhdl, std::string_view raw)
-      : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)), initial_values_(initial_values_in(raw)) {}
+      : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)), raw_(constants_in(raw)) {}
 
   std::string mend(std::string_view verilog) && {
     for (const std::string& line : split(verilog, "\n")) take(line);
@@ -109,7 +109,7 @@ class Mender {
       lines_.push_back(printed);
       return;
     }
-    const std::string line = with_sized_constants(printed);
+    const std::string line = with_signs(with_sized_constants(printed));
     if (line.starts_with("module ")) {
       nets_.clear();
       driven_.clear();
@@ -152,6 +152,17 @@ class Mender {
                      "try a newer GHDL, or write the expression in another way");
   }
 
+  [[nodiscard]] std::string with_signs(std::string line) const {
+    for (std::size_t at = line.find("'b"); at != std::string::npos; at = line.find("'b", at)) {
+      at += 2;
+      const auto negative = raw_.negatives.find(line.substr(at, line.find_first_not_of("01XZ", at) - at));
+      if (negative == raw_.negatives.end()) continue;
+      if (negative->second.empty()) refuse("a negative integer that it prints like another constant");
+      line.replace(at, negative->first.size(), negative->second);
+    }
+    return line;
+  }
+
   void declare(const std::string& line) {
     static const std::regex declaration(R"(^ +\(?(?:input|output|inout|wire|reg|localparam) +(?:\[(\d+):0\] )?(\w+))");
     std::smatch match;
@@ -172,7 +183,7 @@ class Mender {
   void take_initial(const std::string& line) {
     if (driven_.contains(split(line).front())) {
       lines_.back() = "  // initial " + replace_all(std::string(trim(line)), " <= ", " = ");
-    } else if (initial_values_.contains(split(line).front())) {
+    } else if (raw_.initial_values.contains(split(line).front())) {
       lines_.pop_back();
     } else {
       lines_.push_back(replace_all(line, " <= ", " = "));
@@ -181,8 +192,8 @@ class Mender {
 
   void add_initial_values() {
     for (const auto& [net, line] : nets_) {
-      if (initial_values_.contains(net))
-        lines_.push_back(fmt::format("  initial {} = {};", net, initial_values_.at(net)));
+      if (raw_.initial_values.contains(net))
+        lines_.push_back(fmt::format("  initial {} = {};", net, raw_.initial_values.at(net)));
     }
   }
 
@@ -227,7 +238,7 @@ class Mender {
     in_choice_ = false;
     if (choice_.empty()) return;
     if (!defaults_.contains(choice_)) refuse("a choice without a default");
-    lines_.push_back(fmt::format("      default: {} = {};", choice_, in_verilog(defaults_.at(choice_))));
+    lines_.push_back(fmt::format("      default: {} = {};", choice_, in_verilog(with_signs(defaults_.at(choice_)))));
   }
 
   void take_edge(const std::string& line) {
@@ -273,7 +284,8 @@ class Mender {
     return line;
   }
 
-  const std::map<std::string, std::string> defaults_, clocks_, initial_values_;
+  const std::map<std::string, std::string> defaults_, clocks_;
+  const RawConstants raw_;
   std::map<std::string, std::string> edges_;
   std::size_t module_start_ = 0;
   std::vector<std::string> lines_;

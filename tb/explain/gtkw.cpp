@@ -12,7 +12,7 @@ namespace {
 
 // GTKWave's trace flags, from its analyzer.h.
 constexpr unsigned decimal_flag = 0x4, binary_flag = 0x8, right_flag = 0x20, blank_flag = 0x200, signed_flag = 0x400;
-constexpr unsigned group_begin_flag = 0x800000, group_end_flag = 0x1000000;
+constexpr unsigned hex_flag = 0x2, group_begin_flag = 0x800000, group_end_flag = 0x1000000;
 constexpr int red = 1, green = 4, blue = 5;
 constexpr double wave_pixels = 1000;
 
@@ -95,12 +95,11 @@ std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& bindin
   for (std::size_t i = 0; i < binding.adapters.size(); ++i) {
     const Adapter& adapter = binding.adapters[i];
     for (const AdapterPort& port : adapter.ports) {
-      if (port.bits.pieces.empty() ||
-          std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0)
-        continue;
-      traces.push_back({.name = adapter_name(binding, i) + "." + port.name,
-                        .group = fmt::format("{} {}", adapter.module, i + 1),
-                        .bits = port.bits.width()});
+      if (adapter.title.empty() || port.bits.pieces.empty()) continue;
+      const bool is_link = std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0;
+      if (is_link && port.name != "step") continue;
+      traces.push_back(
+          {.name = adapter_name(binding, i) + "." + port.name, .group = adapter.title, .bits = port.bits.width()});
     }
   }
   return traces;
@@ -127,7 +126,9 @@ std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_fil
     const int width = shown.width;
     const bool is_signed = trace->inside ? trace->inside->is_signed : shown.is_signed;
     const bool is_alarm = trace->inside ? trace->inside->is_wrong : trace->name == "mismatch";
-    const unsigned format = width == 1 && !trace->inside ? binary_flag : is_signed ? signed_flag : decimal_flag;
+    const bool is_traffic = trace->name.starts_with(adapter_prefix) && !trace->name.ends_with(".step");
+    const unsigned number = is_traffic ? hex_flag : is_signed ? signed_flag : decimal_flag;
+    const unsigned format = width == 1 && !trace->inside ? binary_flag : number;
     text += fmt::format("@{:x}\n[color] {}\nTOP.{}.{}{}\n", format | right_flag,
                         is_alarm          ? red
                         : trace->expected ? blue

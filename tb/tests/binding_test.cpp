@@ -145,6 +145,36 @@ TEST_CASE("each command gets one reply, which stands until it is taken") {
   CHECK(exported_verdict(design, "") == "PASS");
 }
 
+TEST_CASE("a step without fields can wait for an input beside the bus, and a poll for a 0") {
+  const Edits edits{
+      {"[[step]]\nwrite = 0x10\nstride = 4",
+       "[[input]]\nname = \"terms\"\noverlap = false\nvalid = \"cmd_valid\"\nready = \"cmd_ready\""},
+      {"{cmd_valid, rsp_ready, cmd_op, cmd_low, cmd_high}\" = 0", "{rsp_ready, cmd_op}\" = 0x110"},
+      {R"(["data[7:0]", "data[23:16]"], lanes = "k:2")", R"(["cmd_low[7:0]", "cmd_high[7:0]"], lanes = "k:2")"},
+      {R"(["data[15:8]", "data[31:24]"], lanes = "k:2")", R"(["cmd_low[15:8]", "cmd_high[15:8]"], lanes = "k:2")"},
+      {"value = 0x5a", "value = 0x5a\nafter = \"terms\""},
+      {"poll = 0x04\nmask = 1", "poll = 0x0c\nmask = 7\nvalue = 0"}};
+  TestDesign("peripheral", edits).expect_each({{"ShiftsTermsIn", "pass"}, {"", "fail"}});
+}
+
+TEST_CASE("a failure's layout has the bus with its step, and each memory") {
+  const auto [name, fault, group, signal] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"peripheral", "UnsignedWeight", "-bus\n", "_apb.step[7:0]"},
+      {"fetcher", "ReadsEarly", "-memory 3\n", "_write_port.address[2:0]"},
+  }));
+  const TestDesign design(name);
+  const Workspace work;
+  Words arguments = design.arguments(fault + " --cases 20 --out out");
+  arguments.insert(arguments.begin(), {"check", design.path()});
+  REQUIRE(work.run(arguments).status == exit_wrong_design);
+  CHECK_THAT(read_file(work.path() / "out/case.gtkw"), ContainsSubstring(group) && ContainsSubstring(signal));
+}
+
+TEST_CASE("a memory without latency shows its word at once") {
+  TestDesign("fetcher", {{"latency = 2", "latency = 0"}, {"latency = 2", "latency = 0"}})
+      .expect_each({{"ReadsAtOnce", "pass"}, {"", "raw"}});
+}
+
 TEST_CASE("a reply may wait for ready only if the design file says so") {
   Edits edits = on_commands();
   TestDesign("peripheral", edits).expect({"WaitsForReady", "protocol hang"});

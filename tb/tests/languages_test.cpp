@@ -24,7 +24,7 @@ architecture rtl of Awkward is
   signal last_n : unsigned(1 downto 0);
 begin
   a <= resize(input, 16);
-  long <= resize(a, 48) + signed'(x"000300000000");
+  long <= resize(a, 48) + signed'(x"000300000005") + (-5);
   process (clk) begin
     if rising_edge(clk) then
       shifted <= shift_right(a, to_integer(n));

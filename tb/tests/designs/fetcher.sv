@@ -18,7 +18,9 @@ module fetcher (
     ReadsOneMore = 2,
     SkipsAWrite = 3,
     WritesAstray = 4,
-    DoneEarly = 5
+    DoneEarly = 5,
+    // This one is right beside a RAM without latency.
+    ReadsAtOnce = 6
   } fault_e;
 
   logic [2:0] phase_q, k_q, length_q;
@@ -37,7 +39,7 @@ module fetcher (
   always_ff @(posedge clk) begin
     done_q  <= stores && is_last && row_q;
     phase_q <= busy_q && !stores ? phase_q + 1 : 0;
-    if (phase_q == (fault == ReadsEarly ? 1 : 2)) x_q <= q;
+    if (phase_q == (fault == ReadsEarly ? 1 : fault == ReadsAtOnce ? 0 : 2)) x_q <= q;
     if (phase_q == 3) sum <= (k_q == 0 ? 0 : sum) + x_q * q;
     if (stores) k_q <= is_last ? 0 : k_q + 1;
     if (stores && is_last) {busy_q, row_q} <= {2{!row_q}};

@@ -1,5 +1,6 @@
 // A dot product of four bytes behind an APB, an AXI4-Lite, a Wishbone and a command port. One is used at a time.
 //   0x10, 0x14  two terms each, as {w, x, w, x}    0x0  write 0x5a to start    0x4  bit 0 is done    0x8  the sum
+//   0xc  the terms that are left
 module peripheral (
   input  logic        clk, rst,
   input  int          fault,
@@ -43,8 +44,9 @@ module peripheral (
     // These are for any bus.
     ForgetsSum = 13,
     ObjectsToStart = 14,
-    // This one is right: it fires only on the junk between transfers.
-    ObjectsToOddAddress = 15
+    // These are right. The first fires only on the junk between transfers.
+    ObjectsToOddAddress = 15,
+    ShiftsTermsIn = 16
   } fault_e;
 
   logic [63:0] terms_q;
@@ -72,7 +74,8 @@ module peripheral (
     else {write, address, data} = {1'b0, S_ARADDR, 32'd0};
   end
 
-  assign word      = address == 8'h04 ? {age_q[30:0], left_q == 0 && fault != NeverDone} : sum_q;
+  assign word      = address == 8'h04 ? {age_q[30:0], left_q == 0 && fault != NeverDone} :
+                     address == 8'h0c ? 32'(left_q) : sum_q;
   assign prdata    = word;
   assign wb_dat_o  = word;
   assign pready    = slow_q;
@@ -100,6 +103,7 @@ module peripheral (
       left_q  <= left_q - 1;
     end
     if (write && address == 8'h10) terms_q[31:0] <= data;
+    if (command && fault == ShiftsTermsIn) terms_q <= {cmd_high, cmd_low, terms_q[63:32]};
     if (write && address == 8'h14) terms_q[63:32] <= data;
     if (write && address == 8'h00 && data == 32'h5a) {sum_q, left_q} <= 35'd4;
 

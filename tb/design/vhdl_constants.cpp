@@ -1,14 +1,14 @@
-// Reads the initial values of registers from GHDL's raw netlist.
+// Reads constants from GHDL's raw netlist, the one form in which GHDL 2.0 prints them all as they are.
 //
-// In its Verilog, GHDL 2.0 leaves out that of a register with an asynchronous reset, and may copy another's from a wire
-// that has no value yet. The raw netlist is a tree in which each gate is defined where it is first used:
+// In its Verilog and its VHDL, a negative integer of more than 32 bits is filled up with zeros. The initial value of a
+// register with an asynchronous reset is left out, and another's may be copied from a wire that has no value yet. The
+// raw netlist is a tree in which each gate is defined where it is first used:
 //
 //   %62:$q{n40w4} := $iadff{i39} (
 //       .$clk{p114}: ...,
 //       .$init{p118}: %61:$o{n52w4} := %10:$o{n14w8}[3:0])
 #include <regex>
 
-#include "golden/contract.hpp"
 #include "tb/design/vhdl.hpp"
 
 namespace bitexact {
@@ -50,20 +50,24 @@ class RawNetlist {
       if (start == std::string::npos) continue;
       const std::string gate = gate_at(std::string_view(line).substr(start));
       if (line.find(":= $iadff{") != std::string::npos || line.find(":= $idff{") != std::string::npos) newest = gate;
-      define(gate, line.substr(start));
+      for (std::size_t at = start; at != std::string::npos; at = line.find('%', at + 1)) define(line.substr(at));
       if (line.compare(indent, 7, ".$init{") != 0 || !open.contains(indent)) continue;
       sources_[open[indent]] = gate;
       open.erase(indent);
     }
   }
 
-  [[nodiscard]] std::map<std::string, std::string> initial_values() const {
-    std::map<std::string, std::string> values;
+  [[nodiscard]] RawConstants constants() const {
+    RawConstants found{.negatives = negatives_};
     for (const auto& [gate, source] : sources_) {
       const std::string digits = digits_at(source);
-      if (!digits.empty()) values[fmt::format("n{}_q", gate)] = fmt::format("{}'b{}", digits.size(), digits);
+      if (!digits.empty())
+        found.initial_values[fmt::format("n{}_q", gate)] = fmt::format("{}'b{}", digits.size(), digits);
     }
-    return values;
+    for (const auto& [gate, digits] : constants_) {
+      if (negatives_.contains(digits)) found.negatives[digits].clear();
+    }
+    return found;
   }
 
  private:
@@ -72,17 +76,22 @@ class RawNetlist {
     std::size_t high = 0, low = 0;
   };
 
-  void define(const std::string& gate, const std::string& text) {
+  void define(const std::string& text) {
+    const std::string gate = gate_at(text);
     constexpr std::size_t longest_head = 200;
-    static const std::regex literal(R"(^\S+w(\d+)\} := \d+'([us])h([0-9a-f]+))");
+    static const std::regex literal(R"(^\S+w(\d+)\} := \d+'uh([0-9a-f]+))");
+    static const std::regex integer(R"(^\S+w(\d+)\} := \$const_SB32\S* #\(\$val=(\d+)\))");
     static const std::regex words(R"(^\S+w(\d+)\} := \$const_(bit|log|UL32)\S* #)");
     static const std::regex slice(R"(^\S+ := %(\d+):\S+\}\[(\d+)(?::(\d+))?\])");
     const std::string head = text.substr(0, longest_head);
     std::smatch match;
     if (std::regex_search(head, match, literal)) {
-      const Wide value = Wide::parse("0x" + match.str(3)).value();
-      const bool is_signed = match[2] == "s";
-      constants_[gate] = digits_of(Format{raw_word_bits, is_signed}.wrap(value), std::stoi(match[1]));
+      constants_[gate] = digits_of(Wide::parse("0x" + match.str(2)).value(), std::stoi(match[1]));
+    } else if (std::regex_search(head, match, integer)) {
+      const auto word = static_cast<std::uint32_t>(std::stoul(match[2]));
+      const int bits = std::stoi(match[1]);
+      constants_[gate] = digits_of(static_cast<std::int32_t>(word), bits);
+      if (digits_of(word, bits) != constants_[gate]) negatives_[digits_of(word, bits)] = constants_[gate];
     } else if (std::regex_search(head, match, words)) {
       constants_[gate] = digits_of_words(text.substr(match.length()), match[2] != "bit", std::stoi(match[1]));
     } else if (std::regex_search(head, match, slice)) {
@@ -100,12 +109,12 @@ class RawNetlist {
     return slice.high < whole.size() ? whole.substr(whole.size() - 1 - slice.high, slice.high - slice.low + 1) : "";
   }
 
-  std::map<std::string, std::string> constants_, sources_;
+  std::map<std::string, std::string> constants_, negatives_, sources_;
   std::map<std::string, Slice> slices_;
 };
 
 }  // namespace
 
-std::map<std::string, std::string> initial_values_in(std::string_view raw) { return RawNetlist(raw).initial_values(); }
+RawConstants constants_in(std::string_view raw) { return RawNetlist(raw).constants(); }
 
 }  // namespace bitexact
