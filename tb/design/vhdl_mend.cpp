@@ -11,6 +11,7 @@
 #include <set>
 
 #include "tb/design/vhdl.hpp"
+#include "tb/support/files.hpp"
 
 namespace bitexact {
 namespace {
@@ -90,10 +91,35 @@ std::map<std::string, std::string> clocks_in(std::string_view vhdl) {
   return clocks;
 }
 
+// The nets that are the low bits of a signed value.
+std::set<std::string> signed_cuts_in(std::string_view raw) {
+  std::set<std::string> nets;
+  for (std::size_t at = raw.find(":= $strunc{"); at != std::string::npos; at = raw.find(":= $strunc{", at + 1)) {
+    const std::size_t start = raw.rfind('%', at) + 1;
+    nets.insert(fmt::format("n{}_o", raw.substr(start, raw.find(':', start) - start)));
+  }
+  return nets;
+}
+
+// The name that starts at a place, in lower case and without its prefixes. For GHDL a tab goes to a multiple of 8.
+std::string name_at(std::string_view text, const Place& place) {
+  constexpr int tab_stop = 8;
+  std::size_t at = 0;
+  for (int line = 1; line < place.line && at < text.size(); ++line) at = std::min(text.find('\n', at), text.size()) + 1;
+  for (int column = 0; column + 1 < place.column && at < text.size(); ++at)
+    column += text[at] == '\t' ? tab_stop - column % tab_stop : 1;
+  std::string name;
+  for (; at < text.size() && (is_word_letter(text[at]) || text[at] == '.'); ++at) name += text[at];
+  return lower_case(name.substr(name.rfind('.') + 1));
+}
+
 class Mender {
  public:
   Mender(std::string_view vhdl, std::string_view raw)
-      : defaults_(defaults_in(vhdl)), clocks_(clocks_in(vhdl)), raw_(constants_in(raw)) {}
+      : defaults_(defaults_in(vhdl)),
+        clocks_(clocks_in(vhdl)),
+        raw_(constants_in(raw)),
+        signed_cuts_(signed_cuts_in(raw)) {}
 
   std::string mend(std::string_view verilog) && {
     for (const std::string& line : split(verilog, "\n")) take(line);
@@ -134,6 +160,7 @@ class Mender {
     }
     lines_.push_back(line.size() > longest_gate ? line : gate(line));
     mend_rotation();
+    mend_resize();
     const std::string& mended = lines_.back();
     const bool is_vhdl = mended.starts_with("  ") && mended[2] != ' ' && !mended.starts_with("  assign ") &&
                          mended.find(" <= ") != std::string::npos;
@@ -222,6 +249,20 @@ class Mender {
     }
   }
 
+  // resize() of a signed value keeps its sign bit and its lowest bits. GHDL makes the same gate of it as of
+  // to_signed(), which keeps only the lowest, so the source has to tell them apart.
+  void mend_resize() {
+    static const std::regex cut(R"(  assign (\w+) = (\w+)\[\S+\]; +// trunc)");
+    std::smatch match;
+    const std::string last = lines_.back();
+    if (!last.ends_with("// trunc") || !std::regex_match(last, match, cut) || !signed_cuts_.contains(match[1])) return;
+    if (!sources_.contains(place_.file)) sources_[place_.file] = fs::exists(place_.file) ? read_file(place_.file) : "";
+    if (name_at(sources_[place_.file], place_) != "resize") return;
+    const int bits = width_of(match[1]);
+    lines_.back() = fmt::format("  assign {} = {{{}[{}]{}}};", match.str(1), match.str(2), width_of(match[2]) - 1,
+                                bits > 1 ? fmt::format(", {}[{}:0]", match.str(2), bits - 2) : "");
+  }
+
   [[nodiscard]] int width_of(const std::string& net) const {
     const std::string& declaration = lines_.at(nets_.at(net));
     const std::size_t open = declaration.find('[');
@@ -286,6 +327,8 @@ class Mender {
 
   const std::map<std::string, std::string> defaults_, clocks_;
   const RawConstants raw_;
+  const std::set<std::string> signed_cuts_;
+  std::map<std::string, std::string> sources_;  // The text of each file that has been looked into.
   std::map<std::string, std::string> edges_;
   std::size_t module_start_ = 0;
   std::vector<std::string> lines_;

@@ -13,7 +13,7 @@ entity Awkward is
   generic (Wrong : boolean := false; Step : integer := 1);
   port (clk : in std_logic; input : in signed(7 downto 0); n : in unsigned(1 downto 0);
         shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored : out signed(15 downto 0);
-        turned : out unsigned(2 downto 0); never : in std_logic; kept : out unsigned(39 downto 0) := x"8100000005");
+        turned : out unsigned(2 downto 0); narrowed, cut : out signed(3 downto 0); never : in std_logic; kept : out unsigned(39 downto 0) := x"8100000005");
 end;
 architecture rtl of Awkward is
   type words is array (0 to 3) of signed(15 downto 0);
@@ -46,6 +46,8 @@ begin
   stored <= ram(0) when last_n = 0 else ram(1) when last_n = 1 else ram(2) when last_n = 2 else ram(3);
   last_n <= n when rising_edge(clk);
   turned <= rotate_left(unsigned(input(2 downto 0)), to_integer(n) + 3) when rising_edge(clk);
+  narrowed <= resize(input, 4) when rising_edge(clk);
+  cut <= to_signed(to_integer(input), 4) when rising_edge(clk);
   kept <= (others => '0') when never = '1' else kept when rising_edge(clk);
 end;
 )";
@@ -69,6 +71,8 @@ looked_up = rom[n]
 stored = a
 turns = wrap(a, uint3) << (n == 3 ? 0 : n)
 turned = wrap(turns, uint3) + round(turns, 3, floor)
+narrowed = wrap(a, uint3) - (a < 0 ? 8 : 0)
+cut = wrap(a, int4)
 kept = 0x8100000005 + 0 * a
 """
 inputs = { a = "int8", n = [0, 3], rom = { type = "int16", values = [5, -7, 256, 0] } }
@@ -123,7 +127,7 @@ bool lacks_ghdl() {
 fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
   std::string design(awkward_design);
   for (const std::string& name :
-       split("shifted quotient modulus remainder size least chosen wide looked_up stored turned kept"))
+       split("shifted quotient modulus remainder size least chosen wide looked_up stored turned narrowed cut kept"))
     design += fmt::format("{0} = \"{0}\"\n", name);
   work.write("awkward.vhd", edited(std::string(awkward_vhdl), edits));
   return work.write("design.toml", design);
