@@ -87,7 +87,9 @@ std::string pace_sentence(const Exhibit& exhibit, const Scenario& unshrunk) {
   Player player(exhibit.design, exhibit.model);
   const auto passes_at = [&](Scenario trial, int period) {
     for (Segment& segment : trial.segments) {
-      segment.timing = {.stalls = std::vector(period, valids), .repeat = true};
+      segment.timing.remove_stalls();
+      segment.timing.stalls.assign(period, valids);
+      segment.timing.repeat = true;
       segment.timing.stalls.front() = 0;
     }
     return !player.play(trial).failed();
