@@ -1,16 +1,8 @@
 #include "tb/dut/port_nets.hpp"
 
-#include "tb/design/vhdl.hpp"
-#include "tb/dut/probe.hpp"
+#include "tb/dut/design_instance.hpp"
 
 namespace bitexact {
-namespace {
-
-std::string escaped(const std::string& name) {
-  return is_identifier(name) && !is_verilog_keyword(name) ? name : "\\" + name + " ";
-}
-
-}  // namespace
 
 std::string adapter_name(const Binding& binding, std::size_t index) {
   return fmt::format("{}{}_{}", adapter_prefix, index + 1, binding.adapters[index].module);
@@ -25,32 +17,14 @@ std::string adapter_modules(const Binding& binding, std::string_view fault) {
 }
 
 PortNets::PortNets(const Design& design, Style style) : design_(design), style_(std::move(style)) {
-  std::vector<std::string> parameters;
-  for (const ParameterValue& parameter : design.sources.parameters)
-    parameters.push_back(fmt::format(".{}({})", parameter.name, parameter.literal));
-  std::vector<std::string> connections;
-  std::map<std::string, std::string> port_nets;
-  const std::optional<Control>& clock = design.binding.clock;
-  for (const Signal& port : design.netlist.top_module().signals) {
-    const DataType& type = design.netlist.type_of(port);
-    if (port.direction == Direction::internal || type.kind == DataType::Kind::unsupported) continue;
-    std::string net = declare(port);
-    if (clock && clock->bit.signal == port.name) {
-      if (type.bits != 1) {
-        design.document.at("rtl").at("clock").refuse("the clock must be a port of its own",
-                                                     "split it off in a small SystemVerilog wrapper");
-      }
-      net = (clock->inverted ? "!" : "") + style_.clock;
-    }
-    port_nets[port.name] = net;
-    if (!is_interface_member(design.netlist, port))
-      connections.push_back(fmt::format(".{}({})", escaped(port.name), net));
-  }
-  const Surroundings around = surroundings_of(design.netlist, port_nets);
-  connections.insert(connections.end(), around.connections.begin(), around.connections.end());
-  instance_ =
-      around.text + fmt::format("  {0} {1}{0} (\n    {2}\n  );\n", design.netlist.top,
-                                parameters.empty() ? "" : "#(" + join(parameters) + ") ", join(connections, ",\n    "));
+  const auto net_name = [&](const Signal& port, std::size_t number) {
+    return style_.prefix + "port" + (is_identifier(port.name) ? "_" + port.name : std::to_string(number));
+  };
+  DesignInstance instance(
+      design, {.name = design.netlist.top, .net_type = style_.net_type, .net_name = net_name, .clock = style_.clock});
+  nets_ = std::move(instance.nets);
+  declarations_ = std::move(instance.declarations);
+  instance_ = std::move(instance.text);
   for (const Link& link : design.binding.links) {
     const std::string& net = nets_[link.name] = fmt::format("{}link{}", style_.prefix, nets_.size());
     declarations_ += fmt::format("  {} [{}:0] {};\n", style_.net_type, link.bits - 1, net);
@@ -77,20 +51,6 @@ void PortNets::add_adapter(std::size_t index) {
   }
   instance_ += fmt::format("  bitexact_{} #(\n    {}\n  ) {} (\n    {}\n  );\n", adapter.module,
                            join(adapter.parameters, ",\n    "), name, join(connections, ",\n    "));
-}
-
-std::string PortNets::declare(const Signal& port) {
-  const DataType* type = &design_.netlist.type_of(port);
-  std::string dimensions;
-  for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element])
-    dimensions += fmt::format("[{}:{}]", type->left, type->right);
-  const std::string suffix = is_identifier(port.name) ? "_" + port.name : std::to_string(nets_.size());
-  const std::string& net = nets_[port.name] = style_.prefix + "port" + suffix;
-  // Unpacked arrays connect only if their elements agree in having two states or four.
-  const std::string variable = type->two_state && !dimensions.empty() ? "bit" : style_.net_type;
-  declarations_ += fmt::format("  {} {}[{}:0] {}{};\n", port.direction == Direction::inout ? "wire" : variable,
-                               type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
-  return net;
 }
 
 std::string PortNets::expression(const Piece& piece) {

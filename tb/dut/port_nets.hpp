@@ -39,7 +39,6 @@ class PortNets {
   [[nodiscard]] std::string expression(const std::optional<Control>& signal);
 
  private:
-  std::string declare(const Signal& port);
   void add_adapter(std::size_t index);
 
   const Design& design_;

@@ -15,10 +15,7 @@ std::uint64_t cases_within(const Design& design, std::uint64_t cycles, std::uint
 class PlanExport {
  public:
   PlanExport(Vectors& vectors, const Design& design, const RunOptions& options)
-      : vectors_(vectors),
-        design_(design),
-
-        plan_(design, options) {
+      : vectors_(vectors), design_(design), plan_(design, options) {
     for (std::size_t goal = 0; goal < plan_.goals().size() && !options.uniform; ++goal) open_.push_back(goal);
   }
 
@@ -56,7 +53,6 @@ class PlanExport {
 
   Vectors& vectors_;
   const Design& design_;
-
   Plan plan_;
   std::vector<std::size_t> open_;  // Goals.
   bool sweeps_ = false;

@@ -1,6 +1,6 @@
 #include "tb/formal/control_graph.hpp"
 
-#include "tb/formal/steering.hpp"
+#include "tb/formal/control_registers.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -14,13 +14,17 @@ int index_in(std::map<Item, int>& indices, std::vector<Item>& items, const Item&
   return entry->second;
 }
 
+// A breadth-first search over the control registers and the protocol's state, from each state that a reset can leave.
+// In each state it tries every move of the harness. Logic without data behind it is simulated. For the rest, the
+// guards, the solver lists every value that some data can give, with the data registers free. So the graph has every
+// real run and perhaps more, and trace_back() decides whether the data allows a path that leads to a fault.
 class Explorer {
  public:
   Explorer(ControlGraph& graph, Environment& environment, Deadline deadline)
       : graph_(graph), environment_(environment), circuit_(environment.circuit), deadline_(deadline) {
-    graph.registers = steering_registers(environment);
-    steering_ = handshakes(circuit_);
-    for (const std::size_t index : graph.registers) steering_.push_back(circuit_.registers[index].next);
+    graph.registers = control_registers(environment);
+    control_bits_ = handshakes(circuit_);
+    for (const std::size_t index : graph.registers) control_bits_.push_back(circuit_.registers[index].next);
     find_signals();
   }
 
@@ -71,7 +75,7 @@ class Explorer {
       if (plain[bit / 2]) signals.insert(bit & ~yes);
     }
     graph_.signals = {signals.begin(), signals.end()};
-    for (const Bit bit : steering_) {
+    for (const Bit bit : control_bits_) {
       if (!plain[bit / 2]) graph_.guards.push_back(bit);
       slots_.push_back(plain[bit / 2] ? std::distance(signals.begin(), signals.find(bit & ~yes))
                                       : signals.size() + graph_.guards.size() - 1);
@@ -138,7 +142,7 @@ class Explorer {
   Environment& environment_;
   Circuit& circuit_;
   Deadline deadline_;
-  Word steering_;                   // The handshakes, then the next value of each register of the graph.
+  Word control_bits_;               // The handshakes, then the next value of each register of the graph.
   std::vector<std::size_t> slots_;  // Where each of those is in a mode,
   std::vector<bool> inverted_;      // and whether it is inverted there.
   std::map<std::pair<std::vector<bool>, Protocol::State>, int> states_;

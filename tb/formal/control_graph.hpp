@@ -1,5 +1,5 @@
-// Every state that the registers which steer a circuit can reach, beside the protocol's, under any stalls.
-// The data stays symbolic. Where it steers too, the graph has a transition for whatever it could do.
+// Every state that a circuit's control registers can reach, beside the protocol's, under any stalls.
+// The data stays symbolic. Where control depends on it, the graph has a transition for whatever it could do.
 #pragma once
 
 #include "tb/formal/environment.hpp"
@@ -38,7 +38,7 @@ struct ControlGraph {
   bool complete = false;               // If not, a limit was reached.
   std::vector<std::size_t> registers;  // Indices into the circuit's.
   // A mode has a value for each of `signals`, which are where logic without data in it meets the rest, and then for
-  // each of `guards`, which steer and do depend on data.
+  // each of `guards`, which are the handshakes and next control states that do depend on data.
   Word signals, guards;
   std::vector<std::vector<bool>> modes;
   std::vector<Cycle> cycles;

@@ -19,7 +19,7 @@ std::optional<Assignment> witness_in(const Simulation& simulation, Bit function)
 
 std::optional<Assignment> guess(Simulation& simulation, Bit function) {
   for (int round = 0; round < random_rounds; ++round) {
-    set_telling_values(simulation, round);
+    run_random_round(simulation, round);
     if (auto witness = witness_in(simulation, function)) return witness;
   }
   return std::nullopt;
@@ -90,6 +90,13 @@ bool Decider::is_plainly_impossible(const Logic& logic, Bit function, const Word
   return refuted;
 }
 
+// The methods are tried from the cheapest to the dearest: random values, enumeration of a small space, SAT with each
+// product cut, the same for each value of one setting, and at last enumeration or SAT with true multipliers.
+//
+// Each answer is sound by itself. `possible` always comes with a witness that holds with the true products: one that
+// was found with them cut is only a hint, and is confirmed or dropped. `impossible` comes from an exact method, or from
+// the cut, which gives a product more values than it can have and so can only add ways to be 1. A split is impossible
+// only if every value of the setting is. Whatever runs out of its budget is `unknown`, never a proof.
 Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t first_split) {
   if (function == no) return counted_as(methods.by_structure, {Answer::impossible});
   Simulation simulation(logic, {&function, 1});

@@ -1,7 +1,7 @@
 #include "tb/formal/equivalence.hpp"
 
+#include "tb/formal/control_registers.hpp"
 #include "tb/formal/proof.hpp"
-#include "tb/formal/steering.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -97,6 +97,9 @@ bool is_all_alike(const Circuit& pair) {
 
 }  // namespace
 
+// The mutant and its original run side by side on the same inputs, as one circuit (a miter) whose results are 1 where
+// the two differ. They share each register that the fault cannot reach, so most of the logic cancels. What is left is a
+// proof like any other: that those results are always 0, and that the handshakes never part.
 Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, Deadline deadline) {
   Circuit pair = side_by_side(design.binding, all, number);
   if (is_all_alike(pair)) return {Answer::impossible};

@@ -11,6 +11,10 @@ namespace {
 constexpr int first_rounds = 64, most_tries = 4, most_hard_pairs = 6;
 constexpr int conflicts_for_a_pair = 1000;
 
+// SAT sweeping. Each node has a signature, the hash of its values under all assignments that were tried, so nodes with
+// one signature may be equal. Nodes are copied from the inputs up, and one is replaced by an earlier one with its
+// signature only if the solver proves them equal; the copy is therefore the same function, whatever the hashes say. A
+// refutation gives an assignment that tells the two apart, and with it many other pairs.
 class Merger {
  public:
   Merger(const Logic& from, Bit function, Logic& to, Deadline deadline)
@@ -25,7 +29,7 @@ class Merger {
     simulation_.run();
     for (const Bit bit : cone_) phases_[bit / 2] = (simulation_[bit] & 1) != 0;
     for (int round = 0; round < first_rounds; ++round) {
-      set_telling_values(simulation_, round);
+      run_random_round(simulation_, round);
       refine();
     }
   }
@@ -90,7 +94,7 @@ Bit merge_equal_gates(const Logic& from, Bit function, Logic& to, Deadline deadl
   return Merger(from, function, to, deadline).run(function);
 }
 
-void set_telling_values(Simulation& simulation, int round) {
+void run_random_round(Simulation& simulation, int round) {
   Random random(round);
   std::uint64_t values = random.next();
   for (const Bit variable : simulation.variables()) {

@@ -12,6 +12,6 @@ namespace bitexact::formal {
 
 // Runs it on random values. Neighbours are mostly bits of one number, so in most rounds they come in runs of
 // equal bits, which give small numbers, limits and ties.
-void set_telling_values(Simulation& simulation, int round);
+void run_random_round(Simulation& simulation, int round);
 
 }  // namespace bitexact::formal

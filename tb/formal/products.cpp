@@ -63,6 +63,9 @@ std::optional<Wide> small_factor(const Wide& product, const Range& wanted, const
 
 }  // namespace
 
+// Copies the function, and meets its products from the inputs up. One whose operands are proved to be an earlier one's,
+// up to order and sign, takes that one's bits, which keeps the function the same. Any other gets the treatment, and
+// what that assumes of it is added to the function as a further condition.
 WithoutProducts::WithoutProducts(const Logic& from, Bit function, const Treatment& treatment, Deadline deadline) {
   std::map<Bit, std::size_t> bits_used;  // By a product's lowest bit.
   std::vector<Bit> with_range;

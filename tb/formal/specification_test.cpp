@@ -46,7 +46,7 @@ TEST_CASE("the specification agrees with the golden reference") {
     all.insert(all.end(), out.begin(), out.end());
     Simulation drawing(logic, all), simulation(logic, all);
     for (int round = 0; round < 60; ++round) {
-      set_telling_values(drawing, trial * 60 + round);
+      run_random_round(drawing, trial * 60 + round);
       const Assignment assignment = drawing.assignment(0);
       const Case tile = any.under(logic, contract, assignment);
       REQUIRE_FALSE(first_misfit(contract, tile));

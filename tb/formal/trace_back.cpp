@@ -11,6 +11,12 @@ namespace {
 constexpr int none = ControlGraph::none;
 constexpr std::size_t most_nodes = 1 << 25;
 
+// Why this is a proof. Take a run that ends wrongly. Its last cycle is a transition of the graph, in which one of the
+// first claims is broken. Putting each register's next value in its place turns a claim into one about the cycle
+// before, and that is done for every transition into the state, so the run breaks a claim in each earlier cycle too. A
+// run is finite, so it comes to a claim about inputs alone, or to the reset, and either is asked of the Decider. If all
+// those are impossible there is no such run. A claim that was made before in the same state adds nothing, which is what
+// ends the search, and a limit that ends it sooner makes the answer unknown.
 class Tracer {
  public:
   Tracer(Environment& environment, const ControlGraph& graph, const Search& search)
@@ -227,7 +233,7 @@ class Tracer {
   void step_back(int index) {
     const Claim claim = claims_[index];
     Facts& facts = facts_of(claim.condition);
-    // Where data steers, the way back to the followed case's start says more about it.
+    // Where control depends on data, the way back to the followed case's start says more about it.
     if (facts.registers.empty() && (graph_.guards.empty() || claim.followed.index == Followed::not_started))
       return ask({claim.condition, index});
     if (claim.depth >= search_.refute_from && !std::exchange(facts.tried, true))
@@ -308,7 +314,7 @@ class Tracer {
     if (!is_provable(environment_.design.contract)) return;
     add_scenarios(question.claim, decision.witness);
     if (graph_.guards.empty()) return;
-    // Where data steers, the cases before must also lead to this state.
+    // Where control depends on data, the cases before must also lead to this state.
     int claim = question.claim;
     const std::vector<int> path = graph_.path_to(graph_.transitions[claims_[claim].transition].from);
     for (auto transition = path.rbegin(); transition != path.rend(); ++transition) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "tb/dut/probe.hpp"
+#include "tb/dut/design_instance.hpp"
 #include "tb/dut/synthesized.hpp"
 #include "tb/dut/verilator.hpp"
 #include "tb/formal/respell.hpp"
@@ -83,35 +83,18 @@ class FlatWrapper {
   }
 
   [[nodiscard]] std::string text() const {
-    std::vector<std::string> ports, parameters, connections;
-    std::map<std::string, std::string> nets;
-    std::string body;
-    for (const Signal& port : design_.netlist.top_module().signals) {
-      const DataType* type = &design_.netlist.type_of(port);
-      if (port.direction == Direction::internal || type->kind == DataType::Kind::unsupported) continue;
-      std::string dimensions;
-      for (; type->kind == DataType::Kind::unpacked_array; type = &design_.netlist.types[type->element])
-        dimensions += fmt::format("[{}:{}]", type->left, type->right);
-      const std::string& net = nets[port.name] = fmt::format("bx_net{}", nets.size());
-      // Arrays can be connected only if their elements are of one type.
-      body += fmt::format("  {} {}[{}:0] {}{};\n", type->two_state && !dimensions.empty() ? "bit" : "wire",
-                          type->is_signed ? "signed " : "", type->bits - 1, net, dimensions);
-      if (!is_interface_member(design_.netlist, port)) connections.push_back(fmt::format(".\\{} ({})", port.name, net));
-    }
-    const Surroundings around = surroundings_of(design_.netlist, nets);
-    body += around.text;
-    connections.insert(connections.end(), around.connections.begin(), around.connections.end());
+    const auto net_name = [](const Signal&, std::size_t number) { return fmt::format("bx_net{}", number); };
+    const DesignInstance instance(design_, {.name = "bx_design", .net_type = "wire", .net_name = net_name});
+    std::vector<std::string> ports;
+    std::string body = instance.declarations;
     for (const Piece& piece : elements_) {
       const std::string port = fmt::format("bx_flat{}", ports.size());
       const bool is_input = piece.direction == Direction::input, inside = piece.direction == Direction::internal;
       ports.push_back(fmt::format("{} wire [{}:0] {}", is_input ? "input" : "output", piece.element_bits - 1, port));
-      const std::string element = (inside ? "bx_design." + piece.signal : nets.at(piece.signal)) + piece.index;
+      const std::string element = (inside ? "bx_design." + piece.signal : instance.nets.at(piece.signal)) + piece.index;
       body += fmt::format("  assign {} = {};\n", is_input ? element : port, is_input ? port : element);
     }
-    for (const ParameterValue& parameter : design_.sources.parameters)
-      parameters.push_back(fmt::format(".{}({})", parameter.name, parameter.literal));
-    return fmt::format("module {} ({});\n{}  {} {} bx_design ({});\nendmodule\n", flat_module, join(ports), body,
-                       design_.netlist.top, parameters.empty() ? "" : "#(" + join(parameters) + ")", join(connections));
+    return fmt::format("module {} ({});\n{}{}endmodule\n", flat_module, join(ports), body, instance.text);
   }
 
  private:

@@ -107,7 +107,7 @@ class Bench {
   template <bool plain = false>
   void tick(std::uint64_t control_bits);
   void timed_tick();
-  [[nodiscard]] std::uint64_t coast(std::uint64_t control_bits, std::uint64_t most_cycles);
+  [[nodiscard]] std::uint64_t run_middle_beats(std::uint64_t control_bits, std::uint64_t most_cycles);
   template <bool plain>
   void take_inputs(std::uint64_t status_bits);
   [[nodiscard]] bool take_output(Sink& sink, std::uint64_t status_bits);

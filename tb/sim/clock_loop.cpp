@@ -103,7 +103,8 @@ void Bench::reset(std::size_t first_case) {
 
 // In most cycles of a long sum, a beat from its middle is taken and nothing comes out. Runs on from one such cycle
 // through those that follow, and gives their count. The cycle that it ends in is judged like any other.
-[[gnu::always_inline]] inline std::uint64_t Bench::coast(std::uint64_t control_bits, std::uint64_t most_cycles) {
+[[gnu::always_inline]] inline std::uint64_t Bench::run_middle_beats(std::uint64_t control_bits,
+                                                                    std::uint64_t most_cycles) {
   Source& source = sources_.front();
   const Sink& sink = sinks_.front();
   if (sink.channel.latency ? sink.next_case < taken_ : sink.waiting) return 0;
@@ -249,6 +250,11 @@ bool Bench::follow(Pacer& pacer, std::uint64_t status_bits, Ending ending) {
   return true;
 }
 
+// Each turn is one cycle: choose the stalls, present each input, tick, and then judge what the design shows. Since the
+// wrapper registers the inputs, the status after a tick is the design's answer to what was just presented, so a beat is
+// known to be taken before the edge that takes it. A cycle without enable moves nothing and is not counted in `now_`. A
+// hang needs a long time both without progress and without a stall of ours. After the last result some idle cycles
+// follow, in which any further valid is an extra result.
 template <bool plain>
 void Bench::drive_cycles(const Timing& timing, Ending ending) {
   const std::uint64_t patience = patience_, most_cycles = ending == Ending::reset ? timing.reset_after : UINT64_MAX;
@@ -256,9 +262,9 @@ void Bench::drive_cycles(const Timing& timing, Ending ending) {
   Pacer pacer(design_.binding, timing, sources_, sinks_, first_case_,
               leaving_reset_ && design_.binding.reset && !valid_follows_reset);
   bool paced = pacer.is_active();
-  const std::uint64_t coasting_bits = plain && stall_count == 0 && !pacer.watches_every_beat()
-                                          ? control::enable | all_ready_ | sources_.front().valid_bit
-                                          : UINT64_MAX;
+  const std::uint64_t full_rate_bits = plain && stall_count == 0 && !pacer.watches_every_beat()
+                                           ? control::enable | all_ready_ | sources_.front().valid_bit
+                                           : UINT64_MAX;
   std::uint64_t idle_until = UINT64_MAX;
   std::size_t stall_index = 0;
   progress_at_ = now_;
@@ -277,7 +283,7 @@ void Bench::drive_cycles(const Timing& timing, Ending ending) {
       if (!plain && enabled && configuration.has_delays()) configuration.advance_delays();
     }
     tick<plain>(bits);
-    if (bits == coasting_bits && !leaving_reset_) cycle += coast(bits, most_cycles - cycle - 1);
+    if (bits == full_rate_bits && !leaving_reset_) cycle += run_middle_beats(bits, most_cycles - cycle - 1);
     // This edge closed the cycle before, which may have been the last of a reset.
     if (event_.kind != ModelEvent::none) [[unlikely]]
       judge_event(leaving_reset_ ? Moment::reset : Moment::work);

@@ -1,4 +1,4 @@
-#include "tb/formal/steering.hpp"
+#include "tb/formal/control_registers.hpp"
 
 namespace bitexact::formal {
 namespace {
@@ -61,11 +61,12 @@ std::vector<bool> influenced_by(const Circuit& circuit, const Word& seeds) {
   return marked;
 }
 
-std::vector<std::size_t> steering_registers(Environment& environment) {
+// A control register is one that a handshake depends on, or, of the logic that no data reaches, one that a reset sets
+// or that decides whether a data register holds its value. All that those depend on are control registers too.
+std::vector<std::size_t> control_registers(Environment& environment) {
   const Circuit& circuit = environment.circuit;
   const std::vector<bool> has_data = influenced_by(circuit, data_inputs(circuit));
   const Word& after_reset = environment.after_reset(0);
-  // All that the handshakes depend on; and of what is free of data, the enables and whatever a reset sets.
   Word selects, roots = handshakes(circuit);
   std::map<Bit, std::size_t> indices;
   for (std::size_t i = 0; i < circuit.registers.size(); ++i) {

@@ -1,4 +1,4 @@
-// Tells the registers that steer a circuit from those that hold its data. Any choice is sound; a good one keeps the
+// Tells a circuit's control registers from those that hold its data. Any choice is sound; a good one keeps the
 // control graph small and lets a stall leave the data as it is.
 #pragma once
 
@@ -10,7 +10,7 @@ namespace bitexact::formal {
 [[nodiscard]] Word handshakes(const Circuit& circuit);
 
 // Indices into the circuit's registers.
-[[nodiscard]] std::vector<std::size_t> steering_registers(Environment& environment);
+[[nodiscard]] std::vector<std::size_t> control_registers(Environment& environment);
 
 // For each node, whether it depends on one of the seeds, in this cycle or through any number of registers.
 [[nodiscard]] std::vector<bool> influenced_by(const Circuit& circuit, const Word& seeds);
