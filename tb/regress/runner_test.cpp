@@ -1,6 +1,8 @@
 // Running, judging and merging, with a script that stands in for bitexact and ends as each test tells it to.
 #include "tb/regress/runner.hpp"
 
+#include <unistd.h>
+
 #include <csignal>
 
 #include "tb/tests/support.hpp"
@@ -12,7 +14,7 @@ namespace {
 constexpr std::string_view stand_in = R"(#!/bin/sh
 case $1 in
   hang) exec sleep 60 ;;
-  interrupt) kill -TERM $PPID; exec sleep 60 ;;
+  interrupt) kill -TERM "${SUITE_PID:?}"; exec sleep 60 ;;
   silent) echo 'no such port' ;;
   *) mkdir -p "$4"; echo "{\"verdict\": \"$1\", \"failure\": {\"stage\": \"raw\"}}" > "$4/result.json" ;;
 esac
@@ -67,7 +69,10 @@ TEST_CASE("the result of an earlier run does not count for this one") {
 
 TEST_CASE("an interrupted suite keeps what has finished, and does not pass") {
   const test::Workspace scratch;
-  Child suite([&](int) { return run_in(scratch, "out", {ending("pass", 0), ending("interrupt", 0)}).exit_code(); });
+  Child suite([&](int) {
+    setenv("SUITE_PID", std::to_string(getpid()).c_str(), 1);
+    return run_in(scratch, "out", {ending("pass", 0), ending("interrupt", 0)}).exit_code();
+  });
   CHECK(suite.wait() == 128 + SIGTERM);
   const SuiteResult kept = read_suite_result(scratch.path() / "out");
   CHECK(tally(kept.runs) == "1 passed, 1 not run");
