@@ -55,7 +55,7 @@ Probed interface_ports(const Sources& sources) {
     // A name alone is of the kind of the port before it.
     if (name > first) type = text[first].text;
     if (type != "interface" && !interfaces.contains(type)) continue;
-    if (type == "interface" || text.partner(name + 1) < end - 1) {
+    if (type == "interface" || (name + 1 < end && text.partner(name + 1) < end - 1)) {
       const auto [file, line, column] = text.spot_of(first);
       throw InputError({file, line},
                        "a port that is a generic interface, or an array of arrays of them, cannot be bound",
