@@ -61,7 +61,7 @@ class ChannelGuesser {
   [[nodiscard]] bool is_configuration(const GuessedPort& port, int channel) const {
     if (!port.is_input || among(port.role, "x w acc bias ready first last index")) return false;
     const bool says_so = has_word(port.stem, configuration_words);
-    if (channel < 0 || port.role == "terms") return says_so;
+    if (channel < 0 || port.role == "terms" || (says_so && channels_[channel].kind != Kind::stream)) return says_so;
     const NameWords& stem = channels_[channel].stem;
     if (likeness(port.stem, stem) > 0) return false;
     return says_so || std::ranges::any_of(guess_.ports, [&](const GuessedPort& other) {
@@ -77,7 +77,10 @@ class ChannelGuesser {
     if (channel.is_input != (port.is_input != is_ready) || channel.kind == Kind::configuration) return std::nullopt;
     const int score = likeness(port.stem, channel.stem);
     const bool loads_weights = channel.is_input && has_word(channel.stem, "weight weights wgt coef coeff tap taps");
-    if (channel.kind == Kind::clear || (loads_weights && port.role != "w" && score < 0)) return std::nullopt;
+    const bool is_of_other_operand =
+        (port.role == "x" && has_word(channel.stem, w_words)) || (port.role == "w" && has_word(channel.stem, x_words));
+    const bool is_foreign = score < 0 && (is_of_other_operand || (loads_weights && port.role != "w"));
+    if (channel.kind == Kind::clear || is_foreign) return std::nullopt;
     const bool is_pulse = channel.kind != Kind::stream && !is_ready;
     return 2 * score - (is_pulse ? pulse_handicap : 0) + (has_fields(index) && !among(port.role, data_roles) ? 1 : 0);
   }

@@ -45,11 +45,11 @@ Guess guess_ports(const Netlist& netlist, const PortUses& uses) {
   for (const Signal& signal : netlist.top_module().signals) {
     if (signal.direction != Direction::input && signal.direction != Direction::output) continue;
     if (netlist.optional_inputs.contains(signal.name)) continue;
-    const auto sliced = uses.lane_bits.find(signal.name);
+    const auto sliced = uses.slicings.find(signal.name);
     add_port(netlist, netlist.type_of(signal),
              {.name = signal.name,
               .is_input = signal.direction == Direction::input,
-              .sliced_by = sliced != uses.lane_bits.end() ? sliced->second : 0},
+              .slicing = sliced != uses.slicings.end() ? sliced->second : Slicing{}},
              guess.ports);
   }
   find_buses(netlist, guess);

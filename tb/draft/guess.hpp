@@ -14,7 +14,7 @@ struct GuessedPort {
   int lanes = 1, lane_bits = 0;
   std::vector<int> dimensions;     // If it is declared as an array, outermost first,
   std::vector<std::string> parts;  // or stands for these numbered ports.
-  int sliced_by = 0;               // The width of the parts that the RTL cuts a plain vector into.
+  Slicing slicing;
 
   // A key of the design file, such as "clock", "valid" or "bias". Otherwise "tie" (its constant is known), "unread",
   // "memory" (a control of one) or, while guessing, "ignored". Empty if there is no guess.

@@ -57,21 +57,31 @@ Value assumed_terms(const Binding& binding) {
   return Value::list({1, most});
 }
 
+// The RTL multiplies variables, and never as signed ones.
+bool looks_unsigned(const SyntaxTree& tree) {
+  const auto has_product = [&](const char* kind) {
+    return tree.root.contains([&](const SyntaxNode& node) {
+      return node.is(kind) && std::ranges::count(node.children, "const", &SyntaxNode::kind) == 0;
+    });
+  };
+  return has_product("mul") && !has_product("muls");
+}
+
 // Nothing where the placeholder serves.
-std::optional<Value> assumed_value(const std::string& name, const Design& design) {
+std::optional<Value> assumed_value(const std::string& name, const Design& design, bool is_signed) {
   const Binding& binding = design.binding;
-  const auto signed_type = [](int bits) { return Value(fmt::format("int{}", bits)); };
-  if (name == "out") return signed_type(width_of(binding.find(Result::out), 8));
+  const auto type_of = [&](int bits) { return Value(Format{bits, is_signed}.name()); };
+  if (name == "out") return type_of(width_of(binding.find(Result::out), 8));
   if (name == "terms") return assumed_terms(binding);
   if (name == "acc" && design.contract.multiplies) {
     const int product = width_of(binding.find(Key::x), 8) + width_of(binding.find(Key::w), 8);
     const int roomy = std::max(product + spare_bits, width_of(binding.find(Key::bias), 0) + 1);
-    return signed_type(width_of(binding.find(Result::raw), roomy));
+    return type_of(width_of(binding.find(Result::raw), roomy));
   }
   const Field* field = binding.find(key_named(name).value());
   if (field == nullptr || name == "rounding") return std::nullopt;
   if (name == "shift") return Value::list({0, std::min(power_of_two(field->width) - 1, Wide{longest_shift_assumed})});
-  return name == "multiplier" ? Value(fmt::format("uint{}", field->width)) : signed_type(field->width);
+  return name == "multiplier" ? Value(fmt::format("uint{}", field->width)) : type_of(field->width);
 }
 
 }  // namespace
@@ -93,8 +103,9 @@ OpenDesign load_open_design(const fs::path& path, const Overrides& overrides) {
   Netlist netlist = elaborate(file.sources);
   const Design rough = bind(file, netlist);
   Value contract = file.document.at("contract");
+  const bool is_signed = open.empty() || !rough.contract.multiplies || !looks_unsigned(syntax_tree_of(file.sources));
   for (const std::string& key : open) {
-    if (const auto value = assumed_value(key, rough)) replace(contract, key, *value);
+    if (const auto value = assumed_value(key, rough, is_signed)) replace(contract, key, *value);
   }
   file.document.set("contract", contract);
   return {.design = open.empty() ? rough : bind(std::move(file), std::move(netlist)), .assumed = open};

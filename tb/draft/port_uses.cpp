@@ -28,12 +28,13 @@ class SliceCounter {
     });
   }
 
-  // The narrowest slice that is taken at every place where it fits. 0 if there is none.
-  [[nodiscard]] int lane_bits() const {
+  // The narrowest slice that is taken at every place where it fits.
+  [[nodiscard]] Slicing slicing() const {
     for (const auto& [width, places] : places_) {
-      if (places.contains(anywhere) || std::ssize(places) == bits_ / width) return width;
+      if (places.contains(anywhere) || std::ssize(places) == bits_ / width)
+        return {.bits = width, .is_array = elements_.contains(width)};
     }
-    return 0;
+    return {};
   }
 
  private:
@@ -52,13 +53,16 @@ class SliceCounter {
   void count_elements(const DataType& declared) {
     const DataType* type = &declared;
     while (type->kind == DataType::Kind::packed_array) type = &tree_.types[type->element];
-    if (declared.bits == bits_) count(type->bits, anywhere);
+    if (declared.bits != bits_) return;
+    count(type->bits, anywhere);
+    elements_.insert(type->bits);
   }
 
   const SyntaxTree& tree_;
   int bits_;
   std::set<std::pair<const SyntaxNode*, std::string>> visited_;
   std::map<int, std::set<int>> places_;  // By width.
+  std::set<int> elements_;               // The widths of those of arrays.
 };
 
 }  // namespace
@@ -75,7 +79,7 @@ PortUses port_uses(const SyntaxTree& tree, const Netlist& netlist, std::string t
     if (netlist.type_of(port).kind != DataType::Kind::vector) continue;
     SliceCounter counter(tree, netlist.type_of(port).bits);
     counter.follow(**top, port.name, 0);
-    if (counter.lane_bits() > 0) uses.lane_bits[port.name] = counter.lane_bits();
+    uses.slicings[port.name] = counter.slicing();
   }
   return uses;
 }

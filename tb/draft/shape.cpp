@@ -18,9 +18,10 @@ void cut_into_lanes(GuessedPort& port, int lane_bits) {
 // Slices are lanes, unless the result is one whole product: a multiplier may cut its factors up too.
 void cut_operands(GuessedPort& x, GuessedPort& w, const GuessedPort& result) {
   const bool is_one_sum = result.lanes == 1 && result.bits() <= 2 * widest_likely_sum;
-  if (is_one_sum && result.bits() >= x.bits() + w.bits() - 1 && result.sliced_by < x.bits()) return;
-  cut_into_lanes(x, x.sliced_by);
-  cut_into_lanes(w, w.sliced_by);
+  const bool has_array = x.slicing.is_array || w.slicing.is_array;
+  if (!has_array && is_one_sum && result.bits() >= x.bits() + w.bits() - 1 && result.slicing.bits < x.bits()) return;
+  cut_into_lanes(x, x.slicing.bits);
+  cut_into_lanes(w, w.slicing.bits);
   // Two vectors, of which one is seen to be cut.
   if (w.lanes > 1 && w.dimensions.empty()) cut_into_lanes(x, w.lane_bits);
   if (x.lanes > 1 && x.dimensions.empty()) cut_into_lanes(w, x.lane_bits);
@@ -28,7 +29,7 @@ void cut_operands(GuessedPort& x, GuessedPort& w, const GuessedPort& result) {
 
 void cut_result(const GuessedPort& x, const GuessedPort& w, GuessedPort& result) {
   if (x.lanes * w.lanes == 1) return;
-  if (result.sliced_by >= std::min(x.lane_bits, w.lane_bits)) cut_into_lanes(result, result.sliced_by);
+  if (result.slicing.bits >= std::min(x.lane_bits, w.lane_bits)) cut_into_lanes(result, result.slicing.bits);
   if (x.lanes == w.lanes && result.bits() <= widest_likely_sum) return;
   for (const int lanes : {x.lanes * w.lanes, w.lanes / x.lanes, w.lanes, x.lanes}) {
     const int bits = lanes > 0 && result.bits() % lanes == 0 ? result.bits() / lanes : 0;
@@ -76,11 +77,11 @@ void shape_product(Guess& guess, GuessedPort& x, GuessedPort& w, GuessedPort& re
 
 void shape_conversion(Guess& guess, GuessedPort& acc, GuessedPort& out) {
   const auto lanes_of = [](const GuessedPort& port) {
-    return port.sliced_by > 0 ? port.bits() / port.sliced_by : port.lanes;
+    return port.slicing.bits > 0 ? port.bits() / port.slicing.bits : port.lanes;
   };
   if (lanes_of(acc) == lanes_of(out)) {
-    cut_into_lanes(acc, acc.sliced_by);
-    cut_into_lanes(out, out.sliced_by);
+    cut_into_lanes(acc, acc.slicing.bits);
+    cut_into_lanes(out, out.slicing.bits);
   }
   if (acc.lanes == out.lanes && guess.memories.empty()) guess.shape = {.cols = acc.lanes, .is_one_beat = true};
 }
@@ -97,8 +98,14 @@ void guess_shape(Guess& guess) {
   }
   // A value for each column, as the RTL cuts it.
   for (GuessedPort& port : guess.ports) {
-    const bool is_per_column = guess.shape && port.sliced_by * guess.shape->cols == port.bits();
-    if (is_per_column && among(port.role, "bias multiplier shift out")) cut_into_lanes(port, port.sliced_by);
+    const bool is_per_column = guess.shape && port.slicing.bits * guess.shape->cols == port.bits();
+    if (is_per_column && among(port.role, "bias multiplier shift out")) cut_into_lanes(port, port.slicing.bits);
+  }
+  // A start value for every sum of a tile is no bias.
+  GuessedPort* bias = guess.find("bias");
+  if (bias != nullptr && bias->lane_bits > 2 * widest_likely_sum) {
+    bias->role.clear();
+    bias->channel = -1;
   }
 }
 

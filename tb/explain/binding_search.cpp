@@ -99,6 +99,17 @@ std::vector<Design> other_read_latencies(const Design& design) {
   return list;
 }
 
+// Results that follow their valid need a model that copies them in every cycle. That one serves every delay and skew.
+std::optional<Design> with_late_results(const Design& design) {
+  Layout layout = layout_of(design.binding);
+  for (std::size_t i = 0; design.binding.clock && i < own_tables(design, "output"); ++i) {
+    for (FieldLayout& field : layout[design.binding.inputs.size() + i].fields) {
+      if (design.binding.outputs[i].valid && field.delay == 0 && field.skew == 0) field.delay = 1;
+    }
+  }
+  return timing_text(layout) != timing_text(layout_of(design.binding)) ? with_layout(design, layout) : std::nullopt;
+}
+
 }  // namespace
 
 FoundBinding search_binding(const Design& design, const ModelLibrary& library, const BindingSearch& search) {
@@ -107,10 +118,13 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
     return wrapper_source(other, false, false) == wrapper ? library : build_model(other);
   };
   std::deque<Design> starts{design};
-  if (search.contract_is_open) std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
+  if (search.contract_is_open) {
+    std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
+    if (auto late = with_late_results(design)) starts.push_back(std::move(*late));
+  }
   std::optional<FoundBinding> nearest;
   for (; !starts.empty(); starts.pop_front()) {
-    const Design& start = starts.front();
+    const Design start = starts.front();
     const ModelLibrary built = library_for(start);
     const Isolated child = run_isolated([&] { return ModelSearch(start, load_model(start, built), search).run(); });
     if (child.death) return nearest.value_or(FoundBinding{.design = design, .library = library, .death = child.death});
@@ -126,7 +140,7 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
       if (found.passes) return found;
     }
     if (const std::optional<Value>& skewed = child.result.skewed) {
-      if (auto next = with_document(start, *skewed)) starts.push_back(std::move(*next));
+      if (auto next = with_document(start, *skewed)) starts.insert(starts.begin() + 1, std::move(*next));
     }
     if (!nearest) nearest = std::move(found);
   }

@@ -68,6 +68,19 @@ bool is_steady(const Design& design, const ModelInterface& model, Segment segmen
   return runs[0] == runs[1] && std::ranges::count(runs[0], runs[0].front()) < std::ssize(runs[0]);
 }
 
+// A sum that seems to wrap may only have the other sign. The same bits then come out, and that says more.
+Identity with_true_sums(Identity identity, const ModelInterface& model, std::uint64_t seed) {
+  if (identity.keys.find("acc_overflow") == nullptr) return identity;
+  const Format stated = identity.design.contract[Key::acc].format;
+  const Format other{stated.bits, !stated.is_signed};
+  const Value keys = Value::table({{"acc", other.name()}, {"acc_overflow", "never"}});
+  std::optional<Design> changed = with_keys(identity.design, keys);
+  if (!changed || first_failure(*changed, model, seed)) return identity;
+  identity.design = std::move(*changed);
+  for (const Value& entry : keys.entries()) identity.keys.set(entry.key, entry);
+  return identity;
+}
+
 }  // namespace
 
 std::vector<Latencies> other_latencies(const Design& design) {
@@ -166,7 +179,12 @@ Identity identify(const Design& design, const ModelInterface& model, std::uint64
     });
     if (steady == candidates.end()) moved = design;
   }
-  return fit_contract(moved, model, {}, seed, most_changes);
+  Identity identity = fit_contract(moved, model, {}, seed, most_changes);
+  if (identity.passes) return with_true_sums(std::move(identity), model, seed);
+  // Some change always mends a few samples, but a contract that leaves most of them wrong is near to nothing.
+  const auto evidence = Evidence::gather(identity.design, model, {}, seed);
+  const bool is_near = evidence && 2 * evidence->tally.mismatches() < evidence->cases.size() * design.contract.lanes();
+  return is_near ? identity : Identity{.design = moved};
 }
 
 std::vector<Value> indistinguishable(const Design& design, const ModelInterface& model, std::uint64_t seed) {

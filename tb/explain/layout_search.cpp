@@ -114,9 +114,9 @@ class LayoutSearch {
     if (stated.breaks_protocol) return {.breaks_protocol = true};
     while (!is_over() && !frontier_.empty()) {
       const Node node = std::move(frontier_.extract(frontier_.begin()).mapped());
+      if (node.wants_latencies) try_latencies(node);
       for (const Layout& next : neighbours(design_, node.layout))
         try_layout(next, node.steps + 1, timing_text(next) != timing_text(node.layout));
-      if (node.wants_latencies) try_latencies(node);
     }
     const bool is_better = best_.steps > 0 && (best_.likeness.is_exact || best_.rank() > stated.score + clear_gain);
     return {.better = is_better ? std::optional(best_.layout) : std::nullopt,
