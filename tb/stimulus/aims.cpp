@@ -4,8 +4,10 @@ namespace bitexact {
 namespace {
 
 constexpr std::size_t most_alone = 256;
-// The work of solving a lane, in units of one term that is steered, and what all the aims at places may cost.
-constexpr std::size_t work_of_a_lane = 8, terms_to_a_unit = 32, most_work_at_places = 1 << 20;
+// Work is counted in units of a few microseconds: for a lane, for a term that is steered, and for terms that are only
+// filled in.
+constexpr std::size_t work_of_a_lane = 8, work_of_a_steered_term = 3, terms_to_a_unit = 32,
+                      most_work_at_places = 1 << 20;
 
 bool is_open_goal(const Corner& corner) { return corner.condition && corner.condition->range() != only(0); }
 
@@ -44,7 +46,8 @@ class PlaceLister {
     }
     const bool by_term = has_terms && formula_.terms_differ();
     const bool skips_the_sum = by_term && formula_[corners_.route_to(corner, 0, random).nodes.front()].axes.k;
-    const std::size_t solving = work_of_a_lane + slots_of(formula_) / (skips_the_sum ? terms_to_a_unit : 1);
+    const std::size_t solving =
+        work_of_a_lane + (skips_the_sum ? terms / terms_to_a_unit : slots_of(formula_) * work_of_a_steered_term);
     const std::size_t running = work_of_a_case(terms) * (formula_.has_history() ? terms : 1);
     const std::vector<std::pair<int, int>> lanes = lanes_of(formula_, corner.node);
     if (!by_term && lanes.size() == 1) return;
