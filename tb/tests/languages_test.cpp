@@ -93,7 +93,7 @@ module stage (link.sink from, link to, input logic rst, input logic wrong);
   always_ff @(posedge from.clk) if (from.ready || wrong) to.data <= from.data;
   always_ff @(posedge to.clk) to.valid <= !rst && (from.ready ? from.valid : to.valid);
 endmodule
-module outer #(parameter bit Wrong = 0) (link.sink a, link b, input logic rst);
+module outer #(parameter bit Wrong = 0) (link.sink a, input logic rst, link b);
   stage u_stage (.from(a), .to(b), .rst, .wrong(Wrong));
 endmodule
 )";
