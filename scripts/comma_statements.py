@@ -14,7 +14,8 @@ NOT_CODE = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 SPACED_OPERATOR = re.compile(r"->|\s(<<|>>|<=>|[<>])=?\s")
-LABELS = re.compile(r"\s*((case\s+[\w:]*|default|public|protected|private)\s*:(?!:)\s*)*")
+# What may stand before a statement: labels, and macros that take no semicolon.
+LABELS = re.compile(r"\s*((case\s+[\w:]*|default|public|protected|private)\s*:(?!:)\s*|BITEXACT_\w+\([^)]*\)\s*)*")
 DECLARATION = re.compile(
     r"(?!(return|else|do|throw)\b)(\[\[|template\b|[\w:]+(<.*>[\w:]*)?([&*]*\s+|[&*]+)[&*]?\w)", re.DOTALL
 )
