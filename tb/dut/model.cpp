@@ -1,6 +1,7 @@
 #include "tb/dut/model.hpp"
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 #include <regex>
 
@@ -159,6 +160,7 @@ ModelLibrary build_model(const Design& design, Build build, std::uint64_t cycles
   const bool was_cached = path.has_value();
   if (!was_cached) {
     const Waiting waiting("building: Verilator writes the model");
+    malloc_trim(0);  // The tools need the memory that a large design's syntax tree took.
     const fs::path work = folder / "work";
     const auto make = [&](bool is_open) {
       fs::remove_all(work);
