@@ -86,6 +86,7 @@ TEST_CASE("another version of Verilator does not get the old results") {
   const Adder adder;
   const std::string path = adder.intercept_verilator(
       R"sh(if [ "$1" = --version ]; then echo "$("$REAL" --version) $BUILD_NAME"; exit; fi
+case " $* " in *" -E "*) exec "$REAL" "$@";; esac
 echo ran >> )sh" +
       shell_word((adder.path() / "runs").string()));
   const auto runs_after = [&](const std::string& name) {
