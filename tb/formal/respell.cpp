@@ -166,6 +166,8 @@ void respell(SourceText& text) {
     if (tokens[index].starts_with('$')) respell_function(tokens, index);
     if (tokens.is(index, {"begin"}) && tokens.is(index + 1, {":"})) disable_as_break(tokens, index);
     if (tokens.is(index, {"repeat"})) repeat_as_for(tokens, index);
+    // Without its pull such a net is x where nothing drives it, which asks more of the design and never less.
+    if (tokens.is(index, {"tri0", "tri1"})) tokens.replace(index, index + 1, "wire");
     if (tokens.is(index, {"supply0", "supply1"})) supply_as_wire(tokens, index);
     if (tokens.is(index, {"if", "case", "casez", "casex"})) free_broken_promise(tokens, index);
     if (tokens.is(index, {"("}) && tokens.is(index + 1, {"*"})) rename_memory_attributes(tokens, index);

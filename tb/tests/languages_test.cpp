@@ -251,7 +251,9 @@ TEST_CASE("the members of interface ports are bound like ports") {
 TEST_CASE("a further top module is there for the design to refer to") {
   const Workspace work;
   work.write("cell.v", R"(module device; wire [7:0] flip = 8'h0f; endmodule
-    module flipper #(parameter FLIP = 15) (input [7:0] d, output [7:0] q); assign q = d ^ device.flip ^ FLIP; endmodule)");
+    module flipper #(parameter FLIP = 15) (input [7:0] d, output [7:0] q);
+      tri0 [7:0] flip = device.flip; assign q = d ^ flip ^ FLIP;
+    endmodule)");
   const fs::path design =
       work.write("design.toml", "[rtl]\ntop = \"flipper\"\nsources = [\"cell.v\"]\nextra_tops = [\"device\"]\n" +
                                     std::string(byte_to_byte));
