@@ -192,7 +192,7 @@ class BoxSpans {
       const NodeId id = node_.operands[operand];
       const Node& node = spans_.cut_.formula[id];
       if (terms_ == nullptr || !node.axes.k) return spans_.of(id);
-      if (node.operands.empty() || node.op->signature.reduces || node.span.constant()) return node.span;
+      if (spans_.cut_.is_free(id) || node.op->signature.reduces || node.span.constant()) return node.span;
       if (const auto found = terms_->find(id); found != terms_->end()) return found->second;
       Operands operands(spans_, node, terms_);
       ++spans_.steps;

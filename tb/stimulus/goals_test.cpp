@@ -50,7 +50,8 @@ TEST_CASE("every goal of a formula with dependent or nested products has a case 
 
 TEST_CASE("bisection never rules out a value that some case gives") {
   const std::string text = GENERATE(from_range(hard_formulas), "out = a - divide((a - b) * z, 255, ceil)",
-                                    "out = sum(x * z) - max(x - z) * terms + x[0]", "out = a * f + b * (65535 - f)");
+                                    "out = sum(x * z) - max(x - z) * terms + x[0]", "out = a * f + b * (65535 - f)",
+                                    "out = sum(x * (min(x * z, f) * x))");
   Formula formula = formula_of_wide_inputs(text);
   const std::size_t own_nodes = formula.nodes.size();
   Random random(1);
