@@ -1,5 +1,7 @@
 #include "tb/regress/runner.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "tb/regress/checked_files.hpp"
@@ -73,6 +75,7 @@ SuiteResult run_suite(const Suite& suite, const SuiteOptions& options, ResultsFo
     const double now = seconds_now();
     if (++ended == plans.size() || seconds_writing <= free_writing_seconds + share_of_writing * (now - started)) {
       write_suite_result(folder, result);
+      malloc_trim(0);  // Starting a run takes time in proportion to our memory.
       seconds_writing += seconds_now() - now;
     }
     const std::string total = std::to_string(plans.size());
