@@ -57,7 +57,7 @@ class Fitter {
     if (const Line* raw = formula_.find(Result::raw)) before_sum_ = formula_.cone({raw->node});
   }
 
-  std::vector<Fit> search() && {
+  std::vector<HypothesisFit> search() && {
     for (const auto round : {&Fitter::try_single_faults, &Fitter::try_solved_faults, &Fitter::try_twins,
                              &Fitter::try_one_position, &Fitter::try_pairs}) {
       (this->*round)();
@@ -83,7 +83,7 @@ class Fitter {
     return false;
   }
 
-  void keep(Fit fit) {
+  void keep(HypothesisFit fit) {
     const auto predicts = [&](const Sample* sample) { return fit.hypothesis.predicts(*sample); };
     if (std::ranges::all_of(symptom_.elsewhere, predicts)) return everywhere_.push_back(std::move(fit));
     fit.hypothesis.keys = Value::table();
@@ -253,11 +253,11 @@ class Fitter {
   Samples in_scope_;
   const std::uint64_t last_work_;
   std::vector<NodeId> before_sum_;  // The line `raw` is the last.
-  std::vector<Fit> everywhere_, scoped_;
+  std::vector<HypothesisFit> everywhere_, scoped_;
 };
 
 // Whether a fault of nodes says no more than another fit. Beside a contract, only another sort of fault is news.
-bool rewords(const Fit& fault, const Fit& other) {
+bool rewords(const HypothesisFit& fault, const HypothesisFit& other) {
   const FaultKind kind = fault.hypothesis.kind, other_kind = other.hypothesis.kind;
   if (fault.hypothesis.says == other.hypothesis.says) return true;
   if (!other.changes.empty()) return kind == other_kind && fault.blamed == other.blamed;
@@ -267,14 +267,14 @@ bool rewords(const Fit& fault, const Fit& other) {
 
 }  // namespace
 
-std::vector<Fit> fitting_hypotheses(Symptom& symptom) { return Fitter(symptom).search(); }
+std::vector<HypothesisFit> fitting_hypotheses(Symptom& symptom) { return Fitter(symptom).search(); }
 
-std::vector<std::string> rivals_of_first(const std::vector<Fit>& fits) {
-  std::vector<const Fit*> named{&fits.front()};
+std::vector<std::string> rivals_of_first(const std::vector<HypothesisFit>& fits) {
+  std::vector<const HypothesisFit*> named{&fits.front()};
   std::vector<std::string> sentences;
-  for (const Fit& fit : fits) {
+  for (const HypothesisFit& fit : fits) {
     if (sentences.size() == most_rivals || fit.changes.empty()) continue;  // `identify` lists other contracts.
-    if (std::ranges::any_of(named, [&](const Fit* other) { return rewords(fit, *other); })) continue;
+    if (std::ranges::any_of(named, [&](const HypothesisFit* other) { return rewords(fit, *other); })) continue;
     named.push_back(&fit);
     sentences.push_back(fit.hypothesis.says);
   }

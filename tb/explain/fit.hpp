@@ -6,7 +6,7 @@
 
 namespace bitexact {
 
-struct Fit {
+struct HypothesisFit {
   Hypothesis hypothesis;
   std::vector<NodeChange> changes;  // If it is a fault of nodes.
   std::set<NodeId> blamed;          // The values that those change.
@@ -17,9 +17,9 @@ struct Fit {
 
 // The likeliest first; none if nothing fits. Those that hold in every lane and mode rule out those that hold only where
 // values are wrong. The symptom must outlive them.
-[[nodiscard]] std::vector<Fit> fitting_hypotheses(Symptom& symptom);
+[[nodiscard]] std::vector<HypothesisFit> fitting_hypotheses(Symptom& symptom);
 
 // The sentences of those that blame something else than the first does.
-[[nodiscard]] std::vector<std::string> rivals_of_first(const std::vector<Fit>& fits);
+[[nodiscard]] std::vector<std::string> rivals_of_first(const std::vector<HypothesisFit>& fits);
 
 }  // namespace bitexact

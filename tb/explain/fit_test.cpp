@@ -80,7 +80,7 @@ bool is_found_again(const Played& all, const NodeFault& fault, const std::vector
   const Played telling(design, telling_cases(design, {all.evidence.cases[failing]}, 1));
   const auto evidence = Evidence::of_results(design, telling.evidence.cases, telling.results(fault.changes), 1);
   Symptom symptom(*evidence, evidence->samples.front(), *design.contract.formula->find(Result::out));
-  const std::vector<Fit> fits = fitting_hypotheses(symptom);
+  const std::vector<HypothesisFit> fits = fitting_hypotheses(symptom);
   if (fits.empty()) return false;
   UNSCOPED_INFO("named: " << fits.front().hypothesis.says);
   std::vector<std::string> named = rivals_of_first(fits);

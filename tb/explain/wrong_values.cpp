@@ -13,7 +13,7 @@ constexpr int most_contract_changes = 4;
 constexpr std::size_t most_cases_varied = 8, other_examples_tried = 8;
 
 // Several changes of keys may together do what a fault of these kinds does.
-bool may_be_a_contract(const Fit& fit) {
+bool may_be_a_contract(const HypothesisFit& fit) {
   constexpr std::array kinds{FaultKind::overflow, FaultKind::acc_width, FaultKind::signedness, FaultKind::shift,
                              FaultKind::unknown};
   return fit.is_pair || std::ranges::count(kinds, fit.hypothesis.kind) > 0;
@@ -39,7 +39,7 @@ class ValueExplainer {
 
     Symptom symptom(*evidence, *example, line_);
     if (symptom.wrong.empty()) return {.before = experiments()};
-    std::vector<Fit> fits = fitting_hypotheses(symptom);
+    std::vector<HypothesisFit> fits = fitting_hypotheses(symptom);
     keep_those_that_explain(symptom, *example, fits);
     if (!fits.empty()) adopt(fits, *evidence);
     fit_other_contract(fits.empty() ? nullptr : &fits.front());
@@ -96,15 +96,15 @@ class ValueExplainer {
   }
 
   // Leaves the fits that predict the example, unless there are none.
-  static bool narrow_to(const Symptom& symptom, const Sample* example, std::vector<Fit>& fits) {
+  static bool narrow_to(const Symptom& symptom, const Sample* example, std::vector<HypothesisFit>& fits) {
     if (example == nullptr || !symptom.is_in_scope(*example)) return false;
-    const auto fails = [&](const Fit& fit) { return !fit.hypothesis.predicts(*example); };
+    const auto fails = [&](const HypothesisFit& fit) { return !fit.hypothesis.predicts(*example); };
     if (std::ranges::all_of(fits, fails)) return false;
     std::erase_if(fits, fails);
     return true;
   }
 
-  bool exhibit_instead(const Symptom& symptom, const Scenario& scenario, std::vector<Fit>& fits) {
+  bool exhibit_instead(const Symptom& symptom, const Scenario& scenario, std::vector<HypothesisFit>& fits) {
     if (!narrow_to(symptom, example_of(scenario), fits)) return false;
     exhibit_.scenario = scenario;
     exhibit_.outcome = outcome_;
@@ -113,7 +113,7 @@ class ValueExplainer {
 
   // A fault may predict thousands of values and not the example, which has another past. Then either a case that it
   // does predict becomes the example, or the fault is not named.
-  void keep_those_that_explain(const Symptom& symptom, const Sample& example, std::vector<Fit>& fits) {
+  void keep_those_that_explain(const Symptom& symptom, const Sample& example, std::vector<HypothesisFit>& fits) {
     if (fits.empty() || narrow_to(symptom, &example, fits)) return;
     Scenario trial = exhibit_.scenario;
     trial.power_up = power_up_zeros;
@@ -133,8 +133,8 @@ class ValueExplainer {
     fits.clear();
   }
 
-  void adopt(const std::vector<Fit>& fits, const Evidence& evidence) {
-    const Fit& best = fits.front();
+  void adopt(const std::vector<HypothesisFit>& fits, const Evidence& evidence) {
+    const HypothesisFit& best = fits.front();
     const Hypothesis& hypothesis = best.hypothesis;
     const bool is_of_conversion = !hypothesis.keys.entries().empty() && best.stage == Failure::Stage::output;
     result_ = {.kind = hypothesis.kind,
@@ -142,7 +142,7 @@ class ValueExplainer {
                .is_guess = false};
     for (const std::string& rival : rivals_of_first(fits))
       result_.after = sentences({result_.after, fmt::format("This fits as well: {}.", rival)});
-    const bool agree = std::ranges::all_of(fits, [&](const Fit& fit) { return fit.stage == best.stage; });
+    const bool agree = std::ranges::all_of(fits, [&](const HypothesisFit& fit) { return fit.stage == best.stage; });
     if (contract_.multiplies && !evidence.sees_raw() && agree) result_.stage = best.stage;
   }
 
@@ -158,7 +158,7 @@ class ValueExplainer {
 
   // A contract that fits the evidence may still need a further change for fresh cases, such as a wider sum. And several
   // changes together may do what no one hypothesis does.
-  void fit_other_contract(const Fit* best) {
+  void fit_other_contract(const HypothesisFit* best) {
     Value keys = best != nullptr ? best->hypothesis.keys : Value::table();
     const bool has_keys = !keys.entries().empty();
     if (!contract_.is_standard() || (best != nullptr && !has_keys && !may_be_a_contract(*best))) return;
