@@ -58,7 +58,7 @@ class Locator {
     const std::vector<Origin> undefined = undefined_among(lines, is_chance);
     for (const Origin& line : undefined) lines[line] = 0;
     const ParameterUses uses = add_parameters(lines);
-    const Symptom symptom{.scenario = scenario, .outcome = outcome, .is_chance = is_chance};
+    const FailingRun symptom{.scenario = scenario, .outcome = outcome, .is_chance = is_chance};
     name_lines(find_remedies(design_, flat_, model_, symptom, specimens, lines, uses), undefined, between);
     return std::move(found_);
   }

@@ -20,7 +20,7 @@ struct Needs {
   bool company = false;  // Stalls, or other cases.
 };
 
-Needs needs_of(Player& player, const Symptom& symptom) {
+Needs needs_of(Player& player, const FailingRun& symptom) {
   const Scenario& scenario = symptom.scenario;
   const auto passes_with = [&](const auto& change) {
     Scenario near = scenario;
@@ -111,7 +111,7 @@ std::vector<Change> changes_in_order(FlatDesign& flat, const Needs& needs, const
 }  // namespace
 
 std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const ModelInterface& model,
-                                  const Symptom& symptom, const Specimens& specimens,
+                                  const FailingRun& symptom, const Specimens& specimens,
                                   const std::map<Origin, Distance>& lines, const ParameterUses& uses) {
   const auto& [scenario, outcome, is_chance] = symptom;
   if (!flat.is_complete || flat.terms > most_tried_terms) return {};

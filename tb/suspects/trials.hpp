@@ -16,7 +16,7 @@ struct Remedy {
 };
 
 // How the model fails.
-struct Symptom {
+struct FailingRun {
   Scenario scenario;
   Outcome outcome;
   bool is_chance = false;  // Another power-up has another outcome.
@@ -25,7 +25,7 @@ struct Symptom {
 // Only the given lines are changed, the nearest first, for as long as a count
 // of steps lasts. Finds nothing if the interpreter does not fail as the model does.
 [[nodiscard]] std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const ModelInterface& model,
-                                                const Symptom& symptom, const Specimens& specimens,
+                                                const FailingRun& symptom, const Specimens& specimens,
                                                 const std::map<Origin, Distance>& lines, const ParameterUses& uses);
 
 }  // namespace bitexact

@@ -8,33 +8,34 @@ TermBuilder::TermBuilder(const Range& x, const Range& w, Random& random)
     : x_{static_cast<Int128>(x.min), static_cast<Int128>(x.max)},
       w_{static_cast<Int128>(w.min), static_cast<Int128>(w.max)},
       random_(random) {
-  const std::array corners{Term{x_.min, w_.min}, Term{x_.min, w_.max}, Term{x_.max, w_.min}, Term{x_.max, w_.max}};
-  const auto [least, greatest] = std::ranges::minmax(corners, {}, &Term::product);
+  const std::array corners{TermFactors{x_.min, w_.min}, TermFactors{x_.min, w_.max}, TermFactors{x_.max, w_.min},
+                           TermFactors{x_.max, w_.max}};
+  const auto [least, greatest] = std::ranges::minmax(corners, {}, &TermFactors::product);
   least_ = least;
   greatest_ = greatest;
 }
 
-Term TermBuilder::any(Int128 reach) {
+TermFactors TermBuilder::any(Int128 reach) {
   return {random_.between(x_.nearest(-reach), x_.nearest(reach)),
           random_.between(w_.nearest(-reach), w_.nearest(reach))};
 }
 
-Term TermBuilder::zero() {
-  const Term least{x_.nearest(0), w_.nearest(0)};
+TermFactors TermBuilder::zero() {
+  const TermFactors least{x_.nearest(0), w_.nearest(0)};
   if (least.x == 0 && (least.w != 0 || random_.one_in(2))) return {0, random_.between(w_.min, w_.max)};
-  return least.w == 0 ? Term{random_.between(x_.min, x_.max), 0} : least;
+  return least.w == 0 ? TermFactors{random_.between(x_.min, x_.max), 0} : least;
 }
 
 // The term that leaves the least of `rest`. Division truncates, so it does not overshoot: unsigned operands could
 // never come back.
-Term TermBuilder::towards(Int128 rest, bool is_last) {
-  Term best = extreme(rest < 0);
+TermFactors TermBuilder::towards(Int128 rest, bool is_last) {
+  TermFactors best = extreme(rest < 0);
   if (magnitude(rest) >= magnitude(best.product()) && (rest < 0) == (best.product() < 0)) return best;
   best = {x_.nearest(0), w_.nearest(0)};
   const auto consider = [&](Int128 factor) {
     if (factor == 0) return false;
-    for (const Term term :
-         {Term{x_.nearest(rest / factor), w_.nearest(factor)}, Term{x_.nearest(factor), w_.nearest(rest / factor)}}) {
+    for (const TermFactors term : {TermFactors{x_.nearest(rest / factor), w_.nearest(factor)},
+                                   TermFactors{x_.nearest(factor), w_.nearest(rest / factor)}}) {
       if (magnitude(rest - term.product()) < magnitude(rest - best.product())) best = term;
     }
     return best.product() == rest;
@@ -55,15 +56,15 @@ Term TermBuilder::towards(Int128 rest, bool is_last) {
   return best;
 }
 
-std::vector<Term> TermBuilder::adding_to(const Range& wanted, int count, int noise) {
+std::vector<TermFactors> TermBuilder::adding_to(const Range& wanted, int count, int noise) {
   const Range possible = Range{least_.product(), greatest_.product()} * Range{count, count};
   const Span window{static_cast<Int128>(possible.nearest(wanted.min)),
                     static_cast<Int128>(possible.nearest(wanted.max))};
   const Int128 reach = Int128{1} << random_.below(34);
-  std::vector<Term> terms;
+  std::vector<TermFactors> terms;
   Int128 sum = 0;
   for (int left = count; left > 0; --left) {
-    Term term = count - left < noise ? any(reach) : Term{};
+    TermFactors term = count - left < noise ? any(reach) : TermFactors{};
     // Noise is taken only while the terms after it can still make up the sum, with two to spare for the fine work.
     const Int128 rest = window.nearest(sum + term.product()) - sum - term.product(), spare = std::max(left - 3, 0);
     if (count - left >= noise ||
@@ -76,9 +77,9 @@ std::vector<Term> TermBuilder::adding_to(const Range& wanted, int count, int noi
   return terms;
 }
 
-Int128 sum_of(const std::vector<Term>& terms) {
+Int128 sum_of(const std::vector<TermFactors>& terms) {
   Int128 sum = 0;
-  for (const Term& term : terms) sum += term.product();
+  for (const TermFactors& term : terms) sum += term.product();
   return sum;
 }
 

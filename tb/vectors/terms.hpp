@@ -9,7 +9,7 @@
 namespace bitexact {
 
 // Operands with their zero points taken off.
-struct Term {
+struct TermFactors {
   Int128 x = 0, w = 0;
 
   [[nodiscard]] Int128 product() const { return x * w; }
@@ -20,14 +20,14 @@ class TermBuilder {
   // The ranges of the centred operands.
   TermBuilder(const Range& x, const Range& w, Random& random);
 
-  [[nodiscard]] Term extreme(bool negative) const { return negative ? least_ : greatest_; }
+  [[nodiscard]] TermFactors extreme(bool negative) const { return negative ? least_ : greatest_; }
   // Each operand is within `reach` of its zero point, as far as it can be.
-  [[nodiscard]] Term any(Int128 reach);
+  [[nodiscard]] TermFactors any(Int128 reach);
   // A product of 0 if there is one, with the other operand random.
-  [[nodiscard]] Term zero();
+  [[nodiscard]] TermFactors zero();
 
   // `count` terms whose sum is in `wanted` or, if that fails, near it. The first `noise` of them are random.
-  [[nodiscard]] std::vector<Term> adding_to(const Range& wanted, int count, int noise);
+  [[nodiscard]] std::vector<TermFactors> adding_to(const Range& wanted, int count, int noise);
 
  private:
   struct Span {
@@ -35,13 +35,13 @@ class TermBuilder {
 
     [[nodiscard]] Int128 nearest(Int128 value) const { return std::clamp(value, min, max); }
   };
-  [[nodiscard]] Term towards(Int128 rest, bool is_last);
+  [[nodiscard]] TermFactors towards(Int128 rest, bool is_last);
 
   Span x_, w_;
-  Term least_, greatest_;
+  TermFactors least_, greatest_;
   Random& random_;
 };
 
-[[nodiscard]] Int128 sum_of(const std::vector<Term>& terms);
+[[nodiscard]] Int128 sum_of(const std::vector<TermFactors>& terms);
 
 }  // namespace bitexact

@@ -57,13 +57,13 @@ bool set_sum(const Wide& sum, const Contract& contract, Case& tile, Random& rand
   TermBuilder builder(contract[Key::x].range - Range{x_zero, x_zero}, contract[Key::w].range - Range{w_zero, w_zero},
                       random);
   for (const Wide& count : {contract[Key::terms].range.nearest(8), contract[Key::terms].range.max}) {
-    const std::vector<Term> terms =
+    const std::vector<TermFactors> terms =
         builder.adding_to(Range{sum, sum} - contract[Key::bias].range, static_cast<int>(count), 0);
     tile.values[Key::terms] = {count};
     tile.fill(Key::bias, contract[Key::bias].range.nearest(sum - sum_of(terms)));
     tile.x.clear();
     tile.w.clear();
-    for (const Term& term : terms) {
+    for (const TermFactors& term : terms) {
       tile.x.insert(tile.x.end(), contract.rows, static_cast<std::int64_t>(x_zero + term.x));
       tile.w.insert(tile.w.end(), contract.cols, static_cast<std::int64_t>(w_zero + term.w));
     }
