@@ -125,7 +125,9 @@ def false_parts(failure: dict[str, Any], check: list[str], folder: Path) -> list
     wrong = failure.get("first_wrong", {})
     if "got" in wrong and wrong["got"] == wrong["expected"]:
         found.append("the wrong value is the expected one")
-    for a, b, product in re.findall(r"(?<![\w/^*+] )(?<![\w^/-])(-?\d+) \* (-?\d+) = (-?\d+)\b(?!\.\d)", failure["text"]):
+    for a, b, product in re.findall(
+        r"(?<![\w/^*+] )(?<![\w^/-])(-?\d+) \* (-?\d+) = (-?\d+)\b(?!\.\d)", failure["text"]
+    ):
         if int(a) * int(b) != int(product):
             found.append(f"{a} * {b} is not {product}")
     settings = [f"--set={key}={json.dumps(value)}" for key, value in failure.get("behaves_as", {}).items()]

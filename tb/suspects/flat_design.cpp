@@ -134,7 +134,10 @@ class Flattener {
       } else if (node.is("contassign")) {
         add_process(Process::Kind::continuous, statement(node, scope));
       } else if (node.is("initial", "initialstatic")) {
+        // What is not understood here is among the values that variables start with.
+        const bool was_complete = flat_.is_complete;
         add_process(Process::Kind::initial, block(node.children, node, scope));
+        flat_.is_complete = was_complete;
       } else if (node.is("var")) {
         add_first_value(node, scope);
       }

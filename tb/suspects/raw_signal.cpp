@@ -59,7 +59,7 @@ std::string advice_on_raw(const Design& design, const FlatDesign& flat, const Ma
   const Channel& output = *std::ranges::find_if(design.binding.outputs, [&](const Channel& channel) {
     return std::ranges::count(channel.fields, result.name, &Field::name) > 0;
   });
-  const bool is_one_beat = output.time.empty() && result.longest_delay() == 0;
+  const bool is_one_beat = beats_per_case(design.contract, output, 1) == 1 && result.longest_delay() == 0;
   if (is_one_beat && *match.lead == 0)
     return fmt::format("To have it checked, add to the [[output]] of {}: raw = {}", result.name, field);
   if (is_one_beat && output.latency && *output.latency >= *match.lead)

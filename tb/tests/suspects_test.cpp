@@ -1,0 +1,91 @@
+// The suspect lines of a failure: each test edits one line of an example, and expects to be shown that line.
+#include "tb/support/process.hpp"
+#include "tb/tests/support.hpp"
+
+namespace bitexact::test {
+namespace {
+
+struct EditedExample {
+  std::string folder, source;
+  std::string from, to;
+  std::string unbound{};  // A line to take out of the design file.
+  Words arguments{};
+};
+
+struct Located {
+  Run run;
+  int line = 0;  // Of the edit.
+
+  [[nodiscard]] const Value& first() const { return run.result.at("failure").at("suspects").items().at(0); }
+};
+
+Located locate_edit(const Workspace& workspace, const EditedExample& example) {
+  const fs::path folder = in_repository("examples/" + example.folder);
+  std::string text = read_file(folder / example.source), design = read_file(folder / "design.toml");
+  const std::size_t at = text.find(example.from);
+  REQUIRE(at != std::string::npos);
+  const auto line = static_cast<int>(std::ranges::count(text.substr(0, at), '\n')) + 1;
+  workspace.write(example.source, text.replace(at, example.from.size(), example.to));
+  if (!example.unbound.empty()) design = replace_all(design, example.unbound, "");
+  Words words{"check", workspace.write("design.toml", design), "--cases", "2000"};
+  words.insert(words.end(), example.arguments.begin(), example.arguments.end());
+  Located located{.run = workspace.run_for_result(words), .line = line};
+  INFO(located.run.output);
+  REQUIRE(located.run.status == 1);
+  CHECK(fs::path(located.first().at("file").text()).filename() == example.source);
+  CHECK(located.first().at("line").integer() == line);
+  return located;
+}
+
+bool has_words(const std::string& text, const std::string& words) { return text.find(words) != std::string::npos; }
+
+TEST_CASE("a fault that no small change mends lies between the last right signal and the first wrong one") {
+  const Workspace workspace;
+  const Located located = locate_edit(workspace, {.folder = "wrong_rounding",
+                                                  .source = "neuron.sv",
+                                                  .from = "quotient + 64'(round_up)",
+                                                  .to = "quotient + 64'(round_up) * 64'(mult_q[2:0]) + 64'sd5",
+                                                  .unbound = "raw = \"m_sum\""});
+  INFO(located.run.output);
+  CHECK(has_words(located.run.failure("signals"), "Last right: quotient (neuron.sv:"));
+  CHECK(has_words(located.run.failure("signals"), fmt::format("First wrong: rounded (neuron.sv:{})", located.line)));
+  CHECK(located.first().find("passes") == nullptr);
+  CHECK(located.run.failure("stage") == "output");
+  CHECK(has_words(located.run.failure("raw_signal"), "add to the [[output]] of out: raw = \"sum_q\""));
+  CHECK(has_words(located.run.output, "assign rounded = quotient + "));
+  CHECK(has_words(read_file(workspace.path() / "out/case.gtkw"), "TOP.bitexact.neuron.rounded[63:0]"));
+}
+
+TEST_CASE("a wrong sum that is not bound is found inside, with the change that mends it") {
+  const Workspace workspace;
+  const Located located = locate_edit(workspace, {.folder = "wrong_rounding",
+                                                  .source = "neuron.sv",
+                                                  .from = "sum_q) + 24'(s_act)",
+                                                  .to = "sum_q) - 24'(s_act)",
+                                                  .unbound = "raw = \"m_sum\"",
+                                                  .arguments = {"--set", "rounding=half_up"}});
+  INFO(located.run.output);
+  CHECK(located.run.failure("stage") == "raw");
+  CHECK(has_words(located.run.failure("raw_signal"), "holds a wrong sum"));
+  CHECK(located.first().at("passes").text() == "with '+' in place of '-'");
+}
+
+TEST_CASE("the suspect of a fault of control is the register that lacks its reset") {
+  const Workspace workspace;
+  const Located located = locate_edit(
+      workspace, {.folder = "hls_dot", .source = "hls_dot.sv", .from = "!ap_rst && (busy_q ?", .to = "(busy_q ?"});
+  CHECK(located.first().at("passes").text() == "with busy_q cleared by reset");
+}
+
+TEST_CASE("suspects are found in generate loops, behind a bus and in the user's VHDL") {
+  const Workspace workspace;
+  const EditedExample example = GENERATE(values<EditedExample>(
+      {{.folder = "fir_filter", .source = "fir_filter.sv", .from = "older + Sum", .to = "older - Sum"},
+       {.folder = "apb_mac", .source = "apb_mac.v", .from = "sum} + {product", .to = "sum} - {product"},
+       {.folder = "vhdl_scaler", .source = "scaler.vhd", .from = "< -most - 1", .to = "< -most - 2"}}));
+  if (example.source.ends_with(".vhd") && !find_program("ghdl")) return;
+  CHECK(locate_edit(workspace, example).first().find("passes") != nullptr);
+}
+
+}  // namespace
+}  // namespace bitexact::test
