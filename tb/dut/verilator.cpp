@@ -15,6 +15,9 @@ namespace {
 constexpr int oldest_version = 5006, first_with_no_std = 5008;
 constexpr std::size_t most_text_bytes = 2048 * mebibyte;
 constexpr std::size_t most_message_lines = 60;
+// Verilator makes and frees millions of small nodes. These settings of glibc's allocator save it a fifth of its time.
+constexpr const char* allocator_settings =
+    "GLIBC_TUNABLES=glibc.malloc.tcache_count=60000:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216";
 
 Verilator find_verilator() {
   Verilator found{need_program("verilator")};
@@ -99,7 +102,9 @@ Command verilator_command(const Sources& sources, const fs::path& folder, const 
   words.emplace_back("--no-timing");  // After the user's options: the harness has no time between clock edges.
   for (const fs::path& path : sources.files) words.push_back(alias_of(without_future_codes(path, all_options)));
   words.insert(words.end(), options.begin(), options.end());
-  return {words, sources.folder};
+  Command command{.words = words, .folder = sources.folder};
+  if (std::getenv("GLIBC_TUNABLES") == nullptr) command.environment.emplace_back(allocator_settings);
+  return command;
 }
 
 Finished run_verilator(const Sources& sources, const fs::path& folder, const std::vector<std::string>& options) {
