@@ -55,6 +55,10 @@ std::vector<std::optional<Printed>> run_session(const std::vector<ShownCommand>&
         .status = status,
         .output = lines_of(replace_all(status == exit_bad_input ? everything : output, copy.string() + "/", "")),
         .everything = everything};
+    // Whether a command lasts long enough to show its progress depends on the machine.
+    std::erase_if(results[i].value().output, [](const std::string& line) {
+      return line.starts_with("building: ") || line.starts_with("checking: ");
+    });
   }
   return results;
 }
