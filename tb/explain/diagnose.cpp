@@ -147,8 +147,9 @@ class Diagnoser {
       says = hint;
     if (says.empty() && needs_power_up_) says = unknowns_sentence(design_, model_, unshrunk_);
     if (says.empty()) {
-      says = needs_power_up_ ? "The outcome depends on " + registers_text()
-                             : "This happens only after a reset with work in flight: some state survives the reset.";
+      says = needs_power_up_
+                 ? "The outcome depends on " + registers_text()
+                 : "These cases fail only after a reset with work in flight: some state survives the reset.";
     }
     conclude(FaultKind::uninitialised, says);
     return true;
@@ -168,8 +169,7 @@ class Diagnoser {
 
   void conclude(FaultKind kind, const std::string& says) {
     failure_.kind = kind;
-    if (kind == FaultKind::latency || (kind == FaultKind::handshake && !idles_on_zeros()))
-      failure_.stage = Failure::Stage::protocol;
+    if (kind == FaultKind::handshake && !idles_on_zeros()) failure_.stage = Failure::Stage::protocol;
     before_example_ = says;
   }
 
@@ -194,6 +194,7 @@ class Diagnoser {
           fmt::format("{} has a latency of {}, not {}", output.name, (*latencies)[i].value(), output.latency.value()));
       if (!failure_.latency) failure_.latency = (*latencies)[i];
     }
+    failure_.stage = Failure::Stage::protocol;
     conclude(FaultKind::latency,
              fmt::format("The arithmetic is right, but {}; with that, the design passes.", join(parts, " and ")));
     return true;
@@ -208,7 +209,7 @@ class Diagnoser {
   void explain_values() {
     Exhibit chosen = exhibit();
     const ValueExplanation found = explain_wrong_value(chosen, options_);
-    if (found.is_guess && varies_with_power_up_)
+    if (found.is_guess && varies_with_power_up_ && !found.outlasts_power_up)
       return conclude(FaultKind::uninitialised, "The wrong values depend on " + registers_text());
     scenario_ = std::move(chosen.scenario);
     if (found.stage) failure_.stage = *found.stage;

@@ -2,20 +2,24 @@
 
 #include <set>
 
+#include "tb/suspects/deciding_unknowns.hpp"
+
 namespace bitexact {
 namespace {
 
 constexpr int unknowns_tried = 8, slowest_pace = 16, lengths_tried = 8, positions_tried = 64;
 constexpr std::size_t most_places = 4;
 
-std::string places_of_unknowns(const Netlist& netlist) {
+std::string places_of_unknowns(const Design& design, const ModelInterface& model, const Scenario& scenario) {
+  if (design.netlist.unknowns.empty()) return {};
+  const auto deciding = deciding_unknowns(design, model, scenario);
+  const auto& lines = deciding.empty() ? design.netlist.unknowns : deciding;
   std::vector<std::string> places;
-  for (const auto& [file, line] : netlist.unknowns) {
+  for (const auto& [file, line] : lines) {
     if (places.size() < most_places) places.push_back(fmt::format("{}:{}", shown(file), line));
   }
-  if (places.empty()) return {};
-  const std::size_t others = netlist.unknowns.size() - places.size();
-  return fmt::format("It may arise at {}{}.", join(places), others > 0 ? " or on " + counted(others, "more line") : "");
+  if (lines.size() > places.size()) places.push_back(counted(lines.size() - places.size(), "more line"));
+  return fmt::format("It {} at {}.", deciding.empty() ? "may arise" : "arises", join(places));
 }
 
 // The exhibit's power-up, and then these cases at full rate.
@@ -78,7 +82,7 @@ std::string unknowns_sentence(const Design& design, const ModelInterface& model,
   return sentences(
       {"The outcome depends on the value that an x takes, such as a select outside its range or a division by "
        "0 gives.",
-       places_of_unknowns(design.netlist)});
+       places_of_unknowns(design, model, scenario)});
 }
 
 std::string pace_sentence(const Exhibit& exhibit, const Scenario& unshrunk) {

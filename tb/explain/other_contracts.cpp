@@ -149,8 +149,8 @@ class Lister {
                                                               : FaultKind::acc_width;
         add(kind,
             fmt::format(
-                "The accumulator {} at {} {}bits{}", rule == AccOverflow::wrap ? "wraps" : "saturates", type.bits,
-                type.is_signed ? "" : "unsigned ",
+                "The {} {} at {} {}bits{}", raw != nullptr ? "accumulator" : "sum",
+                rule == AccOverflow::wrap ? "wraps" : "saturates", type.bits, type.is_signed ? "" : "unsigned ",
                 expects_true_sum && needed > type.bits ? fmt::format(", and this contract needs {}", needed) : ""),
             {{Key::acc_overflow, static_cast<int>(rule)}}, accumulator(type.range(), rule),
             Value::table({{"acc", type.name()}}));

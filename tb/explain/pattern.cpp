@@ -6,6 +6,7 @@ namespace bitexact {
 namespace {
 
 constexpr std::size_t most_notes = 3, fewest_different = 3;
+constexpr int most_settings = 64;  // Of an input with so few values, any that are spared are worth telling.
 constexpr double chance = 1e-4, usual_share = 0.8;
 
 // What is known of one sample.
@@ -42,10 +43,11 @@ class PatternFinder {
   }
 
   Pattern find() {
+    if (repeats_result_before())
+      return {.text = fmt::format("Where '{}' is wrong, it still has the value of the case before{}.", line_.name,
+                                  conditions_text())};
     if (const auto known = telling_pattern()) return *known;
-    const std::string notes = join(conditions(), " and ");
-    return {.text = fmt::format("No known fault predicts the wrong values. {}{}.", errors_text(),
-                                notes.empty() ? "" : ", and that was seen only where " + notes)};
+    return {.text = fmt::format("No known fault predicts the wrong values. {}{}.", errors_text(), conditions_text())};
   }
 
  private:
@@ -199,7 +201,8 @@ class PatternFinder {
       for (const Facts& facts : wrong_) widen(seen, bitexact::only(value_of(facts)));
       Range range = seen.value();
       std::string text = (range.constant() ? "" : "in ") + range.str();
-      if (range.count() * 2 > possible.count() || (range.count() > 1024 && !range.contains(0))) {
+      const bool is_broad = range.count() * 2 > possible.count() && possible.count() > most_settings;
+      if (is_broad || (range.count() > 1024 && !range.contains(0))) {
         if (range.contains(0)) return;
         text = range.min > 0 ? "positive" : "negative";
         range =
@@ -219,6 +222,23 @@ class PatternFinder {
       if (notes.size() < most_notes) notes.push_back(text);
     }
     return notes;
+  }
+
+  [[nodiscard]] std::string conditions_text() const {
+    const std::string notes = join(conditions(), " and ");
+    return notes.empty() ? "" : ", and that was seen only where " + notes;
+  }
+
+  // An output that is stuck does so too, but has only one value.
+  [[nodiscard]] bool repeats_result_before() const {
+    std::set<Wide> values;
+    for (const Facts& facts : wrong_) {
+      const Sample& at = *facts.sample;
+      if (at.index == 0) continue;
+      if (at.got(line_) != at.source->value(at.source->observed, line_, at.index - 1, at.row, at.col)) return false;
+      values.insert(at.got(line_));
+    }
+    return values.size() >= fewest_different;
   }
 
   [[nodiscard]] std::string errors_text() const {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t most_inputs_paired = 10, fewest_in_a_group = 3, most_quoted = 4;
 constexpr int farthest_case = 3, most_options = 1024;
+constexpr std::array case_steps{1, -1, 2, farthest_case};
 
 std::vector<NodeId> varying_inputs(const FaultList& list) {
   std::vector<NodeId> inputs = list.nodes;
@@ -63,26 +64,74 @@ void add_mixed_up_inputs(LaneModel& model, FaultList& list) {
   }
 }
 
+std::string case_text(int step) {
+  if (step == -1) return "the case before";
+  return step == 1 ? "the next case" : fmt::format("{} cases later", step);
+}
+
+FaultyValue input_of_other_case(LaneModel& model, InputId input, int step) {
+  return [&model, input, step](FaultSite& site) {
+    const Sample& at = model.sample();
+    if (at.index + step < at.source->cases.size()) return at.source->input(input, at.index + step, at.row, at.col);
+    model.allow_anything();
+    return site.right();
+  };
+}
+
 void add_inputs_of_other_cases(LaneModel& model, FaultList& list) {
   std::vector<NodeId> settings = varying_inputs(list);
   std::erase_if(settings, [&](NodeId id) { return list.formula[id].axes.k; });
   // The data itself is late only if the whole result is.
   std::erase(settings, list.main_path(model.lines.front()->node).back());
   for (const std::vector<NodeId>& group : groups_of(settings)) {
-    for (const int step : {1, -1, 2, farthest_case}) {
+    for (const int step : case_steps) {
       NodeFault fault{.kind = kind_of_misplaced(list, group, FaultKind::latency),
-                      .says = fmt::format("a case takes {} from the one {} {} it", group_text(list, group),
-                                          std::abs(step), step > 0 ? "after" : "before")};
-      const auto value = [&model, step](FaultSite& site) {
-        const Sample& at = model.sample();
-        if (at.index + step < at.source->cases.size())
-          return at.source->input(site.node->input, at.index + step, at.row, at.col);
-        model.allow_anything();
-        return site.right();
-      };
-      for (const NodeId id : group) fault.changes.push_back({.node = id, .value = value});
+                      .says = fmt::format("a case takes {} from {}", group_text(list, group), case_text(step))};
+      for (const NodeId id : group)
+        fault.changes.push_back({.node = id, .value = input_of_other_case(model, list.formula[id].input, step)});
       list.all.push_back(std::move(fault));
     }
+  }
+}
+
+// An input with several uses needs a delay of its own for each.
+void add_uses_from_other_cases(LaneModel& model, FaultList& list) {
+  for (const NodeId input : varying_inputs(list)) {
+    std::vector<std::pair<NodeId, std::size_t>> uses;
+    for (const NodeId user : list.nodes) {
+      const std::vector<NodeId>& operands = list.formula[user].operands;
+      for (std::size_t i = 0; i < operands.size() && !list.is_given(user); ++i) {
+        if (operands[i] == input) uses.emplace_back(user, i);
+      }
+    }
+    if (uses.size() < 2 || list.formula[input].axes.k) continue;
+    for (const auto& [user, operand] : uses) {
+      for (const int step : case_steps) {
+        list.add_to_operand(user, operand, FaultKind::latency,
+                            fmt::format("in {}, {} comes from {}", list.text(user), list.name(input), case_text(step)),
+                            input_of_other_case(model, list.formula[input].input, step));
+      }
+    }
+  }
+}
+
+// One operand has a register more than the others. What it holds in a case's first beat is left from the case before.
+void add_late_operands(LaneModel& model, FaultList& list) {
+  if (list.formula.has_history()) return;
+  const std::size_t lanes = list.contract.terms_per_beat;
+  for (const NodeId id : varying_inputs(list)) {
+    if (!list.formula[id].axes.k) continue;
+    const auto value = [&model, lanes, input = list.formula[id].input](FaultSite& site) {
+      const Sample& at = model.sample();
+      if (site.k >= lanes) return at.input(input, site.k - lanes);
+      if (at.index > 0) {
+        const std::size_t terms = at.source->cases[at.index - 1].terms(), k = (terms - 1) / lanes * lanes + site.k;
+        if (k < terms) return at.source->input(input, at.index - 1, at.row, at.col, k);
+      }
+      model.allow_anything();
+      return site.right();
+    };
+    list.add(id, FaultKind::latency, fmt::format("each beat takes {} from the beat before it", list.name(id)), value);
   }
 }
 
@@ -300,6 +349,8 @@ void add_place_faults(Symptom& symptom, FaultList& list) {
   };
   if (std::ranges::none_of(symptom.wrong, has_neighbours)) return;
   add_inputs_of_other_cases(symptom.model, list);
+  add_uses_from_other_cases(symptom.model, list);
+  add_late_operands(symptom.model, list);
   for (const SumLine& sum : sum_lines(symptom, list)) {
     add_stale_sums(symptom, list, sum);
     add_last_term_before(symptom, list, sum);

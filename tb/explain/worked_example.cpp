@@ -73,8 +73,14 @@ std::string worked_sentence(const Design& design, const Case& tile, const Mismat
   const Conversion<> how = conversion_of(contract, tile, mismatch.col);
   const std::string zero = how.zero_point == 0 ? "" : fmt::format(", with zero point {},", how.zero_point);
   const std::string field = mismatch.result == Result::out ? "" : fmt::format("{} = ", name_of(mismatch.result));
-  return fmt::format("{}{} gave {}{}, expected {}.", scaled_text(converted_sum(design, tile, mismatch, observed), how),
-                     zero, field, mismatch.got, mismatch.expected);
+  const Wide sum = converted_sum(design, tile, mismatch, observed);
+  // Where the sum is not observed, the fault may be in any of its terms.
+  const std::string terms =
+      contract.multiplies && !observed.has(Result::raw)
+          ? fmt::format("{} = {} is the right sum. ", sum_text(contract, tile, mismatch.row, mismatch.col), sum)
+          : "";
+  return fmt::format("{}{}{} gave {}{}, expected {}.", terms, scaled_text(sum, how), zero, field, mismatch.got,
+                     mismatch.expected);
 }
 
 WrongValue wrong_value(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {

@@ -47,6 +47,7 @@ class ValueExplainer {
       const Pattern pattern = pattern_of(symptom, *example);
       result_.kind = pattern.kind;
       result_.before = sentences({experiments(), pattern.text});
+      result_.outlasts_power_up = outlasts_power_up(*evidence);
     }
     const bool sums_right = contract_.multiplies && evidence->is_right(Result::raw);
     const bool outputs_right =
@@ -74,6 +75,20 @@ class ValueExplainer {
         {junk_sentence(exhibit_), company_sentence(exhibit_), length_sentence(exhibit_), term_sentence(exhibit_)});
   }
 
+  // A design that uses a stale value shows what it powered up with in its first case, though no reset would mend it.
+  bool outlasts_power_up(const Evidence& evidence) {
+    const std::vector<std::size_t> wrong = evidence.wrong_positions(line_.result);
+    for (const int seed : {power_up_ones, exhibit_.scenario.power_up}) {
+      player_.bench.power_up(seed);
+      if (player_.play(Segment{evidence.cases}, false).fault) return false;
+      const auto same = std::ranges::count_if(wrong, [&](std::size_t position) {
+        return player_.observed[line_.result][position] == evidence.observed[line_.result][position];
+      });
+      if (10 * same < 9 * std::ssize(wrong)) return false;
+    }
+    return true;
+  }
+
   static ValueExplanation explained(const Disorder& disorder) {
     if (!disorder.shift) {
       return {.kind = FaultKind::handshake,
@@ -81,6 +96,7 @@ class ValueExplainer {
               .is_guess = false};
     }
     return {.kind = FaultKind::latency,
+            .stage = Failure::Stage::protocol,
             .before = fmt::format("The results are right, but each comes {} too {}.",
                                   counted(std::abs(*disorder.shift), "case"), *disorder.shift > 0 ? "late" : "early"),
             .is_guess = false};

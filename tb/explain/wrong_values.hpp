@@ -10,8 +10,9 @@ struct ValueExplanation {
   FaultKind kind = FaultKind::unknown;
   std::optional<Failure::Stage> stage;  // Where the sums are not observed, but the evidence tells.
   Value behaves_as = Value::table();
-  std::string before, after;  // The sentences on either side of the worked example.
-  bool is_guess = true;       // Nothing predicts the values.
+  std::string before, after;       // The sentences on either side of the worked example.
+  bool is_guess = true;            // Nothing predicts the values.
+  bool outlasts_power_up = false;  // Most wrong values are the same, whatever the registers held at first.
 };
 
 // What it says is true of the exhibit's wrong value. If the options allow shrinking, the exhibit may become another one

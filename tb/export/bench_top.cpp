@@ -102,8 +102,9 @@ class TopWriter {
                                      binding_.reset.has_value(), binding_.reset_cycles, !vectors_.valid_follows_reset),
                          fmt::format(".SETTLE_CYCLES({}), .FREE_RUNNING({:d}), .PATIENCE({})",
                                      configured ? settle_cycles : 0, binding_.free_running(), patience_for(design_)),
-                         fmt::format(".INPUTS({}), .OUTPUTS({}), .AWAITED({})", mask_of(possible & stall::inputs),
-                                     mask_of(stall::outputs), mask_of(awaited))},
+                         fmt::format(".INPUTS({}), .OUTPUTS({}), .AWAITED({}), .QUIET_IDLE({:d})",
+                                     mask_of(possible & stall::inputs), mask_of(stall::outputs), mask_of(awaited),
+                                     vectors_.quiet_idle)},
                         {".clock(bench_clock)", ".reset(bench_reset)", ".enable(bench_enable)"});
     add_file("u_segments", vectors_.segments);
     add_file("u_stalls", vectors_.stalls);

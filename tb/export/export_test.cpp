@@ -68,6 +68,19 @@ TEST_CASE("a saved failure fails in the bench, which passes on the mended RTL ev
   CHECK_THAT(mended.output, ContainsSubstring("1 of 1 values compared"));
 }
 
+TEST_CASE("the bench of a saved case has idle junk only if that case has") {
+  const Stage stage({Edit{"d >>> SHIFT", "d / 2"}});
+  REQUIRE(stage.work.check("my rtl/design.toml").status == exit_wrong_design);
+  // This is right only if the input shows the same in reset as in its first beat.
+  stage.edit({{"assign s_ready", "reg [7:0] early; always @(posedge clk) if (!rst_n) early <= d; assign s_ready"},
+              {"d >>> SHIFT", "early == d ? d >>> SHIFT : 8'sd99"}});
+  CHECK(export_and_run(stage.work, {"--case", "out/case.json"}).verdict == "PASS");
+  Value saved = read_json(stage.work.path() / "out/case.json");
+  saved.set("quiet_idle", false);
+  stage.work.write("out/case.json", to_json(saved));
+  CHECK(export_and_run(stage.work, {"--case", "out/case.json"}).verdict == "FAIL");
+}
+
 TEST_CASE("X or Z in a value or a handshake fails") {
   const Stage stage;
   REQUIRE(stage.run().verdict == "PASS");

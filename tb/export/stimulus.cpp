@@ -62,6 +62,7 @@ class PlanExport {
 
 void add_scenario(Vectors& vectors, const Design& design, const Scenario& scenario) {
   vectors.valid_follows_reset = scenario.valid_follows_reset;
+  vectors.quiet_idle = scenario.quiet_idle;
   Batch batch(design.contract, host_for(design));
   for (const Segment& segment : scenario.segments) {
     batch.clear();

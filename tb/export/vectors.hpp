@@ -40,8 +40,8 @@ class Vectors {
   std::vector<InputVectors> inputs;
   std::vector<std::vector<OutputFieldVectors>> outputs;
   std::size_t longest_run = 0;
-  std::uint64_t cases = 0, values = 0;  // With every lap.
-  bool valid_follows_reset = false;
+  std::uint64_t cases = 0, values = 0;                   // With every lap.
+  bool valid_follows_reset = false, quiet_idle = false;  // As in a Scenario.
 
  private:
   void add_timing(std::size_t count, const Timing& timing, bool resets, bool idles_long);

@@ -120,7 +120,9 @@ FaultKind FaultList::role_from_use(NodeId id, std::size_t operand) const {
     return FaultKind::unknown;
   if (first_on_path(id, &Signature::rounds)) return FaultKind::zero_point;
   if (first_on_path(id, &Signature::reduces)) return FaultKind::bias;
-  return is_a(node, "subtract") && feeds_product(id) ? FaultKind::zero_point : FaultKind::unknown;
+  // A zero point serves many values. The difference of two with the same axes has none.
+  const bool is_shared = side.axes != formula[node.operands[main_operand(id)]].axes;
+  return is_a(node, "subtract") && is_shared && feeds_product(id) ? FaultKind::zero_point : FaultKind::unknown;
 }
 
 FaultKind FaultList::role(NodeId id, FaultKind otherwise) const {
@@ -140,8 +142,10 @@ FaultKind FaultList::width_kind(NodeId id) const {
   const Line* raw = formula.find(Result::raw);
   if (node.mixes_terms || (raw != nullptr && main_path(raw->node).front() == main_path(id).front()))
     return FaultKind::acc_width;
-  if (is_a(node, "subtract") && operand_role(id, 1, FaultKind::unknown) == FaultKind::zero_point)
-    return FaultKind::zero_point;
+  if (is_a(node, "subtract")) {
+    const FaultKind named = role_from_name(formula[node.operands[1]].text);
+    if (named == FaultKind::zero_point || role_from_use(id, 1) == FaultKind::zero_point) return FaultKind::zero_point;
+  }
   return feeds_product(id) ? FaultKind::product_width : FaultKind::overflow;
 }
 

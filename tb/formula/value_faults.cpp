@@ -94,8 +94,10 @@ void add_signs(const Carrier& carrier) {
                 return value ^ ones;
               });
   if (least >= 0) return;
+  const bool is_of_a_type = least == -power_of_two(bit_length(least) - 1);
   for (const Wide& taken_as : {Wide{0}, -least, least + 1}) {
-    carrier.add(FaultKind::most_negative, fmt::format("is taken as {} where it is {}", taken_as, least),
+    carrier.add(is_of_a_type ? FaultKind::most_negative : FaultKind::unknown,
+                fmt::format("is taken as {} where it is {}", taken_as, least),
                 [=](const Wide& value) { return value == least ? taken_as : value; });
   }
   carrier.add(kind, "loses its sign and keeps its magnitude", [](const Wide& value) { return magnitude(value); });

@@ -12,6 +12,14 @@ namespace {
 
 using Status = GoalResult::Status;
 
+// A break of the protocol leaves its own batch uncompared, and so out of the tally. Its cases were driven all the same.
+std::uint64_t cases_before_break(const Episode& episode, const EpisodeReport& report) {
+  if (!report.failure || !report.failure->fault) return 0;
+  std::uint64_t cases = report.failure->fault->cases_started;
+  for (std::size_t part = 0; part < report.failure->part; ++part) cases += episode.parts[part].count;
+  return cases;
+}
+
 class Runner {
  public:
   Runner(const Design& design, const ModelLibrary& library, const RunOptions& options)
@@ -129,18 +137,20 @@ class Runner {
     }
     // What a repeat finds right is not counted twice.
     if (episode.is_repeat && !report.failure) return record_.add({}, report.activity, report.profile);
-    record_.add(report.tally, report.activity, report.profile);
+    Tally tally = report.tally;
+    tally.cases = std::max(tally.cases, cases_before_break(episode, report));
+    record_.add(tally, report.activity, report.profile);
     const Part::Source source = episode.parts.front().source;
     if (source == Part::Source::measuring) measured_cycles_.push_back(report.activity.working_cycles);
     if (source == Part::Source::long_run && !report.failure)
       record_.long_run = std::max(record_.long_run, plan_->length(episode.parts.front()));
     if (source == Part::Source::vectors && record_.vectors) {
-      record_.vectors->driven += episode.is_repeat ? 0 : report.tally.cases;
+      record_.vectors->driven += episode.is_repeat ? 0 : tally.cases;
       record_.vectors->mismatches += report.wrong_vectors;
+    } else if (source == Part::Source::sweep) {
+      swept_ += report.tally.cases;  // Only what was compared.
     } else {
-      (source == Part::Source::random  ? record_.random_cases
-       : source == Part::Source::sweep ? swept_
-                                       : record_.directed_cases) += report.tally.cases;
+      (source == Part::Source::random ? record_.random_cases : record_.directed_cases) += tally.cases;
     }
   }
 

@@ -142,6 +142,8 @@ TEST_CASE("clamping does not hide the sums") {
   const TestDesign outputs_only("mac", {{R"(raw = { port = "raw", lanes = "col" })", ""}});
   const Run run = outputs_only.expect({"--cases 20000", "pass"});
   CHECK(2 * (run.count("saturated", "low") + run.count("saturated", "high")) < run.count("out", "compared"));
+  CHECK_THAT(outputs_only.expect({"UnsignedX", "raw|unobserved"}).failure("text"),
+             ContainsSubstring("is the right sum."));
   outputs_only.expect_each({{"PackedBorrow", "raw|unobserved"}, {"BoothCorner", "raw|unobserved"}});
   // With the sums observed, one that clamps to the right output is still wrong.
   const Run hidden = replay_cases(TestDesign("mac"), "BiasEveryBeat", sum_case("-58, 0, 0", "1, 1, 0, 0, 0, 0", -71));
@@ -195,6 +197,23 @@ TEST_CASE("faults of a written formula are named in its own words, alone and in 
              ContainsSubstring("In lane 1 of each beat alone, 'sample' has its bits inverted"));
 }
 
+TEST_CASE("a stale value is not blamed on reset, nor an input of another case on the protocol") {
+  const TestDesign blend("blend");
+  const auto text_of = [&](const char* fault, const char* verdict) {
+    return blend.expect({fault, verdict}).failure("text");
+  };
+  blend.expect({"", "pass"});
+  CHECK_THAT(text_of("EarlySelect", "output latency"), ContainsSubstring("takes 'sel' from the next case"));
+  CHECK_THAT(text_of("EarlyBase", "output latency"), ContainsSubstring("+ q', 'q' comes from the next case"));
+  CHECK_THAT(text_of("KeepsResult", "output unknown"), ContainsSubstring("still has the value of the case before"));
+  CHECK_THAT(TestDesign("subtle").expect({"LateTap", "raw latency"}).failure("text"),
+             ContainsSubstring("takes 'tap' from the beat before"));
+}
+
+TEST_CASE("a difference has no zero point, and the least entry of a table is not the most negative value") {
+  TestDesign("blend").expect_each({{"NarrowDifference", "output product_width"}, {"WrongEntry", "output unknown"}});
+}
+
 TEST_CASE("experiments say what a failure needs") {
   const TestDesign subtle("subtle");
   const auto text_of = [&](const char* fault) { return subtle.expect({fault, "fail"}).failure("text"); };
@@ -203,9 +222,18 @@ TEST_CASE("experiments say what a failure needs") {
   CHECK_THAT(text_of("GarblesOneLength"), ContainsSubstring("a length of 5 terms"));
   CHECK_THAT(text_of("GarblesBackToBack"), ContainsSubstring("back to back: offered only once in 2 cycles"));
   CHECK_THAT(text_of("GarblesBackToBack --stalls 0"), !ContainsSubstring("offered only once"));
-  CHECK_THAT(text_of("SelectsOutside"), ContainsSubstring("subtle.sv:51") && !ContainsSubstring("not reset"));
+  CHECK_THAT(text_of("SelectsOutside"),
+             ContainsSubstring("subtle.sv:55.") && !ContainsSubstring("may arise") && !ContainsSubstring("not reset"));
+  CHECK_THAT(text_of("DividesByZero"), ContainsSubstring("subtle.sv:63.") && !ContainsSubstring("subtle.sv:55"));
   CHECK_THAT(text_of("StartsUnset"), ContainsSubstring("not reset") && !ContainsSubstring("subtle.sv"));
   CHECK_THAT(text_of("Stops"), ContainsSubstring("a halt in cycle") && ContainsSubstring("case 2 of the 2 saved"));
+}
+
+TEST_CASE("the cases before a break of the protocol are counted") {
+  const Run run = TestDesign("subtle").expect({"Stops", "protocol"});
+  CHECK(run.count("stimulus", "directed") > 1);
+  CHECK(run.count("stimulus", "directed") == run.count("failure", "case_number"));
+  CHECK(run.count("raw", "compared") == 0);
 }
 
 TEST_CASE("the example is one that the named fault predicts") {

@@ -52,7 +52,10 @@ module bench_input #(
   endtask
 
   task show_junk;
-    begin
+    if (bench.u_run.QUIET_IDLE) begin
+      show(BEAT, next_case, beat);
+      if (!offering) {first, last} = 0;
+    end else begin
       shows = JUNK;
       {first, last} = $random(bench.u_run.junk_seed);
     end

@@ -8,6 +8,7 @@ module bench_run #(
   parameter        HAS_RESET        = 0,
   parameter        RESET_CYCLES     = 4,
   parameter        IDLE_AFTER_RESET = 1,      // No valid in the first enabled cycle.
+  parameter        QUIET_IDLE       = 0,      // Idle inputs carry their next beat, not junk.
   parameter        SETTLE_CYCLES    = 0,      // From a change of configuration to the next beat.
   parameter        FREE_RUNNING     = 0,      // The design takes idle cycles for cases, and gives results for them.
   parameter        PATIENCE         = 10000,  // Cycles without progress that count as a hang.

@@ -23,10 +23,13 @@ module subtle (
     Prints = 9,
     DropsLastBeat = 10,
     AddsWhileIdle = 11,
-    Stops = 12
+    Stops = 12,
+    DividesByZero = 13,
+    LateTap = 14
   } fault_e;
 
   int         sum_q, next, total;
+  byte        w_q[2];
   logic [7:0] unset_q;
   logic [5:0] zeros;
   logic       was_valid_q, is_first_case_q, outside;
@@ -43,6 +46,7 @@ module subtle (
       InvertsOneLane:    return k ? ~int'(x[k]) * int'(w[k]) : product;
       GarblesOneLane:    return k ? garbled(product) : product;
       GarblesBackToBack: return was_valid_q ? garbled(product) : product;
+      LateTap:           return int'(x[k]) * int'(w_q[k]);
       default:           return product;
     endcase
   endfunction
@@ -56,6 +60,7 @@ module subtle (
       GarblesFirstCase: total = is_first_case_q ? garbled(next) : next;
       GarblesOneLength: total = terms == 5 ? garbled(next) : next;
       SelectsOutside:   total = next + int'(outside);
+      DividesByZero:    total = next + int'(rst) / int'(w[0]);
       StartsUnset:      total = next + int'(unset_q);
       Prints:           total = next + 1;
       DropsLastBeat:    total = sum_q + (terms <= 2 && is_first_case_q ? int'(unset_q) : 0);
@@ -67,6 +72,7 @@ module subtle (
     was_valid_q <= in_valid;
     out_valid   <= in_valid && in_last && (fault != Stops || is_first_case_q);
     if (in_valid || fault == AddsWhileIdle) sum_q <= in_valid && in_last ? 0 : next;
+    if (in_valid) w_q <= w;
     if (in_valid && in_last) begin
       raw <= total;
       is_first_case_q <= 0;
