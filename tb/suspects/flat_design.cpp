@@ -151,7 +151,7 @@ class Flattener {
     const bool is_used_up = node.is_parameter && tree_.type_of(node).bits <= 32;
     if (is_used_up || !value.is("const", "initarray")) return;
     const bool was_complete = flat_.is_complete;
-    Term first = expression(value, scope);
+    Term first = value_for(node, value, scope);
     flat_.is_complete = was_complete;
     if (first.is(Op::unknown)) return;
     add_process(Process::Kind::initial,
@@ -202,7 +202,7 @@ class Flattener {
   Term statement(const SyntaxNode& node, NameScope& scope) {
     const SyntaxNodes children = node.children;
     if (node.is_assignment()) {
-      return make(node.is("assigndly") ? Op::delay : Op::assign, 0, node, expression(children[0], scope),
+      return make(node.is("assigndly") ? Op::delay : Op::assign, 0, node, value_for(children[1], children[0], scope),
                   expression(children[1], scope));
     }
     if (node.is("begin", "stmtexpr", "initialstatic"))
@@ -303,8 +303,7 @@ class Flattener {
   }
 
   // The items of an array's value, from the lowest index up.
-  Term table(const SyntaxNode& node, NameScope& scope) {
-    const DataType& type = tree_.type_of(node);
+  Term table(const SyntaxNode& node, const DataType& type, NameScope& scope) {
     const auto is_item = [](const SyntaxNode& item) { return item.is("inititem") && item.children.size() == 1; };
     if (std::ssize(node.children) != type.size() || !std::ranges::all_of(node.children, is_item))
       return make(Op::unknown, type.bits, node);
@@ -312,6 +311,11 @@ class Flattener {
     for (auto item = node.children.rbegin(); item != node.children.rend(); ++item)
       items.operands.push_back(expression(item->children[0], scope));
     return items;
+  }
+
+  // The XML dump gives the value of an array no type, so it takes that of its target.
+  Term value_for(const SyntaxNode& target, const SyntaxNode& node, NameScope& scope) {
+    return node.is("initarray") ? table(node, tree_.type_of(target), scope) : expression(node, scope);
   }
 
   Term expression(const SyntaxNode& node, NameScope& scope) {
@@ -322,7 +326,7 @@ class Flattener {
     }
 
     if (node.is("funcref")) return call(node, scope);
-    if (node.is("initarray")) return table(node, scope);
+    if (node.is("initarray")) return table(node, type, scope);
     if (node.is("eqwild")) return matches(node.children.at(0), node.children.at(1), scope);
     if (node.is("signed", "unsigned", "arg") && node.children.size() == 1) return expression(node.children[0], scope);
     Term term = node.is("const")                           ? constant(bits_and_known(node).first, type.bits, node)

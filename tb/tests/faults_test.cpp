@@ -206,6 +206,7 @@ TEST_CASE("a stale value is not blamed on reset, nor an input of another case on
   CHECK_THAT(text_of("EarlySelect", "output latency"), ContainsSubstring("takes 'sel' from the next case"));
   CHECK_THAT(text_of("EarlyBase", "output latency"), ContainsSubstring("+ q', 'q' comes from the next case"));
   CHECK_THAT(text_of("KeepsResult", "output unknown"), ContainsSubstring("still has the value of the case before"));
+  CHECK_THAT(text_of("ShortTable", "output"), ContainsSubstring("It arises at"));
   CHECK_THAT(TestDesign("subtle").expect({"LateTap", "raw latency"}).failure("text"),
              ContainsSubstring("takes 'tap' from the beat before"));
 }

@@ -13,17 +13,20 @@ module blend (
     EarlySelect = 2,
     EarlyBase = 3,
     WrongEntry = 4,
-    KeepsResult = 5
+    KeepsResult = 5,
+    ShortTable = 6
   } fault_e;
 
-  int offsets[4], difference, product_q, total;
+  int offsets[4], few[3], offset, difference, product_q, total;
   byte q_q;
   logic [1:0] sel_q, chosen;
 
   assign offsets    = '{3, -7, 20, fault == WrongEntry ? -34 : -35};
   assign difference = fault == NarrowDifference ? int'(byte'(p - q)) : int'(p) - int'(q);
   assign chosen     = fault == EarlySelect ? sel : sel_q;
-  assign total      = (product_q >>> 4) + (fault == EarlyBase ? int'(q) : int'(q_q)) + offsets[chosen];
+  assign few        = '{3, -7, 20};
+  assign offset     = fault == ShortTable ? few[chosen] : offsets[chosen];
+  assign total      = (product_q >>> 4) + (fault == EarlyBase ? int'(q) : int'(q_q)) + offset;
 
   always_ff @(posedge clk) begin
     product_q <= difference * int'(alpha);
