@@ -107,7 +107,7 @@ void power_up(int seed, void** ports, ModelEvent* events) {
   const char* arguments[] = {"bitexact"};
   context->commandArgs(1, arguments);
   model = new Vmodel(context);
-  // The registers have their values now. Each x gets its own with the initial blocks.
+  // The registers have their values now. In older versions each x gets its own with the initial blocks.
   if (hooks.seeds_unknowns) seed_first_values(hooks.unknowns_seed);
   model->bx_tick = 0;
   void* const addresses[] = {BITEXACT_PORTS};
@@ -201,13 +201,15 @@ const void* variable([[maybe_unused]] const char* scope, [[maybe_unused]] const 
 
 }  // namespace
 
-// SplitMix64.
-QData bitexact_first_value(int bits) {
-  uint64_t value = random_state += 0x9e3779b97f4a7c15;
+// SplitMix64. An x with a seed of its own still takes its turn, so that the registers get the same values.
+QData bitexact_first_value(int bits, bool is_unknown) {
+  const int seed = is_unknown && hooks.seeds_unknowns ? hooks.unknowns_seed : power_up_seed;
+  random_state += 0x9e3779b97f4a7c15;
+  uint64_t value = random_state - power_up_seed + seed;
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
   value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
   value ^= value >> 31;
-  return (power_up_seed > 0 ? value : power_up_seed < 0 ? ~uint64_t{0} : 0) >> (64 - bits);
+  return (seed > 0 ? value : seed < 0 ? ~uint64_t{0} : 0) >> (64 - bits);
 }
 
 int bitexact_printf(const char* format, ...) {

@@ -47,18 +47,19 @@ struct __attribute__((aligned(bitexact_alignment(sizeof(Element) * depth, aligno
 
 // From 5.038 on a variable's first value follows from its name, so all the words of a memory get the same one, and up
 // to 5.044 all variables get the same bit 0. Models take their first values from glue.inc instead.
-QData bitexact_first_value(int bits);
+// Those versions also draw the value of each x among the registers', with the _ASSIGN forms.
+QData bitexact_first_value(int bits, bool is_unknown);
 template <class Words>
-void bitexact_first_words(int bits, Words&& words) {
+void bitexact_first_words(int bits, Words&& words, bool is_unknown) {
   for (int word = 0; word * 32 < bits; ++word)
-    words[word] = bitexact_first_value(bits - word * 32 < 32 ? bits - word * 32 : 32);
+    words[word] = bitexact_first_value(bits - word * 32 < 32 ? bits - word * 32 : 32, is_unknown);
 }
-#define VL_SCOPED_RAND_RESET_I(bits, ...) static_cast<IData>(bitexact_first_value(bits))
-#define VL_SCOPED_RAND_RESET_Q(bits, ...) bitexact_first_value(bits)
-#define VL_SCOPED_RAND_RESET_W(bits, words, ...) bitexact_first_words(bits, words)
-#define VL_SCOPED_RAND_RESET_ASSIGN_I VL_SCOPED_RAND_RESET_I
-#define VL_SCOPED_RAND_RESET_ASSIGN_Q VL_SCOPED_RAND_RESET_Q
-#define VL_SCOPED_RAND_RESET_ASSIGN_W VL_SCOPED_RAND_RESET_W
+#define VL_SCOPED_RAND_RESET_I(bits, ...) static_cast<IData>(bitexact_first_value(bits, false))
+#define VL_SCOPED_RAND_RESET_Q(bits, ...) bitexact_first_value(bits, false)
+#define VL_SCOPED_RAND_RESET_W(bits, words, ...) bitexact_first_words(bits, words, false)
+#define VL_SCOPED_RAND_RESET_ASSIGN_I(bits, ...) static_cast<IData>(bitexact_first_value(bits, true))
+#define VL_SCOPED_RAND_RESET_ASSIGN_Q(bits, ...) bitexact_first_value(bits, true)
+#define VL_SCOPED_RAND_RESET_ASSIGN_W(bits, words, ...) bitexact_first_words(bits, words, true)
 #endif
 
 #endif
