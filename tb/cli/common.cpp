@@ -82,7 +82,8 @@ void Output::declare(Options& options) {
   options_.emplace(options);
   options.text("--out", "DIR", path_, "Where results go (default out/NAME)");
   options.flag("--json", json, "Print result.json instead of the summary");
-  options.flag("--no-wave", no_wave, "Write no waveform of a failure, which saves building a traced model");
+  options.flag("--no-wave", no_wave,
+               "Give no waveform and no suspect lines for a failure, which saves building a traced model");
 }
 
 ResultsFolder& Output::open(const std::string& name) {

@@ -40,6 +40,9 @@ class ModelSearch {
   Identity search() {
     Identity nearest = attempt(design_);
     if (nearest.passes) return nearest;
+    if (search_.contract_is_open) {
+      if (std::optional<Identity> paced = by_pacing_alone()) return *paced;
+    }
     const std::optional<Design> arranged = arrange(design_);
     const bool needs_pacing_first = breaks_protocol_;
     if (arranged) {
@@ -50,11 +53,31 @@ class ModelSearch {
       if (!found.passes && (search_.contract_is_open || needs_pacing_first)) {
         if (const std::optional<Design> both = arrange(gentle)) found = attempt(*both);
       }
-      if (!found.passes) continue;
-      found.design = weakest_pacing(design_, found.design, model_, [&](const Design& one) { return passes(one); });
-      return found;
+      if (found.passes) return at_weakest_pacing(std::move(found));
     }
     return nearest;
+  }
+
+  // The search of layouts under an open contract is long, and wrong pacing leads it astray. So pacing is tried first.
+  // A gentle pace can also hide a skew, which a short search under the contract that was found brings out.
+  std::optional<Identity> by_pacing_alone() {
+    for (const Design& gentle : gentle_pacings(design_)) {
+      Identity found = attempt(gentle);
+      if (!found.passes) continue;
+      const LayoutFit fit = fit_layout(with_keys(design_, found.keys).value_or(design_), model_, search_.seed, false);
+      if (fit.better && fit.is_exact) {
+        const std::optional<Design> arranged = with_layout(design_, *fit.better);
+        if (Identity unpaced = arranged ? attempt(*arranged) : Identity{.design = design_}; unpaced.passes)
+          return unpaced;
+      }
+      return at_weakest_pacing(std::move(found));
+    }
+    return std::nullopt;
+  }
+
+  Identity at_weakest_pacing(Identity found) {
+    found.design = weakest_pacing(design_, found.design, model_, [&](const Design& one) { return passes(one); });
+    return found;
   }
 
   // The design in a better layout, if there is one.

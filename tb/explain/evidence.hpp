@@ -106,7 +106,13 @@ template <class GroupOf>
     const std::vector<T>& values = column.as<T>();
     for (std::size_t i = 0; i < values.size(); ++i) {
       std::uint64_t& hash = hashes[group_of(i)];
-      hash = hash * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(values[i]);
+      // Every bit counts, however wide the value is: each half word is mixed in, up to where only the sign is left.
+      T rest = values[i];
+      for (bool is_last = false; !is_last; rest = rest >> 32) {
+        is_last = rest == 0 || rest == -1;
+        hash = (hash + static_cast<std::uint64_t>(rest) + 1) * 0x9e3779b97f4a7c15;
+        hash ^= hash >> 32;
+      }
     }
   });
   return hashes;
