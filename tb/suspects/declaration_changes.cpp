@@ -64,8 +64,12 @@ void change_width(FlatDesign& design, const VariableSet& variables, int more) {
       widest = std::max(widest, shares_context(term, i) ? term.operands[i].bits : 0);
     if (term.assigns()) widest = term.operands[1].bits;
     for (std::size_t i = 0; i < term.operands.size(); ++i) {
-      if ((shares_context(term, i) || (term.assigns() && i == 0)) && term.operands[i].bits < widest)
-        resize(term.operands[i], widest);
+      Term& operand = term.operands[i];
+      if (!(shares_context(term, i) || (term.assigns() && i == 0)) || operand.bits >= widest) continue;
+      const bool is_bare = operand.is(Op::variable);
+      resize(operand, widest);
+      // $signed() leaves no trace in the tree but the sign of the operator.
+      if (is_bare && depends_on_sign(term)) operand.is_signed = term.is_signed;
     }
     if (!term.compares() && !term.assigns()) term.bits = std::max(term.bits, widest);
   });
@@ -76,8 +80,30 @@ void change_width(FlatDesign& design, const VariableSet& variables, int more) {
   }
 }
 
+// Those whose width seems to be that of an operation, which is then extended or joined to other bits. A size cast,
+// which the tree does not show, may hold the operation at that width whatever the variable's.
+VariableSet under_hidden_casts(const FlatDesign& design) {
+  VariableSet found;
+  const auto add_operands = [&](const Term& operation, const auto& itself) -> void {
+    for (std::size_t i = 0; i < operation.operands.size() && !operation.compares(); ++i) {
+      const Term& operand = operation.operands[i];
+      if (!shares_context(operation, i)) continue;
+      if (operand.is(Op::variable) || (operand.is_element && operand.base().is(Op::variable)))
+        found.insert(operand.base().variable);
+      itself(operand, itself);
+    }
+  };
+  for (const Process& process : design.processes) {
+    for_each_term(process.body, [&](const Term& term) {
+      if (!term.is(Op::extend, Op::concat)) return;
+      for (const Term& part : term.operands) add_operands(part, add_operands);
+    });
+  }
+  return found;
+}
+
 void add_declaration_changes(const FlatDesign& design, const VariableSet& variables, const std::string& names,
-                             std::vector<Change>& changes) {
+                             const VariableSet& maybe_cast, std::vector<Change>& changes) {
   const Variable& first = design.variables[*variables.begin()];
   for (const Reach reach : {Reach::own_operators, Reach::signed_neighbours, Reach::whole_expression}) {
     changes.push_back({.kind = Change::Kind::sign,
@@ -88,7 +114,10 @@ void add_declaration_changes(const FlatDesign& design, const VariableSet& variab
                            change_sign(process.body, variables, is_signed, reach);
                        }});
   }
+  if (std::ranges::any_of(variables, [&](int id) { return maybe_cast.contains(id); })) return;
+  const bool has_input = std::ranges::any_of(variables, [&](int id) { return design.variables[id].is_top_input; });
   for (const int more : {1, much_wider, -1}) {
+    if (more > 0 && has_input) continue;  // What its further bits carry would be the design file's choice.
     changes.push_back(
         {.kind = Change::Kind::width,
          .origin = first.origin,
@@ -152,14 +181,15 @@ std::vector<Change> changes_to_declarations(const FlatDesign& design) {
     if (variable.origin.is_users() && !variable.is_parameter && variable.element_bits > 1)
       lines[variable.origin.whole_line()][variable.name].insert(id);
   }
+  const VariableSet maybe_cast = under_hidden_casts(design);
   std::vector<Change> changes;
   for (const auto& [line, names] : lines) {
     VariableSet all;
     for (const auto& [name, variables] : names) {
-      add_declaration_changes(design, variables, name, changes);
+      add_declaration_changes(design, variables, fmt::format("'{}'", name), maybe_cast, changes);
       all.insert(variables.begin(), variables.end());
     }
-    if (names.size() > 1) add_declaration_changes(design, all, "its variables", changes);
+    if (names.size() > 1) add_declaration_changes(design, all, "its variables", maybe_cast, changes);
   }
   return changes;
 }

@@ -108,6 +108,7 @@ struct Variable {
   int lowest_bit = 0;                           // As declared.
   std::vector<std::pair<int, int>> dimensions;  // The lowest index and the size of each unpacked one.
   bool is_signed = false, is_parameter = false;
+  bool is_top_input = false;
   Uint128 value = 0;  // Of a parameter.
 };
 

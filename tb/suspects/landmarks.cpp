@@ -116,6 +116,22 @@ std::optional<Int128> Landmark::value_in(const Formula& formula, const LaneValue
   return signed_bits(value) < 128 ? std::optional(static_cast<Int128>(value)) : std::nullopt;
 }
 
+Range Landmark::range(const Formula& formula) const {
+  const Range& own = formula[node].span.range;
+  const auto of_operand = [&] { return formula[formula[node].operands[0]].span.range; };
+  switch (form) {
+    case Form::value:
+    case Form::term:
+    case Form::floor: return own;
+    case Form::magnitude: return {0, own.largest_magnitude()};
+    case Form::partial_sum:
+      return of_operand() * only(static_cast<int>(count)) + (addend ? formula[*addend].span.range : only(0));
+    case Form::halves: return own * only(2);
+    case Form::nudged: return of_operand();
+  }
+  throw std::logic_error("Landmark::range: invalid Form");
+}
+
 std::string Landmark::text(const Formula& formula) const {
   const Node& named = formula[node];
   const std::string own = named.text.empty() ? "a step of the formula" : named.text;

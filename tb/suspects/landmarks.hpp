@@ -47,6 +47,7 @@ struct Landmark {
   [[nodiscard]] bool is_of_some_terms() const { return form == Form::term || form == Form::partial_sum; }
   // Nothing if the case is too short for it, or it is too wide for a host integer.
   [[nodiscard]] std::optional<Int128> value_in(const Formula& formula, const LaneValues& values) const;
+  [[nodiscard]] Range range(const Formula& formula) const;
   [[nodiscard]] std::string text(const Formula& formula) const;
 };
 

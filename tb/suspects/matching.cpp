@@ -158,7 +158,7 @@ class Sieve : public Watcher {
       std::erase_if(candidates, [&, bits = slice.bits](Candidate& one) {
         if (!one.is_wrong && !own.landmarks[one.landmark]) return false;
         const std::optional<std::uint64_t> leads = search(one, bits, own);
-        if (!leads) return true;
+        if (!leads || !follows_all_beats(one, bits, own)) return true;
         one.leads &= *leads;
         ++one.cases;
         if ((one.is_wrong || distant.landmarks[one.landmark]) && !search(one, bits, distant)) ++one.telling_cases;
@@ -207,6 +207,25 @@ class Sieve : public Watcher {
       if (fits) leads = leads.value_or(0) | (age < longest_lead ? std::uint64_t{1} << age : 0);
     }
     return leads;
+  }
+
+  // Where the terms come in several beats, a signal that has the term or the running sum of one beat has those of the
+  // others too. Otherwise it may be wrong in just the beats that are not marked.
+  [[nodiscard]] bool follows_all_beats(const Candidate& one, int bits, const Specimen& specimen) const {
+    Landmark other = landmarks_[one.landmark];
+    if (one.is_wrong || !other.is_of_some_terms() || formula_.has_history()) return true;
+    const auto step = static_cast<std::size_t>(formula_.contract.terms_per_beat);
+    const bool is_term = other.form == Landmark::Form::term;
+    const bool is_running_sum = other.first == 0 && (other.count > step || other.addend);
+    if (!is_term && !is_running_sum) return true;
+    const std::size_t terms = specimen.values[is_term ? other.node : formula_[other.node].operands[0]].size();
+    std::size_t& moving = is_term ? other.first : other.count;
+    for (moving = is_term ? moving % step : moving; moving < terms; moving += step) {
+      const std::optional<Int128> value = other.value_in(formula_, specimen.values);
+      const auto is_it = [&](Uint128 held) { return number_in(held, bits, one.is_signed) >> one.places == value; };
+      if (std::ranges::none_of(window_, is_it)) return false;
+    }
+    return true;
   }
 
   bool has_value(const Candidate& one, Int128 value, Specimen& specimen) {
@@ -261,7 +280,31 @@ void keep_latest_nodes(std::vector<Match>& wrong) {
   std::erase_if(wrong, [&](const Match& match) { return match.landmark.node < latest.at(match.slice); });
 }
 
+// The low bits of a number have its value as long as that is small. So a part of a variable counts only if it is a lane
+// or has room for the landmark, and then only if no wider part says the same.
+void drop_low_parts(const Contract& contract, const FlatDesign& flat, std::vector<Match>& matches) {
+  std::erase_if(matches, [&](const Match& match) {
+    const Variable& variable = flat.variables[match.slice.variable];
+    const auto is_lane_of = [&](int lanes) { return match.slice.bits * lanes == variable.element_bits; };
+    const bool is_lane = match.slice.bits == variable.lane_bits ||
+                         std::ranges::any_of(std::array{1, contract.rows, contract.cols, contract.lanes()}, is_lane_of);
+    return !is_lane && !match.has_room(*contract.formula);
+  });
+  const auto claim = [](const Match& match) {
+    const auto& [node, form, first, count, addend] = match.landmark;
+    return std::tuple(match.slice.variable, match.slice.element, match.slice.low, match.places, node, form, first,
+                      count, addend);
+  };
+  std::map<decltype(claim(matches.front())), int> widest;
+  for (const Match& match : matches) widest[claim(match)] = std::max(widest[claim(match)], match.slice.bits);
+  std::erase_if(matches, [&](const Match& match) { return match.slice.bits < widest.at(claim(match)); });
+}
+
 }  // namespace
+
+bool Match::has_room(const Formula& formula) const {
+  return slice.bits > places && Format{slice.bits - places, is_signed}.range().contains(landmark.range(formula));
+}
 
 Matches match_signals(const Design& design, const FlatDesign& flat, const ModelInterface& model, const Scenario& cases,
                       const Mismatch& lane, const std::vector<Distance>& distances) {
@@ -299,6 +342,10 @@ Matches match_signals(const Design& design, const FlatDesign& flat, const ModelI
   sieve.report(matches);
   drop_right_ones(*contract.formula, matches);
   keep_latest_nodes(matches.wrong);
+  drop_low_parts(contract, flat, matches.right);
+  drop_low_parts(contract, flat, matches.wrong);
+  // The design may take one input for another, but the input itself is as it was given.
+  std::erase_if(matches.wrong, [&](const Match& match) { return flat.variables[match.slice.variable].is_top_input; });
   return matches;
 }
 

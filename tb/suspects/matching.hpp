@@ -15,6 +15,9 @@ struct Match {
   bool is_signed = false;   // How its bits must be read for that.
   int places = 0;           // It holds the value times 2 to this.
   std::optional<int> lead;  // The fewest cycles before the result, if some count is the same in all cases.
+
+  // Whether the slice has room for every value of the landmark, and not only for those that were traced.
+  [[nodiscard]] bool has_room(const Formula& formula) const;
 };
 
 struct Matches {

@@ -52,7 +52,14 @@ std::string raw_field(const Contract& contract, const FlatDesign& flat, const Sl
                      join(lanes, " "));
 }
 
+int bits_needed(const Formula& formula, const Match& match) {
+  return Format::narrowest_for(match.landmark.range(formula)).bits;
+}
+
 std::string advice_on_raw(const Design& design, const FlatDesign& flat, const Match& match, const Mismatch& lane) {
+  const int needed = bits_needed(*design.contract.formula, match);
+  if (match.slice.bits < needed)
+    return fmt::format("It has {}, and the sums need {}.", counted(match.slice.bits, "bit"), needed);
   const std::string field = raw_field(design.contract, flat, match.slice, lane);
   if (field.empty() || !match.lead || !design.binding.adapters.empty()) return "Bind it as raw to have it checked.";
   const Field& result = *design.binding.find(lane.result);
@@ -84,6 +91,8 @@ std::optional<RawSignal> find_raw(const Design& design, const FlatDesign& flat, 
     for (const Match& match : is_right ? matches.right : matches.wrong) {
       if (match.landmark.node != raw->node || match.landmark.form != Landmark::Form::value || match.places != 0)
         continue;
+      // It may be right only because the traced sums were small.
+      if (is_right && match.slice.bits < bits_needed(formula, match)) continue;
       if (best == nullptr || match.lead.value_or(INT32_MAX) < best->lead.value_or(INT32_MAX)) best = &match;
     }
     if (best == nullptr) continue;

@@ -56,7 +56,8 @@ void NameScopes::add_variable(const SyntaxNode& node, NameScope& scope) {
                     .name = node.name,
                     .origin = origin_of(node),
                     .bits = type->bits,
-                    .is_parameter = node.is_parameter};
+                    .is_parameter = node.is_parameter,
+                    .is_top_input = node.direction == "input" && std::ranges::count(scope.path, '.') == 1};
   for (; type->kind == Kind::unpacked_array; type = &tree_.types[type->element])
     variable.dimensions.emplace_back(std::min(type->left, type->right), type->size());
   variable.element_bits = type->bits;

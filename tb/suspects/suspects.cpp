@@ -4,6 +4,7 @@
 
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/text.hpp"
+#include "tb/suspects/deciding_unknowns.hpp"
 #include "tb/suspects/trials.hpp"
 
 namespace bitexact {
@@ -13,6 +14,8 @@ constexpr std::size_t most_named_lines = 5, most_undefined_lines = 2;
 // With more lines than this between the right signals and the wrong one, the first five say too little.
 constexpr std::size_t most_lines_between = 30;
 constexpr Distance to_parameter = 5;
+
+using Places = std::set<std::pair<std::string, int>>;
 
 // Whether the outcome differs from one power-up to another. If so, and it also fails with every register and every x at
 // zero, that takes its place: it is the same in any simulator.
@@ -51,11 +54,12 @@ class Locator {
     std::vector<Origin> between;
     if (outcome.mismatch) {
       const Scenario cases{.power_up = scenario.power_up, .segments = {{.cases = specimens.chosen}}};
-      const Matches matches = match_signals(design_, flat_, model_, cases, *outcome.mismatch, from_output);
+      Matches matches = match_signals(design_, flat_, model_, cases, *outcome.mismatch, from_output);
+      drop_sources_of_right_values(matches);
       found_.raw = find_raw(design_, flat_, matches, *outcome.mismatch);
       if (matches.wrong_cases > 0) between = narrow_down(matches, starts, from_output, lines);
     }
-    const std::vector<Origin> undefined = undefined_among(lines, is_chance);
+    const std::vector<Origin> undefined = undefined_among(lines, is_chance ? unknowns_in(scenario) : Places());
     for (const Origin& line : undefined) lines[line] = 0;
     const ParameterUses uses = add_parameters(lines);
     const FailingRun symptom{.scenario = scenario, .outcome = outcome, .is_chance = is_chance};
@@ -64,6 +68,39 @@ class Locator {
   }
 
  private:
+  // Where the x that decides the outcome arises or, if that cannot be tried, where any may.
+  [[nodiscard]] Places unknowns_in(const Scenario& scenario) const {
+    const Places& all = design_.netlist.unknowns;
+    return flat_.is_complete && !all.empty() ? deciding_unknowns(design_, model_, scenario) : all;
+  }
+
+  [[nodiscard]] std::vector<bool> right_variables(const Matches& matches) const {
+    std::vector<bool> is_right(flat_.variables.size());
+    for (const Match& match : matches.right) is_right[match.slice.variable] = true;
+    for (const Match& match : matches.wrong) is_right[match.slice.variable] = false;
+    return is_right;
+  }
+
+  // A signal from which the right value of a node is made is not a wrong one of that node, though the design may go on
+  // with it: an accumulator that is read a beat too early.
+  void drop_sources_of_right_values(Matches& matches) const {
+    const std::vector<bool> is_right = right_variables(matches);
+    std::map<NodeId, std::vector<Distance>> from_right;
+    std::erase_if(matches.wrong, [&](const Match& wrong) {
+      const auto [entry, is_new] = from_right.try_emplace(wrong.landmark.node);
+      if (is_new) {
+        std::vector<int> starts;
+        for (const Match& right : matches.right) {
+          if (right.landmark.node == wrong.landmark.node && right.landmark.form == Landmark::Form::value &&
+              is_right[right.slice.variable])
+            starts.push_back(right.slice.variable);
+        }
+        entry->second = dataflow_.walk_back(starts, {});
+      }
+      return entry->second[wrong.slice.variable] != unreached;
+    });
+  }
+
   // The earliest in the formula, and of its copies the furthest from the output.
   static const Match* first_wrong_of(const Matches& matches, const std::vector<Distance>& from_output) {
     const auto first = std::ranges::min_element(matches.wrong, {}, [&](const Match& match) {
@@ -76,9 +113,7 @@ class Locator {
   std::vector<Origin> narrow_down(const Matches& matches, const std::vector<int>& output,
                                   const std::vector<Distance>& from_output, std::map<Origin, Distance>& lines) {
     const Match* wrong = first_wrong_of(matches, from_output);
-    std::vector<bool> is_right(flat_.variables.size());
-    for (const Match& match : matches.right) is_right[match.slice.variable] = true;
-    for (const Match& match : matches.wrong) is_right[match.slice.variable] = false;
+    const std::vector<bool> is_right = right_variables(matches);
     const std::vector<Distance> distances =
         dataflow_.walk_back(wrong != nullptr ? std::vector{wrong->slice.variable} : output, is_right);
     std::map<Origin, Distance> near = dataflow_.lines_met(distances, is_right);
@@ -118,8 +153,9 @@ class Locator {
     return uses;
   }
 
-  // Those that always select bits outside a variable and, if the failure is one of chance, those where an x may arise.
-  [[nodiscard]] std::vector<Origin> undefined_among(const std::map<Origin, Distance>& lines, bool is_chance) const {
+  // Those that always select bits outside a variable and those of the unknowns.
+  [[nodiscard]] std::vector<Origin> undefined_among(const std::map<Origin, Distance>& lines,
+                                                    const Places& unknowns) const {
     std::set<Origin> found;
     for (const Process& process : flat_.processes) {
       for_each_term(process.body, [&](const Term& term) {
@@ -128,9 +164,9 @@ class Locator {
           found.insert(term.origin.whole_line());
       });
     }
-    for (const auto& [file, line] : design_.netlist.unknowns) {
+    for (const auto& [file, line] : unknowns) {
       const auto named = std::ranges::find(flat_.files, (design_.sources.folder / file).lexically_normal().string());
-      if (is_chance) found.insert({.file = static_cast<int>(named - flat_.files.begin()), .line = line});
+      found.insert({.file = static_cast<int>(named - flat_.files.begin()), .line = line});
     }
     std::vector<Origin> near;
     std::ranges::copy_if(found, std::back_inserter(near), [&](const Origin& line) { return lines.contains(line); });
@@ -146,16 +182,17 @@ class Locator {
     return place ? fmt::format("{} ({}:{})", name, fs::path(place->file).filename().string(), place->line) : name;
   }
 
+  // Signals that match no value of the formula may lie between the two, so neither is called the last or the first.
   void describe(const Matches& matches, const Match* right, const Match* wrong) {
     const Formula& formula = *design_.contract.formula;
     std::vector<std::string> sentences;
     if (right != nullptr) {
-      sentences.push_back(fmt::format("Last right: {} holds {}{}.", signal_text(*right), right->landmark.text(formula),
+      sentences.push_back(fmt::format("Still right: {} holds {}{}.", signal_text(*right), right->landmark.text(formula),
                                       right->places > 0 ? fmt::format(", {} up", counted(right->places, "bit")) : ""));
     }
     if (wrong != nullptr)
       sentences.push_back(
-          fmt::format("First wrong: {}, in place of {}.", signal_text(*wrong), wrong->landmark.text(formula)));
+          fmt::format("Already wrong: {}, in place of {}.", signal_text(*wrong), wrong->landmark.text(formula)));
     if (sentences.empty()) return;
     sentences.push_back(
         fmt::format("Traced on {}, {} of them wrong.", counted(matches.cases, "case"), matches.wrong_cases));

@@ -47,8 +47,8 @@ TEST_CASE("a fault that no small change mends lies between the last right signal
                                                   .to = "quotient + 64'(round_up) * 64'(mult_q[2:0]) + 64'sd5",
                                                   .unbound = "raw = \"m_sum\""});
   INFO(located.run.output);
-  CHECK(has_words(located.run.failure("signals"), "Last right: quotient (neuron.sv:"));
-  CHECK(has_words(located.run.failure("signals"), fmt::format("First wrong: rounded (neuron.sv:{})", located.line)));
+  CHECK(has_words(located.run.failure("signals"), "Still right: quotient (neuron.sv:"));
+  CHECK(has_words(located.run.failure("signals"), fmt::format("Already wrong: rounded (neuron.sv:{})", located.line)));
   CHECK(located.first().find("passes") == nullptr);
   CHECK(located.run.failure("stage") == "output");
   CHECK(has_words(located.run.failure("raw_signal"), "add to the [[output]] of out: raw = \"sum_q\""));
