@@ -107,7 +107,11 @@ class Fitter {
     };
     std::set<NodeId> blamed;
     for (const NodeChange& change : fault.changes) blamed.insert(changed_value(change));
-    keep({.hypothesis = {.kind = fault.kind, .says = capitalised(fault.says), .predicts = predicts},
+    // The port of an earlier line has shown the value that this fault changes.
+    const bool is_after_port =
+        fault.changes.size() == 1 && !fault.changes[0].operand && list_.is_given(*blamed.begin());
+    const std::string says = is_after_port ? "After its port, " + fault.says : capitalised(fault.says);
+    keep({.hypothesis = {.kind = fault.kind, .says = says, .predicts = predicts},
           .changes = fault.changes,
           .blamed = blamed,
           .stage = stage_of(fault),
@@ -127,6 +131,22 @@ class Fitter {
     return std::ranges::binary_search(before_sum_, first.node) ? Failure::Stage::raw : Failure::Stage::output;
   }
 
+  // `a != b` is the negation of a comparison that has the same text, so all that is said of that one reads as its
+  // opposite.
+  void drop_misnamed_faults() {
+    std::set<NodeId> negated;
+    for (const NodeId id : list_.nodes) {
+      for (const NodeId operand : formula_[id].operands) {
+        const Node& inner = formula_[operand];
+        if ((is_a(inner, "equal") || is_a(inner, "less")) && !is_a(formula_[id], "line") &&
+            inner.text == formula_[id].text)
+          negated.insert(operand);
+      }
+    }
+    std::erase_if(list_.all,
+                  [&](const NodeFault& fault) { return negated.contains(changed_value(fault.changes.front())); });
+  }
+
   void try_single_faults() {
     const Evidence& evidence = symptom_.evidence;
     const Line& line = *model_.lines.front();
@@ -141,6 +161,7 @@ class Fitter {
     if (holds(narrow_port.changes)) return keep(narrow_port);
     list_faults(list_);
     add_place_faults(symptom_, list_);
+    drop_misnamed_faults();
     for (const NodeFault& fault : list_.all) try_fault(fault);
   }
 

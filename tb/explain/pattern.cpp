@@ -37,6 +37,8 @@ class PatternFinder {
         sum_(list_.first_on_path(line_.node, &Signature::reduces)),
         data_(sum_.value_or(list_.main_path(line_.node).back())) {
     for (const NodeId id : list_.nodes) sort_node(id);
+    const std::vector<NodeId> cone = formula_.cone({line_.node});
+    std::erase_if(limits_, [&](NodeId id) { return !std::ranges::binary_search(cone, id); });
     wrong_.push_back(facts_of(example));
     for (const Sample* sample : symptom.wrong) wrong_.push_back(facts_of(*sample));
     for (const Sample* sample : symptom.right) right_.push_back(facts_of(*sample));
@@ -78,6 +80,15 @@ class PatternFinder {
     return changes;
   }
 
+  // Not so in the arm of a choice that is not taken.
+  bool is_used(const Sample& sample, NodeId id) {
+    const auto results_with = [&](int value) {
+      const std::vector<NodeChange> changes{{.node = id, .value = [value](FaultSite&) { return Wide{value}; }}};
+      return model_.values(sample, changes);
+    };
+    return results_with(0) != results_with(1);
+  }
+
   Facts facts_of(const Sample& sample) {
     Facts facts{.sample = &sample};
     const auto value = [&](NodeId id) -> const Wide& { return model_.right(sample, id).front(); };
@@ -99,6 +110,7 @@ class PatternFinder {
       bool acts = is_a(node, "wrap") && value(id) != value(node.operands[0]);
       for (std::size_t i = 0; i < node.operands.size(); ++i)
         acts |= i != list_.main_operand(id) && value(node.operands[i]) == value(id);
+      acts = acts && is_used(sample, id);
       facts.is_limited |= acts;
       facts.is_clamped |= acts && !is_a(node, "wrap") && !node.text.starts_with("saturate");
     }

@@ -197,7 +197,7 @@ class Tracer {
     for (const TellingSignal& signal : signals) {
       traces.insert(std::ranges::find_if(traces, is_result),
                     {.name = signal.name,
-                     .group = signal.is_right ? "last right" : "first wrong",
+                     .group = signal.is_right ? "still right" : "already wrong",
                      .inside = Trace::Inside{.is_signed = signal.is_signed, .is_wrong = !signal.is_right}});
     }
     return traces;

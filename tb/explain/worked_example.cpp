@@ -28,6 +28,15 @@ std::string sum_text(const Contract& contract, const Case& tile, int row, int co
   return parts.empty() ? "A sum of zero products" : join(parts, " + ");
 }
 
+// With the true sum, where the accumulator is to wrap or saturate on the way to `held`.
+std::string sum_equation(const Contract& contract, const Case& tile, const Mismatch& at, const Wide& held) {
+  Wide exact = tile.at(Key::bias, at.col);
+  for (int k = 0; k < tile.terms(); ++k) exact += product(contract, tile, at.row, at.col, k);
+  const std::string terms = sum_text(contract, tile, at.row, at.col);
+  return exact == held ? fmt::format("{} = {}", terms, held)
+                       : fmt::format("{} = {} ({} in the contract's accumulator)", terms, exact, held);
+}
+
 Wide converted_sum(const Design& design, const Case& tile, const Mismatch& at, const Results& observed) {
   const Contract& contract = design.contract;
   if (!observed.has(Result::raw)) return raw_sum(contract, tile, at.row, at.col);
@@ -66,19 +75,19 @@ std::string where_text(const Design& design, const Field& field, const Mismatch&
 std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
   const Contract& contract = design.contract;
   if (mismatch.result == Result::raw) {
-    return fmt::format("{} = {}, but the design gave {}.",
-                       contract.multiplies ? sum_text(contract, tile, mismatch.row, mismatch.col) : "acc",
-                       mismatch.expected, mismatch.got);
+    return fmt::format("{}, but the design gave {}.",
+                       contract.multiplies ? sum_equation(contract, tile, mismatch, mismatch.expected)
+                                           : "acc = " + mismatch.expected.str(),
+                       mismatch.got);
   }
   const Conversion<> how = conversion_of(contract, tile, mismatch.col);
   const std::string zero = how.zero_point == 0 ? "" : fmt::format(", with zero point {},", how.zero_point);
   const std::string field = mismatch.result == Result::out ? "" : fmt::format("{} = ", name_of(mismatch.result));
   const Wide sum = converted_sum(design, tile, mismatch, observed);
   // Where the sum is not observed, the fault may be in any of its terms.
-  const std::string terms =
-      contract.multiplies && !observed.has(Result::raw)
-          ? fmt::format("{} = {} is the right sum. ", sum_text(contract, tile, mismatch.row, mismatch.col), sum)
-          : "";
+  const std::string terms = contract.multiplies && !observed.has(Result::raw)
+                                ? sum_equation(contract, tile, mismatch, sum) + " is the right sum. "
+                                : "";
   return fmt::format("{}{}{} gave {}{}, expected {}.", terms, scaled_text(sum, how), zero, field, mismatch.got,
                      mismatch.expected);
 }

@@ -40,6 +40,7 @@ class ValueExplainer {
     Symptom symptom(*evidence, *example, line_);
     if (symptom.wrong.empty()) return {.before = experiments()};
     std::vector<HypothesisFit> fits = fitting_hypotheses(symptom);
+    drop_chance_fits(symptom, fits);
     keep_those_that_explain(symptom, *example, fits);
     if (!fits.empty()) adopt(fits, *evidence);
     fit_other_contract(fits.empty() ? nullptr : &fits.front());
@@ -109,6 +110,20 @@ class ValueExplainer {
     const std::vector<Case>& cases = scenario.segments[outcome_.segment].cases;
     return &examples_.emplace_back(Evidence::of_one_value(design_, cases, player_, *outcome_.mismatch))
                 ->samples.front();
+  }
+
+  // Many faults predict a result that never changes, or a flag: neither tells which of them the design has.
+  void drop_chance_fits(const Symptom& symptom, std::vector<HypothesisFit>& fits) const {
+    const auto is_same = [&](const Sample* one) { return one->got(line_) == symptom.wrong.front()->got(line_); };
+    const bool is_stuck = std::ranges::all_of(symptom.wrong, is_same) && std::ranges::all_of(symptom.right, is_same);
+    if (is_stuck && fits.size() > 1 && fits.front().hypothesis.kind == FaultKind::unknown) fits.clear();
+    if (!contract_.has_keys() || line_.result != Result::saturated || !symptom.evidence.is_right(Result::out)) return;
+    const NodeId out = contract_.formula->find(Result::out)->node;
+    std::erase_if(fits, [&](const HypothesisFit& fit) {
+      const FaultKind kind = fit.hypothesis.kind;
+      return kind != FaultKind::overflow && kind != FaultKind::clamp && !fit.changes.empty() &&
+             fit.changes.front().node > out;
+    });
   }
 
   // Leaves the fits that predict the example, unless there are none.

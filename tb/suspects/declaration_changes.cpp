@@ -106,6 +106,8 @@ void add_declaration_changes(const FlatDesign& design, const VariableSet& variab
                              const VariableSet& maybe_cast, std::vector<Change>& changes) {
   const Variable& first = design.variables[*variables.begin()];
   for (const Reach reach : {Reach::own_operators, Reach::signed_neighbours, Reach::whole_expression}) {
+    // An unsigned neighbour keeps its extension, whatever this variable becomes.
+    if (reach == Reach::whole_expression && !first.is_signed) continue;
     changes.push_back({.kind = Change::Kind::sign,
                        .origin = first.origin,
                        .says = fmt::format("with {} {}", names, first.is_signed ? "unsigned" : "signed"),

@@ -300,6 +300,23 @@ void drop_low_parts(const Contract& contract, const FlatDesign& flat, std::vecto
   std::erase_if(matches, [&](const Match& match) { return match.slice.bits < widest.at(claim(match)); });
 }
 
+// A lane that takes another lane's value finds it in that lane's signal, which is not wrong for that. It shows in
+// that a second copy of the declaration matches too.
+void drop_other_lanes(const Formula& formula, const FlatDesign& flat, Matches& matches) {
+  std::map<std::tuple<Origin, NodeId, int>, std::set<Slice>> copies;
+  const auto claim = [&](const Match& match) {
+    return std::tuple(flat.variables[match.slice.variable].origin, match.landmark.node, match.slice.bits);
+  };
+  for (const auto* list : {&matches.right, &matches.wrong}) {
+    for (const Match& match : *list) {
+      if (match.landmark.form == Landmark::Form::value) copies[claim(match)].insert(match.slice);
+    }
+  }
+  std::erase_if(matches.wrong, [&](const Match& match) {
+    return formula.contract.width(formula[match.landmark.node].axes) > 1 && copies.at(claim(match)).size() > 1;
+  });
+}
+
 }  // namespace
 
 bool Match::has_room(const Formula& formula) const {
@@ -344,6 +361,9 @@ Matches match_signals(const Design& design, const FlatDesign& flat, const ModelI
   keep_latest_nodes(matches.wrong);
   drop_low_parts(contract, flat, matches.right);
   drop_low_parts(contract, flat, matches.wrong);
+  drop_other_lanes(*contract.formula, flat, matches);
+  // A sum has no point to move, so one that is shifted is as likely to be counted twice.
+  if (lane.is_raw_stage) std::erase_if(matches.right, [](const Match& match) { return match.places > 0; });
   // The design may take one input for another, but the input itself is as it was given.
   std::erase_if(matches.wrong, [&](const Match& match) { return flat.variables[match.slice.variable].is_top_input; });
   return matches;

@@ -122,7 +122,8 @@ class Locator {
     const Match* right = nullptr;
     for (const Match& match : matches.right) {
       const int variable = match.slice.variable;
-      if (!is_right[variable] || distances[variable] >= behind_right) continue;
+      // The wrong port itself may have the value of an earlier node.
+      if (!is_right[variable] || distances[variable] >= behind_right || from_output[variable] == 0) continue;
       const auto same_value = [&](const Match& other) {
         return other.landmark.node == match.landmark.node && other.landmark.form == match.landmark.form;
       };

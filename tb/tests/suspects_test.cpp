@@ -70,6 +70,61 @@ TEST_CASE("a wrong sum that is not bound is found inside, with the change that m
   CHECK(located.first().at("passes").text() == "with '+' in place of '-'");
 }
 
+TEST_CASE("a low part is not taken for the sum, a term for all terms, or a cast for the width of an input") {
+  const Workspace workspace;
+  workspace.write("dot.sv", R"(
+module dot (
+    input logic clk, rst, valid, last,
+    input int fault,
+    input logic [7:0] a, a_zero,
+    input logic signed [7:0] k,
+    output logic done,
+    output logic signed [7:0] y
+);
+  logic start_q;
+  logic signed [8:0] centred;
+  logic signed [23:0] term, sum_q, scaled;
+  always_comb begin
+    centred = fault == 1 ? 9'($signed(8'(a - a_zero))) : 9'(a) - 9'(a_zero);
+    term = 24'(centred) * 24'(k);
+    if (fault == 2 && last && !start_q) term = 0;
+    scaled = (fault == 3 ? 24'($signed(sum_q[18:0])) : sum_q) >>> 10;
+    y = scaled > 127 ? 8'h7f : scaled < -128 ? 8'h80 : scaled[7:0];
+  end
+  always_ff @(posedge clk) begin
+    if (valid) sum_q <= (start_q ? 0 : sum_q) + term;
+    start_q <= rst || (valid ? last : start_q);
+    done <= !rst && valid && last;
+  end
+endmodule
+)");
+  const std::string design = workspace.write("dot.toml", R"(
+rtl = { top = "dot", sources = ["dot.sv"], clock = "clk", reset = "rst", tie = { fault = 0 } }
+input = [{ valid = "valid", last = "last", x = "a", x_zero = "a_zero", w = "k" }]
+output = [{ valid = "done", out = "y" }]
+[contract]
+x = "uint8"
+x_zero = "uint8"
+w = "int8"
+acc = "int24"
+terms = [1, 20]
+shift = 10
+rounding = "floor"
+out = "int8"
+)");
+  const int fault = GENERATE(1, 2, 3);
+  const Run run =
+      workspace.run_for_result({"check", design, "--cases", "2000", "--tie", fmt::format("fault={}", fault)});
+  INFO(run.output);
+  REQUIRE(run.status == 1);
+  CHECK(run.failure("raw_signal").ends_with("raw = \"sum_q\""));
+  CHECK(!has_words(run.failure("signals"), "sum_q["));
+  CHECK(!has_words(run.failure("signals"), "Still right: term"));
+  for (const Value& suspect : run.result.at("failure").at("suspects").items()) {
+    if (const Value* passes = suspect.find("passes")) CHECK(!has_words(passes->text(), "'a'"));
+  }
+}
+
 TEST_CASE("the suspect of a fault of control is the register that lacks its reset") {
   const Workspace workspace;
   const Located located = locate_edit(

@@ -67,7 +67,8 @@ void add_shifter_faults(FaultList& list, NodeId id) {
   }
   const Range& values = list.formula[list.formula[id].operands[0]].span.range;
   const int needed = values.signed_bits();
-  for (int bits = std::clamp(needed + 2, widest_shifter, widest_fault); bits >= 2; --bits) {
+  const int widest = std::clamp(needed + 2, widest_shifter, widest_fault);
+  for (int bits = widest; bits >= 2; --bits) {
     // What is left of a register of that width after the shift.
     const auto kept_as = [bits](bool is_signed) {
       return [=](FaultSite& site) {
@@ -76,8 +77,9 @@ void add_shifter_faults(FaultList& list, NodeId id) {
       };
     };
     if (values.min < 0 && bits >= needed - 1) {
-      list.add(id, FaultKind::signedness,
-               fmt::format("in {}, the shift is logical, not arithmetic: zeros come in at bit {}", text, bits - 1),
+      // The widest is tried first, and also fits where the results do not show the width.
+      const std::string where = bits == widest ? "" : fmt::format(": zeros come in at bit {}", bits - 1);
+      list.add(id, FaultKind::signedness, fmt::format("in {}, the shift is logical, not arithmetic{}", text, where),
                kept_as(false));
     }
     if (bits > needed + 2 || list.formula[id].rounding == Rounding::floor) continue;
