@@ -13,7 +13,7 @@ namespace bitexact {
 using ParameterUses = std::map<Origin, std::set<Origin>>;
 
 struct Change {
-  enum class Kind { operation, number, sign, width, control };
+  enum class Kind { operation, number, sign, width, control, reset };
 
   Kind kind = Kind::operation;
   Origin origin;

@@ -71,7 +71,7 @@ std::vector<Change> added_resets(const FlatDesign& design) {
   for (const auto& [declared, assigned] : registers) {
     for (const bool ones : {false, true}) {
       changes.push_back(
-          {.kind = Change::Kind::control,
+          {.kind = Change::Kind::reset,
            .origin = assigned.second,
            .says = fmt::format("with {} {} by reset", assigned.first, ones ? "set" : "cleared"),
            .declarations = {declared},

@@ -146,7 +146,10 @@ std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const M
   std::vector<Remedy> found;
   for (auto& [line, remedy] : remedies) found.push_back(std::move(remedy));
   std::ranges::stable_sort(found, {}, [&](const Remedy& remedy) {
-    return std::tuple(!remedy.is_whole, remedy.change.is_blunt, lines.at(remedy.change.origin.whole_line()));
+    // A reset is tried only if the failure needs a power-up or a reset, and is then the likeliest mend.
+    const Change& change = remedy.change;
+    return std::tuple(!remedy.is_whole, change.kind != Change::Kind::reset, change.is_blunt,
+                      lines.at(change.origin.whole_line()));
   });
   return found;
 }
