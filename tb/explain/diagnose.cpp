@@ -209,8 +209,13 @@ class Diagnoser {
   void explain_values() {
     Exhibit chosen = exhibit();
     const ValueExplanation found = explain_wrong_value(chosen, options_);
-    if (found.is_guess && varies_with_power_up_ && !found.outlasts_power_up)
-      return conclude(FaultKind::uninitialised, "The wrong values depend on " + registers_text());
+    // No power-up passes, so a reset need not be what is missing.
+    if (found.is_guess && varies_with_power_up_ && !found.outlasts_power_up) {
+      return conclude(
+          FaultKind::uninitialised,
+          "The wrong values depend on what the design holds at power-up: some signal is not reset, is never "
+          "written or has no driver.");
+    }
     scenario_ = std::move(chosen.scenario);
     if (found.stage) failure_.stage = *found.stage;
     failure_.behaves_as = found.behaves_as;
