@@ -130,7 +130,8 @@ class Locator {
       if (right == nullptr || !same_value(*right) || distances[variable] < distances[right->slice.variable])
         right = &match;
     }
-    describe(matches, right, wrong);
+    // A value that lies some bits up may be what a wrong shift has made.
+    describe(matches, right != nullptr && right->places == 0 ? right : nullptr, wrong);
 
     std::erase_if(near, [](const auto& entry) { return entry.second >= behind_right; });
     if ((right == nullptr && wrong == nullptr) || near.size() > most_lines_between) return {};
@@ -188,8 +189,7 @@ class Locator {
     const Formula& formula = *design_.contract.formula;
     std::vector<std::string> sentences;
     if (right != nullptr) {
-      sentences.push_back(fmt::format("Still right: {} holds {}{}.", signal_text(*right), right->landmark.text(formula),
-                                      right->places > 0 ? fmt::format(", {} up", counted(right->places, "bit")) : ""));
+      sentences.push_back(fmt::format("Still right: {} holds {}.", signal_text(*right), right->landmark.text(formula)));
     }
     if (wrong != nullptr)
       sentences.push_back(
