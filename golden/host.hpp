@@ -15,13 +15,6 @@
 #define BITEXACT_VECTORISED
 #endif
 
-// Before a loop whose steps touch different memory, so that it is vectorised without checks for overlap.
-#ifdef __clang__
-#define BITEXACT_INDEPENDENT_STEPS
-#else
-#define BITEXACT_INDEPENDENT_STEPS _Pragma("GCC ivdep")
-#endif
-
 namespace bitexact {
 
 enum class Host { int64, int128, gmp };

@@ -120,7 +120,7 @@ void add_partial_sum_faults(FaultList& list, NodeId id, std::optional<NodeId> st
     for (const int step : std::set{1, per_beat}) {
       list.add(id, FaultKind::acc_width, fmt::format("{} wraps at {} bits where it is passed on", subject, bits),
                [=](FaultSite& site) {
-                 const auto passed = static_cast<std::size_t>((site.terms - 1) / step * step);
+                 const int passed = (site.terms - 1) / step * step;
                  const Wide part = first_of(site) + total_of_terms(site.values_of(terms).first(passed));
                  return passed == 0 ? site.right() : site.right() - part + type.wrap(part);
                });
