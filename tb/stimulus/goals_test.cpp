@@ -32,8 +32,8 @@ const std::vector<std::string> hard_formulas{
     "out = saturate(divide(v << 16, d, half_even), int32)",
     "out = saturate(divide(sum(x), terms, half_away), uint8)",
     "p = saturate(round(v * d, 24, half_away), int32)\nout = saturate(round(p * p, 24, half_away), int32)",
-    "n = saturate(round(a * f, 20, half_up), int16)\nout = saturate(round(g * clamp(n, -4096, 4095), 20, half_away), "
-    "int8)",
+    R"(n = saturate(round(a * f, 20, half_up), int16)
+out = saturate(round(g * clamp(n, -4096, 4095), 20, half_away), int8))",
     "out = saturate(v < 0 ? round(v * d, 50, half_up) : round(v * f, 35, half_up), int8)",
 };
 
