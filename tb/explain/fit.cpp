@@ -3,7 +3,8 @@
 // 1. another contract, or one fault of one node;
 // 2. a fault with an unknown for each lane, shift or entry;
 // 3. the same fault on both sides of an operator, or one fault at only one k;
-// 4. a pair: one of the few faults that explain most of the wrong values, with any other.
+// 4. a pair: one of the few faults that explain most of the wrong values, with any other;
+// 5. the same, with the twins of round 3 in the first place.
 //
 // The sample that refuted one hypothesis is the first that the next one meets, so nearly all cost one evaluation.
 #include "tb/explain/fit.hpp"
@@ -59,7 +60,7 @@ class Fitter {
 
   std::vector<HypothesisFit> search() && {
     for (const auto round : {&Fitter::try_single_faults, &Fitter::try_solved_faults, &Fitter::try_twins,
-                             &Fitter::try_one_position, &Fitter::try_pairs}) {
+                             &Fitter::try_one_position, &Fitter::try_pairs, &Fitter::try_twins_with_another}) {
       (this->*round)();
       if (!everywhere_.empty()) return std::move(everywhere_);
       if (!scoped_.empty()) break;
@@ -184,7 +185,8 @@ class Fitter {
     for (const NodeFault& fault : list_.all) {
       if (fault.changes.front().node != b) continue;
       const auto [from, to] = of_a.equal_range(std::regex_replace(fault.says, name, ""));
-      for (auto twin = from; twin != to; ++twin) try_fault(both_faults(*twin->second, fault), true);
+      for (auto twin = from; twin != to; ++twin)
+        try_fault(twins_.emplace_back(both_faults(*twin->second, fault)), true);
     }
     for (std::size_t i = 0; i < formula_[a].operands.size() && !is_a(formula_[a], "line") && !is_done(); ++i)
       try_twins_at(formula_[a].operands[i], formula_[b].operands[i]);
@@ -220,24 +222,24 @@ class Fitter {
 
   // The faults that mend the most wrong samples, less the right ones that they break. Of those that predict the same
   // samples, only the first.
-  std::vector<const NodeFault*> likely_first_faults() {
-    std::vector<bool> mends_any(list_.all.size());
+  std::vector<const NodeFault*> likely_first_faults(const std::vector<NodeFault>& all) {
+    std::vector<bool> mends_any(all.size());
     for (const Sample* sample : spread_of(symptom_.wrong, screening_samples)) {
-      for (std::size_t i = 0; i < list_.all.size() && !is_done(); ++i)
-        mends_any[i] = mends_any[i] || model_.predicts(*sample, list_.all[i].changes);
+      for (std::size_t i = 0; i < all.size() && !is_done(); ++i)
+        mends_any[i] = mends_any[i] || model_.predicts(*sample, all[i].changes);
     }
     Samples scored = spread_of(symptom_.wrong, scoring_samples);
     const std::ptrdiff_t wrong = std::ssize(scored);
     std::ranges::copy(spread_of(symptom_.right, scoring_samples), std::back_inserter(scored));
     std::set<std::vector<bool>> seen;
     std::multimap<std::ptrdiff_t, const NodeFault*, std::greater<>> ranked;
-    for (std::size_t i = 0; i < list_.all.size() && !is_done(); ++i) {
+    for (std::size_t i = 0; i < all.size() && !is_done(); ++i) {
       if (!mends_any[i]) continue;
       std::vector<bool> predicted;
-      for (const Sample* sample : scored) predicted.push_back(model_.predicts(*sample, list_.all[i].changes));
+      for (const Sample* sample : scored) predicted.push_back(model_.predicts(*sample, all[i].changes));
       const std::ptrdiff_t score = std::count(predicted.begin(), predicted.begin() + wrong, true) -
                                    std::count(predicted.begin() + wrong, predicted.end(), false);
-      if (score > 0 && seen.insert(predicted).second) ranked.emplace(score, &list_.all[i]);
+      if (score > 0 && seen.insert(predicted).second) ranked.emplace(score, &all[i]);
     }
     std::vector<const NodeFault*> faults;
     for (const auto& [score, fault] : ranked) {
@@ -252,8 +254,13 @@ class Fitter {
            }) >= fewest_witnesses;
   }
 
-  void try_pairs() {
-    for (const NodeFault* first : likely_first_faults()) {
+  void try_pairs() { try_pairs_with(list_.all); }
+
+  // In Verilog one unsigned operand makes both unsigned, and their product may then overflow.
+  void try_twins_with_another() { try_pairs_with(twins_); }
+
+  void try_pairs_with(const std::vector<NodeFault>& firsts) {
+    for (const NodeFault* first : likely_first_faults(firsts)) {
       if (!everywhere_.empty() || is_done()) return;
       if (!falls_short(*first)) continue;
       std::ranges::stable_partition(in_scope_,
@@ -271,6 +278,7 @@ class Fitter {
   LaneModel& model_;
   const Formula& formula_;
   FaultList list_;
+  std::vector<NodeFault> twins_;
   Samples in_scope_;
   const std::uint64_t last_work_;
   std::vector<NodeId> before_sum_;  // The line `raw` is the last.

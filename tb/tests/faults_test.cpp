@@ -193,6 +193,8 @@ TEST_CASE("faults of a written formula are named in its own words, alone and in 
   CHECK_THAT(subtle.expect({"SignThenWidth", "raw signedness"}).failure("text"),
              ContainsSubstring("'sample' is read as an unsigned number of 8 bits, and") &&
                  ContainsSubstring("wraps at 15 bits"));
+  CHECK_THAT(subtle.expect({"MixesSigns", "raw signedness"}).failure("text"),
+             ContainsSubstring("'sample' is read as an unsigned") && ContainsSubstring("wraps at 16 bits"));
   CHECK_THAT(subtle.expect({"InvertsOneLane", "raw"}).failure("text"),
              ContainsSubstring("In lane 1 of each beat alone, 'sample' has its bits inverted"));
 }
@@ -224,8 +226,8 @@ TEST_CASE("experiments say what a failure needs") {
   CHECK_THAT(text_of("GarblesBackToBack"), ContainsSubstring("back to back: offered only once in 2 cycles"));
   CHECK_THAT(text_of("GarblesBackToBack --stalls 0"), !ContainsSubstring("offered only once"));
   CHECK_THAT(text_of("SelectsOutside"),
-             ContainsSubstring("subtle.sv:55.") && !ContainsSubstring("may arise") && !ContainsSubstring("not reset"));
-  CHECK_THAT(text_of("DividesByZero"), ContainsSubstring("subtle.sv:63.") && !ContainsSubstring("subtle.sv:55"));
+             ContainsSubstring("subtle.sv:57.") && !ContainsSubstring("may arise") && !ContainsSubstring("not reset"));
+  CHECK_THAT(text_of("DividesByZero"), ContainsSubstring("subtle.sv:65.") && !ContainsSubstring("subtle.sv:57"));
   CHECK_THAT(text_of("StartsUnset"), ContainsSubstring("not reset") && !ContainsSubstring("subtle.sv"));
   CHECK_THAT(text_of("Stops"), ContainsSubstring("a halt in cycle") && ContainsSubstring("case 2 of the 2 saved"));
 }

@@ -25,7 +25,8 @@ module subtle (
     AddsWhileIdle = 11,
     Stops = 12,
     DividesByZero = 13,
-    LateTap = 14
+    LateTap = 14,
+    MixesSigns = 15
   } fault_e;
 
   int         sum_q, next, total;
@@ -47,6 +48,7 @@ module subtle (
       GarblesOneLane:    return k ? garbled(product) : product;
       GarblesBackToBack: return was_valid_q ? garbled(product) : product;
       LateTap:           return int'(x[k]) * int'(w_q[k]);
+      MixesSigns:        return int'(shortint'(x[k] * $unsigned(w[k])));
       default:           return product;
     endcase
   endfunction
