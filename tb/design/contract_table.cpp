@@ -1,6 +1,5 @@
 #include "tb/design/contract_table.hpp"
 
-#include <cctype>
 #include "tb/design/formula_table.hpp"
 #include "tb/formula/parser.hpp"
 
@@ -87,8 +86,7 @@ std::string NumberReader::expanded(const Value& text) const {
   std::string result = text.text();
   for (std::size_t at = result.find('$'); at != std::string::npos; at = result.find('$', at)) {
     std::size_t end = at + 1;
-    while (end < result.size() && (std::isalnum(static_cast<unsigned char>(result[end])) != 0 || result[end] == '_'))
-      ++end;
+    while (end < result.size() && is_word_letter(result[end])) ++end;
     const std::string name = result.substr(at + 1, end - at - 1);
     const auto parameter = std::ranges::find(top_.parameters, name, &Parameter::name);
     if (parameter == top_.parameters.end() || !parameter->value) {

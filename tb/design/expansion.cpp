@@ -1,6 +1,6 @@
 #include "tb/design/expansion.hpp"
 
-#include <regex>
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 
@@ -35,8 +35,8 @@ AdapterPort Expansion::calm() {
 }
 
 std::string as_written(const std::string& text) {
-  static const std::regex link(R"(\bstep\d+\.(?:in|out)_(?=data)|\bmemory\d+\.)");
-  return std::regex_replace(text, link, "");
+  static const Regex link(R"(\bstep\d+\.(?:in|out)_(?=data)|\bmemory\d+\.)");
+  return link.replace(text, "");
 }
 
 std::vector<Value> Expansion::tables(const std::string& name) const {

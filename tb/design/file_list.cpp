@@ -173,8 +173,7 @@ std::string with_variables(const ListWord& word) {
     text += rest.substr(0, at);
     rest.remove_prefix(at + 1);
     const int bracket = rest.starts_with('{') || rest.starts_with('(') ? 1 : 0;
-    const auto* end = std::find_if(rest.begin() + bracket, rest.end(),
-                                   [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const auto* end = std::find_if_not(rest.begin() + bracket, rest.end(), is_word_letter);
     const std::string name(rest.begin() + bracket, end);
     const char* value = std::getenv(name.c_str());
     if (value == nullptr)

@@ -1,7 +1,6 @@
 #include "tb/design/named_files.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <map>
 #include <set>
@@ -11,8 +10,6 @@
 
 namespace bitexact {
 namespace {
-
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 // Calls visit(token) for each name and each string, with its quotes, outside comments.
 template <class Visit>
@@ -26,8 +23,8 @@ void for_each_token(std::string_view text, Visit visit) {
     } else if (text.front() == '"') {
       while (end < text.size() && text[end] != '"' && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
       if (end < text.size()) visit(text.substr(0, ++end));
-    } else if (is_name_letter(text.front())) {
-      end = std::ranges::find_if_not(text, is_name_letter) - text.begin();
+    } else if (is_word_letter(text.front())) {
+      end = std::ranges::find_if_not(text, is_word_letter) - text.begin();
       visit(text.substr(0, end));
     }
     text.remove_prefix(std::min(end, text.size()));

@@ -1,6 +1,5 @@
 #include "tb/design/sources.hpp"
 
-#include <cctype>
 #include <set>
 
 #include "tb/design/file_list.hpp"
@@ -262,7 +261,7 @@ std::string literal_of(const Value& value) {
 }  // namespace
 
 bool is_identifier(std::string_view name) {
-  const auto inner = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '$'; };
+  const auto inner = [](char letter) { return is_word_letter(letter) || letter == '$'; };
   return !name.empty() && std::ranges::all_of(name, inner) && name.find_first_of("0123456789$") != 0;
 }
 

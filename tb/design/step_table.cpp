@@ -1,8 +1,8 @@
 // The [[step]] tables. A step with fields, or with an order among the inputs, becomes a channel, and one adapter runs
 // all the steps in turn.
-#include <regex>
 
 #include "tb/design/bus_master.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -144,8 +144,8 @@ class StepReader {
     add_links(stem);
     step.data = side + "data";
     const auto on_link = [&](const Value& port) {
-      static const std::regex data(R"((^|[{,])\s*data\b)");
-      std::string text = std::regex_replace(port.text(), data, "$1" + step.data);
+      static const Regex data(R"((^|[{,])\s*data\b)");
+      std::string text = data.replace(port.text(), "$1" + step.data);
       if (text == port.text())
         port.refuse("the one port of a step is 'data'", R"(write "data" or a slice, such as "data[15:0]")");
       return text;

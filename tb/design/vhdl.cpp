@@ -1,11 +1,10 @@
 #include "tb/design/vhdl.hpp"
 
-#include <regex>
-
 #include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/process.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -32,12 +31,13 @@ Words statements_of(const std::vector<fs::path>& files) {
 
 // The design file gives true as 1, and a text in quotes.
 std::string generic_option(const ParameterValue& parameter, const Words& statements) {
-  const std::regex declaration(fmt::format(R"(\b{}\b[\w ,]*: ?(?:in )?(\w+))", lower_case(parameter.name)));
+  const Regex declaration(fmt::format(R"(\b{}\b[\w ,]*: ?(?:in )?(\w+))", lower_case(parameter.name)));
   std::string type;
   for (const std::string& statement : statements) {
-    std::smatch match;
-    const std::string start = statement.substr(0, longest_declaration);
-    if (type.empty() && std::regex_search(start, match, declaration)) type = match[1];
+    const auto groups = declaration.search(statement.substr(0, longest_declaration));
+    if (!groups) continue;
+    type = groups->at(1);
+    break;
   }
   std::string value = parameter.literal;
   if (value.starts_with('"')) value = parse_option_value(value, parameter.name).text();
@@ -48,19 +48,20 @@ std::string generic_option(const ParameterValue& parameter, const Words& stateme
 
 struct Message {
   Place place;
-  std::string kind;  // "warning", "note", or empty for an error.
+  bool is_error = false;  // Not a warning or a note.
   std::string text;
 };
 
 std::vector<Message> messages_in(const std::string& output) {
-  static const std::regex placed(R"(^(.*?):(\d+):(\d+):(?:(warning|note|error):)? *(.*)$)");
+  static const Regex placed(R"(^(.*?):(\d+):(\d+):(?:(warning|note|error):)? *(.*)$)");
   std::vector<Message> messages;
   for (const std::string& line : split(output, "\n")) {
-    std::smatch match;
-    if (line.size() > longest_declaration || !std::regex_match(line, match, placed)) continue;
-    messages.push_back({.place = {match[1], std::stoi(match[2]), std::stoi(match[3])},
-                        .kind = match[4] == "error" ? "" : match.str(4),
-                        .text = match[5]});
+    const auto groups = line.size() > longest_declaration ? std::nullopt : placed.match(line);
+    if (!groups) continue;
+    const Regex::Groups& parts = *groups;
+    messages.push_back({.place = {.file = parts[1], .line = std::stoi(parts[2]), .column = std::stoi(parts[3])},
+                        .is_error = parts[4].empty() || parts[4] == "error",
+                        .text = parts[5]});
   }
   return messages;
 }
@@ -78,7 +79,7 @@ std::string mend_for(const Message& error) {
 // Whether the text was understood, and its first error is a name that nothing declares.
 bool only_lacks_a_name(const Finished& run) {
   const std::vector<Message> messages = messages_in(run.output);
-  const auto error = std::ranges::find(messages, "", &Message::kind);
+  const auto error = std::ranges::find_if(messages, &Message::is_error);
   return error != messages.end() && (error->text.starts_with("no declaration for") ||
                                      error->text.find("not found in library") != std::string::npos);
 }
@@ -93,8 +94,7 @@ bool is_unparsed(const Finished& run) { return run.output.find("is expected") !=
                      "check its spelling, or remove it");
   }
   for (const Message& message : messages_in(run.output)) {
-    if (!message.kind.empty()) continue;
-    throw InputError(message.place, "GHDL: " + message.text, mend_for(message));
+    if (message.is_error) throw InputError(message.place, "GHDL: " + message.text, mend_for(message));
   }
   if (run.output.find("GHDL Bug occurred") != std::string::npos || run.status > 128) {
     throw InputError(at, "GHDL itself crashed on these sources, which may well be right",
@@ -114,13 +114,14 @@ void refuse_black_boxes(const Finished& run) {
 
 // The generics that are whole numbers or booleans, as parameters. GHDL prints the top entity with their values.
 std::string parameters_of(const std::string& vhdl, const std::string& top, const Sources& sources) {
-  static const std::regex generic(R"(^\s*(\w+) *: .* := (true|false|(?:- ?)?\d+);?$)");
+  static const Regex generic(R"(^\s*(\w+) *: .* := (true|false|(?:- ?)?\d+);?$)");
   std::map<std::string, std::string> values;
   const std::size_t start = std::min(vhdl.find(fmt::format("entity {} is", top)), vhdl.size());
   for (const std::string& line : split(vhdl.substr(start, vhdl.find("  port (", start) - start), "\n")) {
-    std::smatch match;
-    if (line.size() > longest_declaration || !std::regex_match(line, match, generic)) continue;
-    values[match[1]] = match[2] == "true" ? "1" : match[2] == "false" ? "0" : replace_all(match[2], " ", "");
+    const auto groups = line.size() > longest_declaration ? std::nullopt : generic.match(line);
+    if (!groups) continue;
+    const std::string value = replace_all(groups->at(2), " ", "");
+    values[groups->at(1)] = value == "true" ? "1" : value == "false" ? "0" : value;
   }
   for (const ParameterValue& parameter : sources.parameters) values[parameter.name] = parameter.literal;
   std::string text;

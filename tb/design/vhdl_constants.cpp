@@ -7,9 +7,9 @@
 //   %62:$q{n40w4} := $iadff{i39} (
 //       .$clk{p114}: ...,
 //       .$init{p118}: %61:$o{n52w4} := %10:$o{n14w8}[3:0])
-#include <regex>
 
 #include "tb/design/vhdl.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -79,24 +79,25 @@ class RawNetlist {
   void define(const std::string& text) {
     const std::string gate = gate_at(text);
     constexpr std::size_t longest_head = 200;
-    static const std::regex literal(R"(^\S+w(\d+)\} := \d+'uh([0-9a-f]+))");
-    static const std::regex integer(R"(^\S+w(\d+)\} := \$const_SB32\S* #\(\$val=(\d+)\))");
-    static const std::regex words(R"(^\S+w(\d+)\} := \$const_(bit|log|UL32)\S* #)");
-    static const std::regex slice(R"(^\S+ := %(\d+):\S+\}\[(\d+)(?::(\d+))?\])");
+    static const Regex literal(R"(^\S+w(\d+)\} := \d+'uh([0-9a-f]+))");
+    static const Regex integer(R"(^\S+w(\d+)\} := \$const_SB32\S* #\(\$val=(\d+)\))");
+    static const Regex words(R"(^\S+w(\d+)\} := \$const_(bit|log|UL32)\S* #)");
+    static const Regex slice(R"(^\S+ := %(\d+):\S+\}\[(\d+)(?::(\d+))?\])");
     const std::string head = text.substr(0, longest_head);
-    std::smatch match;
-    if (std::regex_search(head, match, literal)) {
-      constants_[gate] = digits_of(Wide::parse("0x" + match.str(2)).value(), std::stoi(match[1]));
-    } else if (std::regex_search(head, match, integer)) {
-      const auto word = static_cast<std::uint32_t>(std::stoul(match[2]));
-      const int bits = std::stoi(match[1]);
+    if (const auto groups = literal.search(head)) {
+      constants_[gate] = digits_of(Wide::parse("0x" + groups->at(2)).value(), std::stoi(groups->at(1)));
+    } else if (const auto groups = integer.search(head)) {
+      const auto word = static_cast<std::uint32_t>(std::stoul(groups->at(2)));
+      const int bits = std::stoi(groups->at(1));
       constants_[gate] = digits_of(static_cast<std::int32_t>(word), bits);
       if (digits_of(word, bits) != constants_[gate]) negatives_[digits_of(word, bits)] = constants_[gate];
-    } else if (std::regex_search(head, match, words)) {
-      constants_[gate] = digits_of_words(text.substr(match.length()), match[2] != "bit", std::stoi(match[1]));
-    } else if (std::regex_search(head, match, slice)) {
-      slices_[gate] = {
-          .gate = match[1], .high = std::stoul(match[2]), .low = std::stoul(match[match[3].matched ? 3 : 2])};
+    } else if (const auto groups = words.search(head)) {
+      const std::string parameters = text.substr(groups->front().size());
+      constants_[gate] = digits_of_words(parameters, groups->at(2) != "bit", std::stoi(groups->at(1)));
+    } else if (const auto groups = slice.search(head)) {
+      const std::string& high = groups->at(2);
+      const std::string& low = groups->at(3).empty() ? high : groups->at(3);
+      slices_[gate] = {.gate = groups->at(1), .high = std::stoul(high), .low = std::stoul(low)};
     }
   }
 

@@ -23,7 +23,6 @@ struct VhdlWord {
 
 // Without comments, strings and characters.
 std::vector<VhdlWord> vhdl_words(std::string_view text) {
-  const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   std::vector<VhdlWord> words;
   int line = 1;
   std::size_t line_start = 0;
@@ -32,7 +31,7 @@ std::vector<VhdlWord> vhdl_words(std::string_view text) {
     const auto through = [&](std::string_view end, std::size_t from) {
       return std::min(rest.find(end, from), rest.size()) + end.size();
     };
-    std::size_t length = std::max<std::size_t>(std::ranges::find_if_not(rest, is_letter) - rest.begin(), 1);
+    std::size_t length = std::max<std::size_t>(std::ranges::find_if_not(rest, is_word_letter) - rest.begin(), 1);
     if (rest.starts_with("--")) {
       length = through("\n", 2);
     } else if (rest.starts_with("/*")) {

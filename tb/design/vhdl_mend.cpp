@@ -5,18 +5,17 @@
 // choice without its default, a rotation that loses its bits past one turn, and some gates as VHDL. Each is known here
 // by its wrong form, so what a later GHDL gets right is left alone. Whatever is still no Verilog afterwards is refused
 // at its place in the VHDL.
-#include <cctype>
 #include <map>
-#include <regex>
 #include <set>
 
 #include "tb/design/vhdl.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t longest_gate = 4000;  // std::regex recurses for each letter.
+constexpr std::size_t longest_gate = 4000;  // A Regex recurses for each letter.
 
 // Names in VHDL, and keywords in Verilog.
 constexpr std::string_view keywords =
@@ -28,7 +27,9 @@ constexpr std::string_view keywords =
     "static "
     "string strong struct super tagged this union unique var virtual void weak within";
 
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+std::optional<Regex::Groups> match_gate(const Regex& form, const std::string& line) {
+  return line.size() > longest_gate ? std::nullopt : form.match(line);
+}
 
 // "0101" and '0' as 4'b0101 and 1'b0.
 std::string with_sized_constants(const std::string& line) {
@@ -64,7 +65,7 @@ std::string with_escaped_names(const std::string& line) {
 
 // From the net that each `with ... select` drives to what it gets `when others`.
 std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
-  static const std::regex repeated(R"(\((\d+) downto 0 => '(.)'\))");
+  static const Regex repeated(R"(\((\d+) downto 0 => '(.)'\))");
   constexpr std::string_view select = " select ";
   constexpr std::string_view others = " when others;";
   std::map<std::string, std::string> defaults;
@@ -73,8 +74,8 @@ std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
     if (line.starts_with("  with ")) net = split(line.substr(line.find(select) + select.size())).front();
     if (!line.ends_with(others)) continue;
     std::string value(trim(line.substr(0, line.size() - others.size())));
-    if (std::smatch match; value.starts_with('(') && std::regex_match(value, match, repeated))
-      value = fmt::format("{{{}{{1'b{}}}}}", std::stoi(match[1]) + 1, match.str(2));
+    if (const auto groups = repeated.match(value))
+      value = fmt::format("{{{}{{1'b{}}}}}", std::stoi(groups->at(1)) + 1, groups->at(2));
     defaults[net] = with_sized_constants(value);
   }
   return defaults;
@@ -169,9 +170,9 @@ class Mender {
   }
 
   void read_place(const std::string& comment) {
-    static const std::regex place(R"(  /\* (.*):(\d+):(\d+) +\*/)");
-    if (std::smatch match; std::regex_match(comment, match, place))
-      place_ = {match[1], std::stoi(match[2]), std::stoi(match[3])};
+    static const Regex place(R"(  /\* (.*):(\d+):(\d+) +\*/)");
+    if (const auto groups = place.match(comment))
+      place_ = {.file = groups->at(1), .line = std::stoi(groups->at(2)), .column = std::stoi(groups->at(3))};
   }
 
   [[noreturn]] void refuse(const std::string& line) const {
@@ -191,12 +192,11 @@ class Mender {
   }
 
   void declare(const std::string& line) {
-    static const std::regex declaration(R"(^ +\(?(?:input|output|inout|wire|reg|localparam) +(?:\[(\d+):0\] )?(\w+))");
-    std::smatch match;
-    const std::string start = line.substr(0, longest_gate);
-    if (!std::regex_search(start, match, declaration)) return;
-    if (match[1].length() > 9) refuse(line);  // A vector of no bits.
-    nets_[match[2]] = lines_.size();
+    static const Regex declaration(R"(^ +\(?(?:input|output|inout|wire|reg|localparam) +(?:\[(\d+):0\] )?(\w+))");
+    const auto groups = declaration.search(line.substr(0, longest_gate));
+    if (!groups) return;
+    if (groups->at(1).size() > 9) refuse(line);  // A vector of no bits.
+    nets_[groups->at(2)] = lines_.size();
   }
 
   // A signal with an initial value comes as a process and an initial block, which race. Its register has the value too.
@@ -224,27 +224,27 @@ class Mender {
     }
   }
 
-  // A rotation is `v << n | v >> (width - n)`, with n as it is. Only there do all these gates have one place.
+  // A rotation is printed as `v << n | v >> (width - n)`, which is wrong for an n past one turn. It is a run of four or
+  // five gates that ends in the OR: the first shift, perhaps a constant, the subtraction and the second shift. Each
+  // gate stands under a comment with its place, and only in a rotation do all of these have the same one.
   void mend_rotation() {
-    static const std::regex either(R"(  assign (\w+) = (\w+) \| \w+;)");
-    static const std::regex shift(R"(  assign (\w+) = (\S+) (<<|>>) (\S+);)");
-    constexpr std::size_t fewest_gates = 4, most_gates = 5;
-    std::smatch whole;
-    const std::string last = lines_.back();
-    if (last.size() > longest_gate || !std::regex_match(last, whole, either)) return;
-    const auto gate_before = [&](std::size_t count) -> const std::string& {
-      return lines_[lines_.size() - 1 - 2 * count];
-    };
-    for (std::size_t back = 1; back < most_gates && 2 * back + 2 <= lines_.size(); ++back) {
-      if (lines_[lines_.size() - 2 - 2 * back] != lines_[lines_.size() - 2]) return;
-      std::smatch first;
-      if (back + 1 < fewest_gates || gate_before(back).size() > longest_gate ||
-          !std::regex_match(gate_before(back), first, shift) || first[1] != whole[2] ||
-          gate_before(2).find(" - ") == std::string::npos)
-        continue;
-      lines_.back() =
-          fmt::format("  assign {0} = {1} {2} ({4} % {5}) | {1} {3} ({5} - {4} % {5});", whole.str(1), first.str(2),
-                      first.str(3), first[3] == "<<" ? ">>" : "<<", first.str(4), width_of(whole[1]));
+    static const Regex either(R"(  assign (\w+) = (\w+) \| \w+;)");
+    static const Regex shift(R"(  assign (\w+) = (\S+) (<<|>>) (\S+);)");
+    constexpr std::size_t fewest_gates = 4;
+    constexpr std::size_t most_gates = 5;
+    const auto joined = match_gate(either, lines_.back());
+    if (!joined) return;
+    const std::string& net = joined->at(1);
+    const auto gate_before = [&](std::size_t count) { return lines_[lines_.size() - 1 - 2 * count]; };
+    const auto place_before = [&](std::size_t count) { return lines_[lines_.size() - 2 - 2 * count]; };
+    for (std::size_t gates = 2; gates <= most_gates && 2 * gates <= lines_.size(); ++gates) {
+      if (place_before(gates - 1) != place_before(0)) return;
+      if (gates < fewest_gates || gate_before(2).find(" - ") == std::string::npos) continue;
+      const auto first = match_gate(shift, gate_before(gates - 1));
+      if (!first || first->at(1) != joined->at(2)) continue;
+      const std::string& way = first->at(3);
+      lines_.back() = fmt::format("  assign {0} = {1} {2} ({4} % {5}) | {1} {3} ({5} - {4} % {5});", net, first->at(2),
+                                  way, way == "<<" ? ">>" : "<<", first->at(4), width_of(net));
       return;
     }
   }
@@ -252,15 +252,16 @@ class Mender {
   // resize() of a signed value keeps its sign bit and its lowest bits. GHDL makes the same gate of it as of
   // to_signed(), which keeps only the lowest, so the source has to tell them apart.
   void mend_resize() {
-    static const std::regex cut(R"(  assign (\w+) = (\w+)\[\S+\]; +// trunc)");
-    std::smatch match;
-    const std::string last = lines_.back();
-    if (!last.ends_with("// trunc") || !std::regex_match(last, match, cut) || !signed_cuts_.contains(match[1])) return;
+    static const Regex cut(R"(  assign (\w+) = (\w+)\[\S+\]; +// trunc)");
+    const auto groups = lines_.back().ends_with("// trunc") ? cut.match(lines_.back()) : std::nullopt;
+    if (!groups || !signed_cuts_.contains(groups->at(1))) return;
     if (!sources_.contains(place_.file)) sources_[place_.file] = fs::exists(place_.file) ? read_file(place_.file) : "";
     if (name_at(sources_[place_.file], place_) != "resize") return;
-    const int bits = width_of(match[1]);
-    lines_.back() = fmt::format("  assign {} = {{{}[{}]{}}};", match.str(1), match.str(2), width_of(match[2]) - 1,
-                                bits > 1 ? fmt::format(", {}[{}:0]", match.str(2), bits - 2) : "");
+    const std::string& net = groups->at(1);
+    const std::string& operand = groups->at(2);
+    const int bits = width_of(net);
+    lines_.back() = fmt::format("  assign {} = {{{}[{}]{}}};", net, operand, width_of(operand) - 1,
+                                bits > 1 ? fmt::format(", {}[{}:0]", operand, bits - 2) : "");
   }
 
   [[nodiscard]] int width_of(const std::string& net) const {
@@ -297,30 +298,29 @@ class Mender {
 
   [[nodiscard]] std::string gate(const std::string& line) const {
     // In a replacement, $$ is a dollar.
-    static const std::vector<std::pair<std::regex, std::string>> mends{
-        {std::regex(R"(  assign (\w+) = (\$signed\(\S+\)) >> (\S+);)"), "  assign $1 = $2 >>> $3;"},
-        {std::regex(R"(  assign (\w+) = ([^$ ]+) ([/%]) (\S+); // s(?:div|rem))"),
+    static const std::vector<std::pair<Regex, std::string>> mends{
+        {Regex(R"(  assign (\w+) = (\$signed\(\S+\)) >> (\S+);)"), "  assign $1 = $2 >>> $3;"},
+        {Regex(R"(  assign (\w+) = ([^$ ]+) ([/%]) (\S+); // s(?:div|rem))"),
          "  assign $1 = $$signed($2) $3 $$signed($4);"},
         // The remainder takes the sign of the divisor. No operand may be unsigned, or all would be.
-        {std::regex(R"(  assign (\w+) = ([^$ ]+) % (\S+); // smod)"),
+        {Regex(R"(  assign (\w+) = ([^$ ]+) % (\S+); // smod)"),
          "  assign $1 = $$signed($2) % $$signed($3) + ($$signed($2) % $$signed($3) != 0 && "
          "($$signed($2) < 0) != ($$signed($3) < 0) ? $$signed($3) : 1'sb0);"},
-        {std::regex(R"(  (\w+) <= std_logic_vector\(abs (\S+)\);)"), "  assign $1 = $2 < 0 ? -$2 : $2;"},
-        {std::regex(R"(  (\w+) <= (\S+) when (\S+ [<>] \S+) else (\S+);)"), "  assign $1 = $3 ? $2 : $4;"},
-        {std::regex(
+        {Regex(R"(  (\w+) <= std_logic_vector\(abs (\S+)\);)"), "  assign $1 = $2 < 0 ? -$2 : $2;"},
+        {Regex(R"(  (\w+) <= (\S+) when (\S+ [<>] \S+) else (\S+);)"), "  assign $1 = $3 ? $2 : $4;"},
+        {Regex(
              R"(  (\w+) <= std_logic_vector \((?:resize \()?([^\s,]+)(?:, \d+\))? \+ (?:resize\()?([^\s,]+?)(?:, \d+\))?\);)"),
          "  assign $1 = $2 + $3;"},
-        {std::regex(R"(  (\w+) <= (\S+);(?: -- \(\w+\))?)"), "  assign $1 = $2;"},
-        {std::regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
+        {Regex(R"(  (\w+) <= (\S+);(?: -- \(\w+\))?)"), "  assign $1 = $2;"},
+        {Regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
         // An edge is part of a condition only for the registers of that edge.
-        {std::regex(R"((  assign \w+ )= 1'b0; (// (?:pos|neg)edge))"), "$1= 1'b1; $2"},
+        {Regex(R"((  assign \w+ )= 1'b0; (// (?:pos|neg)edge))"), "$1= 1'b1; $2"},
     };
-    static const std::regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)\] <= (\S+);)");
-    std::smatch match;
-    if (std::regex_match(line, match, insert))
-      return fmt::format("{} +: {}] <= {};", match.str(1), std::stoi(match[2]) + 1, match.str(3));
+    static const Regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)\] <= (\S+);)");
+    if (const auto groups = insert.match(line))
+      return fmt::format("{} +: {}] <= {};", groups->at(1), std::stoi(groups->at(2)) + 1, groups->at(3));
     for (const auto& [wrong, right] : mends) {
-      if (std::regex_match(line, match, wrong)) return match.format(right);
+      if (wrong.match(line)) return wrong.replace(line, right);
     }
     return line;
   }

@@ -1,7 +1,7 @@
 // Ports that belong together by their names: the numbered lanes of one field, and the ports of one memory.
-#include <regex>
 
 #include "tb/draft/guess.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -13,10 +13,9 @@ struct NumberedName {
 };
 
 NumberedName numbered(const std::string& name) {
-  static const std::regex number(R"(\d{1,6})");
-  NumberedName parts{.pattern = std::regex_replace(name, number, "#")};
-  for (std::sregex_iterator found(name.begin(), name.end(), number), end; found != end; ++found)
-    parts.numbers.push_back(std::stoi(found->str()));
+  static const Regex number(R"(\d{1,6})");
+  NumberedName parts{.pattern = number.replace(name, "#")};
+  for (const Regex::Groups& found : number.search_all(name)) parts.numbers.push_back(std::stoi(found.front()));
   return parts;
 }
 
@@ -76,14 +75,16 @@ void gather_lanes(std::vector<GuessedPort>& ports) {
 
 // By their address outputs.
 void find_memories(Guess& guess) {
-  static const std::regex address_name(R"((.+?_)((?:[rw]|rd_|wr_)?)(?:address|addr|adr)(\d?)(?:_o)?)");
+  static const Regex address_name(R"((.+?_)((?:[rw]|rd_|wr_)?)(?:address|addr|adr)(\d?)(?:_o)?)");
   for (GuessedPort& address : guess.ports) {
-    const std::string name = lower_case(address.name);
-    std::smatch match;
-    if (address.is_input || !address.role.empty() || !std::regex_match(name, match, address_name)) continue;
+    const auto parts = address_name.match(lower_case(address.name));
+    if (address.is_input || !address.role.empty() || !parts) continue;
+    const std::string& prefix = parts->at(1);
+    const bool says_read = parts->at(2).starts_with('r');
+    const std::string& number = parts->at(3);
     const auto sibling = [&](std::string_view words, bool is_input) -> GuessedPort* {
       for (const std::string& word : split(words)) {
-        const std::string wanted = match.str(1) + word + match.str(3);
+        const std::string wanted = prefix + word + number;
         for (GuessedPort& port : guess.ports) {
           const std::string own = lower_case(port.name);
           if (port.is_input == is_input && (own == wanted || own == wanted + (is_input ? "_i" : "_o"))) return &port;
@@ -91,7 +92,7 @@ void find_memories(Guess& guess) {
       }
       return nullptr;
     };
-    GuessedPort* write = match.str(2).starts_with('r') ? nullptr : sibling("we wen wr_en write", false);
+    GuessedPort* write = says_read ? nullptr : sibling("we wen wr_en write", false);
     GuessedPort* data =
         write != nullptr ? sibling("d wdata din data wr_data", false) : sibling("q rdata dout data rd_data", true);
     if (data == nullptr || data->memory >= 0) continue;

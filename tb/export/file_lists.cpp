@@ -1,7 +1,5 @@
 #include "tb/export/file_lists.hpp"
 
-#include <cctype>
-
 #include "tb/design/named_files.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/paths.hpp"
@@ -13,14 +11,13 @@ using Words = std::vector<std::string>;
 
 // The simulators' lists share no way of quoting.
 bool needs_no_quotes(std::string_view text, std::string_view punctuation) {
-  return std::ranges::all_of(text, [&](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || punctuation.find(letter) != std::string_view::npos;
-  });
+  return std::ranges::all_of(
+      text, [&](char letter) { return is_word_letter(letter) || punctuation.find(letter) != std::string_view::npos; });
 }
 
 // The path itself, or one through a link in `folder`.
 std::string listable(const fs::path& path, const fs::path& folder) {
-  constexpr std::string_view in_paths = "_-./@,";
+  constexpr std::string_view in_paths = "-./@,";
   if (needs_no_quotes(path.string(), in_paths)) return path;
   const std::string extension = needs_no_quotes(path.extension().string(), in_paths) ? path.extension() : "";
   const fs::path link = fs::path("links") / (digest_of(path.string()).substr(0, 12) + extension);
@@ -118,7 +115,7 @@ void write_file_lists(const Design& design, const Words& bench_files, ResultsFol
   std::string macros;
   for (const std::string& define : sources.defines) {
     const std::size_t equals = std::min(define.find('='), define.size());
-    if (needs_no_quotes(define, "_=-.") && !define.ends_with('=')) {
+    if (needs_no_quotes(define, "=-.") && !define.ends_with('=')) {
       options += fmt::format("+define+{}\n", define);
       vivado_options += fmt::format(" -d {}", define);
     } else {

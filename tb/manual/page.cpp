@@ -1,6 +1,5 @@
 #include "tb/manual/page.hpp"
 
-#include <cctype>
 #include <sstream>
 
 #include "tb/support/files.hpp"
@@ -15,7 +14,7 @@ std::string anchor_of(const std::string& heading) {
   std::string anchor;
   for (const char letter : lower_case(trim(heading.substr(heading.find(' ') + 1)))) {
     if (letter == ' ') anchor += '-';
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '_') anchor += letter;
+    if (is_word_letter(letter) || letter == '-') anchor += letter;
   }
   return anchor;
 }

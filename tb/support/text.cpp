@@ -44,6 +44,8 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   std::string replaced;
   std::size_t done = 0;

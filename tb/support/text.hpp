@@ -38,6 +38,8 @@ template <class Words>
 [[nodiscard]] std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
+// A letter, a digit or an underscore: what names are made of.
+[[nodiscard]] bool is_word_letter(char letter);
 [[nodiscard]] std::string replace_all(std::string text, std::string_view from, std::string_view to);
 // 1234567 as "1,234,567".
 [[nodiscard]] std::string grouped(std::uint64_t count);
