@@ -1,4 +1,4 @@
-"""Rewrites the table in docs/faults.md: how many cases find each fault, with our stimulus and with uniform random."""
+"""Rewrites the table in docs/stimulus.md: how many cases find each fault, with our stimulus and with uniform random."""
 
 import argparse
 import json
@@ -65,7 +65,7 @@ def main() -> None:
             for stimulus in ("solved", "uniform")
         )
         table += f"| {what} | {ours} | {uniform} |\n"
-    page = ROOT / "docs/faults.md"
+    page = ROOT / "docs/stimulus.md"
     text, found = re.subn(r"\| fault \| bitexact \|.*\n(\|.*\n)*", table, page.read_text())
     if found != 1:
         raise SystemExit(f"{page} has no table to rewrite")
