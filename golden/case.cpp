@@ -6,9 +6,9 @@ Case::Case(const Contract& contract)
     : values(contract.domains.size()), named_operands(contract.domains.size() - first_named_input) {
   for (InputId input = 0; input < values.size(); ++input) {
     const Domain& domain = contract.domains[input];
-    const Wide value = input == input_of(Key::clamp_min)   ? domain.range.min
-                       : input == input_of(Key::clamp_max) ? domain.range.max
-                                                           : domain.range.nearest(0);
+    Wide value = domain.range.nearest(0);
+    if (input == input_of(Key::clamp_min)) value = domain.range.min;
+    if (input == input_of(Key::clamp_max)) value = domain.range.max;
     values[input].assign(contract.values_per_case(input), value);
     if (!values[input].empty() && !domain.fixed.empty()) values[input] = domain.fixed;
   }
@@ -24,8 +24,8 @@ void Case::set_terms(const Contract& contract, int terms) {
     std::vector<std::int64_t>& stored = operands(input);
     const std::size_t kept = stored.size(), lanes = contract.width(contract.axes(input));
     stored.resize(terms * lanes);
+    const bool by_column = padding.size() > 1 && contract.axes(input).col;
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const bool by_column = padding.size() > 1 && contract.axes(input).col;
       const auto zero = static_cast<std::int64_t>(domain.range.nearest(padding[by_column ? lane : 0]));
       for (std::size_t i = kept + lane; i < stored.size(); i += lanes) {
         stored[i] = domain.fixed.empty() ? zero : static_cast<std::int64_t>(domain.fixed[i]);

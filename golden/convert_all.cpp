@@ -5,7 +5,7 @@ namespace bitexact {
 namespace {
 
 template <class T>
-[[gnu::always_inline]] inline void convert_in(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
+void convert_in(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
   const std::size_t rows = batch.contract().rows, cols = batch.contract().cols, size = batch.size();
   const ConversionView<T> conversions(batch);
   const T* __restrict sums = raw.as<T>().data();
@@ -23,10 +23,6 @@ template <class T>
   }
 }
 
-BITEXACT_VECTORISED void convert_in_int64(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
-  convert_in<std::int64_t>(batch, raw, pre_clip, out);
-}
-
 }  // namespace
 
 void convert_all(const Batch& batch, const Column& raw, Column& pre_clip, Column& out) {
@@ -34,11 +30,7 @@ void convert_all(const Batch& batch, const Column& raw, Column& pre_clip, Column
     if (column->host() != batch.host()) *column = Column(batch.host());
     column->resize(raw.size());
   }
-  switch (batch.host()) {
-    case Host::int64: convert_in_int64(batch, raw, pre_clip, out); break;
-    case Host::int128: convert_in<Int128>(batch, raw, pre_clip, out); break;
-    case Host::gmp: convert_in<Wide>(batch, raw, pre_clip, out); break;
-  }
+  with_host(batch.host(), [&]<class T>() { convert_in<T>(batch, raw, pre_clip, out); });
 }
 
 }  // namespace bitexact

@@ -3,6 +3,14 @@
 #include <charconv>
 
 namespace bitexact {
+namespace {
+
+Range times(const Range& range, const Wide& factor) {
+  if (factor < 0) return {range.max * factor, range.min * factor};
+  return {range.min * factor, range.max * factor};
+}
+
+}  // namespace
 
 std::string Range::str() const { return constant() ? min.str() : "[" + min.str() + ", " + max.str() + "]"; }
 
@@ -10,8 +18,9 @@ Range operator+(const Range& a, const Range& b) { return {a.min + b.min, a.max +
 Range operator-(const Range& a, const Range& b) { return {a.min - b.max, a.max - b.min}; }
 
 Range operator*(const Range& a, const Range& b) {
-  auto [least, greatest] = std::minmax({a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max});
-  return {std::move(least), std::move(greatest)};
+  // A product is monotonic in each factor, so its extremes are at the corners.
+  if (a.constant()) return times(b, a.min);
+  return hull(times(b, a.min), times(b, a.max));
 }
 
 Range hull(const Range& a, const Range& b) { return {std::min(a.min, b.min), std::max(a.max, b.max)}; }

@@ -1,8 +1,6 @@
 #include "golden/sums.hpp"
 
-#include <cstring>
-
-#include "golden/width.hpp"
+#include <numeric>
 
 namespace bitexact {
 namespace {
@@ -16,121 +14,74 @@ SafeTerms safe_terms(const Contract& contract, const Dot& dot) {
   // A saturating accumulator needs each partial sum, and zero points by column leave no common centred x.
   const bool limits = contract[Key::acc_overflow].allows(static_cast<int>(AccOverflow::saturate));
   if (limits || contract.axes(dot.x_zero).col) return {};
-  const Range x = contract.domains[dot.x].range - contract.domains[dot.x_zero].range,
-              w = contract.domains[dot.w].range - contract.domains[dot.w_zero].range;
+  const Range x = contract.domains[dot.x].range - contract.domains[dot.x_zero].range;
+  const Range w = contract.domains[dot.w].range - contract.domains[dot.w_zero].range;
   const Wide largest = std::max<Wide>((x * w).largest_magnitude(), 1);
   return {static_cast<std::int64_t>(INT32_MAX / largest), static_cast<std::int64_t>(INT64_MAX / largest)};
 }
 
-// dots[row][col] = sum over k of x[k][row] * w[k][col], for a block of lanes that stays in registers.
-template <class Word, std::size_t block_rows, std::size_t block_cols>
-[[gnu::always_inline]] inline void dot_block(const Word* x, const Word* w, std::size_t rows, std::size_t cols,
-                                             int terms, Word* dots) {
-  using Lanes [[gnu::vector_size(block_cols * sizeof(Word))]] = Word;
-  Lanes sums[block_rows]{};
-  for (int k = 0; k < terms; ++k, x += rows, w += cols) {
-    Lanes weights;
-    std::memcpy(&weights, w, sizeof weights);
-    for (std::size_t row = 0; row < block_rows; ++row) sums[row] += weights * x[row];
+// dots[row][col] = sum over k of x[row][k] * w[col][k].
+template <class Word>
+[[gnu::always_inline]] inline void dot_products(std::span<const Word> x, std::span<const Word> w, std::size_t terms,
+                                                Word* dots) {
+  for (const Word* row = x.data(); row != x.data() + x.size(); row += terms) {
+    for (const Word* col = w.data(); col != w.data() + w.size(); col += terms)
+      *dots++ = std::inner_product(row, row + terms, col, Word{0});
   }
-  for (std::size_t row = 0; row < block_rows; ++row) std::memcpy(dots + row * cols, &sums[row], sizeof(Lanes));
 }
 
-template <class Word, std::size_t block_cols>
-[[gnu::always_inline]] inline void dot_columns(const Word* x, const Word* w, std::size_t rows, std::size_t cols,
-                                               int terms, Word* dots) {
-  std::size_t row = 0;
-  for (; row + 8 <= rows; row += 8) dot_block<Word, 8, block_cols>(x + row, w, rows, cols, terms, dots + row * cols);
-  for (; row + 2 <= rows; row += 2) dot_block<Word, 2, block_cols>(x + row, w, rows, cols, terms, dots + row * cols);
-  if (row < rows) dot_block<Word, 1, block_cols>(x + row, w, rows, cols, terms, dots + row * cols);
+BITEXACT_VECTORISED void dot_products_32(std::span<const std::uint32_t> x, std::span<const std::uint32_t> w,
+                                         std::size_t terms, std::uint32_t* dots) {
+  dot_products(x, w, terms, dots);
 }
 
 // One case's sums with the products added in an unsigned Word. That wraps, which is harmless once the whole sum of
 // products is known to fit.
-template <class T, class Word>
+template <class Word>
 class WordSums {
  public:
-  WordSums(const Batch& batch, const Dot& dot)
-      : batch_(batch),
-        stored_x_(batch.operands(dot.x)),
-        stored_w_(batch.operands(dot.w)),
-        rows_(batch.contract().rows),
-        cols_(batch.contract().cols),
-        x_mask_(batch.operand_mask(dot.x)),
-        w_mask_(batch.operand_mask(dot.w)),
-        x_zero_(batch.view<T>(dot.x_zero)),
-        w_zero_(batch.view<T>(dot.w_zero)),
-        bias_(batch.view<T>(Key::bias)),
-        zeros_(cols_),
-        biases_(cols_),
-        dots_(rows_ * cols_) {}
+  WordSums(const Batch& batch, const Dot& dot) : batch_(batch), dot_(dot), dots_(batch.contract().lanes()) {}
 
-  [[gnu::always_inline]] void operator()(std::size_t index, T* sums) {
-    const std::size_t rows = rows_, cols = cols_;
-    const int terms = batch_.terms(index);
-    if (x_.size() < terms * rows) {
-      x_.resize(terms * rows);
-      w_.resize(terms * cols);
+  template <class T>
+  void operator()(std::size_t index, T* sums) {
+    const std::size_t rows = batch_.contract().rows, cols = batch_.contract().cols;
+    centre(index, dot_.x, batch_.view<T>(dot_.x_zero), rows, x_);
+    centre(index, dot_.w, batch_.view<T>(dot_.w_zero), cols, w_);
+    if constexpr (sizeof(Word) == sizeof(std::uint32_t)) {
+      dot_products_32(x_, w_, batch_.terms(index), dots_.data());
+    } else {
+      dot_products<Word>(x_, w_, batch_.terms(index), dots_.data());
     }
-    for (std::size_t col = 0; col < cols; ++col) {
-      zeros_[col] = static_cast<Word>(w_zero_(index, col));
-      biases_[col] = bias_(index, col);
-    }
-    add(index, terms);
-    const Word* dots = dots_.data();
-    const T* __restrict biases = biases_.data();
-    for (std::size_t row = 0; row < rows; ++row, sums += cols, dots += cols) {
+    const KeyView<T> bias = batch_.view<T>(Key::bias);
+    for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t col = 0; col < cols; ++col)
-        sums[col] = biases[col] + static_cast<std::make_signed_t<Word>>(dots[col]);
+        sums[row * cols + col] = bias(index, col) + static_cast<std::make_signed_t<Word>>(dots_[row * cols + col]);
     }
   }
 
  private:
-  [[gnu::always_inline]] void add(std::size_t index, int terms) {
-    const std::size_t rows = rows_, cols = cols_;
-    centre(index, terms);
-    constexpr std::size_t vector_cols = 32 / sizeof(Word);
-    std::size_t col = 0;
-    for (; col + vector_cols <= cols; col += vector_cols) {
-      dot_columns<Word, vector_cols>(x_.data(), &w_[col], rows, cols, terms, &dots_[col]);
-    }
-    for (; col + vector_cols / 2 <= cols; col += vector_cols / 2) {
-      dot_columns<Word, vector_cols / 2>(x_.data(), &w_[col], rows, cols, terms, &dots_[col]);
-    }
-    for (; col < cols; ++col) dot_columns<Word, 1>(x_.data(), &w_[col], rows, cols, terms, &dots_[col]);
-  }
-
-  [[gnu::always_inline]] void centre(std::size_t index, std::size_t terms) {
-    const std::size_t rows = rows_, cols = cols_;
-    const std::int32_t* __restrict x = &stored_x_[batch_.first_term[index] * rows];
-    const std::int32_t* __restrict w = &stored_w_[batch_.first_term[index] * cols];
-    Word* __restrict centred_x = x_.data();
-    Word* __restrict centred_w = w_.data();
-    const Word* __restrict zeros = zeros_.data();
-    const Word x_mask = x_mask_, w_mask = w_mask_, x_zero = static_cast<Word>(x_zero_(index, 0));
-    for (std::size_t i = 0; i < terms * rows; ++i) centred_x[i] = (static_cast<Word>(x[i]) & x_mask) - x_zero;
-
-    if (w_zero_.col_stride == 0) {
-      for (std::size_t i = 0; i < terms * cols; ++i) centred_w[i] = (static_cast<Word>(w[i]) & w_mask) - zeros[0];
-      return;
-    }
-    for (std::size_t k = 0; k < terms; ++k, w += cols, centred_w += cols) {
-      for (std::size_t col = 0; col < cols; ++col) centred_w[col] = (static_cast<Word>(w[col]) & w_mask) - zeros[col];
+  // An operand less its zero point, with the terms of each lane side by side.
+  template <class T>
+  void centre(std::size_t index, InputId operand, const KeyView<T>& zeros, std::size_t lanes,
+              std::vector<Word>& centred) const {
+    const std::size_t terms = batch_.terms(index);
+    const std::int32_t* stored = &batch_.operands(operand)[batch_.first_term[index] * lanes];
+    const Word mask = batch_.operand_mask(operand);
+    centred.resize(lanes * terms);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const auto zero = static_cast<Word>(zeros(index, lane));
+      for (std::size_t k = 0; k < terms; ++k)
+        centred[lane * terms + k] = (static_cast<Word>(stored[k * lanes + lane]) & mask) - zero;
     }
   }
 
   const Batch& batch_;
-  const std::vector<std::int32_t>&stored_x_, &stored_w_;
-  std::size_t rows_, cols_;
-  Word x_mask_, w_mask_;
-  KeyView<T> x_zero_, w_zero_, bias_;
-  std::vector<Word> zeros_;
-  std::vector<T> biases_;
+  const Dot& dot_;
   std::vector<Word> dots_, x_, w_;
 };
 
 template <class T>
-[[gnu::always_inline]] inline void sums_in(const Batch& batch, const Dot& dot, std::vector<T>& sums) {
+void sums_in(const Batch& batch, const Dot& dot, std::vector<T>& sums) {
   const Contract& contract = batch.contract();
   const std::size_t rows = contract.rows, cols = contract.cols;
   const SafeTerms safe = safe_terms(contract, dot);
@@ -139,8 +90,8 @@ template <class T>
   const KeyView<T> bias = batch.view<T>(Key::bias), rule = batch.view<T>(Key::acc_overflow);
   const std::int64_t x_mask = batch.operand_mask(dot.x), w_mask = batch.operand_mask(dot.w);
   const bool wraps = contract[Key::acc_overflow].allows(static_cast<int>(AccOverflow::wrap));
-  WordSums<T, std::uint32_t> in_int32(batch, dot);
-  WordSums<T, std::uint64_t> in_int64(batch, dot);
+  WordSums<std::uint32_t> in_int32(batch, dot);
+  WordSums<std::uint64_t> in_int64(batch, dot);
   sums.resize(batch.size() * rows * cols);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     T* tile = &sums[index * rows * cols];
@@ -152,8 +103,9 @@ template <class T>
       in_int64(index, tile);
     }
     if (added && !wraps) continue;
-    const std::int32_t *x = &batch.operands(dot.x)[batch.first_term[index] * rows],
-                       *w = &batch.operands(dot.w)[batch.first_term[index] * cols];
+    // What is left goes by the definition: all the terms, or only the accumulator's rule.
+    const std::int32_t* x = &batch.operands(dot.x)[batch.first_term[index] * rows];
+    const std::int32_t* w = &batch.operands(dot.w)[batch.first_term[index] * cols];
     for (std::size_t lane = 0; lane < rows * cols; ++lane) {
       const std::size_t row = lane / cols, col = lane % cols;
       const auto term = [&](std::size_t k) -> T {
@@ -164,13 +116,6 @@ template <class T>
                                  static_cast<AccOverflow>(static_cast<int>(rule(index, col))), min, max, term);
     }
   }
-}
-
-BITEXACT_VECTORISED void sums_in_int64(const Batch& batch, const Dot& dot, Column& sums) {
-  sums_in(batch, dot, sums.as<std::int64_t>());
-}
-BITEXACT_VECTORISED void sums_in_int128(const Batch& batch, const Dot& dot, Column& sums) {
-  sums_in(batch, dot, sums.as<Int128>());
 }
 
 }  // namespace
@@ -189,11 +134,7 @@ void raw_sums(const Batch& batch, Column& sums) {
 
 void dot_sums(const Batch& batch, const Dot& dot, Column& sums) {
   if (sums.host() != batch.host()) sums = Column(batch.host());
-  switch (batch.host()) {
-    case Host::int64: sums_in_int64(batch, dot, sums); break;
-    case Host::int128: sums_in_int128(batch, dot, sums); break;
-    case Host::gmp: sums_in(batch, dot, sums.as<Wide>()); break;
-  }
+  with_host(batch.host(), [&]<class T>() { sums_in(batch, dot, sums.as<T>()); });
 }
 
 std::string_view sum_integer(const Contract& contract, Host host) {

@@ -7,49 +7,32 @@
 namespace bitexact {
 namespace {
 
-// Gives the range of the expected values, and counts those that the design shows otherwise.
 template <class T>
-[[gnu::always_inline]] inline Range scan(const std::vector<T>& values, const std::vector<T>& shown,
-                                         std::uint64_t& wrong) {
+Range range_of(const std::vector<T>& values) {
   T least = values.front(), greatest = least;
-  std::uint64_t differing = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    least = values[i] < least ? values[i] : least;
-    greatest = values[i] > greatest ? values[i] : greatest;
-    differing += shown[i] != values[i] ? 1 : 0;
+  for (const T& value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
   }
-  wrong += differing;
-  return Range{least, greatest};
+  return {least, greatest};
 }
 
-// Counts what is the same for a right and a wrong design. True if everything that was observed is as expected.
+// What is the same for a right and a wrong design.
 template <class T>
-[[gnu::always_inline]] inline bool scan_in(const Results& expected, const Results& observed, Tally& tally) {
-  std::uint64_t wrong = 0;
-  for (const Result result : expected.all()) {
-    const std::vector<T>&values = expected[result].as<T>(),
-          &shown = observed.has(result) ? observed[result].as<T>() : values;
-    if (result == Result::raw || result == Result::pre_clip) {
-      widen(result == Result::raw ? tally.sums : tally.pre_clip, scan(values, shown, wrong));
-    } else if (observed.has(result) && shown != values) {
-      ++wrong;
-    }
-  }
-  if (!expected.has(Result::pre_clip) || !expected.has(Result::out)) return wrong == 0;
-  const std::vector<T>&pre_clip = expected[Result::pre_clip].as<T>(), &out = expected[Result::out].as<T>();
-  const std::size_t count = pre_clip.size() == out.size() ? out.size() : 0;
+void count_expected(const Results& expected, Tally& tally) {
+  if (expected.has(Result::raw)) widen(tally.sums, range_of(expected[Result::raw].as<T>()));
+  if (!expected.has(Result::pre_clip)) return;
+  const std::vector<T>& pre_clip = expected[Result::pre_clip].as<T>();
+  widen(tally.pre_clip, range_of(pre_clip));
+  if (!expected.has(Result::out) || expected[Result::out].size() != pre_clip.size()) return;
+  const std::vector<T>& out = expected[Result::out].as<T>();
   std::uint64_t low = 0, high = 0;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
     low += pre_clip[i] < out[i] ? 1 : 0;
     high += pre_clip[i] > out[i] ? 1 : 0;
   }
   tally.saturated_low += low;
   tally.saturated_high += high;
-  return wrong == 0;
-}
-
-BITEXACT_VECTORISED bool scan_in_int64(const Results& expected, const Results& observed, Tally& tally) {
-  return scan_in<std::int64_t>(expected, observed, tally);
 }
 
 // The lines that the design shows, in the order in which a wrong one is reported.
@@ -70,7 +53,7 @@ std::uint64_t macs_of(const Batch& batch) {
   if (contract.has_keys()) return batch.macs();
   std::uint64_t each_term = 0;
   for (const Node& node : contract.formula->nodes)
-    each_term += node.axes.k && is_a(node, "multiply") ? contract.width(node.axes) : 0;
+    each_term += node.axes.k && is_a(node, OpKind::multiply) ? contract.width(node.axes) : 0;
   return each_term * batch.first_term.back();
 }
 
@@ -103,16 +86,20 @@ std::optional<Mismatch> Checker::compare(const Batch& batch, const Results& obse
   }
   tally.raw.compared += raw;
   tally.out.compared += out;
-  const bool same = batch.host() == Host::int64    ? scan_in_int64(expected_, observed, tally)
-                    : batch.host() == Host::int128 ? scan_in<Int128>(expected_, observed, tally)
-                                                   : scan_in<Wide>(expected_, observed, tally);
+  const bool same = with_host(batch.host(), [&]<class T>() {
+    count_expected<T>(expected_, tally);
+    return std::ranges::all_of(expected_.all(), [&](Result result) {
+      return !observed.has(result) || observed[result].as<T>() == expected_[result].as<T>();
+    });
+  });
   return same ? std::nullopt : locate(batch, observed, tally);
 }
 
 void Checker::expect_saturated() {
   if (!has_flag_ || !expected_.has(Result::out)) return;
   with_host(expected_[Result::out].host(), [&]<class T>() {
-    const std::vector<T>&pre_clip = expected_[Result::pre_clip].as<T>(), &out = expected_[Result::out].as<T>();
+    const std::vector<T>& pre_clip = expected_[Result::pre_clip].as<T>();
+    const std::vector<T>& out = expected_[Result::out].as<T>();
     std::vector<T>& flags = expected_.observe(Result::saturated).as<T>();
     flags.resize(out.size());
     for (std::size_t i = 0; i < out.size(); ++i) flags[i] = pre_clip[i] != out[i] ? 1 : 0;
@@ -128,7 +115,8 @@ std::optional<Mismatch> Checker::locate(const Batch& batch, const Results& obser
   for (const Line& line : lines_shown(contract, observed)) {
     const std::size_t width = contract.width(line.axes), cols = line.axes.col ? contract.cols : 1;
     with_host(batch.host(), [&]<class T>() {
-      const std::vector<T>&got = observed[line.result].as<T>(), &wanted = expected_[line.result].as<T>();
+      const std::vector<T>& got = observed[line.result].as<T>();
+      const std::vector<T>& wanted = expected_[line.result].as<T>();
       for (std::size_t i = 0; i < got.size(); ++i) {
         if (got[i] == wanted[i]) continue;
         const std::size_t index = i / width, row = i % width / cols, col = i % cols;

@@ -8,31 +8,39 @@ namespace {
 
 constexpr std::size_t values_at_a_time = 2048;  // Of one node, so that all of them stay in the processor's caches.
 
-// The inputs of a sum that has the kernel's form.
+struct Factor {
+  InputId operand = 0;
+  std::optional<InputId> zero_point{};
+};
+
+// Of a node that is an operand with a value for each row, or else for each column, perhaps less a zero point.
+std::optional<Factor> factor_of(const Formula& formula, NodeId id, bool of_rows) {
+  const Node& node = formula[id];
+  const bool is_centred = is_a(node, OpKind::subtract);
+  const Node& value = is_centred ? formula[node.operands[0]] : node;
+  if (!is_a(value, OpKind::input) || !value.axes.k || (of_rows ? value.axes.col : value.axes.row)) return std::nullopt;
+  const Contract& contract = formula.contract;
+  if (contract.width(value.axes) != contract.width({.row = of_rows, .col = !of_rows})) return std::nullopt;
+  if (!is_centred) return Factor{.operand = value.input};
+  const Node& zero = formula[node.operands[1]];
+  if (!is_a(zero, OpKind::input) || zero.axes.k || zero.axes.row || (zero.axes.col && of_rows)) return std::nullopt;
+  if (bit_length(zero.span.range.largest_magnitude()) > widest_operand) return std::nullopt;
+  return Factor{.operand = value.input, .zero_point = zero.input};
+}
+
+// The inputs of a sum that has the form of dot_sums().
 std::optional<Dot> dot_of(const Formula& formula, const Node& sum) {
-  if (!is_a(sum, "sum") || !is_a(formula[sum.operands[0]], "multiply")) return std::nullopt;
-  const auto factor = [&](NodeId id, bool of_rows, InputId& operand, InputId& zero_point) {
-    const Node& node = formula[id];
-    const bool is_centred = is_a(node, "subtract");
-    const Node &value = is_centred ? formula[node.operands[0]] : node,
-               &zero = is_centred ? formula[node.operands[1]] : node;
-    const Axes wanted{.row = of_rows, .col = !of_rows}, other{.row = !of_rows, .col = of_rows};
-    const Contract& contract = formula.contract;
-    const bool has_other = (other.row && value.axes.row) || (other.col && value.axes.col);
-    if (!is_a(value, "input") || !value.axes.k || has_other || contract.width(value.axes) != contract.width(wanted))
-      return false;
-    if (is_centred && (!is_a(zero, "input") || zero.axes.k || zero.axes.row || (zero.axes.col && of_rows)))
-      return false;
-    if (is_centred && bit_length(zero.span.range.largest_magnitude()) > widest_operand) return false;
-    operand = value.input;
-    if (is_centred) zero_point = zero.input;
-    return true;
-  };
+  if (!is_a(sum, OpKind::sum) || !is_a(formula[sum.operands[0]], OpKind::multiply)) return std::nullopt;
   const std::vector<NodeId>& factors = formula[sum.operands[0]].operands;
   for (const std::size_t first : {0, 1}) {
-    Dot dot;
-    if (factor(factors[first], true, dot.x, dot.x_zero) && factor(factors[1 - first], false, dot.w, dot.w_zero))
-      return dot;
+    const std::optional<Factor> x = factor_of(formula, factors[first], true);
+    const std::optional<Factor> w = factor_of(formula, factors[1 - first], false);
+    if (!x || !w) continue;
+    // A written formula leaves the keys' own zero points at 0.
+    return Dot{.x = x->operand,
+               .w = w->operand,
+               .x_zero = x->zero_point.value_or(input_of(Key::x_zero)),
+               .w_zero = w->zero_point.value_or(input_of(Key::w_zero))};
   }
   return std::nullopt;
 }
@@ -100,9 +108,9 @@ class Evaluator {
     const Node& node = formula_[id];
     if (dots_[id]) {
       starts_[id] = dots_[id]->template as<T>().data() + from_ * contract_.lanes();
-    } else if (is_a(node, "input") || is_a(node, "past")) {
+    } else if (is_a(node, OpKind::input) || is_a(node, OpKind::past)) {
       read_input(id);
-    } else if (is_a(node, "line")) {
+    } else if (is_a(node, OpKind::line)) {
       finish_line(id);
     } else if (node.op->signature.reduces) {
       reduce(id);
@@ -116,8 +124,8 @@ class Evaluator {
 
   void read_input(NodeId id) {
     const Node& node = formula_[id];
-    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes),
-                      stride = batch_.stride(node.input);
+    const std::size_t lanes = contract_.width(node.axes), count = size_of(node.axes);
+    const std::size_t stride = batch_.stride(node.input);
     if (contract_.is_operand(node.input)) {
       const std::int32_t* stored = batch_.operands(node.input).data() + batch_.first_term[from_] * lanes;
       const std::int64_t mask = batch_.operand_mask(node.input);
@@ -130,6 +138,7 @@ class Evaluator {
     } else if (!node.axes.k) {
       starts_[id] = stored + from_ * stride;
     } else {
+      // Of past(), k counts cases back.
       T* next = room_for(id);
       for (std::size_t index = from_; index < to_; ++index) {
         for (std::size_t age = 0; std::cmp_less(age, batch_.terms(index)); ++age)
@@ -178,6 +187,8 @@ class Evaluator {
     }
   }
 
+  // Later nodes go on from what the design showed for a line. A value that the line cannot have might overflow the host
+  // or index past a table, so it is clamped, and its case is void from there on: whatever was seen is expected.
   void finish_line(NodeId id) {
     const Node& node = formula_[id];
     starts_[id] = starts_[node.operands[0]];
@@ -218,17 +229,17 @@ class Evaluator {
 
 bool has_same_configuration(const Batch& batch, InputId input, std::size_t index) {
   const Contract& contract = batch.contract();
-  const std::size_t count =
-      contract.width(contract.axes(input)) * (contract.is_operand(input) ? batch.terms(index) : 1);
+  const std::size_t lanes = contract.width(contract.axes(input));
+  const std::size_t count = lanes * (contract.is_operand(input) ? batch.terms(index) : 1);
   if (contract.is_operand(input)) {
-    const std::int32_t* values =
-        batch.operands(input).data() + batch.first_term[index] * contract.width(contract.axes(input));
+    const std::int32_t* values = batch.operands(input).data() + batch.first_term[index] * lanes;
     return batch.terms(index) == batch.terms(index - 1) && std::equal(values, values + count, values - count);
   }
-  return batch.stride(input) == 0 || with_host(batch.host(), [&]<class T>() {
-           const T* values = batch.values[input].as<T>().data() + index * count;
-           return std::equal(values, values + count, values - count);
-         });
+  if (batch.stride(input) == 0) return true;
+  return with_host(batch.host(), [&]<class T>() {
+    const T* values = batch.values[input].as<T>().data() + index * count;
+    return std::equal(values, values + count, values - count);
+  });
 }
 
 }  // namespace
@@ -260,7 +271,7 @@ std::vector<bool> unsettled_cases(const Batch& batch) {
 
 bool has_history(const Formula& formula, const Line& line) {
   return formula.has_history() &&
-         std::ranges::any_of(formula.cone({line.node}), [&](NodeId id) { return is_a(formula[id], "past"); });
+         std::ranges::any_of(formula.cone({line.node}), [&](NodeId id) { return is_a(formula[id], OpKind::past); });
 }
 
 void copy_unsettled(const Batch& batch, const Results& from, Results& to) {

@@ -1,24 +1,20 @@
 #include "tb/check/tally.hpp"
 
-#include <array>
-
 namespace bitexact {
-namespace {
-
-template <class AnyTally>
-auto counts_of(AnyTally& tally) {
-  return std::array{&tally.cases,        &tally.macs,           &tally.raw.compared,  &tally.raw.mismatches,
-                    &tally.out.compared, &tally.out.mismatches, &tally.saturated_low, &tally.saturated_high};
-}
-
-}  // namespace
 
 void widen(std::optional<Range>& range, const std::optional<Range>& more) {
   if (more) range = range ? hull(*range, *more) : *more;
 }
 
 void Tally::add(const Tally& other) {
-  for (std::size_t i = 0; i < counts_of(other).size(); ++i) *counts_of(*this)[i] += *counts_of(other)[i];
+  cases += other.cases;
+  macs += other.macs;
+  raw.compared += other.raw.compared;
+  raw.mismatches += other.raw.mismatches;
+  out.compared += other.out.compared;
+  out.mismatches += other.out.mismatches;
+  saturated_low += other.saturated_low;
+  saturated_high += other.saturated_high;
   widen(sums, other.sums);
   widen(pre_clip, other.pre_clip);
   for (const auto& [bin, count] : other.histogram) histogram[bin] += count;

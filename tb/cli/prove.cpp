@@ -2,7 +2,7 @@
 #include "tb/cli/common.hpp"
 #include "tb/explain/confirm.hpp"
 #include "tb/explain/investigate.hpp"
-#include "tb/formal/proof.hpp"
+#include "tb/formal/statement.hpp"
 #include "tb/formal/yosys.hpp"
 #include "tb/support/process.hpp"
 

@@ -139,7 +139,7 @@ class Fitter {
     for (const NodeId id : list_.nodes) {
       for (const NodeId operand : formula_[id].operands) {
         const Node& inner = formula_[operand];
-        if ((is_a(inner, "equal") || is_a(inner, "less")) && !is_a(formula_[id], "line") &&
+        if ((is_a(inner, OpKind::equal) || is_a(inner, OpKind::less)) && !is_a(formula_[id], OpKind::line) &&
             inner.text == formula_[id].text)
           negated.insert(operand);
       }
@@ -188,7 +188,7 @@ class Fitter {
       for (auto twin = from; twin != to; ++twin)
         try_fault(twins_.emplace_back(both_faults(*twin->second, fault)), true);
     }
-    for (std::size_t i = 0; i < formula_[a].operands.size() && !is_a(formula_[a], "line") && !is_done(); ++i)
+    for (std::size_t i = 0; i < formula_[a].operands.size() && !is_a(formula_[a], OpKind::line) && !is_done(); ++i)
       try_twins_at(formula_[a].operands[i], formula_[b].operands[i]);
   }
 

@@ -133,11 +133,11 @@ void LaneModel::compute(NodeId id, NodeChanges changes, std::vector<Wide>& value
 
 void LaneModel::read_leaf(const Node& node, std::vector<Wide>& values) const {
   const Sample& at = *sample_;
-  if (is_a(node, "constant")) {
+  if (is_a(node, OpKind::constant)) {
     values.front() = node.number;
     return;
   }
-  const bool is_past = is_a(node, "past");
+  const bool is_past = is_a(node, OpKind::past);
   for (std::size_t k = 0; k < values.size(); ++k)
     values[k] = at.source->input(node.input, is_past ? at.index - std::min(at.index, k) : at.index, at.row, at.col, k);
 }

@@ -56,15 +56,16 @@ class PatternFinder {
   void sort_node(NodeId id) {
     const Node& node = formula_[id];
     if (node.span.constant()) return;
-    const bool is_number = is_a(node, "input") && formula_.contract.domains[node.input].choices.empty();
+    const bool is_number = is_a(node, OpKind::input) && formula_.contract.domains[node.input].choices.empty();
     if (node.axes.k) {
       if (is_number && is_most_negative_of_a_type(node.span.range.min)) operands_.push_back(id);
       return;
     }
-    const bool is_step = is_a(node, "line") && id != line_.node && list_.main_path(id).size() > 1;
+    const bool is_step = is_a(node, OpKind::line) && id != line_.node && list_.main_path(id).size() > 1;
     if (id == data_ || is_number || is_step || list_.is_given(id)) watched_.push_back(id);
-    if (is_a(node, "clamp") || is_a(node, "min") || is_a(node, "max") || is_a(node, "wrap")) limits_.push_back(id);
-    if (!is_a(node, "round") && !is_a(node, "divide")) return;
+    if (is_a(node, OpKind::clamp) || is_a(node, OpKind::min) || is_a(node, OpKind::max) || is_a(node, OpKind::wrap))
+      limits_.push_back(id);
+    if (!is_a(node, OpKind::round) && !is_a(node, OpKind::divide)) return;
     const std::vector<NodeId> earlier = formula_.cone(node.operands);
     std::erase_if(roundings_, [&](NodeId other) { return std::ranges::binary_search(earlier, other); });
     roundings_.push_back(id);
@@ -107,12 +108,12 @@ class PatternFinder {
       const Node& node = formula_[id];
       // Such a limit is on a shift, say, and not on the data.
       if (list_.role(id, FaultKind::unknown) != FaultKind::unknown) continue;
-      bool acts = is_a(node, "wrap") && value(id) != value(node.operands[0]);
+      bool acts = is_a(node, OpKind::wrap) && value(id) != value(node.operands[0]);
       for (std::size_t i = 0; i < node.operands.size(); ++i)
         acts |= i != list_.main_operand(id) && value(node.operands[i]) == value(id);
       acts = acts && is_used(sample, id);
       facts.is_limited |= acts;
-      facts.is_clamped |= acts && !is_a(node, "wrap") && !node.text.starts_with("saturate");
+      facts.is_clamped |= acts && !is_a(node, OpKind::wrap) && !node.text.starts_with("saturate");
     }
     return facts;
   }
@@ -193,7 +194,7 @@ class PatternFinder {
                      "Only values on or past a limit go wrong."};
     // So could a built-in factor that is a little off.
     const auto has_built_in_factor = [&](NodeId id) {
-      return is_a(formula_[id], "multiply") && std::ranges::any_of(formula_[id].operands, [&](NodeId factor) {
+      return is_a(formula_[id], OpKind::multiply) && std::ranges::any_of(formula_[id].operands, [&](NodeId factor) {
                return formula_[factor].span.constant();
              });
     };

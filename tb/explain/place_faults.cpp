@@ -13,7 +13,7 @@ std::vector<NodeId> varying_inputs(const FaultList& list) {
   std::vector<NodeId> inputs = list.nodes;
   std::erase_if(inputs, [&](NodeId id) {
     const Node& node = list.formula[id];
-    return !is_a(node, "input") || node.span.constant() || node.input == terms_input;
+    return !is_a(node, OpKind::input) || node.span.constant() || node.input == terms_input;
   });
   return inputs;
 }
@@ -317,9 +317,9 @@ void add_sums_of_other_lanes(Symptom& symptom, FaultList& list, const SumLine& s
 // Of a shift, which a decoder turns into selects, and of a table.
 void add_other_values(Symptom& symptom, FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  const bool is_shift = is_a(node, "input") && list.role(id, FaultKind::unknown) == FaultKind::shift;
+  const bool is_shift = is_a(node, OpKind::input) && list.role(id, FaultKind::unknown) == FaultKind::shift;
   const Range& values = node.span.range;
-  if ((!is_shift && !is_a(node, "lookup")) || node.axes.k || values.constant()) return;
+  if ((!is_shift && !is_a(node, OpKind::lookup)) || node.axes.k || values.constant()) return;
   const Range options = is_shift ? Range{std::min<Wide>(values.min, 0) - 1, std::max<Wide>(values.max, 0) * 2 + 2}
                                  : Format::narrowest_for(values).range();
   if (!Range{-most_options, most_options}.contains(options)) return;

@@ -25,9 +25,9 @@ class WorkedLane {
       if (!needed[id]) continue;
       const Node& node = formula_[id];
       const Line* line =
-          is_a(node, "line") && id != wrong ? &formula_.lines[static_cast<std::size_t>(node.number)] : nullptr;
+          is_a(node, OpKind::line) && id != wrong ? &formula_.lines[static_cast<std::size_t>(node.number)] : nullptr;
       if (line != nullptr) add_line(*line);
-      if (is_a(node, "input") || is_a(node, "past")) add_input(node);
+      if (is_a(node, OpKind::input) || is_a(node, OpKind::past)) add_input(node);
       if (line != nullptr && observed.has(line->result)) continue;
       for (const NodeId operand : node.operands) needed[operand] = true;
     }
@@ -50,7 +50,7 @@ class WorkedLane {
     const std::size_t terms = node.axes.k ? batch_.terms(at_.index) : 1;
     std::vector<std::string> values;
     for (std::size_t k = 0; k < std::min(terms, most_terms_shown); ++k) {
-      const std::size_t index = is_a(node, "past") ? at_.index - std::min(at_.index, k) : at_.index;
+      const std::size_t index = is_a(node, OpKind::past) ? at_.index - std::min(at_.index, k) : at_.index;
       const Wide value =
           batch_.get(node.input, index, contract_.position(contract_.axes(node.input), at_.row, at_.col, k));
       values.push_back(contract_.value_text(node.input, value));

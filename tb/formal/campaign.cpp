@@ -13,7 +13,7 @@ std::string inputs_of(const Contract& contract, const Case& tile) {
     std::vector<std::string> values;
     for (std::size_t i = 0; i < tile.count(contract, input); ++i)
       values.push_back(contract.value_text(input, tile.get(contract, input, i)));
-    if (!contract.domains[input].constant() && contract.domains[input].fixed.empty())
+    if (varies(contract.domains[input]))
       inputs.push_back(fmt::format("{} = {}", contract.name(input), join(values, "/")));
   }
   return join(inputs);
@@ -46,18 +46,18 @@ Fate fate_of(const Design& design, const ModelLibrary& library, RunOptions optio
   // The whole stimulus starts with these cases, and an equivalent mutant need not go through the rest.
   RunOptions start = options;
   if (!options.uniform) start.cases = 0;
-  if (run_stimulus(design, library, start).finding) return {Fate::Kind::killed};
+  if (run_stimulus(design, library, start).finding) return {.kind = Fate::Kind::killed};
   const Conclusion conclusion = try_proof();
-  if (conclusion.wrong == Answer::impossible) return {Fate::Kind::equivalent};
-  if (!options.uniform && run_stimulus(design, library, options).finding) return {Fate::Kind::killed};
+  if (conclusion.wrong == Answer::impossible) return {.kind = Fate::Kind::equivalent};
+  if (!options.uniform && run_stimulus(design, library, options).finding) return {.kind = Fate::Kind::killed};
   std::optional<std::string> witness = shown_by(design, library, conclusion);
   // The prover's cases for a conversion block are lawful, so a build that passes them may be wrong.
   if (!witness && !conclusion.scenarios.empty() && !design.contract.multiplies && library.build == Build::fast) {
     const ModelLibrary conservative = build_model(design, Build::conservative);
     witness = shown_by(design, conservative, conclusion);
-    if (witness && run_stimulus(design, conservative, options).finding) return {Fate::Kind::killed};
+    if (witness && run_stimulus(design, conservative, options).finding) return {.kind = Fate::Kind::killed};
   }
-  return {Fate::Kind::survived, witness.value_or(note_without_witness(design, conclusion))};
+  return {.kind = Fate::Kind::survived, .note = witness.value_or(note_without_witness(design, conclusion))};
 }
 
 }  // namespace

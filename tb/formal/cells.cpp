@@ -11,13 +11,13 @@ Word number_of(const Operand& operand) {
   return word;
 }
 
-Word unsigned_of(Word bits) { return number_of({std::move(bits), false}); }
+Word unsigned_of(Word bits) { return number_of({.bits = std::move(bits)}); }
 
 // To the right; a negative amount goes to the left.
 Word shift_either_way(Logic& logic, const Word& word, const Word& amount, std::size_t width) {
   const Word right = shift_right(logic, word, amount);
   if (sign_of(amount) == no) return right;
-  return choose(logic, sign_of(amount), shift_left(logic, word, negated_if(logic, yes, amount), width), right);
+  return mux(logic, sign_of(amount), shift_left(logic, word, negated_if(logic, yes, amount), width), right);
 }
 
 std::optional<Bit> flag_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right) {
@@ -26,13 +26,13 @@ std::optional<Bit> flag_cell(Logic& logic, std::string_view type, const Operand&
   if (type == "$reduce_and") return inverse(any(logic, inverse(left.bits)));
   if (type == "$reduce_xor" || type == "$reduce_xnor") {
     Bit parity = constant_bit(type == "$reduce_xnor");
-    for (const Bit bit : left.bits) parity = logic.differ(parity, bit);
+    for (const Bit bit : left.bits) parity = logic.xor_gate(parity, bit);
     return parity;
   }
   if (type == "$logic_not") return inverse(any(logic, a));
   if (type == "$logic_and" || type == "$logic_or") {
     const Bit first = any(logic, a), second = any(logic, b);
-    return type == "$logic_and" ? logic.both(first, second) : logic.either(first, second);
+    return type == "$logic_and" ? logic.and_gate(first, second) : logic.or_gate(first, second);
   }
   if (type == "$eq" || type == "$eqx") return equal(logic, a, b);
   if (type == "$ne" || type == "$nex") return inverse(equal(logic, a, b));
@@ -45,7 +45,8 @@ std::optional<Bit> flag_cell(Logic& logic, std::string_view type, const Operand&
 
 std::optional<Word> shift_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right,
                                std::size_t width) {
-  const Word a = number_of(left), extended = unsigned_of(resized(a, std::max(width, left.bits.size())));
+  const Word a = number_of(left);
+  const Word extended = unsigned_of(resized(a, std::max(width, left.bits.size())));
   if (type == "$shl" || type == "$sshl") return shift_left(logic, a, right.bits, width);
   if (type == "$sshr") return shift_right(logic, a, right.bits);
   if (type == "$shr") return shift_right(logic, extended, right.bits);
@@ -55,14 +56,14 @@ std::optional<Word> shift_cell(Logic& logic, std::string_view type, const Operan
   const Word inside = shift_either_way(logic, unsigned_of(Word(left.bits.size(), yes)), number_of(right), width);
   Word result;
   for (std::size_t i = 0; i < width; ++i)
-    result.push_back(logic.choose(bit_at(inside, i), bit_at(moved, i), logic.new_variable()));
+    result.push_back(logic.mux(bit_at(inside, i), bit_at(moved, i), logic.new_variable()));
   return result;
 }
 
 // Any value of that many bits where `undefined` holds.
 Word or_anything(Logic& logic, const Word& word, Bit undefined, std::size_t width) {
   if (undefined == no) return word;
-  return choose(logic, undefined, new_unsigned(logic, static_cast<int>(width)), word);
+  return mux(logic, undefined, new_unsigned(logic, static_cast<int>(width)), word);
 }
 
 // Long division of the magnitudes. The quotient is rounded toward zero, and the remainder has the sign of `a`.
@@ -73,11 +74,11 @@ Word divide(Logic& logic, const Word& a, const Word& b, bool wants_remainder, st
   for (std::size_t i = a.size(); i-- > 0;) {
     remainder.insert(remainder.begin(), dividend[i]);
     quotient[i] = inverse(less(logic, remainder, divisor));
-    const Word rest = choose(logic, quotient[i], subtract(logic, remainder, divisor), remainder);
+    const Word rest = mux(logic, quotient[i], subtract(logic, remainder, divisor), remainder);
     remainder = unsigned_of(resized(rest, std::min(remainder.size() - 1, b.size())));
   }
   const Word result = wants_remainder ? negated_if(logic, sign_of(a), remainder)
-                                      : negated_if(logic, logic.differ(sign_of(a), sign_of(b)), quotient);
+                                      : negated_if(logic, logic.xor_gate(sign_of(a), sign_of(b)), quotient);
   return or_anything(logic, result, inverse(any(logic, b)), width);
 }
 
@@ -89,15 +90,15 @@ Word power(Logic& logic, const Word& base, const Word& exponent, std::size_t wid
     if (exponent[i] != no) {
       const bool in_gates = std::ranges::all_of(square, is_constant) || std::ranges::all_of(result, is_constant);
       const Word product = in_gates ? multiply_in_gates(logic, result, square) : multiply(logic, result, square);
-      result = resized(choose(logic, exponent[i], product, result), width);
+      result = resized(mux(logic, exponent[i], product, result), width);
     }
     if (std::ranges::all_of(std::span(exponent).subspan(i + 1), [](Bit bit) { return bit == no; })) break;
     square = resized(multiply(logic, square, square), width);
   }
-  const Bit is_unit = logic.either(equal(logic, base, constant(1)), equal(logic, base, constant(-1)));
-  const Word reciprocal = choose(logic, is_unit, choose(logic, exponent.front(), base, constant(1)), constant(0));
-  return or_anything(logic, choose(logic, sign_of(exponent), reciprocal, result),
-                     logic.both(sign_of(exponent), inverse(any(logic, base))), width);
+  const Bit is_unit = logic.or_gate(equal(logic, base, constant(1)), equal(logic, base, constant(-1)));
+  const Word reciprocal = mux(logic, is_unit, mux(logic, exponent.front(), base, constant(1)), constant(0));
+  return or_anything(logic, mux(logic, sign_of(exponent), reciprocal, result),
+                     logic.and_gate(sign_of(exponent), inverse(any(logic, base))), width);
 }
 
 std::optional<Word> number_cell(Logic& logic, std::string_view type, const Operand& left, const Operand& right,
@@ -120,13 +121,16 @@ std::optional<Bit> bitwise_cell(Logic& logic, std::string_view type, const std::
   if (is("$pos", "$buf") || type == "$_BUF_") return operand("A");
   if (is("$not", "$_NOT_")) return inverse(operand("A"));
   if (is("$mux", "$_MUX_") || type == "$bwmux") {
-    const Bit select = operand("S"), then = select == no ? no : operand("B");
-    return logic.choose(select, then, select == yes ? no : operand("A"));
+    const Bit select = operand("S");
+    const Bit then = select == no ? no : operand("B");
+    return logic.mux(select, then, select == yes ? no : operand("A"));
   }
   const bool is_and = is("$and", "$_AND_"), is_or = is("$or", "$_OR_"), is_xnor = is("$xnor", "$_XNOR_");
   if (!is_and && !is_or && !is_xnor && !is("$xor", "$_XOR_")) return std::nullopt;
   const Bit a = operand("A"), b = operand("B");
-  return is_and ? logic.both(a, b) : is_or ? logic.either(a, b) : logic.differ(a, is_xnor ? inverse(b) : b);
+  if (is_and) return logic.and_gate(a, b);
+  if (is_or) return logic.or_gate(a, b);
+  return logic.xor_gate(a, is_xnor ? inverse(b) : b);
 }
 
 std::optional<Word> word_cell(Logic& logic, std::string_view type, const Operand& a, const Operand& b,

@@ -132,8 +132,10 @@ class CircuitReader {
       bits_of(tie.bits, [&, value = constant(tie.value)](const Json& net) { return drive(net, bit_at(value, bit++)); });
     }
     for (const Channel& input : binding.inputs) {
-      circuit_.inputs.push_back(
-          {drive(input.valid), yes, drive(input.first), drive(input.last), lanes_of(input, any_value)});
+      circuit_.inputs.push_back({.valid = drive(input.valid),
+                                 .first = drive(input.first),
+                                 .last = drive(input.last),
+                                 .fields = lanes_of(input, any_value)});
     }
     for (const Channel& output : binding.outputs)
       circuit_.outputs.push_back({.ready = output.ready && output.ready->driven ? drive(output.ready) : yes});
@@ -145,6 +147,7 @@ class CircuitReader {
     if (signal) bit = value(net_of(signal->bit)) ^ constant_bit(signal->inverted);
   }
 
+  // An x, and a net that nothing drives, is a new variable.
   Bit value(const Json& net) {
     if (!net.is_number()) return net == "0" ? no : net == "1" ? yes : logic_.new_variable();
     const int number = net;
@@ -169,7 +172,7 @@ class CircuitReader {
     const Json& ports = cell.at("connections");
     if (type == "$dff") return add_register(cell, index);
     if (type == "$tribuf")
-      return logic_.choose(value(ports.at("EN")[0]), value(ports.at("A")[index]), logic_.new_variable());
+      return logic_.mux(value(ports.at("EN")[0]), value(ports.at("A")[index]), logic_.new_variable());
     if (type == "$pmux") return selected(cell, index);
     if (type.find("latch") != std::string::npos) refuse(cell, "a latch");
     const auto bit = bitwise_cell(logic_, type, [&](const std::string& port) {
@@ -180,7 +183,7 @@ class CircuitReader {
     if (bit) return *bit;
     if (!words_.contains(&cell)) {
       const auto operand = [&](const std::string& port) {
-        Operand made{{}, is_set(cell, port + "_SIGNED")};
+        Operand made{.is_signed = is_set(cell, port + "_SIGNED")};
         for (const Json& net : ports.value(port, Json::array())) made.bits.push_back(value(net));
         return made;
       };
@@ -198,10 +201,10 @@ class CircuitReader {
     Bit bit = value(ports.at("A")[index]);
     for (std::size_t item = 0; item < ports.at("S").size(); ++item) {
       const Bit select = value(ports.at("S")[item]);
-      if (select != no) bit = logic_.choose(select, value(ports.at("B")[item * ports.at("A").size() + index]), bit);
+      if (select != no) bit = logic_.mux(select, value(ports.at("B")[item * ports.at("A").size() + index]), bit);
     }
     const Bit several = overlap_of(cell);
-    return several == no ? bit : logic_.choose(several, logic_.new_variable(), bit);
+    return several == no ? bit : logic_.mux(several, logic_.new_variable(), bit);
   }
 
   Bit overlap_of(const Json& cell) {
@@ -209,8 +212,8 @@ class CircuitReader {
     if (const auto known = overlaps_.find(&cell); known != overlaps_.end()) return known->second;
     Bit one = no, several = no;
     for (const Json& net : cell.at("connections").at("S")) {
-      several = logic_.either(several, logic_.both(one, value(net)));
-      one = logic_.either(one, value(net));
+      several = logic_.or_gate(several, logic_.and_gate(one, value(net)));
+      one = logic_.or_gate(one, value(net));
     }
     // Items seldom can overlap, and an x that is never chosen would still slow the proof down.
     const bool never = all_values(logic_, {several}, 2, Deadline(1)) == std::vector<std::vector<bool>>{{false}};
@@ -224,7 +227,8 @@ class CircuitReader {
     const auto initial = initial_.find(ports.at("Q")[index]);
     register_inputs_.push_back(&ports.at("D")[index]);
     circuit_.registers.push_back(
-        {logic_.new_variable(), no, initial == initial_.end() ? std::nullopt : std::optional(initial->second)});
+        {.now = logic_.new_variable(),
+         .initial = initial == initial_.end() ? std::nullopt : std::optional(initial->second)});
     return circuit_.registers.back().now;
   }
 
@@ -246,6 +250,14 @@ class CircuitReader {
 };
 
 }  // namespace
+
+std::map<std::string, Cell> read_cells(const fs::path& file) {
+  const Json netlist = Json::parse(std::ifstream(file));
+  std::map<std::string, Cell> cells;
+  for (const auto& [name, cell] : netlist.at("modules").at(flat_module).at("cells").items())
+    cells[name] = {.type = cell.at("type"), .src = cell.at("attributes").value("src", "")};
+  return cells;
+}
 
 Circuit read_circuit(const FlatDesign& flat, const fs::path& file) {
   if (!flat.binding.adapters.empty()) {

@@ -16,6 +16,12 @@ struct Circuit {
   struct Port {
     Bit valid = yes, ready = yes, first = no, last = no;
     std::vector<std::vector<Word>> fields;  // The bits of each lane of each field.
+
+    void append_data_to(Word& bits) const {
+      for (const std::vector<Word>& field : fields) {
+        for (const Word& lane : field) bits.insert(bits.end(), lane.begin(), lane.end());
+      }
+    }
   };
 
   Logic logic;
@@ -54,5 +60,11 @@ class FlatDesign;
 // From a file that Yosys's write_json wrote of the flat design. Throws Unsupported for a latch, a second clock or a
 // loop.
 [[nodiscard]] Circuit read_circuit(const FlatDesign& flat, const fs::path& file);
+
+struct Cell {
+  std::string type, src;
+};
+// Only the cells of such a file, by their names.
+[[nodiscard]] std::map<std::string, Cell> read_cells(const fs::path& file);
 
 }  // namespace bitexact::formal

@@ -52,6 +52,8 @@ class Explorer {
   }
 
  private:
+  // A node is plain if it is made of control registers and the harness's controls alone. The signals are the plain
+  // nodes that other logic, a port or a register reads, and the guards are the control bits that are not plain.
   void find_signals() {
     const Logic& logic = circuit_.logic;
     std::vector<bool> plain(logic.size());
@@ -68,16 +70,16 @@ class Explorer {
       if (logic.node(bit).kind == Logic::Node::Kind::gate)
         plain[bit / 2] = std::ranges::all_of(operands, [&](Bit one) -> bool { return plain[one / 2]; });
       for (const Bit one : operands) {
-        if (!plain[bit / 2] && plain[one / 2]) signals.insert(one & ~yes);
+        if (!plain[bit / 2] && plain[one / 2]) signals.insert(uninverted(one));
       }
     }
     for (const Bit bit : roots) {
-      if (plain[bit / 2]) signals.insert(bit & ~yes);
+      if (plain[bit / 2]) signals.insert(uninverted(bit));
     }
     graph_.signals = {signals.begin(), signals.end()};
     for (const Bit bit : control_bits_) {
       if (!plain[bit / 2]) graph_.guards.push_back(bit);
-      slots_.push_back(plain[bit / 2] ? std::distance(signals.begin(), signals.find(bit & ~yes))
+      slots_.push_back(plain[bit / 2] ? std::distance(signals.begin(), signals.find(uninverted(bit)))
                                       : signals.size() + graph_.guards.size() - 1);
       inverted_.push_back(plain[bit / 2] && (bit & 1) != 0);
     }
@@ -126,15 +128,18 @@ class Explorer {
 
     const int index = static_cast<int>(graph_.transitions.size());
     const int target = step.fault.empty() ? state_of(registers, step.next, index) : ControlGraph::none;
-    graph_.transitions.push_back(
-        {state, target, index_in(cycles_, graph_.cycles, cycle), index_in(modes_, graph_.modes, mode), step.stuck});
-    if (target == ControlGraph::none) return graph_.faults.push_back({index, step.fault});
+    graph_.transitions.push_back({.from = state,
+                                  .to = target,
+                                  .cycle = index_in(cycles_, graph_.cycles, cycle),
+                                  .mode = index_in(modes_, graph_.modes, mode),
+                                  .stuck = step.stuck});
+    if (target == ControlGraph::none) return graph_.faults.push_back({.transition = index, .text = step.fault});
     graph_.states[target].incoming.push_back(index);
   }
 
   int state_of(const std::vector<bool>& registers, const Protocol::State& protocol, int reached_by) {
     const auto [entry, is_new] = states_.try_emplace({registers, protocol}, graph_.states.size());
-    if (is_new) graph_.states.push_back({registers, protocol, reached_by});
+    if (is_new) graph_.states.push_back({.registers = registers, .protocol = protocol, .reached_by = reached_by});
     return entry->second;
   }
 

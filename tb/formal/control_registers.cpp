@@ -15,18 +15,14 @@ bool holds(const Logic& logic, Bit bit, Bit own, Word& selects, std::map<Bit, bo
     if (found) selects.push_back(select);
     return found;
   };
-  const bool then = through(node.b, node.a),
-             otherwise = node.c == no ? through(node.a, node.b) : through(node.c, node.a);
+  const bool then = through(node.b, node.a);
+  const bool otherwise = node.c == no ? through(node.a, node.b) : through(node.c, node.a);
   return seen[bit] = then || otherwise;
 }
 
 Word data_inputs(const Circuit& circuit) {
   Word bits;
-  for (const Circuit::Port& port : circuit.inputs) {
-    for (const auto& field : port.fields) {
-      for (const Word& lane : field) bits.insert(bits.end(), lane.begin(), lane.end());
-    }
-  }
+  for (const Circuit::Port& port : circuit.inputs) port.append_data_to(bits);
   return bits;
 }
 
@@ -45,7 +41,8 @@ std::vector<bool> influenced_by(const Circuit& circuit, const Word& seeds) {
   std::vector<bool> marked(logic.size());
   for (const Bit bit : seeds) marked[bit / 2] = true;
   const auto is_marked = [&](Bit bit) -> bool { return marked[bit / 2]; };
-  for (bool changed = true; std::exchange(changed, false);) {
+  for (bool changed = true; changed;) {
+    changed = false;
     for (Bit bit = 2; bit / 2 < logic.size(); bit += 2) {
       const Logic::Node node = logic.node(bit);
       if (node.kind == Logic::Node::Kind::gate) {
@@ -55,7 +52,9 @@ std::vector<bool> influenced_by(const Circuit& circuit, const Word& seeds) {
       }
     }
     for (const Circuit::Register& one : circuit.registers) {
-      if (is_marked(one.next) && !is_marked(one.now)) changed = marked[one.now / 2] = true;
+      if (!is_marked(one.next) || is_marked(one.now)) continue;
+      marked[one.now / 2] = true;
+      changed = true;
     }
   }
   return marked;

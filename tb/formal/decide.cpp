@@ -12,44 +12,12 @@ constexpr double gates_before_sat = 3e7, gates_after_sat = 2e10;
 constexpr int random_rounds = 24;
 constexpr std::size_t most_split_variables = 9;
 
-std::optional<Assignment> witness_in(const Simulation& simulation, Bit function) {
-  if (simulation[function] == 0) return std::nullopt;
-  return simulation.assignment(std::countr_zero(simulation[function]));
-}
-
 std::optional<Assignment> guess(Simulation& simulation, Bit function) {
   for (int round = 0; round < random_rounds; ++round) {
     run_random_round(simulation, round);
-    if (auto witness = witness_in(simulation, function)) return witness;
+    if (auto witness = simulation.witness(function)) return witness;
   }
   return std::nullopt;
-}
-
-Decision enumerate(Simulation& simulation, Bit function, double most_gates, Deadline deadline) {
-  constexpr std::array<std::uint64_t, 6> columns{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
-                                                 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
-  const std::vector<Bit>& variables = simulation.variables();
-  const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
-  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates) return {};
-  for (std::uint64_t count = 0; count >> outer == 0; ++count) {
-    if (count % 1024 == 0 && deadline.passed()) return {};
-    for (std::size_t i = 0; i < variables.size(); ++i)
-      simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
-    simulation.run();
-    if (auto witness = witness_in(simulation, function)) return {Answer::possible, *witness};
-  }
-  return {Answer::impossible};
-}
-
-Decision solved(const Logic& logic, Bit function, int most_conflicts, Deadline deadline) {
-  Sat sat(logic, deadline);
-  sat.require(function);
-  const Answer answer = sat.solve({}, most_conflicts);
-  return {answer, answer == Answer::possible ? sat.assignment() : Assignment()};
-}
-
-Decision solved(const WithoutProducts& question, int most_conflicts, Deadline deadline) {
-  return solved(question.logic, question.bit, most_conflicts, deadline);
 }
 
 Decision counted_as(std::size_t& count, Decision decision) {
@@ -59,10 +27,10 @@ Decision counted_as(std::size_t& count, Decision decision) {
 
 Decision solved_after_merging(const Logic& logic, Bit function, Logic& merged, Bit& merged_function,
                               Deadline deadline) {
-  Decision decision = solved(logic, function, first_conflicts, deadline);
+  Decision decision = solve(logic, function, first_conflicts, deadline);
   if (decision.answer != Answer::unknown) return decision;
   merged_function = merge_equal_gates(logic, function, merged, deadline);
-  return solved(merged, merged_function, few_conflicts, deadline);
+  return solve(merged, merged_function, few_conflicts, deadline);
 }
 
 }  // namespace
@@ -85,7 +53,8 @@ bool Decider::is_plainly_impossible(const Logic& logic, Bit function, const Word
   if (guess(simulation, copied)) return false;
   const WithoutProducts cut(own, copied, {}, deadline_);
   const int most_conflicts = loosened.empty() ? few_conflicts : some_conflicts;
-  const bool refuted = counted_as(methods.by_sat, solved(cut, most_conflicts, deadline_)).answer == Answer::impossible;
+  const bool refuted =
+      counted_as(methods.by_sat, solve(cut.logic, cut.bit, most_conflicts, deadline_)).answer == Answer::impossible;
   methods.cut |= refuted && !cut.products.empty();
   return refuted;
 }
@@ -98,9 +67,9 @@ bool Decider::is_plainly_impossible(const Logic& logic, Bit function, const Word
 // the cut, which gives a product more values than it can have and so can only add ways to be 1. A split is impossible
 // only if every value of the setting is. Whatever runs out of its budget is `unknown`, never a proof.
 Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t first_split) {
-  if (function == no) return counted_as(methods.by_structure, {Answer::impossible});
+  if (function == no) return counted_as(methods.by_structure, {.answer = Answer::impossible});
   Simulation simulation(logic, {&function, 1});
-  if (auto witness = guess(simulation, function)) return {Answer::possible, *witness};
+  if (auto witness = guess(simulation, function)) return {.answer = Answer::possible, .witness = *witness};
   Decision decision = counted_as(methods.by_enumeration, enumerate(simulation, function, gates_before_sat, deadline_));
   if (decision.answer != Answer::unknown) return decision;
 
@@ -125,7 +94,7 @@ Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t firs
     if (decision.answer != Answer::unknown) return decision;
     // With the shift fixed, an operand that the design shifts first can be matched after all.
     if (can_split && splits_[next].name == name_of(Key::shift)) return split(logic, function, next);
-    WithoutProducts exact(logic, function, {Treatment::Kind::gates}, deadline_);
+    WithoutProducts exact(logic, function, {.kind = Treatment::Kind::gates}, deadline_);
     simpler = std::move(exact.logic);
     simple = exact.bit;
   } else {
@@ -137,7 +106,7 @@ Decision Decider::decide_from(const Logic& logic, Bit function, std::size_t firs
     decision = counted_as(methods.by_enumeration, enumerate(simulation, function, gates_after_sat, deadline_));
   if (decision.answer != Answer::unknown) return decision;
   const int most_conflicts = patient_ ? no_limit : simulation.has_products() ? few_conflicts : some_conflicts;
-  return counted_as(methods.by_sat, solved(simpler, simple, most_conflicts, deadline_));
+  return counted_as(methods.by_sat, solve(simpler, simple, most_conflicts, deadline_));
 }
 
 Decision Decider::split(const Logic& logic, Bit function, std::size_t index) {
@@ -165,15 +134,15 @@ Decision Decider::split(const Logic& logic, Bit function, std::size_t index) {
     }
     if (decision.answer == Answer::unknown) answer = Answer::unknown;
   }
-  return {answer};
+  return {.answer = answer};
 }
 
 Decision Decider::with_true_products(const Logic& logic, Bit function, const WithoutProducts& cut,
                                      const Assignment& witness) {
-  if (value_of(logic, {function}, witness) != 0) return {Answer::possible, witness};
+  if (value_of(logic, {function}, witness) != 0) return {.answer = Answer::possible, .witness = witness};
   for (const Wide& operand : promising_operands(cut, witness)) {
-    Decision decision =
-        solved({logic, function, {Treatment::Kind::pinned, operand}, deadline_}, some_conflicts, deadline_);
+    const WithoutProducts pinned(logic, function, {.kind = Treatment::Kind::pinned, .operand = operand}, deadline_);
+    Decision decision = solve(pinned.logic, pinned.bit, some_conflicts, deadline_);
     if (decision.answer == Answer::possible) return decision;
   }
   methods.cut_too_coarse |= !deadline_.passed();

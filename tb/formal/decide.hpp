@@ -8,11 +8,6 @@
 
 namespace bitexact::formal {
 
-struct Decision {
-  Answer answer = Answer::unknown;
-  Assignment witness;  // Of Answer::possible. It holds with the true products.
-};
-
 // The variables behind one setting.
 struct Split {
   std::string name;
@@ -33,7 +28,7 @@ class Decider {
   // `splits` are tried in order.
   Decider(std::vector<Split> splits, Deadline deadline) : splits_(std::move(splits)), deadline_(deadline) {}
 
-  // Without `patient`, a part that is hard is left unknown.
+  // Without `patient`, a part that is hard is left unknown. A witness holds with the true products.
   [[nodiscard]] Decision decide(const Logic& logic, Bit function, bool patient);
   // With little work, and even if the `loosened` bits could be anything.
   [[nodiscard]] bool is_plainly_impossible(const Logic& logic, Bit function, const Word& loosened = {});

@@ -25,10 +25,11 @@ Word Environment::carried(const Field& field, const Word& value) {
   Logic& logic = circuit.logic;
   Word code = field.codes.empty() ? value : Word{no};
   for (const auto& [choice, number] : field.codes)
-    code = choose(logic, equal(logic, value, constant(choice)), constant(number), code);
+    code = mux(logic, equal(logic, value, constant(choice)), constant(number), code);
   return add(logic, multiply_in_gates(logic, code, constant(field.scale)), constant(field.offset));
 }
 
+// Gives what make() gives, and notes the generation of each variable that it made.
 template <class Make>
 auto Environment::in_generation(int generation, Make make) {
   const std::size_t before = circuit.logic.size();
@@ -109,9 +110,8 @@ void Environment::drive_input(Rewriter& rewriter, std::size_t input, const Move&
     for (std::size_t lane = 0; lane < field.lanes.size(); ++lane) {
       const int delay = field.delay_of(lane);
       // A delayed lane of configuration may still show an older one.
-      const int beat = !channel.configuration                 ? beat_of(input, move.beats[delay], followed)
-                       : followed != Followed() && delay == 0 ? 0
-                                                              : some_beat;
+      const int beat_of_configuration = followed != Followed() && delay == 0 ? 0 : some_beat;
+      const int beat = channel.configuration ? beat_of_configuration : beat_of(input, move.beats[delay], followed);
       if (beat == junk) continue;
       Word value;
       const Contract& contract = design.contract;
@@ -129,7 +129,8 @@ void Environment::drive_input(Rewriter& rewriter, std::size_t input, const Move&
         const AnyCase& tile = beat == some_beat ? other_case(generation, input, delay) : followed_case;
         value = tile.at(field.input, std::max(0, at));
       }
-      const Word bits = carried(field, value), &pins = port.fields[index][lane];
+      const Word bits = carried(field, value);
+      const Word& pins = port.fields[index][lane];
       for (std::size_t i = 0; i < pins.size(); ++i) rewriter.replace(pins[i], bit_at(bits, i));
     }
   }
@@ -179,7 +180,7 @@ std::vector<Split> Environment::splits() const {
   }
   for (const InputId input : inputs) {
     for (const Word& value : followed_case.values[input]) {
-      all.push_back({std::string(contract.name(input)), {}, input == input_of(Key::recipe)});
+      all.push_back({.name = std::string(contract.name(input)), .changes_operands = input == input_of(Key::recipe)});
       for (const Bit bit : circuit.logic.support(value)) all.back().variables.push_back(circuit.logic.node(bit).a);
     }
   }

@@ -18,10 +18,10 @@ Rewriter selecting(const Circuit& all, std::size_t number, Logic& into) {
 
 // Without its logic, which is the rewriter's.
 Circuit rewritten(const Circuit& all, Rewriter& rewriter) {
-  Circuit one{{}, all.reset, all.enable, all.inputs, all.outputs};
+  Circuit one{.reset = all.reset, .enable = all.enable, .inputs = all.inputs, .outputs = all.outputs};
   one.for_each_port_bit([&](Bit& bit) { bit = rewriter(bit); });
   for (const Circuit::Register& old : all.registers)
-    one.registers.push_back({rewriter(old.now), rewriter(old.next), old.initial});
+    one.registers.push_back({.now = rewriter(old.now), .next = rewriter(old.next), .initial = old.initial});
   return one;
 }
 
@@ -64,22 +64,22 @@ Circuit side_by_side(const Binding& binding, const Circuit& all, std::size_t num
   }
   Word differences;
   for (std::size_t i = 0; i < pair.inputs.size(); ++i) {
-    differences.push_back(logic.both(binding.inputs[i].valid ? pair.inputs[i].valid : yes,
-                                     logic.differ(pair.inputs[i].ready, mutant.inputs[i].ready)));
+    differences.push_back(logic.and_gate(binding.inputs[i].valid ? pair.inputs[i].valid : yes,
+                                         logic.xor_gate(pair.inputs[i].ready, mutant.inputs[i].ready)));
   }
   for (std::size_t i = 0; i < pair.outputs.size(); ++i) {
     Circuit::Port& port = pair.outputs[i];
     const Circuit::Port& other = mutant.outputs[i];
-    differences.push_back(logic.differ(port.valid, other.valid));
-    differences.push_back(logic.both(port.valid, logic.differ(port.ready, other.ready)));
-    port.first = logic.differ(port.first, other.first);
-    port.last = logic.differ(port.last, other.last);
+    differences.push_back(logic.xor_gate(port.valid, other.valid));
+    differences.push_back(logic.and_gate(port.valid, logic.xor_gate(port.ready, other.ready)));
+    port.first = logic.xor_gate(port.first, other.first);
+    port.last = logic.xor_gate(port.last, other.last);
     for (std::size_t field = 0; field < port.fields.size(); ++field) {
       for (std::size_t lane = 0; lane < port.fields[field].size(); ++lane)
         port.fields[field][lane] = bitwise_xor(logic, port.fields[field][lane], other.fields[field][lane]);
     }
   }
-  pair.diverges = logic.both(pair.enable, any(logic, differences));
+  pair.diverges = logic.and_gate(pair.enable, any(logic, differences));
   pair.logic = std::move(logic);
   return pair;
 }
@@ -88,9 +88,7 @@ bool is_all_alike(const Circuit& pair) {
   Word differences{pair.diverges};
   for (const Circuit::Port& port : pair.outputs) {
     differences.insert(differences.end(), {port.first, port.last});
-    for (const auto& field : port.fields) {
-      for (const Word& lane : field) differences.insert(differences.end(), lane.begin(), lane.end());
-    }
+    port.append_data_to(differences);
   }
   return std::ranges::all_of(differences, [](Bit bit) { return bit == no; });
 }
@@ -102,20 +100,24 @@ bool is_all_alike(const Circuit& pair) {
 // proof like any other: that those results are always 0, and that the handshakes never part.
 Conclusion tell_apart(const Design& design, const Circuit& all, std::size_t number, Deadline deadline) {
   Circuit pair = side_by_side(design.binding, all, number);
-  if (is_all_alike(pair)) return {Answer::impossible};
+  if (is_all_alike(pair)) return {.wrong = Answer::impossible};
   Environment environment(design, pair);
   const ControlGraph graph(environment, most_paired_states, deadline);
-  if (!graph.complete) return {Answer::unknown, "the registers that steer it have too many states"};
+  if (!graph.complete) return {.reason = "the registers that steer it have too many states"};
   const auto differs = [&](const std::vector<Shown>& shown) {
     Word lanes;
     for (const Shown& one : shown) lanes.push_back(any(pair.logic, one.bits));
-    return std::vector<Wrong>{{any(pair.logic, lanes)}};
+    return std::vector<Wrong>{{.condition = any(pair.logic, lanes)}};
   };
   // Cutting at the registers gets through accumulators, but not past a difference that a later stage drops.
   Conclusion conclusion;
   for (const bool cut_at_twins : {true, false}) {
-    conclusion = trace_back(environment, graph,
-                            {differs, 0, equivalence_depth, most_paired_conditions, false, cut_at_twins, deadline});
+    const Search search{.wrong = differs,
+                        .deepest = equivalence_depth,
+                        .most_conditions = most_paired_conditions,
+                        .cut_at_twins = cut_at_twins,
+                        .deadline = deadline};
+    conclusion = trace_back(environment, graph, search);
     if (conclusion.wrong == Answer::impossible) return conclusion;
   }
   // A mutant that only takes its time differently still keeps the contract.

@@ -35,21 +35,8 @@ class Merger {
   }
 
   Bit run(Bit function) {
-    int hard_pairs = 0;  // What comes after several of them is harder still.
     for (const Bit bit : cone_) {
-      bool merged = false;
-      for (int tries = 0; tries < most_tries && !merged && hard_pairs < most_hard_pairs; ++tries) {
-        const auto twin = earlier_.find(signatures_[bit / 2]);
-        if (twin == earlier_.end()) break;
-        const Bit own = copy_(normal(bit)), other = copy_(twin->second);
-        Answer answer = own == other ? Answer::impossible : sat_.solve({own, inverse(other)}, conflicts_for_a_pair);
-        if (answer == Answer::impossible && own != other)
-          answer = sat_.solve({inverse(own), other}, conflicts_for_a_pair);
-        hard_pairs += answer == Answer::unknown ? 1 : 0;
-        if (answer == Answer::unknown) break;
-        merged = answer == Answer::impossible;
-        merged ? copy_.replace(normal(bit), other) : learn_from(sat_.assignment());
-      }
+      const bool merged = merge(bit);
       copy_(bit);
       if (!merged && earlier_.try_emplace(signatures_[bit / 2], normal(bit)).second) kept_.push_back(normal(bit));
     }
@@ -57,6 +44,26 @@ class Merger {
   }
 
  private:
+  bool merge(Bit bit) {
+    for (int tries = 0; tries < most_tries && hard_pairs_ < most_hard_pairs; ++tries) {
+      const auto twin = earlier_.find(signatures_[bit / 2]);
+      if (twin == earlier_.end()) return false;
+      const Bit own = copy_(normal(bit)), other = copy_(twin->second);
+      switch (can_differ(own, other)) {
+        case Answer::impossible: copy_.replace(normal(bit), other); return true;
+        case Answer::possible: learn_from(sat_.assignment()); break;
+        case Answer::unknown: ++hard_pairs_; return false;
+      }
+    }
+    return false;
+  }
+
+  Answer can_differ(Bit a, Bit b) {
+    if (a == b) return Answer::impossible;
+    const Answer one_way = sat_.solve({a, inverse(b)}, conflicts_for_a_pair);
+    return one_way == Answer::impossible ? sat_.solve({inverse(a), b}, conflicts_for_a_pair) : one_way;
+  }
+
   // The node or its inverse, whichever is 0 when all variables are.
   [[nodiscard]] Bit normal(Bit bit) const { return bit ^ constant_bit(phases_[bit / 2]); }
 
@@ -83,6 +90,7 @@ class Merger {
   Rewriter copy_;
   Sat sat_;
   Random random_{1};
+  int hard_pairs_ = 0;                     // What comes after several of them is harder still.
   std::vector<std::uint64_t> signatures_;  // A hash of every value that a node has had.
   std::vector<bool> phases_;
   std::unordered_map<std::uint64_t, Bit> earlier_;
@@ -100,7 +108,8 @@ void run_random_round(Simulation& simulation, int round) {
   for (const Bit variable : simulation.variables()) {
     std::uint64_t flips = random.next();
     for (int i = 0; i < round % 5; ++i) flips &= random.next();
-    simulation.set(variable, values ^= flips);
+    values ^= flips;
+    simulation.set(variable, values);
   }
   simulation.run();
 }

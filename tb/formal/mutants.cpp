@@ -1,8 +1,6 @@
 #include "tb/formal/mutants.hpp"
 
-#include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "tb/dut/elaborate.hpp"
@@ -27,18 +25,6 @@ write_json plain.json
 mutate -list {} -seed {} -o mutants.txt
 )";
 
-struct Cell {
-  std::string type, src;
-};
-
-std::map<std::string, Cell> cells_in(const fs::path& file) {
-  const nlohmann::json netlist = nlohmann::json::parse(std::ifstream(file));
-  std::map<std::string, Cell> cells;
-  for (const auto& [name, cell] : netlist.at("modules").at(flat_module).at("cells").items())
-    cells[name] = {.type = cell.at("type"), .src = cell.at("attributes").value("src", "")};
-  return cells;
-}
-
 std::string part_of(const std::string& type, const std::string& port) {
   static const std::map<std::string, std::string> operators{
       {"$add", "+"},       {"$sub", "-"},       {"$neg", "-"},         {"$mul", "*"},        {"$and", "&"},
@@ -49,15 +35,13 @@ std::string part_of(const std::string& type, const std::string& port) {
       {"$div", "/"},       {"$mod", "%"},       {"$pow", "**"}};
   if (type == "$dff") return port == "D" ? "a register's input" : "a register";
   if (type == "$mux" || type == "$bwmux") {
-    return port == "S"   ? "a condition"
-           : port == "Y" ? "the result of a choice"
-                         : fmt::format("the {} branch of a choice", port == "B" ? "true" : "false");
+    if (port == "S") return "a condition";
+    if (port == "Y") return "the result of a choice";
+    return fmt::format("the {} branch of a choice", port == "B" ? "true" : "false");
   }
   const auto found = operators.find(type);
-  return fmt::format("the {} of `{}`",
-                     port == "Y"   ? "result"
-                     : port == "A" ? "first operand"
-                                   : "second operand",
+  const char* operand = port == "A" ? "first operand" : "second operand";
+  return fmt::format("the {} of `{}`", port == "Y" ? "result" : operand,
                      found == operators.end() ? type : found->second);
 }
 
@@ -77,17 +61,24 @@ struct Mutation {
   }
 
   [[nodiscard]] std::string text(const Cell& cell) const {
+    return fmt::format("bit {} of {}{} is {}", options.at("-portbit"), part_of(cell.type, options.at("-port")), wire(),
+                       change());
+  }
+
+  // In brackets, if the bit has a name in the RTL.
+  [[nodiscard]] std::string wire() const {
+    constexpr std::string_view inside = "bx_design.";
+    const auto found = options.find("-wire");
+    if (found == options.end() || !found->second.starts_with(inside) || found->second.find('$') != std::string::npos)
+      return "";
+    return fmt::format(" ({}, bit {})", found->second.substr(inside.size()), options.at("-wirebit"));
+  }
+
+  [[nodiscard]] std::string change() const {
     const std::string& mode = options.at("-mode");
-    const auto wire = options.find("-wire");
-    const bool named =
-        wire != options.end() && wire->second.starts_with("bx_design.") && wire->second.find('$') == std::string::npos;
-    return fmt::format(
-        "bit {} of {}{} is {}", options.at("-portbit"), part_of(cell.type, options.at("-port")),
-        named ? fmt::format(" ({}, bit {})", wire->second.substr(wire->second.find('.') + 1), options.at("-wirebit"))
-              : "",
-        mode == "inv"               ? "inverted"
-        : mode.starts_with("const") ? fmt::format("stuck at {}", mode.back())
-                                    : fmt::format("inverted while bit {} is {}", options.at("-ctrlbit"), mode.back()));
+    if (mode == "inv") return "inverted";
+    if (mode.starts_with("const")) return fmt::format("stuck at {}", mode.back());
+    return fmt::format("inverted while bit {} is {}", options.at("-ctrlbit"), mode.back());
   }
 
   std::map<std::string, std::string> options;
@@ -99,7 +90,7 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
     : json(flat.folder() / "mutants.json"), design_(design) {
   // Some of the list are faults of a clock, or repeat another.
   flat.run(fmt::format(list_script, count + count / 4 + 16, seed % INT32_MAX));
-  const std::map<std::string, Cell> cells = cells_in(flat.folder() / "plain.json");
+  const std::map<std::string, Cell> cells = read_cells(flat.folder() / "plain.json");
   const int select_bits = bit_length(std::int64_t{count});
   std::string script = "design -reset\nread_rtlil plain.il\n";
   std::set<std::string> seen;
@@ -110,7 +101,7 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
       continue;
     const Cell& cell = cells.at(mutation.options.at("-cell"));
     // The line of the list also has the places of the wires at the cell.
-    mutants.push_back({flat.place_of(line + cell.src), mutation.text(cell)});
+    mutants.push_back({.place = flat.place_of(line + cell.src), .text = mutation.text(cell)});
     script += fmt::format("{} -ctrl {} {} {}\n", mutation.command(), select_port, select_bits, mutants.size());
   }
   if (mutants.empty()) throw Unsupported("the design is only wires, so there is nowhere to plant a fault");
@@ -127,7 +118,9 @@ MutatedDesign::MutatedDesign(const Design& design, const FlatDesign& flat, int c
                      .verilator_args = {"-Wno-lint", "-Wno-UNOPTFLAT"}};
   design_.netlist = elaborate(design_.sources);
   design_.binding = flat.binding;
-  design_.binding.ties.push_back({{{{select_port, "", Direction::input, select_bits, 0, select_bits}}}, 0});
+  const Piece select{
+      .signal = select_port, .direction = Direction::input, .element_bits = select_bits, .width = select_bits};
+  design_.binding.ties.push_back({.bits = {.pieces = {select}}});
 }
 
 Design MutatedDesign::with_mutant(std::size_t number) const {

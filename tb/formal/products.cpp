@@ -18,7 +18,7 @@ class Matcher {
     for (const auto& [first, second] : {std::pair(&a, &b), std::pair(&b, &a)}) {
       const std::optional<Bit> one = negation(*first, known.a, bits);
       const std::optional<Bit> other = one ? negation(*second, known.b, bits) : std::nullopt;
-      if (one && other) return negated_if(logic_, logic_.differ(*one, *other), known.bits);
+      if (one && other) return negated_if(logic_, logic_.xor_gate(*one, *other), known.bits);
     }
     return std::nullopt;
   }
@@ -40,11 +40,11 @@ class Matcher {
 
 // What holds for every true product.
 Bit is_plausible(Logic& logic, const Logic::Product& product, const Range& range) {
-  const Bit nonzero = logic.both(any(logic, product.a), any(logic, product.b));
-  const Bit negative = logic.both(nonzero, logic.differ(sign_of(product.a), sign_of(product.b)));
+  const Bit nonzero = logic.and_gate(any(logic, product.a), any(logic, product.b));
+  const Bit negative = logic.and_gate(nonzero, logic.xor_gate(sign_of(product.a), sign_of(product.b)));
   return inverse(
       any(logic, {less(logic, product.bits, constant(range.min)), less(logic, constant(range.max), product.bits),
-                  logic.differ(nonzero, any(logic, product.bits)), logic.differ(negative, sign_of(product.bits))}));
+                  logic.xor_gate(nonzero, any(logic, product.bits)), logic.xor_gate(negative, sign_of(product.bits))}));
 }
 
 // A factor of `product` within `wanted` whose cofactor is within `other`, among the smallest that there can be.
@@ -81,23 +81,24 @@ WithoutProducts::WithoutProducts(const Logic& from, Bit function, const Treatmen
     for (const Logic::Product& known : products) {
       if (auto bits = matcher.match(a, b, bits_used.at(old.bits.front()), known)) return *bits;
     }
-    Logic::Product made{a, b};
+    Logic::Product made{.a = a, .b = b};
     if (treatment.kind == Treatment::Kind::cut) {
-      const Range all = range_of(a) * range_of(b), range = old.range ? intersection(*old.range, all) : all;
+      const Range all = range_of(a) * range_of(b);
+      const Range range = old.range ? intersection(*old.range, all) : all;
       const Format type = Format::narrowest_for(range);
       made.bits = wrapped(new_unsigned(logic, type.bits), type);
-      facts = logic.both(facts, is_plausible(logic, made, range));
+      facts = logic.and_gate(facts, is_plausible(logic, made, range));
     } else {
       const Word factor = treatment.kind == Treatment::Kind::pinned ? constant(treatment.operand) : b;
       made.bits = multiply_in_gates(logic, a, factor);
-      facts = logic.both(facts, equal(logic, b, factor));
+      facts = logic.and_gate(facts, equal(logic, b, factor));
     }
     return products.emplace_back(made).bits;
   };
   // These go first, so that the others inherit their ranges.
   copy(with_range);
   bit = copy(function);
-  bit = logic.both(bit, facts);
+  bit = logic.and_gate(bit, facts);
 }
 
 std::vector<Wide> promising_operands(const WithoutProducts& cut, const Assignment& assignment) {

@@ -12,9 +12,4 @@ struct Proof : Conclusion {
 // Adds to the circuit's logic.
 [[nodiscard]] Proof prove(const Design& design, Circuit& circuit, Deadline deadline);
 
-// What a proof of this design shows, what it takes for granted, and how this one went, as plain sentences.
-[[nodiscard]] std::vector<std::string> claims_of(const Design& design);
-[[nodiscard]] std::vector<std::string> assumptions_of(const Design& design);
-[[nodiscard]] std::string method_of(const Design& design, const Proof& proof);
-
 }  // namespace bitexact::formal

@@ -77,7 +77,10 @@ std::vector<Move> Protocol::moves(const State& state, std::size_t input, bool en
   if (!counts_) return uncounted_moves(input, enabled);
   if (!enabled) return {{.valid = place.waiting, .beats = std::vector(place.trail.size() + 1, junk)}};
   const auto showing = [&](int beat, bool valid) {
-    return Move{valid, beat % count == 0, beat % count == count - 1, with_trail(beat, place.trail)};
+    return Move{.valid = valid,
+                .first = beat % count == 0,
+                .last = beat % count == count - 1,
+                .beats = with_trail(beat, place.trail)};
   };
   const bool at_start = place.beat % count == 0, allowed = may_offer(state, input);
   std::vector<Move> all;
@@ -101,7 +104,7 @@ std::vector<Move> Protocol::uncounted_moves(std::size_t input, bool enabled) con
   for (const bool first : {false, true}) {
     for (const bool last : {false, true}) {
       if (enabled && (channel.first || !first) && (channel.last || !last))
-        all.push_back({true, first, last, with_trail(some_beat, unknown)});
+        all.push_back({.valid = true, .first = first, .last = last, .beats = with_trail(some_beat, unknown)});
     }
   }
   return all;
@@ -141,10 +144,11 @@ Protocol::Step Protocol::step(const State& state, Cycle& cycle, const Replies& r
     const int offered = state.inputs[i].beat + (cycle.inputs[i].valid ? 1 : 0);
     cycle.started = std::max(cycle.started, (offered + input_beats_[i] - 1) / input_beats_[i]);
   }
-  Step step{state};
+  Step step{.next = state};
   if ((cycle.stalls & stall::enable) != 0) return step;
   step.next.follows_reset = false;
-  const bool took = take_inputs(cycle, replies, step), gave = take_outputs(cycle, replies, step);
+  const bool took = take_inputs(cycle, replies, step);
+  const bool gave = take_outputs(cycle, replies, step);
   for (int& age : step.next.ages) age = std::min(age + 1, longest_latency_);
 
   step.stuck =
@@ -167,7 +171,7 @@ std::uint32_t Protocol::waiting_receivers(const Replies& replies) const {
   return waiting;
 }
 
-bool Protocol::take_inputs(Cycle& cycle, const Replies& replies, Step& step) const {
+bool Protocol::take_inputs(const Cycle& cycle, const Replies& replies, Step& step) const {
   bool moved = false;
   int whole = most_in_flight;
   for (std::size_t i = 0; i < binding_.inputs.size(); ++i) {
@@ -219,7 +223,7 @@ void Protocol::forget_finished(Cycle& cycle, State& state) const {
 
 // An output without valid counts from the earliest cycle in which a result can be there.
 Protocol::Step Protocol::uncounted_step(const State& state, Cycle& cycle, const Replies& replies) const {
-  Step step{state};
+  Step step{.next = state};
   if ((cycle.stalls & stall::enable) != 0) return step;
   step.next.follows_reset = false;
   const int age = state.ages.empty() ? 0 : state.ages.front();

@@ -77,7 +77,7 @@ class Protocol {
   [[nodiscard]] std::vector<Move> uncounted_moves(std::size_t input, bool enabled) const;
   [[nodiscard]] Step uncounted_step(const State& state, Cycle& cycle, const Replies& replies) const;
   [[nodiscard]] std::uint32_t waiting_receivers(const Replies& replies) const;
-  bool take_inputs(Cycle& cycle, const Replies& replies, Step& step) const;
+  bool take_inputs(const Cycle& cycle, const Replies& replies, Step& step) const;
   bool take_outputs(Cycle& cycle, const Replies& replies, Step& step) const;
   void forget_finished(Cycle& cycle, State& state) const;
 

@@ -5,7 +5,7 @@
 namespace bitexact::formal {
 
 bool is_provable(const Contract& contract) {
-  const auto joins_terms = [](const Node& node) { return node.op->signature.reduces && !is_a(node, "index"); };
+  const auto joins_terms = [](const Node& node) { return node.op->signature.reduces && !is_a(node, OpKind::index); };
   if (contract.formula->has_history() || !contract.terms().constant()) return false;
   return contract.max_terms() == 1 || std::ranges::none_of(contract.formula->nodes, joins_terms);
 }
@@ -20,20 +20,21 @@ AnyCase::AnyCase(Logic& logic, const Contract& contract, bool ordered_clamps) : 
       words.push_back(domain.fixed.empty() ? any_value(logic, domain) : constant(domain.fixed[i]));
       // A sorted value that would fall stays level.
       if (domain.sorted && i >= lanes)
-        words[i] = choose(logic, less(logic, words[i], words[i - lanes]), words[i - lanes], words[i]);
+        words[i] = mux(logic, less(logic, words[i], words[i - lanes]), words[i - lanes], words[i]);
     }
   }
   if (!ordered_clamps || !contract.ordered_pair()) return;
   // Clamps that cross become the widest pair.
-  std::vector<Word>&low = values[Key::clamp_min], &high = values[Key::clamp_max];
+  std::vector<Word>& low = values[Key::clamp_min];
+  std::vector<Word>& high = values[Key::clamp_max];
   Word crossed;
   for (int col = 0; col < contract.cols; ++col)
     crossed.push_back(less(logic, at(input_of(Key::clamp_max), col), at(input_of(Key::clamp_min), col)));
   if (low.size() != high.size()) crossed = {any(logic, crossed)};
   for (std::size_t col = 0; col < low.size(); ++col)
-    low[col] = choose(logic, bit_at(crossed, col), constant(contract[Key::clamp_min].range.min), low[col]);
+    low[col] = mux(logic, bit_at(crossed, col), constant(contract[Key::clamp_min].range.min), low[col]);
   for (std::size_t col = 0; col < high.size(); ++col)
-    high[col] = choose(logic, bit_at(crossed, col), constant(contract[Key::clamp_max].range.max), high[col]);
+    high[col] = mux(logic, bit_at(crossed, col), constant(contract[Key::clamp_max].range.max), high[col]);
 }
 
 Case AnyCase::under(const Logic& logic, const Contract& contract, const Assignment& assignment) const {

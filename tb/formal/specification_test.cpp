@@ -75,8 +75,8 @@ TEST_CASE("the specification rounds every small value as the golden reference do
   contract.formula = formula_of_keys(contract);
   Logic logic;
   const AnyCase any(logic, contract);
-  const Word pre_clip = any.lane(logic, contract, 0, 0).word(contract.formula->find(Result::pre_clip)->node),
-             variables = logic.support(pre_clip);
+  const Word pre_clip = any.lane(logic, contract, 0, 0).word(contract.formula->find(Result::pre_clip)->node);
+  const Word variables = logic.support(pre_clip);
   std::set<std::tuple<Wide, Wide, Wide>> seen;
   for (std::size_t bits = 0; bits >> variables.size() == 0; ++bits) {
     Assignment assignment;

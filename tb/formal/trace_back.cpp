@@ -81,7 +81,7 @@ class Tracer {
     return graph_.cycles[graph_.transitions[transition].cycle];
   }
   [[nodiscard]] Followed oldest(int transition) const {
-    return cycle_of(transition).started > 0 ? Followed{0} : Followed();
+    return cycle_of(transition).started > 0 ? Followed{.index = 0} : Followed();
   }
 
   Rewriter in_cycle(int transition, Followed followed, int generation) {
@@ -96,16 +96,16 @@ class Tracer {
     const std::vector<bool>& mode = graph_.modes[graph_.transitions[transition].mode];
     Bit all = yes;
     for (std::size_t i = 0; i < graph_.guards.size(); ++i)
-      all = logic_.both(all, rewriter(graph_.guards[i]) ^ constant_bit(!mode[graph_.signals.size() + i]));
+      all = logic_.and_gate(all, rewriter(graph_.guards[i]) ^ constant_bit(!mode[graph_.signals.size() + i]));
     return all;
   }
 
   void start(int transition, Bit condition, Followed followed, const std::string* fault = nullptr) {
     if (!graph_.guards.empty()) {
       Rewriter rewriter = in_cycle(transition, followed, 0);
-      condition = logic_.both(condition, guard(rewriter, transition));
+      condition = logic_.and_gate(condition, guard(rewriter, transition));
     }
-    add({condition, before(transition, followed), transition, none, 0, 0, fault});
+    add({.condition = condition, .followed = before(transition, followed), .transition = transition, .fault = fault});
   }
 
   // By the number of the case that they belong to.
@@ -119,21 +119,24 @@ class Tracer {
         one.beat = std::max(beat, 0) % count;
         if (beat != junk) shown[beat == some_beat ? Followed::not_started : beat / count].push_back(std::move(one));
       };
-      show(0, {{port.first, port.last}, nullptr, output});
+      show(0, {.bits = {port.first, port.last}, .output = output});
       const std::vector<Field>& fields = environment_.design.binding.outputs[output].fields;
       for (std::size_t i = 0; i < fields.size(); ++i) {
         for (std::size_t lane = 0; lane < fields[i].lanes.size(); ++lane)
-          show(fields[i].delay_of(lane), {port.fields[i][lane], &fields[i], output, lane});
+          show(fields[i].delay_of(lane),
+               {.bits = port.fields[i][lane], .field = &fields[i], .output = output, .lane = lane});
       }
     }
     return shown;
   }
 
+  // Many transitions show the same bits under the same controls, so their conditions are kept by a key made of those.
   void start_from_results(int transition) {
     if (graph_.transitions[transition].to == none) return;
     for (auto& [index, shown] : shown_in(cycle_of(transition))) {
+      const Followed followed{.index = index};
       ++conclusion_.results_shown;
-      std::vector<int> key = environment_.signature(cycle_of(transition), {index});
+      std::vector<int> key = environment_.signature(cycle_of(transition), followed);
       Word bits;
       for (const Shown& one : shown) {
         key.insert(key.end(), {static_cast<int>(one.output), static_cast<int>(one.lane), one.beat});
@@ -144,13 +147,13 @@ class Tracer {
       for (const std::size_t signal : use->second) key.push_back(mode_value(transition, signal));
       const auto [wrong, is_new] = wrong_.try_emplace({bits, key});
       if (is_new) {
-        Rewriter rewriter = in_cycle(transition, {index}, 0);
+        Rewriter rewriter = in_cycle(transition, followed, 0);
         for (Shown& one : shown) one.bits = rewriter(one.bits);
         wrong->second = search_.wrong(shown);
       }
       for (const auto& [condition, cut] : wrong->second) {
         if (!cut.empty()) cuts_.try_emplace(condition, cut);
-        start(transition, condition, {index});
+        start(transition, condition, followed);
       }
     }
   }
@@ -164,7 +167,7 @@ class Tracer {
     std::vector<std::size_t> found;
     std::vector<bool> seen(logic_.size());
     while (!bits.empty()) {
-      const Bit bit = bits.back() & ~yes;
+      const Bit bit = uninverted(bits.back());
       bits.pop_back();
       if (seen[bit / 2]) continue;
       seen[bit / 2] = true;
@@ -225,7 +228,7 @@ class Tracer {
     for (const auto& [own, original] : circuit_.twins) {
       if (!std::ranges::binary_search(support, own)) continue;
       alike.replace(own, original);
-      differences.push_back(logic_.differ(own, original));
+      differences.push_back(logic_.xor_gate(own, original));
     }
     return entry->second = {any(logic_, differences), alike(condition)};
   }
@@ -235,7 +238,7 @@ class Tracer {
     Facts& facts = facts_of(claim.condition);
     // Where control depends on data, the way back to the followed case's start says more about it.
     if (facts.registers.empty() && (graph_.guards.empty() || claim.followed.index == Followed::not_started))
-      return ask({claim.condition, index});
+      return ask({.function = claim.condition, .claim = index});
     if (claim.depth >= search_.refute_from && !std::exchange(facts.tried, true))
       facts.refuted = decider_.is_plainly_impossible(logic_, claim.condition);
     if (facts.refuted) return;
@@ -243,7 +246,7 @@ class Tracer {
       return give_up(fmt::format("a result still depends on the registers {} steps earlier", search_.deepest));
 
     const ControlGraph::State& state = graph_.states[graph_.transitions[claim.transition].from];
-    if (state.reached_by == none) ask({through_reset(claim, facts, state), index});
+    if (state.reached_by == none) ask({.function = through_reset(claim, facts, state), .claim = index});
     for (const int transition : state.incoming) add(over(transition, index));
   }
 
@@ -257,7 +260,13 @@ class Tracer {
     const Bit condition = earlier(claim.condition, facts, transition, followed);
     if (followed.steady > 0 && (cycle.stalls & stall::enable) == 0) --followed.steady;
     const int depth = claim.depth + (condition != claim.condition ? 1 : 0);
-    return {condition, before(transition, followed), transition, index, facts.generation, depth, claim.fault};
+    return {.condition = condition,
+            .followed = before(transition, followed),
+            .transition = transition,
+            .later = index,
+            .generation = facts.generation,
+            .depth = depth,
+            .fault = claim.fault};
   }
 
   // Before the cycle in which it was first offered, only a case's configuration is there.
@@ -266,13 +275,15 @@ class Tracer {
                                                                             : Followed{.steady = settle_cycles};
   }
 
+  // The condition with each register's next value in its place. It too is kept, by the controls that it depends on.
   Bit earlier(Bit condition, Facts& facts, int transition, Followed followed) {
     std::vector<int> key =
         facts.reads_inputs ? environment_.signature(cycle_of(transition), followed) : std::vector<int>();
     for (const std::size_t signal : facts.signals) key.push_back(mode_value(transition, signal));
     const auto [entry, is_new] = facts.earlier.try_emplace(key);
     if (!is_new) return entry->second;
-    Rewriter cycle = in_cycle(transition, followed, facts.generation), back(logic_, logic_);
+    Rewriter cycle = in_cycle(transition, followed, facts.generation);
+    Rewriter back(logic_, logic_);
     bool changes = false;
     for (const std::size_t index : facts.registers) {
       const Circuit::Register& one = circuit_.registers[index];
@@ -280,7 +291,7 @@ class Tracer {
       changes |= cycle(one.next) != one.now;
     }
     const Bit moved = changes ? back(condition) : condition;
-    entry->second = logic_.both(moved, guard(cycle, transition));
+    entry->second = logic_.and_gate(moved, guard(cycle, transition));
     if (cuts_.contains(condition) && !cuts_.contains(entry->second)) cuts_[entry->second] = back(cuts_[condition]);
     return entry->second;
   }
@@ -291,7 +302,7 @@ class Tracer {
     for (const std::size_t index : facts.registers) back.replace(circuit_.registers[index].now, values[index]);
     Bit condition = back(claim.condition);
     for (std::size_t i = 0; i < graph_.registers.size(); ++i)
-      condition = logic_.both(condition, values[graph_.registers[i]] ^ constant_bit(!state.registers[i]));
+      condition = logic_.and_gate(condition, values[graph_.registers[i]] ^ constant_bit(!state.registers[i]));
     return condition;
   }
 
@@ -304,13 +315,12 @@ class Tracer {
 
   void settle(const Question& question, bool patient) {
     const Decision decision = decider_.decide(logic_, question.function, patient);
-    if (decision.answer == Answer::unknown) return patient ? give_up("the time ran out") : hard_.push_back(question);
-    if (decision.answer == Answer::impossible) return;
+    if (decision.answer == Answer::unknown && patient) give_up("the time ran out");
+    if (decision.answer == Answer::unknown && !patient) hard_.push_back(question);
+    if (decision.answer != Answer::possible) return;
     found_ = true;
-    if (const std::string* fault = claims_[question.claim].fault)
-      conclusion_.reason = *fault;
-    else
-      conclusion_.reason.clear();
+    const std::string* fault = claims_[question.claim].fault;
+    conclusion_.reason = fault != nullptr ? *fault : "";
     if (!is_provable(environment_.design.contract)) return;
     add_scenarios(question.claim, decision.witness);
     if (graph_.guards.empty()) return;
@@ -329,12 +339,12 @@ class Tracer {
     const Claim& first = claims_[earliest];
     Trail trail;
     for (const int transition : graph_.path_to(graph_.transitions[first.transition].from))
-      trail.cycles.push_back({&cycle_of(transition)});
+      trail.cycles.push_back({.cycle = &cycle_of(transition)});
     int finished = 0;
     for (const Trail::Entry& entry : trail.cycles) finished += entry.cycle->finished;
     for (int at = earliest; at != none; at = claims_[at].later) {
       const Claim& claim = claims_[at];
-      trail.cycles.push_back({&cycle_of(claim.transition), claim.generation});
+      trail.cycles.push_back({.cycle = &cycle_of(claim.transition), .generation = claim.generation});
       if (claim.followed.index != Followed::not_started) trail.followed = finished + claim.followed.index;
       finished += cycle_of(claim.transition).finished;
     }

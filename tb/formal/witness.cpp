@@ -6,7 +6,7 @@ std::vector<Scenario> scenarios_of(Environment& environment, const Trail& trail,
   const Design& design = environment.design;
   const Logic& logic = environment.circuit.logic;
   const Case followed = environment.followed_case.under(logic, design.contract, witness);
-  Segment whole{{followed}};
+  Segment whole{.cases = {followed}};
   int finished = 0;
   for (const auto& [cycle, generation] : trail.cycles) {
     whole.timing.stalls.push_back(cycle->stalls);

@@ -188,8 +188,8 @@ void FlatDesign::write_source(const Design& design) {
   for (std::string line; std::getline(stream, line);) {
     const std::size_t open = line.find('"'), close = line.rfind('"');
     if (line.starts_with("`line ") && open < close) {
-      place = {shown(sources.folder / unaliased(sources, line.substr(open + 1, close - open - 1))),
-               std::stoi(line.substr(6))};
+      const std::string file = line.substr(open + 1, close - open - 1);
+      place = {.file = shown(sources.folder / unaliased(sources, file)), .line = std::stoi(line.substr(6))};
       continue;
     }
     text += (trim(line).starts_with('`') ? "" : line) + "\n";  // `timescale and the like.

@@ -9,211 +9,24 @@
 
 #include <cmath>
 
-#include "tb/formula/vertices.hpp"
+#include "tb/formula/box.hpp"
 
 namespace bitexact {
 namespace {
 
-using Box = std::vector<Span>;
-
-constexpr std::size_t most_variables = 16, points_for_a_step = 128;
+constexpr std::size_t points_for_a_step = 128;
 constexpr int most_points = 4096, most_false_points = 48;
-
-Wide points_in(const Span& span) { return span.constant() ? 1 : (span.range.max - span.range.min) / span.step + 1; }
 
 Wide points_in(const Box& box) {
   Wide points = 1;
-  for (const Span& span : box) points = points * points_in(span);
+  for (const Span& span : box) points = points * span.count();
   return points;
 }
 
 std::array<Span, 2> halves_of(const Span& span) {
-  const Wide upper = span.range.min + (points_in(span) >> 1) * span.step;
+  const Wide upper = span.range.min + (span.count() >> 1) * span.step;
   return {Span::over({span.range.min, upper - span.step}, span.step), Span::over({upper, span.range.max}, span.step)};
 }
-
-std::optional<Span> part_of(const Span& span, const Range& bounds) {
-  if (span.constant()) return bounds.contains(span.value()) ? std::optional(span) : std::nullopt;
-  const Range both = intersection(span.range, bounds);
-  const Range part{both.min + floor_mod(span.range.min - both.min, span.step),
-                   both.max - floor_mod(both.max - span.range.min, span.step)};
-  return part.empty() ? std::nullopt : std::optional(Span::over(part, span.step));
-}
-
-// The part of a formula between a condition and its variables.
-class Cut {
- public:
-  Cut(Lane& lane, NodeId condition, std::vector<NodeId> factors)
-      : formula(lane.formula), sources(formula.nodes.size()), factors_(std::move(factors)) {
-    std::vector<bool> needed(sources.size()), in_terms(sources.size());
-    needed[condition] = true;
-    const bool has_length = !formula.contract.terms().constant();
-    const auto is_length = [](const Node& node) { return is_a(node, "input") && node.input == terms_input; };
-    if (const auto found = std::ranges::find_if(formula.nodes, is_length); has_length && found != formula.nodes.end())
-      length = found - formula.nodes.begin();
-    for (NodeId id = condition + 1; id-- > 0;) {
-      const Node& node = formula[id];
-      needed[id] = needed[id] || (in_terms[id] && !node.axes.k);
-      if (needed[id]) {
-        nodes.push_back(id);
-        bits = std::max({bits, node.span.range.signed_bits(), node.op->working_bits(formula, node)});
-        if (is_variable(id)) add_variable(id, node.axes.k ? node.span : lane.span(id));
-      }
-      if (node.span.constant() || is_free(id)) continue;
-      for (const NodeId operand : node.operands) {
-        needed[operand] = needed[operand] || (needed[id] && !is_variable(id));
-        in_terms[operand] = in_terms[operand] || (in_terms[id] && node.axes.k) || (needed[id] && is_variable(id));
-      }
-    }
-    if (length && !needed[*length]) length.reset();
-    for (const NodeId id : nodes) {
-      // The nodes of conditions have no text, and are too many.
-      const std::optional<Range> closer = formula[id].text.empty() ? std::nullopt : vertex_bounds(formula, id);
-      if (closer && !is_variable(id)) bounds.emplace(id, *closer);
-    }
-    std::ranges::reverse(nodes);
-    if (variables.size() <= most_variables) trace_sources(condition);
-  }
-
-  // A reduction of one term is that term.
-  [[nodiscard]] bool passes_on(const Node& node) const {
-    return node.op->signature.reduces && node.operands.size() == 1 && formula.contract.max_terms() == 1 &&
-           node.span.range == formula[node.operands[0]].span.range;
-  }
-  // It takes any value of its span, whatever the other variables are.
-  [[nodiscard]] bool is_free(NodeId id) const {
-    return formula[id].operands.empty() || std::ranges::count(factors_, id) > 0;
-  }
-  [[nodiscard]] bool is_variable(NodeId id) const {
-    const Node& node = formula[id];
-    return !node.span.constant() && (is_free(id) || (node.op->signature.reduces && !passes_on(node)));
-  }
-  [[nodiscard]] std::size_t variable_at(NodeId id) const {
-    return std::ranges::find(variables, id) - variables.begin();
-  }
-
-  const Formula& formula;
-  std::vector<NodeId> nodes, variables;
-  std::vector<unsigned> sources;  // By node, a bit for each variable that it depends on.
-  Box whole;
-  std::map<NodeId, Range> bounds;  // Of the nodes that have closer ones than their spans.
-  std::optional<NodeId> length;    // The input `terms`, if that is a variable.
-  unsigned in_reductions = 0;      // The variables that some reduction depends on.
-  int bits = 0;                    // Of the widest step.
-
- private:
-  void add_variable(NodeId id, const Span& span) {
-    variables.push_back(id);
-    whole.push_back(span);
-  }
-
-  void trace_sources(NodeId condition) {
-    for (const NodeId id : formula.cone({condition})) {
-      const Node& node = formula[id];
-      for (const NodeId operand : node.operands) sources[id] |= is_free(id) ? 0 : sources[operand];
-      if (variable_at(id) == variables.size()) continue;
-      if (!is_free(id) && length) sources[id] |= 1U << variable_at(*length);
-      in_reductions |= sources[id];
-      sources[id] |= 1U << variable_at(id);
-    }
-  }
-
-  std::vector<NodeId> factors_;
-};
-
-// The spans of the nodes over one box after another. Each is worked out when it is asked for.
-class BoxSpans {
- public:
-  explicit BoxSpans(const Cut& cut) : cut_(cut), box_(cut.whole), known_(cut.sources.size()) {}
-
-  std::int64_t steps = 0;
-
-  void narrow(std::size_t variable, const Span& span) {
-    if (box_[variable].range == span.range) return;
-    box_[variable] = span;
-    for (const NodeId id : cut_.nodes) known_[id].is_fresh &= (cut_.sources[id] >> variable & 1) == 0;
-  }
-
-  const Span& of(NodeId id) {
-    Known& known = known_[id];
-    if (known.is_fresh) return known.span;
-    const Node& node = cut_.formula[id];
-    if (node.span.constant()) return node.span;
-    if (cut_.is_free(id)) return box_[cut_.variable_at(id)];
-    if (cut_.passes_on(node)) return of(node.operands[0]);
-    Operands operands(*this, node);
-    known.span = node.op->span(node, operands);
-    if (cut_.is_variable(id)) {
-      const Span& own = box_[cut_.variable_at(id)];
-      const std::optional<Span> both = part_of(own, known.span.range);
-      known.is_empty = !both;
-      known.span = both.value_or(own);
-    } else if (const auto bounds = cut_.bounds.find(id); bounds != cut_.bounds.end()) {
-      known.span = part_of(known.span, bounds->second).value_or(known.span);
-    }
-    known.is_fresh = true;
-    ++steps;
-    return known.span;
-  }
-
-  // Whether some reduction cannot be where the box has it, given what its terms share.
-  bool is_empty() {
-    return std::ranges::any_of(cut_.variables, [&](NodeId id) {
-      of(id);
-      return known_[id].is_empty;
-    });
-  }
-
-  // How far a condition is from being settled: the bits of the spans that its open comparisons compare.
-  double doubt(NodeId id) {
-    if (of(id).constant()) return 0;
-    const Node& node = cut_.formula[id];
-    const auto width = [&](NodeId one) { return static_cast<double>(of(one).range.count()); };
-    if (cut_.is_variable(id)) return std::log2(width(id));
-    if (is_a(node, "less") || is_a(node, "equal")) return std::log2(width(node.operands[0]) + width(node.operands[1]));
-    if (!is_a(node, "select")) return std::log2(width(id));
-    const Range& test = of(node.operands[0]).range;
-    return doubt(node.operands[0]) + doubt(node.operands[test == only(0) ? 2 : 1]);
-  }
-
- private:
-  struct Known {
-    Span span;
-    bool is_fresh = false, is_empty = false;
-  };
-
-  // Under a reduction, what has the axis k may be any term, not only the one that the box is about.
-  class Operands : public OperandSpans {
-   public:
-    Operands(BoxSpans& spans, const Node& node, std::map<NodeId, Span>* terms = nullptr)
-        : spans_(spans), node_(node), terms_(terms == nullptr && node.op->signature.reduces ? &own_terms_ : terms) {}
-
-    const Span& operator[](std::size_t operand) override {
-      const NodeId id = node_.operands[operand];
-      const Node& node = spans_.cut_.formula[id];
-      if (terms_ == nullptr || !node.axes.k) return spans_.of(id);
-      if (spans_.cut_.is_free(id) || node.op->signature.reduces || node.span.constant()) return node.span;
-      if (const auto found = terms_->find(id); found != terms_->end()) return found->second;
-      Operands operands(spans_, node, terms_);
-      ++spans_.steps;
-      return terms_->emplace(id, node.op->span(node, operands)).first->second;
-    }
-    std::vector<TermRun> runs() override {
-      const Cut& cut = spans_.cut_;
-      return {{.span = (*this)[0], .count = cut.length ? spans_.of(*cut.length).range : cut.formula.contract.terms()}};
-    }
-    Span input(InputId) override { throw std::logic_error("bisect: an input is a variable"); }
-
-   private:
-    BoxSpans& spans_;
-    const Node& node_;
-    std::map<NodeId, Span> own_terms_, *terms_;
-  };
-
-  const Cut& cut_;
-  Box box_;
-  std::vector<Known> known_;
-};
 
 // The values of the nodes at every point of a small box.
 template <class T>
@@ -236,7 +49,8 @@ class BoxPoints {
       return column;
     }
     if (cut_.passes_on(node)) return of(node.operands[0]);
-    if (is_a(node, "select") && std::ranges::all_of(of(node.operands[0]), [](const T& test) { return test == 0; }))
+    if (is_a(node, OpKind::select) &&
+        std::ranges::all_of(of(node.operands[0]), [](const T& test) { return test == 0; }))
       return of(node.operands[2]);
     column.resize(count_);
     Values<T> values{.results = column.data(), .count = count_};
@@ -249,7 +63,7 @@ class BoxPoints {
   // The first variable changes fastest.
   void count_through(std::size_t variable, std::vector<T>& column) const {
     std::size_t period = 1;
-    for (const Span& faster : std::span(box_).first(variable)) period *= static_cast<std::size_t>(points_in(faster));
+    for (const Span& faster : std::span(box_).first(variable)) period *= static_cast<std::size_t>(faster.count());
     const Span& span = box_[variable];
     const auto least = static_cast<T>(span.range.min), greatest = static_cast<T>(span.range.max);
     const auto step = static_cast<T>(span.step);
@@ -278,7 +92,7 @@ class Bisection {
 
   // Each dive goes on from a random open box, so that a barren part of the space does not take all the steps.
   Satisfied run(std::int64_t most_steps) {
-    if (cut_.variables.size() > most_variables) return {};
+    if (cut_.variables.size() > Cut::most_variables) return {};
     // A search that is sure to end within a few times the allowance is not cut short, to be begun again.
     if (host_bits() <= 128 && cut_.in_reductions == 0 && points_in(cut_.whole) <= most_steps * points_for_a_step)
       most_steps = INT64_MAX;
@@ -337,7 +151,7 @@ class Bisection {
         doubt += spans_.doubt(condition_);
       }
       spans_.narrow(i, box[i]);
-      const std::pair rank(std::round(doubt * 1024), -points_in(box[i]));
+      const std::pair rank(std::round(doubt * 1024), -box[i].count());
       if (least && *least <= rank) continue;
       least = rank;
       best = i;
@@ -402,8 +216,8 @@ std::vector<NodeId> made_factors(const Formula& formula, NodeId condition) {
   for (const NodeId id : formula.cone({condition})) {
     const Node& node = formula[id];
     const auto is_made = [&](NodeId operand) { return has_product[operand]; };
-    has_product[id] = is_a(node, "multiply") || std::ranges::any_of(node.operands, is_made);
-    if (is_a(node, "multiply")) std::ranges::copy_if(node.operands, std::back_inserter(factors), is_made);
+    has_product[id] = is_a(node, OpKind::multiply) || std::ranges::any_of(node.operands, is_made);
+    if (is_a(node, OpKind::multiply)) std::ranges::copy_if(node.operands, std::back_inserter(factors), is_made);
   }
   return factors;
 }

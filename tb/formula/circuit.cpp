@@ -20,8 +20,8 @@ struct Gates {
   [[nodiscard]] const Word& term(int at) const { return circuit.word(node.operands[0], at); }
 };
 
-Word lesser(Logic& logic, const Word& a, const Word& b) { return choose(logic, less(logic, b, a), b, a); }
-Word greater(Logic& logic, const Word& a, const Word& b) { return choose(logic, less(logic, a, b), b, a); }
+Word lesser(Logic& logic, const Word& a, const Word& b) { return mux(logic, less(logic, b, a), b, a); }
+Word greater(Logic& logic, const Word& a, const Word& b) { return mux(logic, less(logic, a, b), b, a); }
 
 // Whether the integer below a quotient goes up by 1. `rest` is what is left over of `divisor`.
 Bit rounds_up(Logic& logic, Rounding rounding, const Word& rest, const Word& divisor, Bit negative, Bit odd) {
@@ -29,13 +29,13 @@ Bit rounds_up(Logic& logic, Rounding rounding, const Word& rest, const Word& div
   const auto nearest = [&](Bit tie_goes_up) {
     const Word twice = shifted(rest, 1);
     const Bit above = less(logic, divisor, twice), tie = equal(logic, divisor, twice);
-    return logic.either(above, logic.both(tie, tie_goes_up));
+    return logic.or_gate(above, logic.and_gate(tie, tie_goes_up));
   };
   switch (rounding) {
     case Rounding::floor: return no;
     case Rounding::ceil: return inexact;
-    case Rounding::trunc: return logic.both(inexact, negative);
-    case Rounding::odd: return logic.both(inexact, inverse(odd));
+    case Rounding::trunc: return logic.and_gate(inexact, negative);
+    case Rounding::odd: return logic.and_gate(inexact, inverse(odd));
     case Rounding::half_up: return nearest(yes);
     case Rounding::half_down: return nearest(no);
     case Rounding::half_away: return nearest(inverse(negative));
@@ -48,7 +48,7 @@ Bit rounds_up(Logic& logic, Rounding rounding, const Word& rest, const Word& div
 // A 1 for each bit that a shift by the second operand drops.
 Word dropped_bits(const Gates& gates) {
   const int most = static_cast<int>(gates.range(1).max);
-  return wrapped(inverse(shift_left(gates.logic, {yes}, gates[1], most + 1)), {most + 1, false});
+  return wrapped(inverse(shift_left(gates.logic, {yes}, gates[1], most + 1)), {.bits = most + 1, .is_signed = false});
 }
 
 // The lowest bit that is kept.
@@ -70,16 +70,18 @@ Word rounded(const Gates& gates) {
 Word divided(const Gates& gates) {
   Logic& logic = gates.logic;
   const Bit negative = sign_of(gates[0]);
-  const Word size = bitwise_xor(logic, gates[0], {negative}), &divisor = gates[1];
+  const Word size = bitwise_xor(logic, gates[0], {negative});
+  const Word& divisor = gates[1];
   Word quotient(size.size(), no), rest{no};
   for (std::size_t bit = size.size() - 1; bit-- > 0;) {
     rest.insert(rest.begin(), size[bit]);
     const Word less_divisor = subtract(logic, rest, divisor);
     quotient[bit] = inverse(sign_of(less_divisor));
-    rest = wrapped(choose(logic, quotient[bit], less_divisor, rest), {bit_length(gates.range(1).max), false});
+    rest = wrapped(mux(logic, quotient[bit], less_divisor, rest),
+                   {.bits = bit_length(gates.range(1).max), .is_signed = false});
   }
   quotient = bitwise_xor(logic, quotient, {negative});
-  rest = choose(logic, negative, add(logic, divisor, inverse(rest)), rest);
+  rest = mux(logic, negative, add(logic, divisor, inverse(rest)), rest);
   return add(logic, quotient, {no}, rounds_up(logic, gates.node.rounding, rest, divisor, negative, quotient.front()));
 }
 
@@ -88,7 +90,7 @@ Word in_float32_digits(const Gates& gates) {
   const Word& number = gates[0];
   Word dropped = shifted(negated_if(logic, sign_of(number), number), -float32_digits);
   dropped.back() = no;
-  for (std::size_t i = dropped.size() - 1; i-- > 0;) dropped[i] = logic.either(dropped[i], dropped[i + 1]);
+  for (std::size_t i = dropped.size() - 1; i-- > 0;) dropped[i] = logic.or_gate(dropped[i], dropped[i + 1]);
   const Word step = bitwise_and(logic, step_of(logic, dropped), {goes_up(logic, Rounding::half_even, number, dropped)});
   return add(logic, bitwise_and(logic, number, inverse(dropped)), step);
 }
@@ -96,8 +98,7 @@ Word in_float32_digits(const Gates& gates) {
 Word leading_zeros(const Gates& gates) {
   const int bits = gates.node.type.bits;
   Word count = constant(bits);
-  for (int bit = 0; bit < bits; ++bit)
-    count = choose(gates.logic, bit_at(gates[0], bit), constant(bits - 1 - bit), count);
+  for (int bit = 0; bit < bits; ++bit) count = mux(gates.logic, bit_at(gates[0], bit), constant(bits - 1 - bit), count);
   return count;
 }
 
@@ -105,8 +106,7 @@ Word leading_zeros(const Gates& gates) {
 Word entry_of(Logic& logic, std::vector<Word> entries, const Word& index) {
   for (std::size_t bit = 0; entries.size() > 1; ++bit) {
     for (std::size_t i = 0; i < entries.size(); i += 2)
-      entries[i / 2] =
-          i + 1 < entries.size() ? choose(logic, bit_at(index, bit), entries[i + 1], entries[i]) : entries[i];
+      entries[i / 2] = i + 1 < entries.size() ? mux(logic, bit_at(index, bit), entries[i + 1], entries[i]) : entries[i];
     entries.resize((entries.size() + 1) / 2);
   }
   return entries.front();
@@ -124,11 +124,10 @@ Word indexed(const Gates& gates) {
   return entry_of(gates.logic, std::move(entries), gates[1]);
 }
 
-template <class Combine>
-Word reduced(const Gates& gates, Combine combine) {
+Word reduced(const Gates& gates, Word (*combine)(Logic&, const Word&, const Word&)) {
   Word result = gates.term(0);
   for (int at = 1; at < gates.terms(); ++at)
-    result = choose(gates.logic, gates.circuit.has_term(at), combine(gates.logic, result, gates.term(at)), result);
+    result = mux(gates.logic, gates.circuit.has_term(at), combine(gates.logic, result, gates.term(at)), result);
   return result;
 }
 
@@ -151,49 +150,49 @@ Word product(const Gates& gates) {
   return multiply_in_gates(gates.logic, gates[first_is_constant ? 1 : 0], gates[first_is_constant ? 0 : 1]);
 }
 
-using G = const Gates&;
-const std::map<std::string_view, Word (*)(const Gates&)> circuits{
-    {"constant", [](G g) { return constant(g.node.number); }},
-    {"input", [](G g) { return g.circuit.input(g.node, g.k); }},
-    {"past", [](G g) { return g.circuit.input(g.node, g.k); }},
-    {"line", [](G g) { return g[0]; }},
-    {"add", [](G g) { return add(g.logic, g[0], g[1]); }},
-    {"subtract", [](G g) { return subtract(g.logic, g[0], g[1]); }},
-    {"multiply", product},
-    {"shift_left", [](G g) { return shift_left(g.logic, g[0], g[1], g.node.span.range.signed_bits()); }},
-    {"abs", [](G g) { return negated_if(g.logic, sign_of(g[0]), g[0]); }},
-    {"leading_zeros", leading_zeros},
-    {"round", rounded},
-    {"divide", divided},
-    {"low_bits", [](G g) { return bitwise_and(g.logic, g[0], dropped_bits(g)); }},
-    {"float32", in_float32_digits},
-    {"min", [](G g) { return lesser(g.logic, g[0], g[1]); }},
-    {"max", [](G g) { return greater(g.logic, g[0], g[1]); }},
-    {"clamp", [](G g) { return lesser(g.logic, greater(g.logic, g[0], g[1]), g[2]); }},
-    {"wrap", [](G g) { return wrapped(g[0], g.node.type); }},
-    {"less",
-     [](G g) {
-       return Word{less(g.logic, g[0], g[1]), no};
-     }},
-    {"equal",
-     [](G g) {
-       return Word{equal(g.logic, g[0], g[1]), no};
-     }},
-    {"select", [](G g) { return choose(g.logic, any(g.logic, g[0]), g[1], g[2]); }},
-    {"lookup", looked_up},
-    {"sum",
-     [](G g) { return reduced(g, [](Logic& logic, const Word& a, const Word& b) { return add(logic, a, b); }); }},
-    {"accumulate", accumulated},
-    {"min of terms", [](G g) { return reduced(g, lesser); }},
-    {"max of terms", [](G g) { return reduced(g, greater); }},
-    {"index", indexed},
-};
+Word plus(Logic& logic, const Word& a, const Word& b) { return add(logic, a, b); }
+Word flag(Bit bit) { return {bit, no}; }
+
+Word circuit_of(const Gates& gates) {
+  Logic& logic = gates.logic;
+  const Node& node = gates.node;
+  switch (node.op->signature.kind) {
+    case OpKind::constant: return constant(node.number);
+    case OpKind::input:
+    case OpKind::past: return gates.circuit.input(node, gates.k);
+    case OpKind::line: return gates[0];
+    case OpKind::add: return add(logic, gates[0], gates[1]);
+    case OpKind::subtract: return subtract(logic, gates[0], gates[1]);
+    case OpKind::multiply: return product(gates);
+    case OpKind::shift_left: return shift_left(logic, gates[0], gates[1], node.span.range.signed_bits());
+    case OpKind::abs: return negated_if(logic, sign_of(gates[0]), gates[0]);
+    case OpKind::leading_zeros: return leading_zeros(gates);
+    case OpKind::round: return rounded(gates);
+    case OpKind::divide: return divided(gates);
+    case OpKind::low_bits: return bitwise_and(logic, gates[0], dropped_bits(gates));
+    case OpKind::float32: return in_float32_digits(gates);
+    case OpKind::min: return lesser(logic, gates[0], gates[1]);
+    case OpKind::max: return greater(logic, gates[0], gates[1]);
+    case OpKind::clamp: return lesser(logic, greater(logic, gates[0], gates[1]), gates[2]);
+    case OpKind::wrap: return wrapped(gates[0], node.type);
+    case OpKind::less: return flag(less(logic, gates[0], gates[1]));
+    case OpKind::equal: return flag(equal(logic, gates[0], gates[1]));
+    case OpKind::select: return mux(logic, any(logic, gates[0]), gates[1], gates[2]);
+    case OpKind::lookup: return looked_up(gates);
+    case OpKind::sum: return reduced(gates, plus);
+    case OpKind::accumulate: return accumulated(gates);
+    case OpKind::min_of_terms: return reduced(gates, lesser);
+    case OpKind::max_of_terms: return reduced(gates, greater);
+    case OpKind::index: return indexed(gates);
+  }
+  throw std::logic_error("circuit_of: invalid OpKind");
+}
 
 }  // namespace
 
 Word any_value(Logic& logic, const Span& span) {
   if (span.constant()) return constant(span.value());
-  const Wide count = (span.range.max - span.range.min) / span.step + 1;
+  const Wide count = span.count();
   const Word index = new_unsigned(logic, bit_length(count - 1));
   const Word steps = bitwise_and(logic, index, {less(logic, index, constant(count))});
   const Word value = add(logic, constant(span.range.min), multiply_in_gates(logic, steps, constant(span.step)));
@@ -205,7 +204,7 @@ Word any_value(Logic& logic, const Domain& domain) {
   const Word index = new_unsigned(logic, bit_length(Wide{domain.choices.size() - 1}));
   Word value = constant(domain.range.min);
   for (std::size_t i = 1; i < domain.choices.size(); ++i)
-    value = choose(logic, equal(logic, index, constant(i)), constant(domain.choices[i]), value);
+    value = mux(logic, equal(logic, index, constant(i)), constant(domain.choices[i]), value);
   return wrapped(value, Format::narrowest_for(domain.range));
 }
 
@@ -213,8 +212,8 @@ const Word& FormulaCircuit::word(NodeId id, int k) {
   const Node& node = formula[id];
   if (!node.axes.k) k = 0;
   if (const auto found = words_.find({id, k}); found != words_.end()) return found->second;
-  const auto varies = [&](NodeId operand) { return !formula[operand].span.constant(); };
-  const bool is_product = is_a(node, "multiply") && std::ranges::all_of(node.operands, varies);
+  const auto is_variable = [&](NodeId operand) { return !formula[operand].span.constant(); };
+  const bool is_product = is_a(node, OpKind::multiply) && std::ranges::all_of(node.operands, is_variable);
   const bool is_summed_up = summary && (node.op->signature.reduces || (is_product && keeps_products));
   // Operands first and in order, so that the logic does not depend on the order in which a compiler takes arguments.
   for (const NodeId operand : node.operands) {
@@ -222,7 +221,7 @@ const Word& FormulaCircuit::word(NodeId id, int k) {
   }
   const Word made = node.span.constant() ? constant(node.span.value())
                     : is_summed_up       ? summary(id)
-                                         : circuits.at(node.op->signature.name)({*this, logic, node, k});
+                                         : circuit_of({.circuit = *this, .logic = logic, .node = node, .k = k});
   return words_[{id, k}] = wrapped(made, Format::narrowest_for(node.span.range));
 }
 

@@ -2,12 +2,15 @@
 
 #include <set>
 
+#include "tb/support/text.hpp"
+
 namespace bitexact {
 namespace {
 
 Expr kept_within(Expr value, const Range& range) {
-  return range.contains(value.range()) ? value
-                                       : apply("clamp", {value, value.number(range.min), value.number(range.max)});
+  return range.contains(value.range())
+             ? value
+             : apply(OpKind::clamp, {value, value.number(range.min), value.number(range.max)});
 }
 
 // Whether a change gets through a node, given when it reaches each of the nodes that it has changed so far.
@@ -18,36 +21,21 @@ Expr passes_through(Expr old, Expr now, const std::map<NodeId, Expr>& reaches) {
     const auto found = reaches.find(node.operands[i]);
     if (found == reaches.end()) continue;
     Expr way = found->second;
-    if (is_a(node, "select") && i > 0) way = (i == 1 ? old[0] : !old[0]) & way;
+    if (is_a(node, OpKind::select) && i > 0) way = (i == 1 ? old[0] : !old[0]) & way;
     arrives = arrives && arrives->id != way.id ? *arrives | way : way;
   }
-  const bool limits = std::ranges::any_of(std::array{"clamp", "min", "max", "less", "equal", "lookup"},
-                                          [&](const char* name) { return is_a(node, name); });
+  const bool limits =
+      is_a(node, {OpKind::clamp, OpKind::min, OpKind::max, OpKind::less, OpKind::equal, OpKind::lookup});
   return limits || node.op->signature.rounds ? *arrives & !same(old, now) : *arrives;
 }
 
 }  // namespace
 
-Expr apply(std::string_view name, std::initializer_list<Expr> operands, Node details) {
-  details.op = operator_named(name);
-  for (const Expr& operand : operands) details.operands.push_back(operand.id);
-  Formula* formula = operands.begin()->formula;
-  return {formula, formula->add(std::move(details))};
-}
-
-Expr Expr::is(const Wide& value) const { return same(*this, number(value)); }
-
-Expr Expr::within(const Range& bounds) const {
-  const Expr above = number(bounds.min - 1) < *this;
-  return above & (*this < number(bounds.max + 1));
-}
-
 Axes differing_axes(const Formula& formula, NodeId id) {
   const Contract& contract = formula.contract;
   Axes axes;
   for (const InputId input : contract.inputs()) {
-    if ((formula[id].support >> input & 1) != 0 && !contract.domains[input].fixed.empty())
-      axes = axes | contract.axes(input);
+    if (formula[id].depends_on(input) && !contract.domains[input].fixed.empty()) axes = axes | contract.axes(input);
   }
   return {.row = axes.row && contract.rows > 1, .col = axes.col && contract.cols > 1};
 }
@@ -58,10 +46,6 @@ std::vector<std::pair<int, int>> lanes_of(const Formula& formula, NodeId id) {
   std::erase_if(lanes,
                 [&](const auto& lane) { return (lane.first > 0 && !axes.row) || (lane.second > 0 && !axes.col); });
   return lanes;
-}
-
-Steer steer_into(Range range) {
-  return [range = std::move(range)](Site& site, const Want& want) { site.reach(want.within(range)); };
 }
 
 Corners::Corners(Formula given, const std::vector<Result>& observed)
@@ -111,8 +95,7 @@ Route Corners::route_to(const Corner& corner, std::size_t term, Random& random) 
   Route route = route_to(corner, random);
   route.term = term;
   const auto shows_all = [&](NodeId id) {
-    return std::ranges::any_of(std::array{"line", "sum", "add", "subtract"},
-                               [&](const char* name) { return is_a(formula[id], name); });
+    return is_a(formula[id], {OpKind::line, OpKind::sum, OpKind::add, OpKind::subtract});
   };
   for (; route.target > 0 && shows_all(route.nodes.front()); --route.target) route.nodes.erase(route.nodes.begin());
   return route;
@@ -129,7 +112,7 @@ Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, Nod
   const Expr first = (*this)[copy.operands[0]];
   if (first.id != old_first.id && copy.op->signature.reduces) {
     const Expr step = first - old_first;
-    const bool adds = is_a(copy, "sum") || is_a(copy, "accumulate");
+    const bool adds = is_a(copy, OpKind::sum) || is_a(copy, OpKind::accumulate);
     return kept_within(old + (adds ? step : same(old, old_first) * step), old.range());
   }
   const bool rounds_again = old_first.id == origin && formula[origin].op->signature.rounds;
@@ -137,10 +120,13 @@ Expr Corners::changed_by(NodeId id, const std::map<NodeId, NodeId>& changed, Nod
     const Expr up = old_first < first;
     return kept_within(old + (up - (first < old_first)), old.range());
   }
-  if (is_a(copy, "divide") && first.id == old_first.id) {
-    const Expr divisor = (*this)[copy.operands[1]], zero = old.number(0), falls = divisor < old[1],
-               grows = zero < first;
-    const Expr step = falls - (old[1] < divisor), sign = grows - (first < zero);
+  if (is_a(copy, OpKind::divide) && first.id == old_first.id) {
+    // A smaller divisor moves the quotient away from 0.
+    const Expr divisor = (*this)[copy.operands[1]], zero = old.number(0);
+    const Expr falls = divisor < old[1];
+    const Expr is_positive = zero < first;
+    const Expr step = falls - (old[1] < divisor);
+    const Expr sign = is_positive - (first < zero);
     return kept_within(old + step * sign, old.range());
   }
   const Node draft{.op = copy.op,
@@ -243,47 +229,6 @@ void Corners::add_differences(NodeId id) {
       if (span.contains(gap)) add({.node = id, .steer = steer_to(gap)});
     }
   }
-}
-
-void steer_sum_of_two(Site& site, const Want& want, bool subtracts) {
-  const std::size_t first = site.first_of_two(), second = 1 - first;
-  const auto signed_want = [&](std::size_t operand, const Want& part) {
-    return subtracts && operand == 1 ? part.negated() : part;
-  };
-  const Span rest = subtracts && second == 1 ? Span::of(0) - site[1] : site[second];
-  Want part{.range = want.range - rest.range};
-  if (rest.constant()) {
-    part = want.plus(-rest.value());
-  } else if (want.range.constant() && rest.step > 1) {
-    part.modulus = rest.step;
-    part.residue = want.range.min - rest.range.min;
-  } else if (want.has_residue() && rest.range.count() + want.slack < want.modulus) {
-    part.modulus = want.modulus;
-    part.residue = want.residue - (want.below ? rest.range.min : rest.range.max);
-    part.slack = want.slack + rest.range.count() - 1;
-    part.below = want.below;
-  }
-  const Wide value = site.steer(first, signed_want(first, part));
-  site.steer(second, signed_want(second, want.plus(subtracts && first == 1 ? value : -value)));
-}
-
-std::vector<Range> factors_of(const Range& product, const Range& own, const Range& other) {
-  const auto sizes = [](const Range& range, int sign) {
-    return sign > 0 ? Range{std::max<Wide>(range.min, 1), range.max} : Range{std::max<Wide>(-range.max, 1), -range.min};
-  };
-  std::vector<Range> found;
-  for (const int own_sign : {-1, 1}) {
-    std::optional<Range> all;
-    for (const int other_sign : {-1, 1}) {
-      const Range wanted = sizes(product, own_sign * other_sign), factor = sizes(other, other_sign);
-      if (wanted.empty() || factor.empty()) continue;
-      const Range fitting =
-          intersection({ceil_div(wanted.min, factor.max), floor_div(wanted.max, factor.min)}, sizes(own, own_sign));
-      if (!fitting.empty()) all = all ? hull(*all, fitting) : fitting;
-    }
-    if (all) found.push_back(own_sign > 0 ? *all : Range{-all->max, -all->min});
-  }
-  return found;
 }
 
 }  // namespace bitexact

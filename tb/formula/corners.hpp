@@ -4,33 +4,10 @@
 // whether a case hits a goal also gives the range, or the circuit, that proves that none can.
 #pragma once
 
-#include "tb/formula/lane.hpp"
-#include "tb/support/text.hpp"
+#include "tb/formula/expr.hpp"
+#include "tb/formula/steering.hpp"
 
 namespace bitexact {
-
-// A node, for writing conditions. Those are 0 or 1.
-struct Expr {
-  Formula* formula = nullptr;
-  NodeId id = 0;
-
-  [[nodiscard]] const Node& node() const { return (*formula)[id]; }
-  [[nodiscard]] Range range() const { return node().span.range; }
-  [[nodiscard]] Expr operator[](std::size_t operand) const { return {formula, node().operands[operand]}; }
-  [[nodiscard]] Expr number(const Wide& value) const { return {formula, formula->constant(value)}; }
-  [[nodiscard]] Expr within(const Range& bounds) const;
-  [[nodiscard]] Expr is(const Wide& value) const;
-};
-
-[[nodiscard]] Expr apply(std::string_view name, std::initializer_list<Expr> operands, Node details = {});
-[[nodiscard]] inline Expr operator+(Expr a, Expr b) { return apply("add", {a, b}); }
-[[nodiscard]] inline Expr operator-(Expr a, Expr b) { return apply("subtract", {a, b}); }
-[[nodiscard]] inline Expr operator*(Expr a, Expr b) { return apply("multiply", {a, b}); }
-[[nodiscard]] inline Expr operator<(Expr a, Expr b) { return apply("less", {a, b}); }
-[[nodiscard]] inline Expr same(Expr a, Expr b) { return apply("equal", {a, b}); }
-[[nodiscard]] inline Expr operator!(Expr a) { return a.is(0); }
-[[nodiscard]] inline Expr operator&(Expr a, Expr b) { return apply("select", {a, b, a.number(0)}); }
-[[nodiscard]] inline Expr operator|(Expr a, Expr b) { return apply("select", {a, a.number(1), b}); }
 
 struct Corner {
   NodeId node = 0;
@@ -87,14 +64,5 @@ class Corners {
 // The axes along which the fixed values under a node differ, other than k, and one lane for each set of those values.
 [[nodiscard]] Axes differing_axes(const Formula& formula, NodeId id);
 [[nodiscard]] std::vector<std::pair<int, int>> lanes_of(const Formula& formula, NodeId id);
-
-// Steers the node into `range`.
-[[nodiscard]] Steer steer_into(Range range);
-// Steers the first two operands so that their sum, or their difference, is as wanted.
-void steer_sum_of_two(Site& site, const Want& want, bool subtracts);
-[[nodiscard]] std::string objection_to_shift(const Range& places);
-// The values of `own` that some value of `other` multiplies into `product`: those below 0 and those above, as far as
-// there are any.
-[[nodiscard]] std::vector<Range> factors_of(const Range& product, const Range& own, const Range& other);
 
 }  // namespace bitexact

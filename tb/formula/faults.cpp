@@ -28,7 +28,7 @@ FaultList::FaultList(const Contract& bound, const std::vector<NodeId>& roots, st
       roles_(formula.nodes.size()) {
   for (NodeId id = 0; id < formula.nodes.size(); ++id) {
     for (const NodeId operand : formula[id].operands) depths_[id] = std::max(depths_[id], depths_[operand] + 1);
-    if (is_a(formula[id], "input")) roles_[id] = role_from_name(formula[id].text);
+    if (is_a(formula[id], OpKind::input)) roles_[id] = role_from_name(formula[id].text);
   }
   for (NodeId id = formula.nodes.size(); id-- > 0;) {
     if (users_[id].empty() && std::ranges::count(roots, id) == 0) continue;
@@ -58,7 +58,7 @@ void FaultList::add_variant(NodeId id, FaultKind kind, std::string says, Node va
 
 std::string FaultList::text(NodeId id) const {
   const Node& node = formula[id];
-  if (is_a(node, "constant")) return node.number.str();
+  if (is_a(node, OpKind::constant)) return node.number.str();
   // A step of a function such as rescale() is "the product in rescale(...)".
   const std::size_t start = node.text.starts_with("the ") ? node.text.find(" in ") : std::string::npos;
   if (start == std::string::npos) return "'" + node.text + "'";
@@ -67,16 +67,16 @@ std::string FaultList::text(NodeId id) const {
 
 std::string FaultList::name(NodeId id) const {
   for (const NodeId user : users_[id]) {
-    if (is_a(formula[user], "line") && !formula[id].operands.empty() && !is_a(formula[id], "line")) return text(user);
+    if (is_a(formula[user], OpKind::line) && !formula[id].operands.empty() && !is_a(formula[id], OpKind::line))
+      return text(user);
   }
   return text(id);
 }
 
 std::size_t FaultList::main_operand(NodeId id) const {
   const Node& node = formula[id];
-  if (is_a(node, "select")) return 1;
-  const auto either_way = {"add", "subtract", "multiply", "min", "max"};
-  if (std::ranges::none_of(either_way, [&](const char* op) { return is_a(node, op); })) return 0;
+  if (is_a(node, OpKind::select)) return 1;
+  if (!is_a(node, {OpKind::add, OpKind::subtract, OpKind::multiply, OpKind::min, OpKind::max})) return 0;
   const auto weight = [&](std::size_t i) {
     const Node& operand = formula[node.operands[i]];
     const bool is_data = !operand.span.constant() && role_from_name(operand.text) == FaultKind::unknown;
@@ -89,7 +89,7 @@ std::size_t FaultList::main_operand(NodeId id) const {
 std::vector<NodeId> FaultList::main_path(NodeId id) const {
   std::vector<NodeId> path;
   for (; !given_[id] && !formula[id].operands.empty(); id = formula[id].operands[main_operand(id)]) {
-    if (!is_a(formula[id], "line")) path.push_back(id);
+    if (!is_a(formula[id], OpKind::line)) path.push_back(id);
   }
   path.push_back(id);
   return path;
@@ -104,7 +104,7 @@ std::optional<NodeId> FaultList::first_on_path(NodeId id, bool Signature::*trait
 
 bool FaultList::feeds_product(NodeId id) const {
   return std::ranges::any_of(users_[id], [&](NodeId user) {
-    return is_a(formula[user], "multiply") || (is_a(formula[user], "line") && feeds_product(user));
+    return is_a(formula[user], OpKind::multiply) || (is_a(formula[user], OpKind::line) && feeds_product(user));
   });
 }
 
@@ -112,17 +112,17 @@ FaultKind FaultList::role_from_use(NodeId id, std::size_t operand) const {
   const Node& node = formula[id];
   if (roles_[id] != FaultKind::unknown && !node.op->signature.reduces) return roles_[id];
   if (operand == main_operand(id)) return FaultKind::unknown;
-  if (is_a(node, "round") || is_a(node, "divide") || is_a(node, "shift_left")) return FaultKind::shift;
-  if (is_a(node, "clamp") || is_a(node, "min") || is_a(node, "max")) return FaultKind::clamp;
-  if (is_a(node, "accumulate")) return FaultKind::bias;
+  if (is_a(node, {OpKind::round, OpKind::divide, OpKind::shift_left})) return FaultKind::shift;
+  if (is_a(node, {OpKind::clamp, OpKind::min, OpKind::max})) return FaultKind::clamp;
+  if (is_a(node, OpKind::accumulate)) return FaultKind::bias;
   const Node& side = formula[node.operands[operand]];
-  if ((!is_a(node, "add") && !is_a(node, "subtract")) || !side.operands.empty() || side.axes.k)
+  if ((!is_a(node, OpKind::add) && !is_a(node, OpKind::subtract)) || !side.operands.empty() || side.axes.k)
     return FaultKind::unknown;
   if (first_on_path(id, &Signature::rounds)) return FaultKind::zero_point;
   if (first_on_path(id, &Signature::reduces)) return FaultKind::bias;
   // A zero point serves many values. The difference of two with the same axes has none.
   const bool is_shared = side.axes != formula[node.operands[main_operand(id)]].axes;
-  return is_a(node, "subtract") && is_shared && feeds_product(id) ? FaultKind::zero_point : FaultKind::unknown;
+  return is_a(node, OpKind::subtract) && is_shared && feeds_product(id) ? FaultKind::zero_point : FaultKind::unknown;
 }
 
 FaultKind FaultList::role(NodeId id, FaultKind otherwise) const {
@@ -137,12 +137,12 @@ FaultKind FaultList::operand_role(NodeId id, std::size_t operand, FaultKind othe
 FaultKind FaultList::width_kind(NodeId id) const {
   const Node& node = formula[id];
   if (roles_[id] != FaultKind::unknown) return roles_[id];
-  if (is_a(node, "multiply")) return FaultKind::product_width;
+  if (is_a(node, OpKind::multiply)) return FaultKind::product_width;
   if (first_on_path(id, &Signature::rounds)) return FaultKind::overflow;
   const Line* raw = formula.find(Result::raw);
   if (node.mixes_terms || (raw != nullptr && main_path(raw->node).front() == main_path(id).front()))
     return FaultKind::acc_width;
-  if (is_a(node, "subtract")) {
+  if (is_a(node, OpKind::subtract)) {
     const FaultKind named = role_from_name(formula[node.operands[1]].text);
     if (named == FaultKind::zero_point || role_from_use(id, 1) == FaultKind::zero_point) return FaultKind::zero_point;
   }

@@ -96,6 +96,10 @@ class FaultList {
 // Adds them all, the most telling first: those of each operator, then those that any value may have.
 void list_faults(FaultList& list);
 
+// The rules by which hardware commonly drops low bits.
+inline constexpr std::array usual_roundings{Rounding::floor, Rounding::half_up, Rounding::half_even,
+                                            Rounding::half_away, Rounding::trunc};
+
 // Wider values get no faults in their further bits.
 inline constexpr int widest_fault = 130;
 

@@ -23,24 +23,6 @@ class KnownSpans : public OperandSpans {
 
 }  // namespace
 
-const Operators& all_operators() {
-  static const Operators all = [] {
-    Operators list;
-    for (const auto group : {leaf_operators, arithmetic_operators, rounding_operators, limit_operators,
-                             choice_operators, reduction_operators})
-      std::ranges::copy(group(), std::back_inserter(list));
-    return list;
-  }();
-  return all;
-}
-
-const Operator* operator_named(std::string_view name) {
-  for (const Operator* op : all_operators()) {
-    if (op->signature.name == name) return op;
-  }
-  throw std::logic_error("operator_named: there is no such operator");
-}
-
 Formula::Formula(Contract inputs) : contract(std::move(inputs)) {
   contract.formula.reset();
   for (const InputId input : contract.inputs()) {
@@ -58,8 +40,8 @@ NodeId Formula::add(Node draft) {
   if (const auto found = known_.find(identity); found != known_.end()) return found->second;
   derive(draft);
   // A line stays even so, since the design may give another value for it.
-  const auto is_constant = [&](NodeId operand) { return is_a(nodes[operand], "constant"); };
-  if (!draft.operands.empty() && !is_a(draft, "line") && std::ranges::all_of(draft.operands, is_constant))
+  const auto is_constant = [&](NodeId operand) { return is_a(nodes[operand], OpKind::constant); };
+  if (!draft.operands.empty() && !is_a(draft, OpKind::line) && std::ranges::all_of(draft.operands, is_constant))
     return constant(draft.span.value());
   const NodeId id = nodes.size();
   known_.emplace(std::move(identity), id);
@@ -69,19 +51,21 @@ NodeId Formula::add(Node draft) {
   return id;
 }
 
+// A span is tight if both its ends occur. That passes from operands to a result as long as they share no input, so that
+// each can be at its end whatever the others are. The terms of a reduction must be as free of each other.
 void Formula::derive(Node& node) {
   const Signature& signature = node.op->signature;
-  if (is_a(node, "input") || is_a(node, "past")) {
-    node.axes = contract.axes(node.input) | Axes{.k = is_a(node, "past")};
+  if (is_a(node, OpKind::input) || is_a(node, OpKind::past)) {
+    node.axes = contract.axes(node.input) | Axes{.k = is_a(node, OpKind::past)};
     node.support = std::uint64_t{1} << node.input | (contract.domains[node.input].fixed.empty() ? 0 : position_bit);
-    if (is_a(node, "past")) recalled_ |= std::uint64_t{1} << node.input;
+    if (is_a(node, OpKind::past)) recalled_ |= std::uint64_t{1} << node.input;
   }
   node.tight = signature.reaches_ends;
   node.mixes_terms = signature.reduces;
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const Node& operand = nodes[node.operands[i]];
     const bool reduced = signature.reduces && i == 0;
-    const bool squared = i == 1 && node.operands[0] == node.operands[1] && is_a(node, "multiply");
+    const bool squared = i == 1 && node.operands[0] == node.operands[1] && is_a(node, OpKind::multiply);
     node.axes = node.axes | Axes{.row = operand.axes.row, .col = operand.axes.col, .k = operand.axes.k && !reduced};
     node.tight &= operand.tight && (squared || (node.support & operand.support) == 0);
     node.tight &= !reduced || (!operand.mixes_terms && (operand.support & recalled_) == 0);
@@ -89,10 +73,10 @@ void Formula::derive(Node& node) {
     node.mixes_terms |= operand.mixes_terms;
   }
   if (signature.reduces && !contract.terms().constant()) {
-    node.tight &= (node.support >> terms_input & 1) == 0;
+    node.tight &= !node.depends_on(terms_input);
     node.support |= std::uint64_t{1} << terms_input;
   }
-  terms_differ_ |= is_a(node, "past") || is_a(node, "index");
+  terms_differ_ |= is_a(node, OpKind::past) || is_a(node, OpKind::index);
   KnownSpans operands(*this, node);
   node.span = node.op->span(node, operands);
 }
@@ -113,13 +97,13 @@ void Formula::narrow_by_fixed_values(NodeId id) {
 }
 
 NodeId Formula::constant(const Wide& value) {
-  return add({.op = operator_named("constant"), .number = value, .text = value.str()});
+  return add({.op = operator_of(OpKind::constant), .number = value, .text = value.str()});
 }
 
 NodeId Formula::input(InputId input) {
   const Domain& domain = contract.domains[input];
   if (domain.constant() && contract.axes(input) == Axes{}) return constant(domain.range.min);
-  return add({.op = operator_named("input"), .input = input, .text = std::string(contract.name(input))});
+  return add({.op = operator_of(OpKind::input), .input = input, .text = std::string(contract.name(input))});
 }
 
 const Line* Formula::find(std::string_view name) const {

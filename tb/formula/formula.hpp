@@ -35,7 +35,12 @@ struct Node {
   std::uint64_t support = 0;  // A bit for each input that it depends on.
   bool tight = true;          // Both ends of its span occur.
   bool mixes_terms = false;   // Its value at one k depends on inputs at another.
+
+  [[nodiscard]] bool depends_on(InputId id) const { return (support >> id & 1) != 0; }
 };
+
+// Whether cases choose its values.
+[[nodiscard]] inline bool varies(const Domain& domain) { return !domain.constant() && domain.fixed.empty(); }
 
 // Where a line's values are kept. Lines of these names feed the counts of a run; any other has a number after them.
 enum class Result { raw, pre_clip, out, saturated };
@@ -75,9 +80,7 @@ class Formula {
   [[nodiscard]] bool has_history() const { return recalled_ != 0; }
   // Whether some term cannot take the place of another.
   [[nodiscard]] bool terms_differ() const { return terms_differ_; }
-  // Whether some input has fixed values that differ from lane to lane.
-  [[nodiscard]] bool lanes_differ() const { return differing_lanes_ != Axes{}; }
-  // One row and column for each set of such values.
+  // One row and column for each set of fixed values, where those differ from lane to lane.
   [[nodiscard]] std::vector<std::pair<int, int>> distinct_lanes() const;
 
  private:

@@ -11,7 +11,7 @@ constexpr std::size_t single_terms = 4, most_without_runs = 9, usual_terms = 24;
 bool is_plain(const Formula& formula, const Node& node) {
   constexpr int most_bits = 126;
   const auto fits = [](const Node& one) { return one.span.range.signed_bits() <= most_bits; };
-  return !node.op->signature.reduces && !is_a(node, "select") && fits(node) &&
+  return !node.op->signature.reduces && !is_a(node, OpKind::select) && fits(node) &&
          node.op->working_bits(formula, node) <= most_bits &&
          std::ranges::all_of(node.operands, [&](NodeId operand) { return fits(formula[operand]); });
 }
@@ -54,9 +54,16 @@ void Lane::start(int row, int col, const Case* configured) {
     lay_out(contract.max_terms());
   }
   for (const InputId input : inputs_) {
-    for (std::size_t k = 0; k < solution_.values[input].size() && is_given(input) && input != terms_input; ++k)
+    if (!is_given(input) || input == terms_input) continue;
+    for (std::size_t k = 0; k < solution_.values[input].size(); ++k)
       fix(input, k, configured->get(contract, input, contract.position(contract.axes(input), row, col, k)));
   }
+}
+
+void Lane::start_anywhere() {
+  const int row = random.between(0, formula.contract.rows - 1);
+  const int col = random.between(0, formula.contract.cols - 1);
+  start(row, col);
 }
 
 void Lane::restore(const Solution& solution) {
@@ -95,6 +102,13 @@ void Lane::need_layout() {
 
 std::size_t Lane::single_term() {
   return formula.terms_differ() ? random.below(solution_.counts.size()) : solution_.counts.size() - 1;
+}
+
+std::vector<std::size_t> Lane::shuffled_slots() {
+  std::vector<std::size_t> slots(solution_.counts.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  shuffle(slots, random);
+  return slots;
 }
 
 void Lane::fix(InputId input, std::size_t slot, const Wide& value) {
@@ -184,7 +198,7 @@ bool Lane::work_out_value(NodeId id, std::size_t slot, Span& span) {
     span.range.min = result;
   }
   span.range.max = span.range.min;
-  if (span.step != 0) span.step = Wide{};
+  if (!span.constant()) span.step = Wide{};
   return true;
 }
 
@@ -209,6 +223,7 @@ void Lane::follow(const Route& route) {
 
 Wide Lane::steer(NodeId id, std::size_t slot, const Want& want) { return steer(id, slot, want, off_route); }
 
+// `depth` is the node's place on the route. One that is off the route, and as wanted whatever happens, is only settled.
 Wide Lane::steer(NodeId id, std::size_t slot, const Want& want, std::size_t depth) {
   const Node& node = *nodes_[id];
   if (!node.axes.k) slot = 0;
@@ -244,10 +259,7 @@ void Lane::settle(NodeId id, std::size_t slot) {
   if (node.operands.empty()) return choose(node.input, slot, {.range = span(id, slot).range});
   if (node.op->signature.reduces) {
     // In a random order, or sorted values would crowd at one end.
-    std::vector<std::size_t> order(solution_.counts.size());
-    std::iota(order.begin(), order.end(), 0);
-    shuffle(order, random);
-    for (const std::size_t term : order) settle(node.operands[0], term);
+    for (const std::size_t term : shuffled_slots()) settle(node.operands[0], term);
   }
   for (const NodeId operand : node.operands) {
     settle(operand, slot);

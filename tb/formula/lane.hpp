@@ -42,6 +42,7 @@ class Lane {
 
   // Frees every input, but for those that are configuration if there is a `configured` case.
   void start(int row, int col, const Case* configured = nullptr);
+  void start_anywhere();  // In a random row and column.
   void restore(const Solution& solution);
   // Sets the number of terms, and their slots. It must come before any operand has a value.
   void lay_out(std::size_t terms);
@@ -66,6 +67,7 @@ class Lane {
   [[nodiscard]] bool is_laid_out() const { return !solution_.counts.empty(); }
   // A slot that has one term: any, if terms differ.
   [[nodiscard]] std::size_t single_term();
+  [[nodiscard]] std::vector<std::size_t> shuffled_slots();
   [[nodiscard]] bool has_slots(InputId input) const { return (with_slots_ >> input & 1) != 0; }
 
   const Formula& formula;

@@ -1,6 +1,7 @@
 // What an operator is: its value, its span, how to get a wanted result from it, its corners and its faults.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 
 #include "tb/formula/formula.hpp"
@@ -37,11 +38,48 @@ struct Values {
   std::size_t count = 0, terms = 0, stride = 0;
 };
 
+// Grouped by the file in operators/ that has the class.
+enum class OpKind {
+  // Leaves.
+  constant,
+  input,
+  past,
+  line,
+  // Arithmetic.
+  add,
+  subtract,
+  multiply,
+  shift_left,
+  abs,
+  leading_zeros,
+  // Rounding.
+  round,
+  divide,
+  low_bits,
+  float32,
+  // Limits.
+  min,
+  max,
+  clamp,
+  wrap,
+  // Choices.
+  less,
+  equal,
+  select,
+  lookup,
+  // Reductions.
+  sum,
+  accumulate,
+  min_of_terms,
+  max_of_terms,
+  index,
+};
+
 struct Signature {
-  std::string_view name;
-  // A letter for each argument of a function: v is a value, r a rounding, t a type and n a number. None for an operator
-  // that has a syntax of its own.
-  std::string_view arguments{};
+  OpKind kind = OpKind::constant;
+  // Its name as a function, and a letter for each argument: v is a value, r a rounding, t a type and n a number. Both
+  // are empty for an operator that has a syntax of its own.
+  std::string_view name{}, arguments{};
   bool reduces = false;       // It takes the axis k from its first operand.
   bool reaches_ends = true;   // If its operands are independent and each reaches the ends of its span.
   bool orders_terms = false;  // It matters which term is which.
@@ -132,7 +170,17 @@ using Operators = std::vector<const Operator*>;
 [[nodiscard]] Operators reduction_operators();
 
 [[nodiscard]] const Operators& all_operators();
-[[nodiscard]] const Operator* operator_named(std::string_view name);
-[[nodiscard]] inline bool is_a(const Node& node, std::string_view name) { return node.op->signature.name == name; }
+[[nodiscard]] const Operator* operator_of(OpKind kind);
+
+[[nodiscard]] inline bool is_a(const Node& node, OpKind kind) { return node.op->signature.kind == kind; }
+[[nodiscard]] inline bool is_a(const Node& node, std::initializer_list<OpKind> kinds) {
+  return std::ranges::find(kinds, node.op->signature.kind) != kinds.end();
+}
+// Whether it is an input whose values are the numbers of words.
+[[nodiscard]] bool is_choice(const Formula& formula, NodeId id);
+
+// Objections that several operators have.
+[[nodiscard]] std::string objection_to_shift(const Range& places);
+[[nodiscard]] std::string objection_to_index(const Range& indices, const Wide& entries);
 
 }  // namespace bitexact

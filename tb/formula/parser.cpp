@@ -1,8 +1,8 @@
 #include "tb/formula/parser.hpp"
 
-#include <cctype>
-
-#include "tb/formula/corners.hpp"
+#include "tb/formula/expr.hpp"
+#include "tb/formula/scanner.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
@@ -10,13 +10,24 @@ namespace {
 constexpr std::size_t longest_text = 65536, most_nodes = 400, longest_name = 64, longest_excerpt = 48;
 constexpr int deepest = 64, widest_type = widest_value;
 
-bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+struct Function {
+  std::string_view name, arguments;  // As in a Signature. The letter c is a recipe.
+  std::optional<OpKind> kind{};      // None for one that stands for other operators.
+};
 
-// Functions that stand for other operators, with their arguments as in a Signature. c is a recipe.
-constexpr std::array<Signature, 4> macros{{{.name = "rescale", .arguments = "vvvc"},
-                                           {.name = "saturate", .arguments = "vt"},
-                                           {.name = "saturate_symmetric", .arguments = "vt"},
-                                           {.name = "past", .arguments = "v"}}};
+// Those of one name, such as min(a, b) and min(x), differ only in how many values they take.
+std::vector<Function> all_functions() {
+  std::vector<Function> all{{.name = "rescale", .arguments = "vvvc"},
+                            {.name = "saturate", .arguments = "vt"},
+                            {.name = "saturate_symmetric", .arguments = "vt"},
+                            {.name = "past", .arguments = "v"}};
+  for (const Operator* op : all_operators()) {
+    const Signature& signature = op->signature;
+    if (!signature.name.empty())
+      all.push_back({.name = signature.name, .arguments = signature.arguments, .kind = signature.kind});
+  }
+  return all;
+}
 
 // A line is bound on an output only, so it may have the name of a key that only inputs take.
 std::string objection_to_line_name(std::string_view name) {
@@ -27,10 +38,10 @@ std::string objection_to_line_name(std::string_view name) {
 }
 
 // Recursive descent, with one function for each level of C's precedence.
-class Parser {
+class Parser : FormulaScanner {
  public:
   Parser(std::string_view text, const Contract& inputs, const Parameters& parameters)
-      : text_(text), parameters_(parameters), formula_(inputs) {
+      : FormulaScanner(text, parameters), formula_(inputs) {
     if (text.size() > longest_text)
       refuse(0, 1, fmt::format("the formula is longer than the limit of {} characters", longest_text),
              "put tables in [contract.inputs]");
@@ -53,94 +64,10 @@ class Parser {
   }
 
  private:
-  [[noreturn]] static void refuse(std::size_t from, std::size_t to, const std::string& cause, std::string mend) {
-    throw FormulaError(from, std::max(to, from + 1) - from, cause, std::move(mend));
-  }
-
-  [[noreturn]] void refuse_token(std::string_view expected) {
-    skip_space(false);
-    const std::string_view rest = text_.substr(at_);
-    const char* roundings = "RULE is floor, trunc, half_up, half_even or another rounding";
-    if (rest.starts_with(">>"))
-      refuse(at_, at_ + 2, "there is no >>, since it does not say how to round",
-             fmt::format("write round(v, shift, RULE); {}", roundings));
-    if (rest.starts_with('/'))
-      refuse(at_, at_ + 1, "there is no /, since it does not say how to round",
-             fmt::format("write divide(v, d, RULE); {}", roundings));
-    if (rest.empty() || rest.front() == '\n')
-      refuse(end_ - std::min<std::size_t>(end_, 1), end_, fmt::format("{} must follow this", expected),
-             "finish the line");
-    std::size_t end = at_ + 1;
-    while (is_name_character(rest.front()) && end < text_.size() && is_name_character(text_[end])) ++end;
-    const bool is_plain = std::isprint(static_cast<unsigned char>(rest.front())) != 0;
-    refuse(at_, end,
-           fmt::format("expected {}, not {}", expected,
-                       is_plain ? fmt::format("'{}'", text_.substr(at_, end - at_)) : "this character"),
-           "the operators are + - * << < <= > >= == != and ?:");
-  }
-
-  void skip_space(bool past_lines) {
-    for (; at_ < text_.size(); ++at_) {
-      if (text_[at_] == '#') at_ = std::min(text_.find('\n', at_), text_.size());
-      if (at_ == text_.size()) return;
-      const bool goes_on = text_[at_] != '\n' || past_lines || brackets_ > 0;
-      if (std::isspace(static_cast<unsigned char>(text_[at_])) == 0 || !goes_on) return;
-    }
-  }
-
-  bool accept(std::string_view symbol) {
-    skip_space(false);
-    const std::string_view rest = text_.substr(at_);
-    const bool is_part =
-        symbol.size() == 1 && (rest.starts_with("<<") || rest.starts_with(">>") || rest.starts_with("=="));
-    if (!rest.starts_with(symbol) || is_part) return false;
-    at_ += symbol.size();
-    end_ = at_;
-    return true;
-  }
-
-  void expect(std::string_view symbol) {
-    if (!accept(symbol)) refuse_token(fmt::format("'{}'", symbol));
-  }
-
-  std::size_t start() {
-    skip_space(false);
-    return at_;
-  }
-
-  // A name or a number, with any $NAME in it replaced. Empty if there is none.
-  std::string word() {
-    const auto characters = [&] {
-      const std::size_t from = at_;
-      while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
-      return std::string(text_.substr(from, at_ - from));
-    };
-    const std::size_t from = start();
-    std::string result = characters();
-    if (at_ < text_.size() && text_[at_] == '$') {
-      const std::size_t dollar = at_++;
-      const std::string name = characters();
-      const std::optional<Wide> value = parameters_ ? parameters_(name) : std::nullopt;
-      if (!value)
-        refuse(dollar, at_, fmt::format("the top module has no integer parameter '{}'", name),
-               "check its name, or write the number");
-      result += value->str();
-    }
-    if (at_ > from) end_ = at_;
-    return result;
-  }
-
-  [[nodiscard]] std::string excerpt(std::size_t from) const {
-    std::string text;
-    for (const std::string& part : split(text_.substr(from, end_ - from), "\n"))
-      text += part.substr(0, part.find('#')) + " ";
-    return join(split(text), " ");
-  }
-
   // Adds a node for the text from `from` to here.
-  Expr make(std::size_t from, std::string_view name, const std::vector<Expr>& operands, Node draft = {},
+  Expr make(std::size_t from, OpKind kind, const std::vector<Expr>& operands, Node draft = {},
             std::string_view part = {}) {
-    draft.op = operator_named(name);
+    draft.op = operator_of(kind);
     for (const Expr& operand : operands) draft.operands.push_back(operand.id);
     const std::string written = excerpt(from);
     if (draft.text.empty())
@@ -180,13 +107,18 @@ class Parser {
     const Expr value = expression();
     if (start() < text_.size() && text_[at_] != '\n') refuse_token("the end of the line");
     const std::size_t number = formula_.lines.size();
-    const Expr named = make(from, "line", {value}, {.number = number, .text = name});
+    const Expr named = make(from, OpKind::line, {value}, {.number = number, .text = name});
     const Axes axes = contract.has_keys() ? Axes{.row = true, .col = true} : named.node().axes;
-    auto slot = static_cast<std::size_t>(std::ranges::find(result_names, name) - result_names.begin());
-    const bool is_flag = slot == static_cast<std::size_t>(Result::saturated);
-    if (slot == result_names.size() || (is_flag && !contract.has_keys())) slot = result_names.size() + number;
     formula_.lines.push_back(
-        {.name = name, .text = excerpt(body), .node = named.id, .result = static_cast<Result>(slot), .axes = axes});
+        {.name = name, .text = excerpt(body), .node = named.id, .result = result_of(name, number), .axes = axes});
+  }
+
+  // Only with keys is `saturated` known to be a flag.
+  [[nodiscard]] Result result_of(std::string_view name, std::size_t number) const {
+    for (const Result result : all_results) {
+      if (name == name_of(result) && (result != Result::saturated || formula_.contract.has_keys())) return result;
+    }
+    return static_cast<Result>(all_results.size() + number);
   }
 
   Expr expression() {
@@ -198,7 +130,7 @@ class Parser {
       skip_space(true);
       expect(":");
       const Expr otherwise = expression();
-      value = make(from, "select", {value, then, otherwise});
+      value = make(from, OpKind::select, {value, then, otherwise});
     }
     --depth_;
     return value;
@@ -210,14 +142,14 @@ class Parser {
              "give its parts lines of their own");
   }
 
-  Expr negation(std::size_t from, Expr truth) { return make(from, "subtract", {constant(1), truth}); }
+  Expr negation(std::size_t from, Expr truth) { return make(from, OpKind::subtract, {constant(1), truth}); }
 
   Expr equality() {
     const std::size_t from = start();
     for (Expr left = relation();;) {
       const bool equal = accept("==");
       if (!equal && !accept("!=")) return left;
-      left = make(from, "equal", {left, relation()});
+      left = make(from, OpKind::equal, {left, relation()});
       if (!equal) left = negation(from, left);
     }
   }
@@ -226,13 +158,13 @@ class Parser {
     const std::size_t from = start();
     for (Expr left = shifted();;) {
       if (accept("<=")) {
-        left = negation(from, make(from, "less", {shifted(), left}));
+        left = negation(from, make(from, OpKind::less, {shifted(), left}));
       } else if (accept(">=")) {
-        left = negation(from, make(from, "less", {left, shifted()}));
+        left = negation(from, make(from, OpKind::less, {left, shifted()}));
       } else if (accept("<")) {
-        left = make(from, "less", {left, shifted()});
+        left = make(from, OpKind::less, {left, shifted()});
       } else if (accept(">")) {
-        left = make(from, "less", {shifted(), left});
+        left = make(from, OpKind::less, {shifted(), left});
       } else {
         return left;
       }
@@ -242,7 +174,7 @@ class Parser {
   Expr shifted() {
     const std::size_t from = start();
     Expr left = sum();
-    while (accept("<<")) left = make(from, "shift_left", {left, sum()});
+    while (accept("<<")) left = make(from, OpKind::shift_left, {left, sum()});
     return left;
   }
 
@@ -251,14 +183,14 @@ class Parser {
     for (Expr left = product();;) {
       const bool adds = accept("+");
       if (!adds && !accept("-")) return left;
-      left = make(from, adds ? "add" : "subtract", {left, product()});
+      left = make(from, adds ? OpKind::add : OpKind::subtract, {left, product()});
     }
   }
 
   Expr product() {
     const std::size_t from = start();
     Expr left = unary();
-    while (accept("*")) left = make(from, "multiply", {left, unary()});
+    while (accept("*")) left = make(from, OpKind::multiply, {left, unary()});
     return left;
   }
 
@@ -269,7 +201,7 @@ class Parser {
     descend(from);
     const Expr value = unary();
     --depth_;
-    return make(from, "subtract", {constant(0), value});
+    return make(from, OpKind::subtract, {constant(0), value});
   }
 
   Expr bracketed(std::string_view closing) {
@@ -300,12 +232,12 @@ class Parser {
       if (!accept("["))
         refuse(from, name_end, fmt::format("'{}' is a table", name), fmt::format("take one entry, as in {}[i]", name));
       const auto table = std::make_shared<const std::vector<Wide>>(contract.domains[*input].fixed);
-      return make(from, "lookup", {bracketed("]")}, {.input = *input, .table = table});
+      return make(from, OpKind::lookup, {bracketed("]")}, {.input = *input, .table = table});
     }
     const Line* earlier = formula_.find(name);
     if (!input && earlier == nullptr) refuse_name(from, name_end, name);
     const Expr value{&formula_, input ? formula_.input(*input) : earlier->node};
-    return accept("[") ? make(from, "index", {value, bracketed("]")}) : value;
+    return accept("[") ? make(from, OpKind::index, {value, bracketed("]")}) : value;
   }
 
   [[noreturn]] void refuse_name(std::size_t from, std::size_t to, const std::string& name) const {
@@ -336,19 +268,15 @@ class Parser {
     return *format;
   }
 
-  // Functions of one name, such as "min" and "min of terms", differ only in how many values they take.
   Expr call(std::size_t from, std::size_t name_end, const std::string& name) {
-    std::vector<Signature> all(macros.begin(), macros.end());
-    for (const Operator* op : all_operators()) {
-      if (!op->signature.arguments.empty()) all.push_back(op->signature);
-    }
+    std::vector<Function> all = all_functions();
     std::vector<std::string> names;
-    for (const Signature& one : all) names.emplace_back(one.name.substr(0, one.name.find(' ')));
-    std::erase_if(all, [&](const Signature& one) { return one.name.substr(0, one.name.find(' ')) != name; });
+    for (const Function& one : all) names.emplace_back(one.name);
+    std::erase_if(all, [&](const Function& one) { return one.name != name; });
     if (all.empty())
       refuse(from, name_end, fmt::format("there is no function '{}'", name),
              fmt::format("the nearest is '{}'", nearest(name, names)));
-    const auto length = [](const Signature& one) { return one.arguments.size(); };
+    const auto length = [](const Function& one) { return one.arguments.size(); };
     const std::string_view kinds = std::ranges::max(all, {}, length).arguments;
 
     std::vector<Expr> values;
@@ -376,54 +304,51 @@ class Parser {
              "docs/formulas.md lists the functions");
     --brackets_;
 
+    if (called->kind) return make(from, *called->kind, values, draft);
     if (name == "rescale") return rescale(from, values, recipe);
     if (name == "past") return past(from, values.front());
-    if (!name.starts_with("saturate")) return make(from, called->name, values, draft);
     const Range limits = draft.type.range();
     const Wide lowest = name == "saturate" ? limits.min : std::max(limits.min, -limits.max);
-    return make(from, "clamp", {values.front(), constant(lowest), constant(limits.max)});
+    return make(from, OpKind::clamp, {values.front(), constant(lowest), constant(limits.max)});
   }
 
   Expr past(std::size_t from, Expr value) {
-    const bool is_input = is_a(value.node(), "input") && value.node().input != terms_input;
+    const bool is_input = is_a(value.node(), OpKind::input) && value.node().input != terms_input;
     if (!is_input || value.node().axes.k || !formula_.contract.domains[value.node().input].fixed.empty())
       refuse(from, end_, "past() takes an input that varies and has no axis k",
              "take past() of the input, and compute from that");
-    return make(from, "past", {}, {.input = value.node().input});
+    return make(from, OpKind::past, {}, {.input = value.node().input});
   }
 
   Expr rescale(std::size_t from, const std::vector<Expr>& arguments, Recipe recipe) {
     const Expr value = arguments[0], multiplier = arguments[1], shift = arguments[2];
     const auto round = [&](Expr number, Expr places, Rounding rounding, std::string_view part) {
-      return make(from, "round", {number, places}, {.rounding = rounding}, part);
+      return make(from, OpKind::round, {number, places}, {.rounding = rounding}, part);
     };
     if (recipe == Recipe::float32) {
       const auto digits = [&](Expr number) {
         return bit_length(number.range().largest_magnitude()) <= float32_digits ? number
-                                                                                : make(from, "float32", {number});
+                                                                                : make(from, OpKind::float32, {number});
       };
-      const Expr product = make(from, "multiply", {digits(value), digits(multiplier)}, {}, "the product in ");
+      const Expr product = make(from, OpKind::multiply, {digits(value), digits(multiplier)}, {}, "the product in ");
       return round(digits(product), shift, Rounding::half_even, {});
     }
-    const Expr product = make(from, "multiply", {value, multiplier}, {}, "the product in ");
+    const Expr product = make(from, OpKind::multiply, {value, multiplier}, {}, "the product in ");
     const Range shifts = shift.range();
     if (recipe == Recipe::single || shifts.max <= first_rounding_shift || shifts.min < 0)
       return round(product, shift, Rounding::half_up, {});
     const Expr most = constant(first_rounding_shift);
-    Expr first = most, second = make(from, "subtract", {shift, most}, {}, "the second shift in ");
+    Expr first = most, second = make(from, OpKind::subtract, {shift, most}, {}, "the second shift in ");
     if (shifts.min < first_rounding_shift) {
-      first = make(from, "min", {shift, most}, {}, "the first shift in ");
-      second = make(from, "max", {second, constant(0)}, {}, "the second shift in ");
+      first = make(from, OpKind::min, {shift, most}, {}, "the first shift in ");
+      second = make(from, OpKind::max, {second, constant(0)}, {}, "the second shift in ");
     }
     const Expr high = round(product, first, Rounding::half_up, "the first rounding in ");
     return round(high, second, recipe == Recipe::double_away ? Rounding::half_away : Rounding::half_up, {});
   }
 
-  std::string_view text_;
-  const Parameters& parameters_;
   Formula formula_;
-  std::size_t at_ = 0, end_ = 0;  // Where the next token may start, and where the last one ended.
-  int depth_ = 0, brackets_ = 0;
+  int depth_ = 0;
 };
 
 }  // namespace
@@ -433,11 +358,6 @@ Formula parse_formula(std::string_view text, const Contract& inputs, const Param
 }
 
 Wide parse_number(std::string_view text) { return Parser(text, Contract(), {}).number(); }
-
-bool is_name(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
-         std::ranges::all_of(text, is_name_character);
-}
 
 std::string objection_to_name(std::string_view name) {
   constexpr std::array of_inputs{"after", "overlap", "pad", "hold", "idle", "interval", "gap", "stalls", "index"};

@@ -18,27 +18,7 @@ using namespace formal;
 
 constexpr int most_terms_in_full = 64, realisations = 24, conflicts_for_a_sign = 3000, attempts_for_a_sign = 200;
 constexpr std::int64_t steps_for_a_conflict = 100;  // Of bisection, in about the same time.
-constexpr double no_deadline = 1e9, gates_for_a_conflict = 1e5;
-
-// Tries every assignment, 64 at a time, if that takes no more than so many gates.
-Answer enumerate(const Logic& logic, Bit function, double most_gates, Assignment& witness) {
-  constexpr std::array<std::uint64_t, 6> columns{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
-                                                 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
-  Simulation simulation(logic, {&function, 1});
-  const std::vector<Bit>& variables = simulation.variables();
-  const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
-  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates)
-    return Answer::unknown;
-  for (std::uint64_t count = 0; count >> outer == 0; ++count) {
-    for (std::size_t i = 0; i < variables.size(); ++i)
-      simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
-    simulation.run();
-    if (simulation[function] == 0) continue;
-    witness = simulation.assignment(std::countr_zero(simulation[function]));
-    return Answer::possible;
-  }
-  return Answer::impossible;
-}
+constexpr double no_deadline = 1e9, gates_for_a_conflict = 12500;
 
 enum class Detail { no_products, one_term, every_term };
 
@@ -52,9 +32,7 @@ class Question {
         col_(col),
         in_full_(detail == Detail::every_term) {
     circuit_.keeps_products = detail == Detail::no_products;
-    circuit_.input = [this](const Node& leaf, int k) {
-      return variable(leaf.input, in_full_ || is_a_term(leaf) ? k : -1);
-    };
+    circuit_.input = [this](const Node& leaf, int k) { return variable(leaf.input, in_full_ || leaf.axes.k ? k : -1); };
     if (!in_full_) circuit_.summary = [this](NodeId id) { return summary(id); };
   }
 
@@ -63,31 +41,25 @@ class Question {
     Bit function = no;
     for (int k = 0; k < (in_full_ && formula_[condition].axes.k ? contract_.max_terms() : 1); ++k) {
       const Bit holds = any(logic_, circuit_.word(condition, k));
-      function = logic_.either(function, logic_.both(circuit_.has_term(k), holds));
+      function = logic_.or_gate(function, logic_.and_gate(circuit_.has_term(k), holds));
     }
     add_order();
-    function = logic_.both(function, facts_);
+    function = logic_.and_gate(function, facts_);
     if (function == no) return {.answer = Answer::impossible};
-    Assignment witness;
-    Answer answer = enumerate(logic_, function, most_conflicts * gates_for_a_conflict / 8, witness);
-    if (answer == Answer::unknown) {
-      Sat sat(logic_, Deadline(no_deadline));
-      sat.require(function);
-      answer = sat.solve({}, most_conflicts);
-      if (answer == Answer::possible) witness = sat.assignment();
-    }
-    if (answer != Answer::possible) return {.answer = answer};
+    const Deadline never(no_deadline);
+    Simulation simulation(logic_, {&function, 1});
+    Decision decision = enumerate(simulation, function, most_conflicts * gates_for_a_conflict, never);
+    if (decision.answer == Answer::unknown) decision = solve(logic_, function, most_conflicts, never);
+    if (decision.answer != Answer::possible) return {.answer = decision.answer};
     for (int attempt = 0; attempt < (totals_.empty() ? 1 : realisations); ++attempt) {
-      realise(witness, attempt % 4 != 3);
-      if (lane_.holds(condition)) return {.answer = answer, .solution = lane_.solution()};
+      realise(decision.witness, attempt % 4 != 3);
+      if (lane_.holds(condition)) return {.answer = Answer::possible, .solution = lane_.solution()};
     }
     return {};
   }
 
  private:
-  static bool is_a_term(const Node& leaf) { return leaf.axes.k; }
-
-  // In the first question, the one term is at k = 0 and an input without that axis is at -1.
+  // Unless the question has every term, the one term is at k = 0 and an input without that axis is at -1.
   const Word& variable(InputId input, int k) {
     const auto [entry, is_new] = variables_.try_emplace({input, k});
     if (!is_new) return entry->second;
@@ -98,26 +70,28 @@ class Question {
                constant(domain.fixed[contract_.position(contract_.axes(input), row_, col_, std::max(k, 0))]);
   }
 
+  // Any value of the span, but that a reduction must agree with the one term of it that the question has.
   Word summary(NodeId id) {
     const Node& node = formula_[id];
     Word total = any_value(logic_, node.axes.k ? node.span : lane_.span(id));
-    if (!node.axes.k || is_a(node, "multiply")) totals_.emplace_back(id, total);
-    if (node.op->signature.orders_terms || is_a(node, "multiply")) return total;
+    if (!node.axes.k || is_a(node, OpKind::multiply)) totals_.emplace_back(id, total);
+    if (node.op->signature.orders_terms || is_a(node, OpKind::multiply)) return total;
     const Word& term = circuit_.word(node.operands[0]);
-    if (is_a(node, "sum")) {
+    if (is_a(node, OpKind::sum)) {
       const Range& one = formula_[node.operands[0]].span.range;
-      const Word others = subtract(logic_, variable(terms_input, -1), constant(1)),
-                 rest = subtract(logic_, total, term);
+      const Word others = subtract(logic_, variable(terms_input, -1), constant(1));
+      const Word rest = subtract(logic_, total, term);
       assume(inverse(less(logic_, rest, multiply_in_gates(logic_, constant(one.min), others))));
       assume(inverse(less(logic_, multiply_in_gates(logic_, constant(one.max), others), rest)));
     } else {
-      assume(inverse(is_a(node, "max of terms") ? less(logic_, total, term) : less(logic_, term, total)));
+      assume(inverse(is_a(node, OpKind::max_of_terms) ? less(logic_, total, term) : less(logic_, term, total)));
     }
     return total;
   }
 
-  void assume(Bit fact) { facts_ = logic_.both(facts_, fact); }
+  void assume(Bit fact) { facts_ = logic_.and_gate(facts_, fact); }
 
+  // The inputs that must be in order are.
   void add_order() {
     const int plain = in_full_ ? 0 : -1;
     const auto pair = contract_.ordered_pair();
@@ -180,7 +154,7 @@ Satisfied satisfy_in_lane(Lane& lane, int row, int col, NodeId condition, int mo
     if (found.answer == Answer::unknown)
       found = bisect(lane, row, col, condition, most_conflicts * steps_for_a_conflict);
   };
-  const auto is_product = [&](NodeId id) { return is_a(lane.formula[id], "multiply"); };
+  const auto is_product = [&](NodeId id) { return is_a(lane.formula[id], OpKind::multiply); };
   const bool has_products = std::ranges::any_of(lane.formula.cone({condition}), is_product);
   if (has_products) {
     ask(Detail::no_products);
@@ -208,12 +182,12 @@ Satisfied satisfy(Lane& lane, NodeId condition, int most_conflicts) {
 bool may_be_negative(const Formula& formula, NodeId id) {
   if (formula[id].span.range.min >= 0 || formula[id].tight) return formula[id].span.range.min < 0;
   Formula extended = formula;
-  const Expr value{&extended, id}, negative = value < value.number(0);
+  const Expr value{.formula = &extended, .id = id};
+  const Expr negative = value < value.number(0);
   Random random(0);
   Lane lane(extended, random);
   for (int attempt = 0; attempt < attempts_for_a_sign; ++attempt) {
-    const int row = random.between(0, formula.contract.rows - 1);
-    lane.start(row, random.between(0, formula.contract.cols - 1));
+    lane.start_anywhere();
     if (lane.steer(id, 0, {.range = {value.range().min, -1}}) < 0) return true;
   }
   return satisfy(lane, negative.id, conflicts_for_a_sign).answer == Answer::possible;

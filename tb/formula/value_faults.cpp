@@ -32,17 +32,17 @@ struct Carrier {
 };
 
 // The number of a choice is not what its port carries.
-bool is_about_a_choice(const Formula& formula, const Node& node) {
-  if (is_a(node, "equal")) return is_about_a_choice(formula, formula[node.operands[0]]);
-  return is_a(node, "input") && !formula.contract.domains[node.input].choices.empty();
+bool is_about_a_choice(const Formula& formula, NodeId id) {
+  return is_a(formula[id], OpKind::equal) ? is_about_a_choice(formula, formula[id].operands[0])
+                                          : is_choice(formula, id);
 }
 
 std::vector<Carrier> carriers_of(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  if (node.span.constant() || is_about_a_choice(list.formula, node)) return {};
+  if (node.span.constant() || is_about_a_choice(list.formula, id)) return {};
   std::vector<Carrier> carriers;
   // A line is the same as its operand, unless the design shows it: then it may go wrong after that.
-  if (!is_a(node, "line") || (list.is_shown(id) && !list.users(id).empty()))
+  if (!is_a(node, OpKind::line) || (list.is_shown(id) && !list.users(id).empty()))
     carriers.push_back({.list = list, .value = id});
   const std::vector<NodeId>& users = list.users(id);
   if (users.size() < 2 || users.size() > most_uses_told_apart) return carriers;
@@ -125,8 +125,7 @@ void add_sizes(const Carrier& carrier) {
 void add_lost_low_bits(const Carrier& carrier) {
   const bool is_term = carrier.list.formula[carrier.value].axes.k;
   for (int places = 1; places < std::min(carrier.range().signed_bits() - 1, widest_fault); ++places) {
-    for (const Rounding rule :
-         {Rounding::floor, Rounding::half_up, Rounding::half_even, Rounding::half_away, Rounding::trunc}) {
+    for (const Rounding rule : usual_roundings) {
       const FaultKind kind = is_term                   ? FaultKind::rounded_terms
                              : rule == Rounding::floor ? FaultKind::rounding
                                                        : FaultKind::recipe;
@@ -140,7 +139,7 @@ void add_lost_low_bits(const Carrier& carrier) {
 
 void add_other_constants(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  if (list.is_given(id) || is_about_a_choice(list.formula, node)) return;
+  if (list.is_given(id) || is_about_a_choice(list.formula, id)) return;
   for (std::size_t operand = 0; operand < node.operands.size(); ++operand) {
     const Node& constant = list.formula[node.operands[operand]];
     if (!constant.span.constant()) continue;
@@ -159,16 +158,16 @@ void add_other_constants(FaultList& list, NodeId id) {
 // Whether the node can be taken out of the path of the data and be put in at another place.
 bool can_move(const FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  const auto movable = {"add", "subtract", "multiply", "round", "divide", "min", "max", "clamp", "wrap", "abs"};
   return !list.is_given(id) && !node.axes.k &&
-         std::ranges::any_of(movable, [&](const char* name) { return is_a(node, name); });
+         is_a(node, {OpKind::add, OpKind::subtract, OpKind::multiply, OpKind::round, OpKind::divide, OpKind::min,
+                     OpKind::max, OpKind::clamp, OpKind::wrap, OpKind::abs});
 }
 
 // The step `moved` passes its data on as it is, and is applied to the value of `place` instead.
 void add_move(FaultList& list, NodeId moved, NodeId place, std::string says) {
   const Node& node = list.formula[moved];
   const std::size_t main = list.main_operand(moved);
-  FaultKind kind = node.op->signature.rounds || is_a(node, "multiply") ? FaultKind::recipe : FaultKind::unknown;
+  FaultKind kind = node.op->signature.rounds || is_a(node, OpKind::multiply) ? FaultKind::recipe : FaultKind::unknown;
   for (std::size_t side = 0; side < node.operands.size(); ++side) {
     if (side == main) continue;
     if (std::ranges::count(list.formula.cone({node.operands[side]}), place) > 0) return;
@@ -186,7 +185,7 @@ void add_width_faults(FaultList& list, NodeId id) {
 }
 
 void add_order_faults(FaultList& list, NodeId id) {
-  if (is_a(list.formula[id], "line") || list.formula[id].axes.k) return;
+  if (is_a(list.formula[id], OpKind::line) || list.formula[id].axes.k) return;
   const std::vector<NodeId> path = list.main_path(id);
   for (std::size_t distance = 1; distance + 1 < path.size() && distance <= farthest_move; ++distance) {
     const NodeId earlier = path[distance];
@@ -206,7 +205,7 @@ void add_order_faults(FaultList& list, NodeId id) {
 
 void add_value_faults(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  if (is_a(node, "input") && node.span.range == Range{0, 1} && is_about_a_choice(list.formula, node)) {
+  if (is_a(node, OpKind::input) && node.span.range == Range{0, 1} && is_about_a_choice(list.formula, id)) {
     const Carrier flag{.list = list, .value = id};
     flag.add(flag.role(FaultKind::unknown), "has the other polarity", [](const Wide& value) { return 1 - value; });
   }

@@ -21,8 +21,8 @@ class Polynomials {
         atoms.insert(atoms_[operand].begin(), atoms_[operand].end());
         count += atoms_[operand].size();
       }
-      const bool is_linear = is_a(node, "add") || is_a(node, "subtract") || is_a(node, "line") ||
-                             (is_a(node, "multiply") && count == atoms.size());
+      const bool is_linear = is_a(node, {OpKind::add, OpKind::subtract, OpKind::line}) ||
+                             (is_a(node, OpKind::multiply) && count == atoms.size());
       if (!is_linear) atoms = {id};
     }
   }
@@ -52,12 +52,13 @@ struct Fraction {
 };
 
 Fraction fraction_of(const Formula& formula, NodeId id) {
-  while (is_a(formula[id], "line")) id = formula[id].operands[0];
+  while (is_a(formula[id], OpKind::line)) id = formula[id].operands[0];
   const Node& node = formula[id];
-  if ((!is_a(node, "round") && !is_a(node, "divide")) || !formula[node.operands[1]].span.constant())
+  if ((!is_a(node, OpKind::round) && !is_a(node, OpKind::divide)) || !formula[node.operands[1]].span.constant())
     return {.value = id};
   const Wide& second = formula[node.operands[1]].span.value();
-  return {.value = node.operands[0], .unit = is_a(node, "round") ? power_of_two(static_cast<int>(second)) : second};
+  return {.value = node.operands[0],
+          .unit = is_a(node, OpKind::round) ? power_of_two(static_cast<int>(second)) : second};
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ Fraction fraction_of(const Formula& formula, NodeId id) {
 std::optional<Range> vertex_bounds(const Formula& formula, NodeId id) {
   constexpr std::size_t most_atoms = 6;
   const Node& node = formula[id];
-  if (!is_a(node, "add") && !is_a(node, "subtract")) return std::nullopt;
+  if (!is_a(node, OpKind::add) && !is_a(node, OpKind::subtract)) return std::nullopt;
   if ((formula[node.operands[0]].support & formula[node.operands[1]].support) == 0) return std::nullopt;
   const Fraction second = fraction_of(formula, node.operands[1]);
   const Fraction first =
@@ -85,7 +86,7 @@ std::optional<Range> vertex_bounds(const Formula& formula, NodeId id) {
     }
     const Wide a = polynomials.value(first.value, known) * second.unit;
     const Wide b = polynomials.value(second.value, known) * first.unit;
-    const Range here = only(is_a(node, "add") ? a + b : a - b);
+    const Range here = only(is_a(node, OpKind::add) ? a + b : a - b);
     all = hull(all.value_or(here), here);
   }
   const Wide unit = first.unit * second.unit;

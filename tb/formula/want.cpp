@@ -57,7 +57,8 @@ Wide corner_of(const Range& range, Random& random) {
     case 6: return range.nearest(random.between(-1, 1));
     default: {
       const Wide power = power_of_two(static_cast<int>(random.below(bit_length(range.largest_magnitude()))));
-      return range.nearest((random.one_in(2) ? power : -power) + random.between(-1, 1));
+      const int offset = random.between(-1, 1);
+      return range.nearest((random.one_in(2) ? power : -power) + offset);
     }
   }
 }

@@ -10,7 +10,7 @@ namespace bitexact {
 // best.
 struct Want {
   Range range;
-  Wide modulus = 1, residue = 0, slack = 0;
+  Wide modulus = 1, residue{}, slack{};
   bool below = false;  // The slack is below the residue instead.
 
   [[nodiscard]] static Want exactly(const Wide& value) { return {.range = only(value)}; }

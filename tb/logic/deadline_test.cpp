@@ -1,6 +1,7 @@
 #include "tb/logic/deadline.hpp"
 
 #include <chrono>
+#include <ctime>
 #include <thread>
 
 #include "tb/tests/catch.hpp"

@@ -18,10 +18,11 @@ Bit Logic::new_variable() {
 
 Bit Logic::variable(Name name) {
   const auto [entry, is_new] = variables_.try_emplace(name);
-  if (is_new) entry->second = add({NodeKind::variable, name});
+  if (is_new) entry->second = add({.kind = NodeKind::variable, .a = name});
   return entry->second;
 }
 
+// Open addressing: the gate's place in the table, or the free place where it would go.
 std::uint32_t& Logic::slot(Bit select, Bit then, Bit otherwise) {
   const std::uint64_t hash = select * 0x9e3779b97f4a7c15 + then * 0xd1342543de82ef95 + otherwise * 0xaf251af3b0f025b5;
   for (std::size_t at = hash >> 32;; ++at) {
@@ -39,29 +40,32 @@ Bit Logic::gate(Bit select, Bit then, Bit otherwise) {
     }
   }
   std::uint32_t& number = slot(select, then, otherwise);
-  if (number == 0) number = add({NodeKind::gate, select, then, otherwise}) / 2;
+  if (number == 0) number = add({.kind = NodeKind::gate, .a = select, .b = then, .c = otherwise}) / 2;
   return 2 * number;
 }
 
-Bit Logic::both(Bit a, Bit b) {
+Bit Logic::and_gate(Bit a, Bit b) {
   if (a > b) std::swap(a, b);
   if (a == no || a == inverse(b)) return no;
   return a == yes || a == b ? b : gate(a, b, no);
 }
 
-Bit Logic::differ(Bit a, Bit b) {
-  const Bit inverted = (a ^ b) & 1, first = std::min(a, b) & ~yes, second = std::max(a, b) & ~yes;
-  return inverted ^ (first == second ? no : first == no ? second : gate(first, inverse(second), second));
+Bit Logic::xor_gate(Bit a, Bit b) {
+  const Bit inverted = (a ^ b) & 1;
+  const Bit first = uninverted(std::min(a, b)), second = uninverted(std::max(a, b));
+  if (first == second) return inverted;
+  return inverted ^ (first == no ? second : gate(first, inverse(second), second));
 }
 
-Bit Logic::choose(Bit select, Bit then, Bit otherwise) {
-  if ((select & 1) != 0) return choose(inverse(select), otherwise, then);
+// Each function has one form, so that equal gates are found: neither the select nor `then` is inverted.
+Bit Logic::mux(Bit select, Bit then, Bit otherwise) {
+  if ((select & 1) != 0) return mux(inverse(select), otherwise, then);
   if (select == no || then == otherwise) return otherwise;
-  if (otherwise == no || otherwise == select) return both(select, then);
-  if (otherwise == yes || otherwise == inverse(select)) return either(inverse(select), then);
-  if (then == no || then == inverse(select)) return both(inverse(select), otherwise);
-  if (then == yes || then == select) return either(select, otherwise);
-  if (then == inverse(otherwise)) return differ(select, otherwise);
+  if (otherwise == no || otherwise == select) return and_gate(select, then);
+  if (otherwise == yes || otherwise == inverse(select)) return or_gate(inverse(select), then);
+  if (then == no || then == inverse(select)) return and_gate(inverse(select), otherwise);
+  if (then == yes || then == select) return or_gate(select, otherwise);
+  if (then == inverse(otherwise)) return xor_gate(select, otherwise);
   const Bit inverted = then & 1;
   return inverted ^ gate(select, then ^ inverted, otherwise ^ inverted);
 }
@@ -69,9 +73,9 @@ Bit Logic::choose(Bit select, Bit then, Bit otherwise) {
 Word Logic::product(const Word& a, const Word& b, const std::optional<Range>& range) {
   const auto [entry, is_new] = product_numbers_.try_emplace({a, b}, products_.size());
   if (is_new) {
-    Product made{a, b};
+    Product made{.a = a, .b = b};
     for (std::uint32_t bit = 0; bit < a.size() + b.size(); ++bit)
-      made.bits.push_back(add({NodeKind::product, static_cast<std::uint32_t>(entry->second), bit}));
+      made.bits.push_back(add({.kind = NodeKind::product, .a = static_cast<std::uint32_t>(entry->second), .b = bit}));
     products_.push_back(std::move(made));
   }
   if (range) products_[entry->second].range = range;
@@ -93,7 +97,7 @@ std::vector<Bit> Logic::cone(std::span<const Bit> roots) const {
   const auto visit = [&](Bit bit) {
     if (is_constant(bit) || seen[bit / 2]) return;
     seen[bit / 2] = true;
-    found.push_back(bit & ~yes);
+    found.push_back(uninverted(bit));
   };
   std::ranges::for_each(roots, visit);
   for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
@@ -125,7 +129,7 @@ Bit Rewriter::operator()(Bit bit) {
   if (done_.size() <= bit / 2) done_.resize(bit / 2 + 1, unset);
   if (done_[bit / 2] == unset) {
     const Logic::Node node = from_.node(bit);
-    const Bit plain = bit & ~yes;
+    const Bit plain = uninverted(bit);
     if (node.kind == NodeKind::variable) {
       const std::optional<Bit> other = for_variable ? for_variable(plain) : std::nullopt;
       replace(plain, other ? *other : to_.variable(node.a));
@@ -135,15 +139,15 @@ Bit Rewriter::operator()(Bit bit) {
       replace(plain, (*this)(select == yes ? node.b : node.c));
     } else {
       const Bit then = (*this)(node.b);
-      replace(plain, to_.choose(select, then, (*this)(node.c)));
+      replace(plain, to_.mux(select, then, (*this)(node.c)));
     }
   }
   return done_[bit / 2] ^ (bit & 1);
 }
 
 void Rewriter::rewrite_product(Bit bit) {
-  const Logic::Product old =
-      from_.product_of(bit);  // NOLINT(performance-unnecessary-copy-initialization): it may move.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may move.
+  const Logic::Product old = from_.product_of(bit);
   const Word a = (*this)(old.a), b = (*this)(old.b);
   const Word made = for_product ? for_product(old, a, b) : multiply(to_, a, b, old.range);
   for (std::size_t i = 0; i < old.bits.size(); ++i) replace(old.bits[i], bit_at(made, i));
@@ -212,6 +216,11 @@ Assignment Simulation::assignment(int index) const {
     if (((*this)[bit] >> index & 1) != 0) ones.insert(logic_.node(bit).a);
   }
   return ones;
+}
+
+std::optional<Assignment> Simulation::witness(Bit function) const {
+  if ((*this)[function] == 0) return std::nullopt;
+  return assignment(std::countr_zero((*this)[function]));
 }
 
 Wide value_of(const Logic& logic, const Word& word, const Assignment& assignment) {

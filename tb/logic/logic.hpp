@@ -18,6 +18,7 @@ namespace bitexact::formal {
 using Bit = std::uint32_t;
 inline constexpr Bit no = 0, yes = 1;
 constexpr Bit inverse(Bit bit) { return bit ^ 1; }
+constexpr Bit uninverted(Bit bit) { return bit & ~yes; }
 constexpr Bit constant_bit(bool value) { return value ? yes : no; }
 constexpr bool is_constant(Bit bit) { return bit <= yes; }
 
@@ -43,10 +44,10 @@ class Logic {
 
   Bit new_variable();
   Bit variable(Name name);
-  Bit choose(Bit select, Bit then, Bit otherwise);
-  Bit both(Bit a, Bit b);
-  Bit either(Bit a, Bit b) { return inverse(both(inverse(a), inverse(b))); }
-  Bit differ(Bit a, Bit b);
+  Bit mux(Bit select, Bit then, Bit otherwise);
+  Bit and_gate(Bit a, Bit b);
+  Bit or_gate(Bit a, Bit b) { return inverse(and_gate(inverse(a), inverse(b))); }
+  Bit xor_gate(Bit a, Bit b);
   // Use multiply(), which first simplifies.
   Word product(const Word& a, const Word& b, const std::optional<Range>& range);
 
@@ -111,6 +112,8 @@ class Simulation {
   // Under the first assignment.
   [[nodiscard]] Wide value(const Word& word) const;
   [[nodiscard]] Assignment assignment(int index) const;
+  // The first assignment under which the function is 1, if there is one.
+  [[nodiscard]] std::optional<Assignment> witness(Bit function) const;
 
  private:
   void multiply(const Logic::Product& product);

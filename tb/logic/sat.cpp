@@ -2,6 +2,7 @@
 
 #include <ccadical.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "tb/logic/word.hpp"
@@ -33,17 +34,19 @@ void Sat::add_clause(std::initializer_list<int> literals) {
   ccadical_add(solver_, 0);
 }
 
+// Tseitin's encoding, of each gate when it is first asked for.
 int Sat::literal(Bit bit) {
   if (numbers_.size() <= bit / 2) numbers_.resize(logic_.size());
   if (numbers_[bit / 2] == 0) {
     const Logic::Node node = logic_.node(bit);
     if (node.kind == Logic::Node::Kind::product) throw std::logic_error("a product reached the SAT solver");
     if (node.kind == Logic::Node::Kind::variable) {
-      variables_.push_back(bit & ~yes);
+      variables_.push_back(uninverted(bit));
       numbers_[bit / 2] = ++count_;
     } else {
       const int select = literal(node.a), then = literal(node.b), otherwise = literal(node.c);
-      const int out = numbers_[bit / 2] = ++count_;
+      const int out = ++count_;
+      numbers_[bit / 2] = out;
       add_clause({-select, -then, out});
       add_clause({select, -otherwise, out});
       add_clause({select, otherwise, -out});
@@ -72,7 +75,32 @@ Assignment Sat::assignment() const {
   return ones;
 }
 
-std::optional<std::vector<std::vector<bool>>> all_values(Logic& logic, const Word& bits, std::size_t most,
+Decision solve(const Logic& logic, Bit function, int most_conflicts, Deadline deadline) {
+  Sat sat(logic, deadline);
+  sat.require(function);
+  const Answer answer = sat.solve({}, most_conflicts);
+  return {.answer = answer, .witness = answer == Answer::possible ? sat.assignment() : Assignment()};
+}
+
+// The last six variables go through all their values within one run, as the columns of a truth table do. A counter
+// gives the others theirs.
+Decision enumerate(Simulation& simulation, Bit function, double most_gates, Deadline deadline) {
+  constexpr std::array<std::uint64_t, 6> columns{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
+                                                 0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+  const std::vector<Bit>& variables = simulation.variables();
+  const std::size_t outer = variables.size() - std::min(variables.size(), columns.size());
+  if (outer > 40 || static_cast<double>(simulation.cost()) * static_cast<double>(1ULL << outer) > most_gates) return {};
+  for (std::uint64_t count = 0; count >> outer == 0; ++count) {
+    if (count % 1024 == 0 && deadline.passed()) return {};
+    for (std::size_t i = 0; i < variables.size(); ++i)
+      simulation.set(variables[i], i < outer ? 0 - (count >> i & 1) : columns.at(i - outer));
+    simulation.run();
+    if (auto witness = simulation.witness(function)) return {.answer = Answer::possible, .witness = *witness};
+  }
+  return {.answer = Answer::impossible};
+}
+
+std::optional<std::vector<std::vector<bool>>> all_values(const Logic& logic, const Word& bits, std::size_t most,
                                                          Deadline deadline) {
   Logic gates;
   Rewriter copy(logic, gates);

@@ -10,6 +10,11 @@ namespace bitexact::formal {
 
 enum class Answer { impossible, possible, unknown };
 
+struct Decision {
+  Answer answer = Answer::unknown;
+  Assignment witness;  // Of Answer::possible.
+};
+
 inline constexpr int no_limit = -1;
 
 // The logic must outlive it, and may grow meanwhile.
@@ -39,8 +44,13 @@ class Sat {
   std::vector<Bit> variables_;
 };
 
+// Whether a function can be 1: by the solver, and by trying every assignment if that evaluates no more than so many
+// gates. The second takes products too. The simulation must be of that function.
+[[nodiscard]] Decision solve(const Logic& logic, Bit function, int most_conflicts, Deadline deadline);
+[[nodiscard]] Decision enumerate(Simulation& simulation, Bit function, double most_gates, Deadline deadline);
+
 // Every value that the bits can have together. Nothing if there are more than `most`, or the time runs out.
-[[nodiscard]] std::optional<std::vector<std::vector<bool>>> all_values(Logic& logic, const Word& bits, std::size_t most,
-                                                                       Deadline deadline);
+[[nodiscard]] std::optional<std::vector<std::vector<bool>>> all_values(const Logic& logic, const Word& bits,
+                                                                       std::size_t most, Deadline deadline);
 
 }  // namespace bitexact::formal

@@ -69,22 +69,22 @@ Word new_unsigned(Logic& logic, int bits) {
   return word;
 }
 
-Word choose(Logic& logic, Bit select, const Word& then, const Word& otherwise) {
-  return bit_by_bit(then, otherwise, 0, [&](Bit a, Bit b) { return logic.choose(select, a, b); });
+Word mux(Logic& logic, Bit select, const Word& then, const Word& otherwise) {
+  return bit_by_bit(then, otherwise, 0, [&](Bit a, Bit b) { return logic.mux(select, a, b); });
 }
 
 Word bitwise_and(Logic& logic, const Word& a, const Word& b) {
-  return bit_by_bit(a, b, 0, [&](Bit x, Bit y) { return logic.both(x, y); });
+  return bit_by_bit(a, b, 0, [&](Bit x, Bit y) { return logic.and_gate(x, y); });
 }
 
 Word bitwise_xor(Logic& logic, const Word& a, const Word& b) {
-  return bit_by_bit(a, b, 0, [&](Bit x, Bit y) { return logic.differ(x, y); });
+  return bit_by_bit(a, b, 0, [&](Bit x, Bit y) { return logic.xor_gate(x, y); });
 }
 
 Word add(Logic& logic, const Word& a, const Word& b, Bit carry) {
   return bit_by_bit(a, b, 1, [&](Bit x, Bit y) {
-    const Bit half = logic.differ(x, y), sum = logic.differ(half, carry);
-    carry = logic.choose(half, carry, std::min(x, y));
+    const Bit half = logic.xor_gate(x, y), sum = logic.xor_gate(half, carry);
+    carry = logic.mux(half, carry, std::min(x, y));
     return sum;
   });
 }
@@ -95,11 +95,12 @@ Word negated_if(Logic& logic, Bit condition, const Word& word) {
   return add(logic, bitwise_xor(logic, word, {condition}), {no}, condition);
 }
 
+// Low bits that are always 0 come off first, so that a product is the same node however its factors were scaled.
 Word multiply(Logic& logic, Word a, Word b, std::optional<Range> range) {
   int zeros = 0;
   for (Word* operand : {&a, &b}) {
-    for (*operand = trimmed(*operand); operand->size() > 1 && operand->front() == no; ++zeros)
-      *operand = shifted(*operand, -1);
+    *operand = trimmed(*operand);
+    for (; operand->size() > 1 && operand->front() == no; ++zeros) *operand = shifted(*operand, -1);
   }
   const auto varies = [](const Word& word) { return !std::ranges::all_of(word, is_constant); };
   const auto tiny = [](const Word& word) { return word.size() == 1 || (word.size() == 2 && sign_of(word) == no); };
@@ -114,29 +115,27 @@ Word multiply_in_gates(Logic& logic, const Word& a, const Word& b) {
   for (std::size_t i = 0; i < b.size(); ++i) {
     if (b[i] == no) continue;
     const Word row = shifted(bitwise_and(logic, a, {b[i]}), static_cast<int>(i));
-    sum = sum == Word{no} && i + 1 < b.size() ? row
-          : i + 1 < b.size()                  ? add(logic, sum, row)
-                                              : subtract(logic, sum, row);
+    if (i + 1 == b.size()) return subtract(logic, sum, row);  // The sign bit's weight is negative.
+    sum = sum == Word{no} ? row : add(logic, sum, row);
   }
   return sum;
 }
 
 Word shift_right(Logic& logic, Word word, const Word& places) {
-  for (std::size_t i = 0; i < places.size(); ++i)
-    word = choose(logic, places[i], shifted(word, -stride(i, word)), word);
+  for (std::size_t i = 0; i < places.size(); ++i) word = mux(logic, places[i], shifted(word, -stride(i, word)), word);
   return word;
 }
 
 Word shift_left(Logic& logic, Word word, const Word& places, std::size_t bits) {
   word = resized(word, bits);
   for (std::size_t i = 0; i < places.size(); ++i)
-    word = resized(choose(logic, places[i], resized(shifted(word, stride(i, word)), bits), word), bits);
+    word = resized(mux(logic, places[i], resized(shifted(word, stride(i, word)), bits), word), bits);
   return word;
 }
 
 Bit any(Logic& logic, const Word& word) {
   Bit found = no;
-  for (const Bit bit : word) found = logic.either(found, bit);
+  for (const Bit bit : word) found = logic.or_gate(found, bit);
   return found;
 }
 
@@ -146,7 +145,7 @@ Bit less(Logic& logic, const Word& a, const Word& b) {
   const std::size_t bits = std::max(a.size(), b.size());
   Bit below = no;
   for (std::size_t i = 0; i < bits; ++i)
-    below = logic.choose(logic.differ(bit_at(a, i), bit_at(b, i)), bit_at(i + 1 < bits ? b : a, i), below);
+    below = logic.mux(logic.xor_gate(bit_at(a, i), bit_at(b, i)), bit_at(i + 1 < bits ? b : a, i), below);
   return below;
 }
 

@@ -20,7 +20,7 @@ namespace bitexact::formal {
 [[nodiscard]] Word shifted(Word word, int places);
 [[nodiscard]] Word new_unsigned(Logic& logic, int bits);
 
-[[nodiscard]] Word choose(Logic& logic, Bit select, const Word& then, const Word& otherwise);
+[[nodiscard]] Word mux(Logic& logic, Bit select, const Word& then, const Word& otherwise);
 [[nodiscard]] Word bitwise_and(Logic& logic, const Word& a, const Word& b);
 [[nodiscard]] Word bitwise_xor(Logic& logic, const Word& a, const Word& b);
 [[nodiscard]] Word add(Logic& logic, const Word& a, const Word& b, Bit carry = no);

@@ -6,8 +6,8 @@ namespace {
 constexpr std::size_t most_alone = 256;
 // Work is counted in units of a few microseconds: for a lane, for a term that is steered, and for terms that are only
 // filled in.
-constexpr std::size_t work_of_a_lane = 8, work_of_a_steered_term = 3, terms_to_a_unit = 32,
-                      most_work_at_places = 1 << 20;
+constexpr std::size_t work_of_a_lane = 8, work_of_a_steered_term = 3, terms_to_a_unit = 32;
+constexpr std::size_t most_work_at_places = 1 << 20;
 
 bool is_open_goal(const Corner& corner) { return corner.condition && corner.condition->range() != only(0); }
 
@@ -73,7 +73,7 @@ class PlaceLister {
   [[nodiscard]] bool lanes_are_independent(NodeId id) const {
     const Axes apart = differing_axes(formula_, id);
     return !formula_.has_history() && std::ranges::none_of(contract_.inputs(), [&](InputId input) {
-      return (formula_[id].support >> input & 1) != 0 && input != terms_input && is_shared(contract_, input, apart);
+      return formula_[id].depends_on(input) && input != terms_input && is_shared(contract_, input, apart);
     });
   }
 
@@ -87,7 +87,7 @@ std::vector<Aim> lanes_and_terms_alone(const Contract& contract, Random& random)
   std::vector<Aim> aims;
   for (const InputId input : contract.inputs()) {
     const Domain& domain = contract.domains[input];
-    if (domain.constant() || !domain.fixed.empty() || domain.sorted || !domain.choices.empty()) continue;
+    if (!varies(domain) || domain.sorted || !domain.choices.empty()) continue;
     const auto add = [&](Aim::Kind kind, std::size_t count) {
       for (std::size_t i = 0; i < std::min(count, most_alone) && count > 1; ++i) {
         const Aim aim{.kind = kind,
@@ -104,13 +104,15 @@ std::vector<Aim> lanes_and_terms_alone(const Contract& contract, Random& random)
 
 }  // namespace
 
-// Each corner is tried once, and then in rounds by its weight. Small cases are cheap, so they get more rounds.
+// The extremes come first. Then each corner is tried once, and again in rounds by its weight; small cases are cheap, so
+// they get more rounds. The spare corners, of weight 0, follow as far as the budget goes, and last each goal's places.
 std::vector<Aim> list_aims(const Corners& corners, Random& random) {
   const Contract& contract = corners.formula.contract;
   const std::size_t products = std::size_t{1} * contract.lanes() * contract.max_terms();
   const std::size_t cases = products <= 1024 ? 3000 : products <= 1 << 18 ? 1200 : 400;
   const std::size_t budget = std::clamp<std::size_t>(cases * 16 / slots_of(corners.formula), 100, cases);
-  std::vector<Aim> aims, once = lanes_and_terms_alone(contract, random), spare, round;
+  std::vector<Aim> once = lanes_and_terms_alone(contract, random);
+  std::vector<Aim> aims, spare, round;
   for (std::size_t index = 0; index < corners.all.size(); ++index) {
     const Corner& corner = corners.all[index];
     if (corner.condition && !is_open_goal(corner) && corner.weight < 4) continue;
@@ -144,9 +146,8 @@ int turns_for(const Contract& contract, int terms) {
 }
 
 bool is_shared(const Contract& contract, InputId input, Axes apart) {
-  const Domain& domain = contract.domains[input];
   const Axes axes = contract.axes(input);
-  return !domain.constant() && domain.fixed.empty() && (axes | apart) != axes;
+  return varies(contract.domains[input]) && (axes | apart) != axes;
 }
 
 }  // namespace bitexact

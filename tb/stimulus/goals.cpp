@@ -37,13 +37,11 @@ const Finish& Goals::finish(std::size_t goal) {
   Finish& finish = entry->second;
   if (!is_new || !finish.proof.empty()) return finish;
   const Corner& corner = *goals_[goal];
-  const Contract& contract = corners_.formula.contract;
   Random random(seed_, ~goal);
   Lane lane(corners_.formula, random);
   for (const Effort& effort : std::span(efforts).first(efforts.size() - (given_up_ < most_given_up ? 0 : 1))) {
     for (int attempt = 0; attempt < effort.attempts; ++attempt) {
-      const int row = random.between(0, contract.rows - 1);
-      lane.start(row, random.between(0, contract.cols - 1));
+      lane.start_anywhere();
       lane.is_thorough = attempt % 4 == 3;
       lane.follow(corners_.route_to(corner, random));
       lane.complete();
@@ -72,8 +70,8 @@ std::vector<std::size_t> Goals::sampled_hits(const Batch& batch) const {
   for (std::size_t index = 0, work = 0; index < batch.size() && work < most_work; ++index) {
     const auto terms = static_cast<std::size_t>(batch.terms(index));
     if (formula.has_history() && index + 1 < terms) continue;
-    const int row = static_cast<int>(index % contract.rows),
-              col = static_cast<int>(index / contract.rows % contract.cols);
+    const int row = static_cast<int>(index % contract.rows);
+    const int col = static_cast<int>(index / contract.rows % contract.cols);
     lane.start(row, col);
     lane.lay_out(std::vector<std::size_t>(terms, 1));
     for (const InputId input : contract.inputs()) {

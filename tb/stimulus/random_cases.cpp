@@ -19,8 +19,11 @@ BITEXACT_VECTORISED void fill_operands(std::int32_t* __restrict values, std::uin
   const auto least = static_cast<std::uint32_t>(min);
   std::uint32_t done = 0;
   if (span <= 256 && std::has_single_bit(span)) {
+    // One hash gives four values.
     const std::uint32_t quarter = count / 4, mask = span - 1;
-    std::int32_t* __restrict second = values + quarter, * __restrict third = second + quarter, * __restrict fourth = third + quarter;
+    std::int32_t* __restrict second = values + quarter;
+    std::int32_t* __restrict third = second + quarter;
+    std::int32_t* __restrict fourth = third + quarter;
     for (std::uint32_t i = 0; i < quarter; ++i) {
       const std::uint32_t bits = scrambled(key, i);
       values[i] = static_cast<std::int32_t>(least + (bits & mask));
@@ -68,8 +71,8 @@ class Drawer {
     }
     std::vector<std::size_t> starts{0};
     while (starts.back() < draw_.count) {
-      const std::size_t longest = has_configuration_ ? (random_.one_in(2) ? 14 : 126) : has_operands_ ? 6 : 30;
-      starts.push_back(std::min(draw_.count, starts.back() + 2 + random_.below(longest)));
+      const std::size_t length = has_configuration_ ? short_or_long_run() : 2 + random_.below(has_operands_ ? 6 : 30);
+      starts.push_back(std::min(draw_.count, starts.back() + length));
       draw_lengths(starts[starts.size() - 2], starts.back());
     }
     for (const Slot& slot : slots_) {
@@ -95,6 +98,8 @@ class Drawer {
 
   static Window window_of(const Range& range) { return {static_cast<T>(range.min), static_cast<T>(range.max)}; }
 
+  std::size_t short_or_long_run() { return 2 + random_.below(random_.one_in(2) ? 14 : 126); }
+
   // Whether a case has the configuration of the one before it.
   [[nodiscard]] bool repeats(std::size_t index, std::size_t group_start) const {
     return index > (draw_.one_configuration ? 0 : group_start);
@@ -107,26 +112,38 @@ class Drawer {
     for (std::size_t index = from; index < to; ++index) {
       // Only a run of short sums fills every stage of a design while its output waits.
       if (index == run_end_) {
-        run_end_ += 2 + random_.below(random_.one_in(2) ? 14 : 126);
+        run_end_ += short_or_long_run();
         short_sums_ = draw_.spread != Spread::uniform && random_.one_in(4);
       }
-      const int terms = !draw_.lengths.empty() ? draw_.lengths[index]
-                        : least == most        ? least
-                        : held && repeats(index, from)
-                            ? batch_.terms(index - 1)
-                            : random_.between(least, short_sums_ ? std::min(least + 2, most) : most);
+      int terms = least;
+      if (!draw_.lengths.empty()) {
+        terms = draw_.lengths[index];
+      } else if (least < most && held && repeats(index, from)) {
+        terms = batch_.terms(index - 1);
+      } else if (least < most) {
+        terms = random_.between(least, short_sums_ ? std::min(least + 2, most) : most);
+      }
       batch_.first_term[index + 1] = batch_.first_term[index] + terms;
       if (batch_.stride(terms_input) != 0) batch_.values[terms_input].template as<T>()[index] = terms;
     }
   }
 
+  Style draw_style() {
+    const std::uint64_t eighth = random_.below(8);
+    if (draw_.spread == Spread::uniform) return Style::uniform;
+    if (windows_.empty()) return eighth < 3 ? Style::any_size : Style::uniform;
+    if (eighth == 0) return Style::any_size;
+    return eighth == 1 ? Style::uniform : Style::matched;
+  }
+
+  // Where the cases of a group end that have values of their own. The others repeat a configuration.
+  [[nodiscard]] std::size_t end_of_drawn(const Slot& slot, std::size_t from, std::size_t to) const {
+    if (!slot.domain->held) return to;
+    return repeats(from, from) ? from : from + 1;
+  }
+
   void draw_group(std::size_t from, std::size_t to) {
-    const std::uint64_t turn = random_.below(8);
-    Style style = windows_.empty() ? (turn < 3 ? Style::any_size : Style::uniform)
-                  : turn == 0      ? Style::any_size
-                  : turn == 1      ? Style::uniform
-                                   : Style::matched;
-    if (draw_.spread == Spread::uniform) style = Style::uniform;
+    const Style style = draw_style();
     // Windows suit only the configuration that was drawn from them.
     if (from == 0 || !draw_.one_configuration || !has_configuration_)
       chosen_ = random_.below(std::max<std::size_t>(windows_.size(), 1));
@@ -159,7 +176,7 @@ class Drawer {
                        [](const Wide& value) { return static_cast<std::int32_t>(value); });
       return;
     }
-    const std::size_t drawn_to = !slot.domain->held ? to : repeats(from, from) ? from : from + 1;
+    const std::size_t drawn_to = end_of_drawn(slot, from, to);
     fill_operands(at(from), at(drawn_to) - at(from), static_cast<std::int64_t>(window.min),
                   static_cast<std::int64_t>(window.max), random_.next());
     // Designs skip zeros, which uniform values seldom give side by side.
@@ -179,7 +196,7 @@ class Drawer {
   void draw_values(const Slot& slot, const Window& window, std::size_t from, std::size_t to) {
     const Domain& domain = *slot.domain;
     T* values = batch_.values[slot.input].template as<T>().data();
-    const std::size_t drawn_to = !domain.held ? to : repeats(from, from) ? from : from + 1;
+    const std::size_t drawn_to = end_of_drawn(slot, from, to);
     const std::span<T> drawn(values + from * slot.lanes, values + drawn_to * slot.lanes);
     Random random(random_.next());  // A local one stays in a register.
     if (!domain.fixed.empty()) {
@@ -218,14 +235,15 @@ template <class T>
 void order_pair(Batch& batch, InputId low_input, InputId high_input) {
   const Domain &low = batch.contract().domains[low_input], &high = batch.contract().domains[high_input];
   const std::size_t low_stride = batch.stride(low_input), high_stride = batch.stride(high_input);
-  std::vector<T>&lows = batch.values[low_input].as<T>(), &highs = batch.values[high_input].as<T>();
+  std::vector<T>& lows = batch.values[low_input].as<T>();
+  std::vector<T>& highs = batch.values[high_input].as<T>();
   const auto least = static_cast<T>(low.range.min), greatest = static_cast<T>(high.range.max);
   for (T& lower : lows) lower = std::min(lower, greatest);
   for (T& upper : highs) upper = std::max(upper, least);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     for (std::size_t col = 0; col < std::max({low_stride, high_stride, std::size_t{1}}); ++col) {
-      T &lower = lows[index * low_stride + (low_stride > 1 ? col : 0)],
-        &upper = highs[index * high_stride + (high_stride > 1 ? col : 0)];
+      T& lower = lows[index * low_stride + (low_stride > 1 ? col : 0)];
+      T& upper = highs[index * high_stride + (high_stride > 1 ? col : 0)];
       if (lower <= upper) continue;
       if (low.held) {
         upper = greatest;

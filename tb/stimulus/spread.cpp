@@ -132,7 +132,8 @@ void put_in_order(const Contract& contract, Case& tile) {
   const auto pair = contract.ordered_pair();
   if (!pair) return;
   const Domain &low = contract.domains[pair->first], &high = contract.domains[pair->second];
-  std::vector<Wide>&lows = tile.values[pair->first], &highs = tile.values[pair->second];
+  std::vector<Wide>& lows = tile.values[pair->first];
+  std::vector<Wide>& highs = tile.values[pair->second];
   for (std::size_t col = 0; col < std::max(lows.size(), highs.size()); ++col) {
     Wide &lower = lows[col % lows.size()], &upper = highs[col % highs.size()];
     if (lower > upper && low.held) upper = high.range.max;

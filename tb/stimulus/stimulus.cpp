@@ -153,6 +153,7 @@ std::vector<std::size_t> Stimulus::solve(std::span<const Aim> aims, bool one_con
   return hit;
 }
 
+// A random case in which all of one input is at its zero point, but for the lane or the term of the aim.
 Case Stimulus::alone(const Aim& aim, const Case* configured, Random& random, Batch& batch) const {
   const Contract& contract = batch.contract();
   const bool keeps_length = configured != nullptr && contract.domains[terms_input].held;
@@ -170,9 +171,8 @@ Case Stimulus::alone(const Aim& aim, const Case* configured, Random& random, Bat
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     if (zero_point) {
       const Node& node = corners.formula[*zero_point];
-      zeros[lane] = node.support == 0
-                        ? node.number
-                        : tile.values[node.input][node.axes == Axes{} ? 0 : lane % tile.values[node.input].size()];
+      const std::vector<Wide>& given = tile.values[node.input];
+      zeros[lane] = is_a(node, OpKind::constant) ? node.number : given[lane % given.size()];
     }
     zeros[lane] = range.nearest(zeros[lane]);
   }

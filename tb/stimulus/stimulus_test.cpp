@@ -137,7 +137,7 @@ TEST_CASE("every case fits its contract, and every fast path and the formula equ
   CHECK(integers_used == std::set<std::string_view>{"int32", "int64", "int128", "GMP"});
 }
 
-TEST_CASE("sums in blocks of lanes equal GMP at every shape, length and extreme") {
+TEST_CASE("sums in host words equal GMP at every shape, length and extreme") {
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed " << seed);
     Random random(seed);
@@ -185,8 +185,10 @@ TEST_CASE("random cases have runs of short sums, which fill a stalled pipeline")
     Random random(1);
     stimulus_of(contract).draw(batch, {.count = 2000, .spread = spread}, random);
     int run = 0, longest = 0;
-    for (std::size_t index = 0; index < batch.size(); ++index)
-      longest = std::max(longest, run = batch.terms(index) <= 3 ? run + 1 : 0);
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      run = batch.terms(index) <= 3 ? run + 1 : 0;
+      longest = std::max(longest, run);
+    }
     return longest;
   };
   CHECK(longest_run(Spread::matched) >= 32);

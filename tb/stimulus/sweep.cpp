@@ -1,11 +1,14 @@
 #include "tb/stimulus/sweep.hpp"
 
+#include "tb/support/text.hpp"
+
 namespace bitexact {
 namespace {
 
 constexpr std::uint64_t most_pairs = 1 << 18, most_products = std::uint64_t{1} << 30;
 constexpr std::uint64_t most_inputs = 1 << 20, most_conversions = 1 << 22;
 constexpr std::uint64_t most_beats_of_lengths = 9'000'000, most_products_of_lengths = 300'000'000;
+constexpr std::uint64_t scatter = 40503;  // 2^16 over the golden ratio: its multiples lie far apart.
 constexpr int preferred_terms = 64;
 constexpr int products_per_sum = 48;  // What draining and converting a sum costs.
 
@@ -13,18 +16,15 @@ Wide count_of(const Domain& domain) {
   return domain.choices.empty() ? domain.range.count() : Wide{domain.choices.size()};
 }
 
-bool varies(const Domain& domain) { return !domain.constant() && domain.fixed.empty(); }
-
 bool is_streamed_operand(const Contract& contract, InputId input) {
   const Domain& domain = contract.domains[input];
   return contract.is_operand(input) && varies(domain) && !domain.held && !domain.sorted;
 }
 
 std::string names_of(const Contract& contract, std::span<const InputId> inputs) {
-  std::string text;
-  for (const InputId& input : inputs)
-    text += fmt::format("{}{}", text.empty() ? "" : &input == &inputs.back() ? " and " : ", ", contract.name(input));
-  return text;
+  std::vector<std::string> names;
+  for (const InputId input : inputs) names.emplace_back(contract.name(input));
+  return join_with_and(names);
 }
 
 }  // namespace
@@ -60,10 +60,8 @@ void Sweep::plan_operands() {
   terms_apart_ = affords(per_beat) ? per_beat : 1;
   combinations_ = static_cast<std::uint64_t>(combinations);
   value_cases_ = static_cast<std::uint64_t>(cases_for(terms_apart_));
-  description_ = fmt::format("all {} {} of {}{}", grouped(combinations_),
-                             swept_.size() == 1   ? "values"
-                             : swept_.size() == 2 ? "pairs"
-                                                  : "combinations",
+  const char* several = swept_.size() == 2 ? "pairs" : "combinations";
+  description_ = fmt::format("all {} {} of {}{}", grouped(combinations_), swept_.size() == 1 ? "values" : several,
                              names_of(contract_, swept_),
                              terms_apart_ > 1 ? fmt::format(", at each of the {} terms of a beat", terms_apart_) : "");
 }
@@ -116,13 +114,18 @@ void Sweep::plan_lengths() {
       std::min(most_beats_of_lengths * contract_.terms_per_beat, most_products_of_lengths / contract_.lanes());
   std::uint64_t total = 0;
   int length = static_cast<int>(terms.min);
-  for (; length <= terms.max && total + length <= most_terms; total += length++) lengths_.push_back(length);
+  for (; length <= terms.max && total + length <= most_terms; ++length) {
+    lengths_.push_back(length);
+    total += length;
+  }
   if (lengths_.empty()) return;
   description_ += fmt::format("{}every length from {} to {}", description_.empty() ? "" : "; ", lengths_.front(),
                               grouped(lengths_.back()));
   length += usual_chunk - 1 - (length - 1) % usual_chunk;
-  for (total = 0; length <= terms.max && total + length <= most_terms / 2; total += length, length += usual_chunk)
+  for (total = 0; length <= terms.max && total + length <= most_terms / 2; length += usual_chunk) {
     lengths_.push_back(length);
+    total += length;
+  }
 }
 
 void Sweep::draw(const Stimulus& stimulus, std::uint64_t first, std::size_t count, Random& random, Batch& batch) const {
@@ -151,8 +154,8 @@ void Sweep::apply_to_values(Batch& batch, std::uint64_t first) const {
       std::vector<T>& values = batch.values[input].as<T>();
       for (std::size_t i = 0; i < values.size(); ++i) {
         // Each lane starts somewhere else.
-        const auto digit =
-            static_cast<std::int64_t>(((first + i / stride) / period + (period == 1 ? i % stride * 40503 : 0)) % count);
+        const auto digit = static_cast<std::int64_t>(
+            ((first + i / stride) / period + (period == 1 ? i % stride * scatter : 0)) % count);
         values[i] = domain.choices.empty() ? least + digit : T{domain.choices[digit]};
       }
       period *= count;
@@ -182,10 +185,11 @@ void Sweep::apply_to_operands(Batch& batch, std::uint64_t first) const {
   for (std::uint64_t number = first; number < std::min(first + batch.size(), value_cases_); ++number) {
     for (int k = 0; k < terms_; ++k) {
       auto left =
-          static_cast<std::uint32_t>((number * beats + k / terms_apart_ + k % terms_apart_ * 40503ULL) % combinations_);
+          static_cast<std::uint32_t>((number * beats + k / terms_apart_ + k % terms_apart_ * scatter) % combinations_);
       std::uint32_t before = 0;
       for (Digit& digit : digits) {
-        std::uint32_t value = before = (left % digit.count + before * 29) % digit.count;
+        std::uint32_t value = (left % digit.count + before * 29) % digit.count;
+        before = value;
         left /= digit.count;
         for (std::uint32_t lane = 0; lane < digit.lanes; ++lane) {
           *digit.values++ = static_cast<std::int32_t>(digit.least + value);

@@ -16,10 +16,9 @@ class WindowFinder {
   }
 
   Windows find(const Corner& typical) {
-    std::optional<std::tuple<int, Solution, Windows>> best;
-    for (int attempt = 0; attempt < window_attempts && (!best || std::get<int>(*best) > 0); ++attempt) {
-      const int row = random_.between(0, contract_.rows - 1);
-      lane_.start(row, random_.between(0, contract_.cols - 1));
+    std::optional<Attempt> best;
+    for (int attempt = 0; attempt < window_attempts && (!best || best->hiding_nodes > 0); ++attempt) {
+      lane_.start_anywhere();
       draw_operands(std::max(attempt + 1 - attempts_at_full_size, 0));
       if (const auto bounds = contract_.ordered_pair(); bounds && !random_.one_in(8)) {
         lane_.fix(bounds->first, 0, contract_.domains[bounds->first].range.min);
@@ -28,18 +27,17 @@ class WindowFinder {
       settle_sums();
       lane_.follow(corners_.route_to(typical, random_));
       lane_.complete();
-      if (const int count = hiding_nodes(); !best || count < std::get<int>(*best))
-        best = {count, lane_.solution(), windows_};
+      if (const int count = hiding_nodes(); !best || count < best->hiding_nodes)
+        best = {.hiding_nodes = count, .solution = lane_.solution(), .windows = windows_};
     }
-    lane_.restore(std::get<Solution>(*best));
-    windows_ = std::get<Windows>(*best);
+    lane_.restore(best->solution);
+    windows_ = best->windows;
     std::vector<InputId> inputs = contract_.inputs();
     shuffle(inputs, random_);
     for (const InputId input : inputs) {
       const Domain& domain = contract_.domains[input];
-      if (!lane_.has_slots(input) && input != terms_input && !domain.constant() && domain.fixed.empty() &&
-          domain.choices.empty())
-        open(input, std::get<int>(*best));
+      if (!lane_.has_slots(input) && input != terms_input && varies(domain) && domain.choices.empty())
+        open(input, best->hiding_nodes);
     }
     return windows_;
   }
@@ -50,9 +48,7 @@ class WindowFinder {
     for (int trial = 0; trial < trials; ++trial) {
       for (const InputId input : contract_.inputs()) {
         const Domain& domain = contract_.domains[input];
-        if (input == terms_input || domain.constant() || !domain.fixed.empty() || domain.sorted ||
-            !domain.choices.empty())
-          continue;
+        if (input == terms_input || !varies(domain) || domain.sorted || !domain.choices.empty()) continue;
         std::size_t slots = lane_.solution().values[input].size();
         if (lane_.solution().counts.back() > 1) slots = std::min(slots, sampled_terms);
         for (std::size_t slot = 0; slot < slots; ++slot)
@@ -64,6 +60,12 @@ class WindowFinder {
   }
 
  private:
+  struct Attempt {
+    int hiding_nodes = 0;
+    Solution solution;
+    Windows windows;
+  };
+
   // A few random terms stand for a long sum. Their total grows as the root of its length, so each is repeated only
   // about that often, and the other terms are at the middle of the windows, which gives the sum its drift.
   void draw_operands(int narrowing) {
@@ -102,10 +104,10 @@ class WindowFinder {
     for (const NodeId id : corners_.nodes()) {
       const Node& node = formula[id];
       if (node.op->signature.reduces) lane_.settle(id, 0);
-      if (!is_a(node, "add") || node.axes.k) continue;
+      if (!is_a(node, OpKind::add) || node.axes.k) continue;
       for (const std::size_t side : {0, 1}) {
         const NodeId sum = node.operands[side], bias = node.operands[1 - side];
-        if (!is_a(formula[sum], "sum") || !is_a(formula[bias], "input")) continue;
+        if (!is_a(formula[sum], OpKind::sum) || !is_a(formula[bias], OpKind::input)) continue;
         const Wide total = lane_.span(sum).value();
         const Wide reach = magnitude(total) << (random_.one_in(4) ? random_.between(0, 16) : 0);
         lane_.steer(bias, 0, {.range = total < 0 ? Range{-reach, 0} : Range{0, reach}});
@@ -117,9 +119,11 @@ class WindowFinder {
     return static_cast<int>(std::ranges::count_if(corners_.nodes(), [&](NodeId id) { return lane_.hides(id); }));
   }
 
+  // Takes the widest of a few windows around the input's value at whose ends no further node hides another.
   void open(InputId input, int most_hiding) {
     const Range& all = contract_.domains[input].range;
-    const Wide value = *lane_.solution().values[input][0], size = power_of_two(bit_length(value));
+    const Wide value = *lane_.solution().values[input][0];
+    const Wide size = power_of_two(bit_length(value));
     const auto around = [&](const Wide& centre, const Wide& reach) {
       return confined({centre - reach, centre + reach}, all);
     };
@@ -141,7 +145,7 @@ class WindowFinder {
     }
     // Zero points multiply each other, so the next is tried beside the farthest value of this one.
     const auto adds_it_up = [&](NodeId id) {
-      return corners_.formula[id].op->signature.reduces && (corners_.formula[id].support >> input & 1) != 0;
+      return corners_.formula[id].op->signature.reduces && corners_.formula[id].depends_on(input);
     };
     const Range& window = windows_[input];
     const Wide& farthest = -window.min > window.max ? window.min : window.max;
@@ -179,7 +183,7 @@ std::vector<Windows> unlimited_windows(const Corners& corners, std::size_t count
 std::optional<NodeId> zero_point_of(const Corners& corners, InputId input) {
   for (const NodeId id : corners.nodes()) {
     const Node& node = corners.formula[id];
-    if (!is_a(node, "subtract")) continue;
+    if (!is_a(node, OpKind::subtract)) continue;
     const Node &first = corners.formula[node.operands[0]], &second = corners.formula[node.operands[1]];
     if (first.support != 0 && first.operands.empty() && first.input == input && second.operands.empty() &&
         !second.axes.k)

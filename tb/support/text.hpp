@@ -34,6 +34,8 @@ template <class Words>
   return text;
 }
 
+// "a", "a and b", "a, b and c". There must be a word.
+[[nodiscard]] std::string join_with_and(std::vector<std::string> words);
 // The pieces between any of the separators, without empty ones.
 [[nodiscard]] std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n");
 [[nodiscard]] std::string_view trim(std::string_view text);

@@ -16,7 +16,7 @@ std::optional<NodeId> addend_of(const Formula& formula, const std::vector<NodeId
     return formula[own[1]].span.range == only(0) ? std::nullopt : std::optional(own[1]);
   for (const NodeId id : cone) {
     const Node& node = formula[id];
-    if (!is_a(node, "add") || node.axes.k || std::ranges::count(node.operands, sum) != 1) continue;
+    if (!is_a(node, OpKind::add) || node.axes.k || std::ranges::count(node.operands, sum) != 1) continue;
     return node.operands[node.operands[0] == sum ? 1 : 0];
   }
   return std::nullopt;
@@ -43,12 +43,12 @@ LaneValues::LaneValues(const Batch& batch, std::size_t index, int row, int col, 
   for (const NodeId id : cone) {
     const Node& node = (*formula_)[id];
     values_[id].resize(node.axes.k ? terms_ : 1);
-    if (!is_a(node, "input") && !is_a(node, "past")) {
+    if (!is_a(node, OpKind::input) && !is_a(node, OpKind::past)) {
       evaluate(id);
       continue;
     }
     for (std::size_t k = 0; k < values_[id].size(); ++k) {
-      const std::size_t age = is_a(node, "past") ? std::min(k, index) : 0;
+      const std::size_t age = is_a(node, OpKind::past) ? std::min(k, index) : 0;
       const std::size_t position = batch.contract().position(batch.contract().axes(node.input), row, col, k);
       values_[id][k] = batch.get(node.input, index - age, position);
     }
@@ -72,9 +72,9 @@ void LaneValues::evaluate(NodeId id) {
 std::optional<Wide> LaneValues::result_with(NodeId id, Wide value, const std::vector<NodeId>& later) {
   // A shift, a divisor or an index must stay in its span.
   const auto has_value = [&](const Node& node) {
-    const bool takes_any = is_a(node, "add") || is_a(node, "subtract") || is_a(node, "multiply") ||
-                           is_a(node, "select") || is_a(node, "less") || is_a(node, "equal");
-    for (std::size_t i = is_a(node, "lookup") ? 0 : 1; i < node.operands.size() && !takes_any; ++i) {
+    const bool takes_any = is_a(node, OpKind::add) || is_a(node, OpKind::subtract) || is_a(node, OpKind::multiply) ||
+                           is_a(node, OpKind::select) || is_a(node, OpKind::less) || is_a(node, OpKind::equal);
+    for (std::size_t i = is_a(node, OpKind::lookup) ? 0 : 1; i < node.operands.size() && !takes_any; ++i) {
       if (!(*formula_)[node.operands[i]].span.range.contains(values_[node.operands[i]][0])) return false;
     }
     return true;
@@ -160,9 +160,9 @@ std::vector<Landmark> landmarks_of(const Formula& formula, const std::vector<Nod
         landmarks.push_back({.node = id, .form = Form::term, .first = k});
       continue;
     }
-    if (is_a(node, "sum") || is_a(node, "accumulate"))
+    if (is_a(node, OpKind::sum) || is_a(node, OpKind::accumulate))
       add_partial_sums(id, addend_of(formula, cone, id), terms, landmarks);
-    if (is_a(node, "round")) {
+    if (is_a(node, OpKind::round)) {
       for (const Form form : {Form::nudged, Form::halves, Form::floor}) landmarks.push_back({.node = id, .form = form});
     }
     if (node.span.range.min < 0) landmarks.push_back({.node = id, .form = Form::magnitude});

@@ -141,7 +141,7 @@ class Sieve : public Watcher {
       if (std::ranges::none_of(node.operands, [&](NodeId operand) { return changed.contains(operand); })) continue;
       if (node.axes.k || node.op->signature.reduces) return std::nullopt;
       // A line stands for the node that it names.
-      if (is_a(node, "line") && node.operands[0] == landmark.node) return std::nullopt;
+      if (is_a(node, OpKind::line) && node.operands[0] == landmark.node) return std::nullopt;
       changed.insert(id);
     }
     return std::vector(std::next(changed.begin()), changed.end());
@@ -268,7 +268,7 @@ void drop_right_ones(const Formula& formula, Matches& matches) {
     return std::any_of(first, last, [&](const auto& entry) {
       const Slice& whole = entry.second->slice;
       return whole.low <= part.low && whole.low + whole.bits >= part.low + part.bits &&
-             (!follows_sum || !is_a(formula[entry.second->landmark.node], "input"));
+             (!follows_sum || !is_a(formula[entry.second->landmark.node], OpKind::input));
     });
   });
 }

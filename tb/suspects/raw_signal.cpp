@@ -83,7 +83,7 @@ std::optional<RawSignal> find_raw(const Design& design, const FlatDesign& flat, 
   const Formula& formula = *design.contract.formula;
   const Line* raw = formula.find(Result::raw);
   if (raw == nullptr || design.binding.find(Result::raw) != nullptr || lane.is_raw_stage ||
-      is_a(formula[formula[raw->node].operands[0]], "input"))
+      is_a(formula[formula[raw->node].operands[0]], OpKind::input))
     return std::nullopt;
   for (const bool is_right : {true, false}) {
     // The nearest in time to the result.

@@ -15,11 +15,6 @@ TermBuilder::TermBuilder(const Range& x, const Range& w, Random& random)
   greatest_ = greatest;
 }
 
-TermFactors TermBuilder::any(Int128 reach) {
-  return {random_.between(x_.nearest(-reach), x_.nearest(reach)),
-          random_.between(w_.nearest(-reach), w_.nearest(reach))};
-}
-
 TermFactors TermBuilder::zero() {
   const TermFactors least{x_.nearest(0), w_.nearest(0)};
   if (least.x == 0 && (least.w != 0 || random_.one_in(2))) return {0, random_.between(w_.min, w_.max)};
@@ -29,7 +24,7 @@ TermFactors TermBuilder::zero() {
 // The term that leaves the least of `rest`. Division truncates, so it does not overshoot: unsigned operands could
 // never come back.
 TermFactors TermBuilder::towards(Int128 rest, bool is_last) {
-  TermFactors best = extreme(rest < 0);
+  TermFactors best = rest < 0 ? least_ : greatest_;
   if (magnitude(rest) >= magnitude(best.product()) && (rest < 0) == (best.product() < 0)) return best;
   best = {x_.nearest(0), w_.nearest(0)};
   const auto consider = [&](Int128 factor) {
@@ -56,23 +51,16 @@ TermFactors TermBuilder::towards(Int128 rest, bool is_last) {
   return best;
 }
 
-std::vector<TermFactors> TermBuilder::adding_to(const Range& wanted, int count, int noise) {
+std::vector<TermFactors> TermBuilder::adding_to(const Range& wanted, int count) {
   const Range possible = Range{least_.product(), greatest_.product()} * Range{count, count};
-  const Span window{static_cast<Int128>(possible.nearest(wanted.min)),
-                    static_cast<Int128>(possible.nearest(wanted.max))};
-  const Int128 reach = Int128{1} << random_.below(34);
+  const Bounds window{static_cast<Int128>(possible.nearest(wanted.min)),
+                      static_cast<Int128>(possible.nearest(wanted.max))};
   std::vector<TermFactors> terms;
   Int128 sum = 0;
   for (int left = count; left > 0; --left) {
-    TermFactors term = count - left < noise ? any(reach) : TermFactors{};
-    // Noise is taken only while the terms after it can still make up the sum, with two to spare for the fine work.
-    const Int128 rest = window.nearest(sum + term.product()) - sum - term.product(), spare = std::max(left - 3, 0);
-    if (count - left >= noise ||
-        (rest != 0 && (rest < least_.product() * spare || rest > greatest_.product() * spare))) {
-      term = window.nearest(sum) == sum ? zero() : towards(window.nearest(sum) - sum, left == 1);
-    }
-    terms.push_back(term);
-    sum += term.product();
+    const Int128 rest = window.nearest(sum) - sum;
+    terms.push_back(rest == 0 ? zero() : towards(rest, left == 1));
+    sum += terms.back().product();
   }
   return terms;
 }

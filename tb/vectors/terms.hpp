@@ -20,24 +20,21 @@ class TermBuilder {
   // The ranges of the centred operands.
   TermBuilder(const Range& x, const Range& w, Random& random);
 
-  [[nodiscard]] TermFactors extreme(bool negative) const { return negative ? least_ : greatest_; }
-  // Each operand is within `reach` of its zero point, as far as it can be.
-  [[nodiscard]] TermFactors any(Int128 reach);
-  // A product of 0 if there is one, with the other operand random.
-  [[nodiscard]] TermFactors zero();
-
-  // `count` terms whose sum is in `wanted` or, if that fails, near it. The first `noise` of them are random.
-  [[nodiscard]] std::vector<TermFactors> adding_to(const Range& wanted, int count, int noise);
+  // `count` terms whose sum is in `wanted` or, if that fails, near it.
+  [[nodiscard]] std::vector<TermFactors> adding_to(const Range& wanted, int count);
 
  private:
-  struct Span {
+  struct Bounds {
     Int128 min, max;
 
     [[nodiscard]] Int128 nearest(Int128 value) const { return std::clamp(value, min, max); }
   };
+
+  // A product of 0 if there is one, with the other operand random.
+  [[nodiscard]] TermFactors zero();
   [[nodiscard]] TermFactors towards(Int128 rest, bool is_last);
 
-  Span x_, w_;
+  Bounds x_, w_;
   TermFactors least_, greatest_;
   Random& random_;
 };

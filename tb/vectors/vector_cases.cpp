@@ -7,8 +7,17 @@ namespace bitexact {
 namespace {
 
 Conversion<> widened(const Conversion<Int128>& how) {
-  return {how.multiplier, how.shift,   how.recipe,    how.rounding,  how.zero_point, how.relu,
-          how.out_min,    how.out_max, how.clamp_min, how.clamp_max, how.overflow};
+  return {.multiplier = how.multiplier,
+          .shift = how.shift,
+          .recipe = how.recipe,
+          .rounding = how.rounding,
+          .zero_point = how.zero_point,
+          .relu = how.relu,
+          .out_min = how.out_min,
+          .out_max = how.out_max,
+          .clamp_min = how.clamp_min,
+          .clamp_max = how.clamp_max,
+          .overflow = how.overflow};
 }
 
 // Sets the choices that make the contract's recipe the same function as the row's.
@@ -34,7 +43,8 @@ bool set_limits(const Conversion<>& how, const Contract& contract, Case& tile) {
   tile.fill(Key::clamp_min, low.nearest(wanted.min));
   tile.fill(Key::clamp_max, high.nearest(wanted.max));
   for (const int relu : contract[Key::relu].choices) {
-    for (const int rule : {static_cast<int>(how.overflow), 0, 1}) {
+    for (const Overflow overflow : {how.overflow, Overflow::saturate, Overflow::saturate_symmetric}) {
+      const int rule = static_cast<int>(overflow);
       if (!contract[Key::overflow].allows(rule)) continue;
       tile.fill(Key::relu, relu);
       tile.fill(Key::overflow, rule);
@@ -58,7 +68,7 @@ bool set_sum(const Wide& sum, const Contract& contract, Case& tile, Random& rand
                       random);
   for (const Wide& count : {contract[Key::terms].range.nearest(8), contract[Key::terms].range.max}) {
     const std::vector<TermFactors> terms =
-        builder.adding_to(Range{sum, sum} - contract[Key::bias].range, static_cast<int>(count), 0);
+        builder.adding_to(Range{sum, sum} - contract[Key::bias].range, static_cast<int>(count));
     tile.values[Key::terms] = {count};
     tile.fill(Key::bias, contract[Key::bias].range.nearest(sum - sum_of(terms)));
     tile.x.clear();
@@ -82,7 +92,7 @@ Converted<> convert(const VectorRow& row) {
                 bit_length(how.zero_point), bit_length(how.out_min), bit_length(how.out_max)});
   if (host_for_bits(widest + 3) == Host::gmp) return convert(Wide{row.acc}, widened(how));
   const Converted<Int128> result = convert(row.acc, how);
-  return {result.pre_clip, result.out};
+  return {.pre_clip = result.pre_clip, .out = result.out};
 }
 
 std::optional<Case> case_for(const VectorRow& row, const Contract& contract) {

@@ -74,6 +74,7 @@ class Reader {
     return cells.size() == 1 || !is_spreadsheet_error(cells.front());
   }
 
+  // Splits the next record into `cells`. Inside a cell that starts with a quote, separators and line breaks are text.
   void read_record() {
     cells.clear();
     row_line_ = ++line_;
@@ -161,7 +162,7 @@ class Reader {
   }
 
   [[nodiscard]] VectorRow row() const {
-    VectorRow row{row_line_, number(acc)};
+    VectorRow row{.line = row_line_, .acc = number(acc)};
     const Int128 places = number(shift);
     if (places < -largest_shift || places > largest_shift) {
       throw InputError(place_of(cells[columns_[shift]]),

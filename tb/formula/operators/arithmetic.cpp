@@ -2,12 +2,13 @@
 #include "tb/formula/corners.hpp"
 #include "tb/formula/divisors.hpp"
 #include "tb/formula/operators/faults.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
 
 bool is_number(const Formula& formula, NodeId id, int number) {
-  return is_a(formula[id], "constant") && formula[id].number == number;
+  return is_a(formula[id], OpKind::constant) && formula[id].number == number;
 }
 
 // The values that `factor` multiplies into a wanted one.
@@ -19,10 +20,40 @@ Want divided(const Want& want, const Wide& factor, const Span& other, Random& ra
   return quotients.empty() ? Want::exactly(random.one_in(2) ? quotients.min : quotients.max) : Want{.range = quotients};
 }
 
+// 0 if the value is wanted. A step outside the range counts for more than any miss of the residue.
+Wide error_of(const Wide& value, const Want& want) {
+  if (want.contains(value)) return {};
+  return magnitude(want.range.nearest(value) - value) * want.modulus + want.excess(value);
+}
+
+// The magnitudes of the range's values below 0, and of those above. Either may be empty.
+std::array<Range, 2> sizes_by_sign(const Range& range) {
+  return {Range{range.max < 0 ? -range.max : 1, -range.min}, Range{range.min > 0 ? range.min : 1, range.max}};
+}
+
+// The values of `own` that some value of `other` multiplies into `product`: those below 0 and those above, as far as
+// there are any.
+std::vector<Range> factors_of(const Range& product, const Range& own, const Range& other) {
+  const std::array<Range, 2> products = sizes_by_sign(product), owns = sizes_by_sign(own),
+                             others = sizes_by_sign(other);
+  std::vector<Range> found;
+  for (const bool own_is_positive : {false, true}) {
+    const Range& sizes = owns[own_is_positive];
+    std::optional<Range> all;
+    for (const bool other_is_positive : {false, true}) {
+      const Range &wanted = products[own_is_positive == other_is_positive], &factor = others[other_is_positive];
+      if (sizes.empty() || wanted.empty() || factor.empty()) continue;
+      Range fitting = intersection({ceil_div(wanted.min, factor.max), wanted.max / factor.min}, sizes);
+      if (!fitting.empty()) all = all ? hull(*all, fitting) : std::move(fitting);
+    }
+    if (all) found.push_back(own_is_positive ? std::move(*all) : Range{-all->max, -all->min});
+  }
+  return found;
+}
+
 class AddOrSubtract : public Elementwise<AddOrSubtract, 2> {
  public:
-  explicit AddOrSubtract(bool subtracts)
-      : Elementwise({.name = subtracts ? "subtract" : "add"}), subtracts_(subtracts) {}
+  explicit AddOrSubtract(OpKind kind) : Elementwise({.kind = kind}), subtracts_(kind == OpKind::subtract) {}
 
   void add_faults(FaultList& list, NodeId id) const override { add_addition_faults(list, id); }
 
@@ -47,7 +78,7 @@ class AddOrSubtract : public Elementwise<AddOrSubtract, 2> {
 
 class Multiply : public Elementwise<Multiply, 2> {
  public:
-  Multiply() : Elementwise({.name = "multiply"}) {}
+  Multiply() : Elementwise({.kind = OpKind::multiply}) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -133,7 +164,10 @@ class Multiply : public Elementwise<Multiply, 2> {
   static Wide divisor_of(const Wide& product, const Wide& near, Random& random) {
     const int twos = trailing_zeros(product);
     const Wide odd = magnitude(product) >> twos;
-    Wide part = gcd(odd, random.between(1, 255) * random.between(1, 255) * random.pick({1, 105, 1155}));
+    int small_primes = random.between(1, 255);
+    small_primes *= random.between(1, 255);
+    small_primes *= random.pick({1, 3 * 5 * 7, 3 * 5 * 7 * 11});
+    Wide part = gcd(odd, small_primes);
     if (random.one_in(2)) part = odd / part;
     return part << std::clamp(bit_length(near) - bit_length(part), 0, twos);
   }
@@ -148,7 +182,10 @@ class Multiply : public Elementwise<Multiply, 2> {
       const int zeros = std::max(0, bit_length(size) - 1 - static_cast<int>(random.below(random.one_in(2) ? 3 : 8)));
       size = size >> zeros << zeros;
       if (size < sizes.min) size += power_of_two(zeros);
-      if (style == 0) size += power_of_two(static_cast<int>(random.below(zeros + 1))) * random.pick({-1, 1});
+      if (style == 0) {
+        const int sign = random.pick({-1, 1});
+        size += power_of_two(static_cast<int>(random.below(zeros + 1))) * sign;
+      }
     } else if (style < 5) {
       const Wide product = pick(want, products, random);
       if (product != 0) size = divisor_of(product, size, random);
@@ -158,14 +195,14 @@ class Multiply : public Elementwise<Multiply, 2> {
     return side.min < 0 ? -sizes.nearest(size) : sizes.nearest(size);
   }
 
-  // It may change which operand is `first`.
+  // Of a few factors, the one that leaves a product nearest to the wanted ones. It may change which operand is `first`.
   static Wide best_factor(Site& site, const Want& want, std::size_t& first) {
     constexpr int tries = 10;
     Random& random = site.random;
     const bool may_swap = !site.leads(0) && !site.leads(1);
     std::optional<Wide> best, least_error;
     std::size_t operand = first;
-    for (int attempt = 0; attempt < tries && least_error != Wide{0}; ++attempt) {
+    for (int attempt = 0; attempt < tries && least_error != 0; ++attempt) {
       if (may_swap && attempt > 0) operand = 1 - operand;
       const Span &own = site[operand], &other = site[1 - operand];
       const std::vector<Range> sides = factors_of(want.range, own.range, other.range);
@@ -174,14 +211,13 @@ class Multiply : public Elementwise<Multiply, 2> {
       if (want.range == only(0) && own.contains(0) && random.one_in(2)) factor = 0;
       if (own.step > 1) factor = pick(Want::exactly(factor), own, random);
       const Wide product = pick(want, Span::of(factor) * other, random);
-      const Wide distance = magnitude(want.range.nearest(product) - product);
-      const Wide error = want.contains(product) ? Wide{0} : distance * want.modulus + want.excess(product);
+      const Wide error = error_of(product, want);
       if (least_error && error >= *least_error) continue;
       best = factor;
       least_error = error;
       first = operand;
     }
-    if (least_error == Wide{0} || !site.lane.is_thorough || site[1 - first].constant()) return *best;
+    if (least_error == 0 || !site.lane.is_thorough || site[1 - first].constant()) return *best;
     return by_factoring(site, want, first).value_or(*best);
   }
 
@@ -191,7 +227,8 @@ class Multiply : public Elementwise<Multiply, 2> {
       const Wide product = pick(want, site.own(), site.random);
       const std::vector<Range> sides = factors_of(only(product), site[first].range, site[1 - first].range);
       if (sides.empty() || !want.contains(product)) continue;
-      const Range side = site.random.pick(sides), sizes{least_magnitude(side), side.largest_magnitude()};
+      const Range side = site.random.pick(sides);
+      const Range sizes{least_magnitude(side), side.largest_magnitude()};
       if (const std::optional<Wide> size = divisor_within(magnitude(product), sizes, site.random))
         return side.min < 0 ? -*size : *size;
     }
@@ -227,7 +264,7 @@ class Multiply : public Elementwise<Multiply, 2> {
 
 class ShiftLeft : public Elementwise<ShiftLeft, 2> {
  public:
-  ShiftLeft() : Elementwise({.name = "shift_left"}) {}
+  ShiftLeft() : Elementwise({.kind = OpKind::shift_left}) {}
 
   template <class T>
   T of(const Node&, const T& value, const T& places) const {
@@ -272,7 +309,7 @@ class ShiftLeft : public Elementwise<ShiftLeft, 2> {
 
 class Abs : public Elementwise<Abs, 1> {
  public:
-  Abs() : Elementwise({.name = "abs", .arguments = "v"}) {}
+  Abs() : Elementwise({.kind = OpKind::abs, .name = "abs", .arguments = "v"}) {}
 
   template <class T>
   T of(const Node&, const T& value) const {
@@ -295,7 +332,7 @@ class Abs : public Elementwise<Abs, 1> {
       corners.add({.node = id,
                    .name = "of " + edge.str(),
                    .condition = is_known ? std::optional(value.is(edge) & visible) : std::nullopt,
-                   .steer = [edge](Site& site, const Want&) { site.insist(0, Want::exactly(edge)); },
+                   .steer = steer_operand_into(0, only(edge)),
                    .weight = 4});
     }
   }
@@ -304,7 +341,7 @@ class Abs : public Elementwise<Abs, 1> {
 // leading_zeros(v, TYPE): how many of the type's bits lie above the highest 1 of v.
 class LeadingZeros : public Elementwise<LeadingZeros, 1> {
  public:
-  LeadingZeros() : Elementwise({.name = "leading_zeros", .arguments = "vt"}) {}
+  LeadingZeros() : Elementwise({.kind = OpKind::leading_zeros, .name = "leading_zeros", .arguments = "vt"}) {}
 
   template <class T>
   T of(const Node& node, const T& value) const {
@@ -339,13 +376,8 @@ class LeadingZeros : public Elementwise<LeadingZeros, 1> {
 
 }  // namespace
 
-std::string objection_to_shift(const Range& places) {
-  if (Range{0, largest_shift}.contains(places)) return {};
-  return fmt::format("its shift is {}, and must stay within [0, {}]", places.str(), largest_shift);
-}
-
 Operators arithmetic_operators() {
-  static const AddOrSubtract add(false), subtract(true);
+  static const AddOrSubtract add(OpKind::add), subtract(OpKind::subtract);
   static const Multiply multiply;
   static const ShiftLeft shift_left;
   static const Abs abs;

@@ -18,7 +18,7 @@ void add_offset_faults(FaultList& list, NodeId id, std::size_t main) {
     list.add_to_operand(id, side, kind, fmt::format("{} is added with every beat", offset),
                         [=](FaultSite& site) { return site.right() * ((site.terms + per_beat - 1) / per_beat); });
   }
-  if (is_a(step, "round")) {
+  if (is_a(step, OpKind::round)) {
     list.add(id, kind, fmt::format("{} is added before the rounding, not after it", offset),
              [&step, side](FaultSite& site) {
                const int places = static_cast<int>(site.value_of(step.operands[1]));
@@ -30,7 +30,7 @@ void add_offset_faults(FaultList& list, NodeId id, std::size_t main) {
 // Of (a - a0) * (b - b0), which hardware often multiplies out.
 void add_centred_product_faults(FaultList& list, NodeId id) {
   const Node &a = list.formula[list.formula[id].operands[0]], &b = list.formula[list.formula[id].operands[1]];
-  if (!is_a(a, "subtract") || !is_a(b, "subtract")) return;
+  if (!is_a(a, OpKind::subtract) || !is_a(b, OpKind::subtract)) return;
   const auto of_zeros = [&a, &b](FaultSite& site) {
     return site.value_of(a.operands[1]) * site.value_of(b.operands[1]);
   };
@@ -50,7 +50,7 @@ void add_centred_product_faults(FaultList& list, NodeId id) {
 
 void add_addition_faults(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  const bool subtracts = is_a(node, "subtract");
+  const bool subtracts = is_a(node, OpKind::subtract);
   for (const std::size_t side : {1, 0}) {
     if (list.formula[node.operands[side]].span.range == only(0)) continue;
     const auto add = [&](FaultKind otherwise, const char* does, int factor) {

@@ -5,15 +5,11 @@
 namespace bitexact {
 namespace {
 
-bool is_choice(const Formula& formula, NodeId id) {
-  return is_a(formula[id], "input") && !formula.contract.domains[formula[id].input].choices.empty();
-}
-
 // The other comparisons are one of these two, with its operands swapped or its result taken from 1.
 class Compare : public Elementwise<Compare, 2> {
  public:
-  explicit Compare(bool equal)
-      : Elementwise({.name = equal ? "equal" : "less", .reaches_ends = !equal}), equal_(equal) {}
+  explicit Compare(OpKind kind)
+      : Elementwise({.kind = kind, .reaches_ends = kind == OpKind::less}), equal_(kind == OpKind::equal) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -52,7 +48,7 @@ class Compare : public Elementwise<Compare, 2> {
 
 class Select : public Elementwise<Select, 3> {
  public:
-  Select() : Elementwise({.name = "select"}) {}
+  Select() : Elementwise({.kind = OpKind::select}) {}
 
   template <class T>
   T of(const Node&, const T& condition, const T& then, const T& otherwise) const {
@@ -67,7 +63,7 @@ class Select : public Elementwise<Select, 3> {
 
   std::optional<NodeId> simplified(Formula& formula, const Node& node) const override {
     const Node& condition = formula[node.operands[0]];
-    if (!is_a(condition, "constant")) return std::nullopt;
+    if (!is_a(condition, OpKind::constant)) return std::nullopt;
     const NodeId chosen = node.operands[condition.number != 0 ? 1 : 2];
     // The result has the axes of both sides.
     const Axes both = formula[node.operands[1]].axes | formula[node.operands[2]].axes;
@@ -86,7 +82,7 @@ class Select : public Elementwise<Select, 3> {
       if (!site[0].constant() && intersection(site[side].range, want.range).empty()) side = 3 - side;
     }
     // The conditions of a list may all be on one input, so the one that is to hold goes first.
-    if (side == 2 && !site[0].constant() && is_a(site.lane.formula[site.node.operands[2]], "select")) {
+    if (side == 2 && !site[0].constant() && is_a(site.lane.formula[site.node.operands[2]], OpKind::select)) {
       site.steer(2, want);
       site.lane.hidden |= steer_condition(site, false) != 0 && site.leads(2);
       return;
@@ -107,10 +103,12 @@ class Select : public Elementwise<Select, 3> {
   }
 
  private:
+  // How many values the chain of choices at this operand chooses from.
   static std::size_t ends(Site& site, std::size_t operand) {
     std::size_t count = 1;
     const Formula& formula = site.lane.formula;
-    for (NodeId id = site.node.operands[operand]; is_a(formula[id], "select"); id = formula[id].operands[2]) ++count;
+    for (NodeId id = site.node.operands[operand]; is_a(formula[id], OpKind::select); id = formula[id].operands[2])
+      ++count;
     return count;
   }
 
@@ -118,14 +116,15 @@ class Select : public Elementwise<Select, 3> {
     const Range all = site[0].range;
     if (all.constant()) return all.min;
     const bool negative = all.max <= 0 || (all.min < 0 && site.random.one_in(2));
-    return site.steer(0, {.range = !holds ? only(0) : negative ? Range{all.min, -1} : Range{1, all.max}});
+    const Range not_zero = negative ? Range{all.min, -1} : Range{1, all.max};
+    return site.steer(0, {.range = holds ? not_zero : only(0)});
   }
 };
 
 // The node's `input` is the table.
 class Lookup : public Elementwise<Lookup, 1> {
  public:
-  Lookup() : Elementwise({.name = "lookup", .reaches_ends = false}) {}
+  Lookup() : Elementwise({.kind = OpKind::lookup, .reaches_ends = false}) {}
 
   template <class T>
   T of(const Node& node, const T& index) const {
@@ -141,14 +140,12 @@ class Lookup : public Elementwise<Lookup, 1> {
   }
 
   std::string objection(const Formula& formula, const Node& node) const override {
-    const Range &indices = formula[node.operands[0]].span.range, entries{0, node.table->size() - 1};
-    if (entries.contains(indices)) return {};
-    return fmt::format("its index is {}, and must stay within {}", indices.str(), entries.str());
+    return objection_to_index(formula[node.operands[0]].span.range, node.table->size());
   }
 
   void steer(Site& site, const Want& want) const override {
-    const auto first = static_cast<std::size_t>(site[0].range.min),
-               count = static_cast<std::size_t>(site[0].range.count());
+    const auto first = static_cast<std::size_t>(site[0].range.min);
+    const auto count = static_cast<std::size_t>(site[0].range.count());
     const std::vector<Wide>& table = *site.node.table;
     if (site.leads(0) && !want.has_residue() && want.range.contains(site.own().range)) {
       site.settle(0);
@@ -168,7 +165,7 @@ class Lookup : public Elementwise<Lookup, 1> {
       corners.add({.node = id,
                    .name = "entry " + entry.str(),
                    .condition = indices.count() <= most_goals ? std::optional(index.is(entry) & visible) : std::nullopt,
-                   .steer = [entry](Site& site, const Want&) { site.insist(0, Want::exactly(entry)); }});
+                   .steer = steer_operand_into(0, only(entry))});
     }
   }
 };
@@ -176,7 +173,7 @@ class Lookup : public Elementwise<Lookup, 1> {
 }  // namespace
 
 Operators choice_operators() {
-  static const Compare less(false), equal(true);
+  static const Compare less(OpKind::less), equal(OpKind::equal);
   static const Select select;
   static const Lookup lookup;
   return {&less, &equal, &select, &lookup};

@@ -5,7 +5,7 @@
 namespace bitexact {
 
 void add_comparison_faults(FaultList& list, NodeId id) {
-  if (!is_a(list.formula[id], "less")) return;
+  if (!is_a(list.formula[id], OpKind::less)) return;
   list.add(id, FaultKind::unknown, fmt::format("{} gives the other answer where its sides are equal", list.text(id)),
            [](FaultSite& site) { return site.operand(0) <= site.operand(1) ? 1 : 0; });
   list.add(

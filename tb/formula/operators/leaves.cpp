@@ -16,13 +16,13 @@ class Leaf : public InEveryHost<Leaf> {
   }
 
   Span span(const Node& node, OperandSpans& operands) const override {
-    return is_a(node, "constant") ? Span::of(node.number) : operands.input(node.input);
+    return is_a(node, OpKind::constant) ? Span::of(node.number) : operands.input(node.input);
   }
 
   void add_faults(FaultList& list, NodeId id) const override { add_input_faults(list, id); }
 
   void steer(Site& site, const Want& want) const override {
-    if (!is_a(site.node, "constant")) site.choose_input(want);
+    if (!is_a(site.node, OpKind::constant)) site.choose_input(want);
   }
 
   void add_corners(Corners& corners, NodeId id) const override {
@@ -54,7 +54,7 @@ class Leaf : public InEveryHost<Leaf> {
 // Where the design's own value takes the place of the expected one.
 class NamedLine : public Elementwise<NamedLine, 1> {
  public:
-  NamedLine() : Elementwise({.name = "line"}) {}
+  NamedLine() : Elementwise({.kind = OpKind::line}) {}
 
   template <class T>
   T of(const Node&, const T& value) const {
@@ -66,7 +66,7 @@ class NamedLine : public Elementwise<NamedLine, 1> {
   void add_corners(Corners& corners, NodeId id) const override {
     const Line* raw = corners.formula.find(Result::raw);
     const bool is_raw = raw != nullptr && raw->node == id;
-    if (is_a(corners[id][0].node(), "sum") || !(is_raw || corners.is_observed(id))) return;
+    if (is_a(corners[id][0].node(), OpKind::sum) || !(is_raw || corners.is_observed(id))) return;
     corners.add_magnitudes(id, is_raw);
   }
 };
@@ -74,7 +74,7 @@ class NamedLine : public Elementwise<NamedLine, 1> {
 }  // namespace
 
 Operators leaf_operators() {
-  static const Leaf constant({.name = "constant"}), input({.name = "input"}), past({.name = "past"});
+  static const Leaf constant({.kind = OpKind::constant}), input({.kind = OpKind::input}), past({.kind = OpKind::past});
   static const NamedLine line;
   return {&constant, &input, &past, &line};
 }

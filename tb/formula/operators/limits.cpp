@@ -1,6 +1,7 @@
 // Limits: the lesser or greater of two values, a clamp, and wrapping to a type.
 #include "tb/formula/corners.hpp"
 #include "tb/formula/operators/faults.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
@@ -8,16 +9,15 @@ namespace {
 // A bound mostly stays as far out as it can, so that it hides nothing.
 void steer_bound(Site& site, std::size_t operand, const Wide& value, bool is_upper) {
   const Range& all = site[operand].range;
-  const Range outside = confined(
-      is_upper ? Range{value + 1, std::max(value + 1, all.max)} : Range{std::min(value - 1, all.min), value - 1}, all);
+  const Range outside = is_upper ? Range{all.nearest(value + 1), all.max} : Range{all.min, all.nearest(value - 1)};
   site.steer(operand,
              site.random.one_in(2) ? Want{.range = outside} : Want::exactly(is_upper ? outside.max : outside.min));
 }
 
 class Extremum : public Elementwise<Extremum, 2> {
  public:
-  explicit Extremum(bool greater)
-      : Elementwise({.name = greater ? "max" : "min", .arguments = "vv"}), greater_(greater) {}
+  Extremum(OpKind kind, std::string_view name)
+      : Elementwise({.kind = kind, .name = name, .arguments = "vv"}), greater_(kind == OpKind::max) {}
 
   template <class T>
   T of(const Node&, const T& a, const T& b) const {
@@ -32,8 +32,9 @@ class Extremum : public Elementwise<Extremum, 2> {
   // min(max(v, low), high) is a clamp, and has its corners.
   std::optional<NodeId> simplified(Formula& formula, const Node& node) const override {
     const Node& inner = formula[node.operands[0]];
-    if (greater_ || !is_a(inner, "max") || !is_a(formula[inner.operands[1]], "constant")) return std::nullopt;
-    return formula.add({.op = operator_named("clamp"),
+    if (greater_ || !is_a(inner, OpKind::max) || !is_a(formula[inner.operands[1]], OpKind::constant))
+      return std::nullopt;
+    return formula.add({.op = operator_of(OpKind::clamp),
                         .operands = {inner.operands[0], inner.operands[1], node.operands[1]},
                         .text = node.text});
   }
@@ -66,7 +67,7 @@ class Extremum : public Elementwise<Extremum, 2> {
 // The lower limit comes first, so the upper one wins where they cross.
 class Clamp : public Elementwise<Clamp, 3> {
  public:
-  Clamp() : Elementwise({.name = "clamp", .arguments = "vvv"}) {}
+  Clamp() : Elementwise({.kind = OpKind::clamp, .name = "clamp", .arguments = "vvv"}) {}
 
   template <class T>
   T of(const Node&, const T& value, const T& low, const T& high) const {
@@ -102,11 +103,12 @@ class Clamp : public Elementwise<Clamp, 3> {
     for (const std::size_t side : {1, 2}) {
       const Expr limit = corners[id][side];
       const char* word = side == 1 ? "lower" : "upper";
+      const char* one_past = side == 1 ? "one under" : "one over";
       const int outwards = side == 1 ? -1 : 1;
       for (const int step : {-1, 0, 1}) {
         Corner corner{.node = id, .steer = steer_beside(side, step * outwards), .weight = 6};
         if (step >= 0) {
-          corner.name = fmt::format("{} the {} limit", step == 0 ? "on" : side == 1 ? "one under" : "one over", word);
+          corner.name = fmt::format("{} the {} limit", step == 0 ? "on" : one_past, word);
           corner.condition = (value - limit).is(step * outwards) & visible;
         }
         corners.add(std::move(corner));
@@ -122,7 +124,8 @@ class Clamp : public Elementwise<Clamp, 3> {
     }
     add_excess_bits(corners, id, visible);
     const auto inside = [](Site& site, const Want& want) {
-      const Wide middle = site.random.between(want.range.min, want.range.max) * 3 / 4, reach = want.range.count() / 8;
+      const Wide middle = site.random.between(want.range.min, want.range.max) * 3 / 4;
+      const Wide reach = want.range.count() / 8;
       site.reach(site.random.one_in(2) ? want : want.within({middle - reach, middle + reach}));
     };
     corners.add({.node = id,
@@ -164,7 +167,7 @@ class Clamp : public Elementwise<Clamp, 3> {
                      .name = fmt::format("a {} value whose only excess bit is {}",
                                          values.min < 0 ? "negative" : "positive", bit),
                      .condition = is_goal ? std::optional(value.within(values) & visible) : std::nullopt,
-                     .steer = [values](Site& site, const Want&) { site.insist(0, {.range = values}); },
+                     .steer = steer_operand_into(0, values),
                      .weight = 2,
                      .is_rare = !is_goal});
       }
@@ -174,7 +177,7 @@ class Clamp : public Elementwise<Clamp, 3> {
 
 class Wrap : public Elementwise<Wrap, 1> {
  public:
-  Wrap() : Elementwise({.name = "wrap", .arguments = "vt", .reaches_ends = false}) {}
+  Wrap() : Elementwise({.kind = OpKind::wrap, .name = "wrap", .arguments = "vt", .reaches_ends = false}) {}
 
   template <class T>
   T of(const Node& node, const T& value) const {
@@ -211,7 +214,7 @@ class Wrap : public Elementwise<Wrap, 1> {
       corners.add({.node = id,
                    .name = "of " + edge.str(),
                    .condition = value.is(edge),
-                   .steer = [edge](Site& site, const Want&) { site.insist(0, Want::exactly(edge)); },
+                   .steer = steer_operand_into(0, only(edge)),
                    .weight = 4});
     }
   }
@@ -220,7 +223,7 @@ class Wrap : public Elementwise<Wrap, 1> {
 }  // namespace
 
 Operators limit_operators() {
-  static const Extremum min(false), max(true);
+  static const Extremum min(OpKind::min, "min"), max(OpKind::max, "max");
   static const Clamp clamp;
   static const Wrap wrap;
   return {&min, &max, &clamp, &wrap};

@@ -10,7 +10,7 @@ std::vector<NodeChange> without_idle_clamps(const FaultList& list, NodeId after)
   std::vector<NodeChange> changes;
   for (const NodeId id : list.nodes) {
     const Node& node = list.formula[id];
-    if (id <= after || !is_a(node, "clamp")) continue;
+    if (id <= after || !is_a(node, OpKind::clamp)) continue;
     const auto range = [&](std::size_t operand) { return list.formula[node.operands[operand]].span.range; };
     if (Range{range(1).max, range(2).min}.contains(range(0)))
       changes.push_back({.node = id, .value = [](FaultSite& site) { return site.operand(0); }});
@@ -43,7 +43,7 @@ class LimitFaults {
     add_past(kind_, fmt::format("values past the {} limit get through", which), 1, {}, unlimited);
     add_past(FaultKind::clamp, fmt::format("the {} limit is one too tight", which), 0, {}, inside);
     add_past(FaultKind::clamp, fmt::format("values past the {} limit end up one inside it", which), 1, {}, inside);
-    if (is_a(list_.formula[id_], "clamp")) {
+    if (is_a(list_.formula[id_], OpKind::clamp)) {
       add_past(FaultKind::overflow, fmt::format("values past the {} limit go to the other limit", which), 1, {},
                [=](FaultSite& site) { return site.operand(3 - limit); });
     }
@@ -82,7 +82,7 @@ class LimitFaults {
 }  // namespace
 
 void add_extremum_faults(FaultList& list, NodeId id) {
-  const bool is_max = is_a(list.formula[id], "max");
+  const bool is_max = is_a(list.formula[id], OpKind::max);
   LimitFaults faults(list, id);
   faults.add_limit(1 - list.main_operand(id), is_max ? -1 : 1);
   const auto other = [](FaultSite& site) { return site.operand(0) + site.operand(1) - site.right(); };

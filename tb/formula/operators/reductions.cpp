@@ -3,6 +3,7 @@
 
 #include "tb/formula/corners.hpp"
 #include "tb/formula/operators/faults.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
@@ -12,20 +13,22 @@ constexpr int usual_spare_terms = 24;  // Beyond those that a sum needs.
 Span total_of(const std::vector<TermRun>& runs) {
   Span total = Span::of(0);
   for (const TermRun& run : runs) {
-    if (run.count == only(1)) {
-      total = total + run.span;
+    if (run.count.min == 1 && run.count.max == 1) {
+      total += run.span;
       continue;
     }
     // The terms of a run vary apart from each other.
     const Wide step = run.count.constant() ? run.span.step : gcd(run.span.step, run.span.range.min);
-    total = total + Span::over(run.count * run.span.range, step);
+    total += Span::over(run.count * run.span.range, step);
   }
   return total;
 }
 
+// Unless the length is set: mostly a few more terms than it takes to reach the total.
 void choose_length(Site& site, const Range& total) {
   if (site.lane.is_laid_out()) return;
-  const Range term = site.term(0).range, &lengths = site.lane.formula.contract.terms();
+  const Range term = site.term(0).range;
+  const Range& lengths = site.lane.formula.contract.terms();
   const Wide nearest = total.nearest(0), largest = magnitude(nearest < 0 ? term.min : term.max);
   const Wide fewest = lengths.nearest(largest == 0 ? Wide{1} : ceil_div(magnitude(nearest), largest));
   Wide most = lengths.max;
@@ -36,11 +39,9 @@ void choose_length(Site& site, const Range& total) {
   site.lane.lay_out(static_cast<std::size_t>(length));
 }
 
-// The route goes through the first, which is a single term.
+// From the coarsest to the finest, but that a route goes through the first, which is then a single term.
 std::vector<std::size_t> slots_in_order(Site& site) {
-  std::vector<std::size_t> order(site.counts().size());
-  std::iota(order.begin(), order.end(), 0);
-  shuffle(order, site.random);
+  std::vector<std::size_t> order = site.lane.shuffled_slots();
   std::vector<Wide> grains;
   for (std::size_t slot = 0; slot < order.size(); ++slot) grains.push_back(site.term(slot).step * site.counts()[slot]);
   const auto may_lead = [&](std::size_t slot) {
@@ -93,7 +94,7 @@ void steer_total(Site& site, Want want) {
   }
 }
 
-// Partial sums that go as far as they can and return, neighbours that are extreme together, and one term alone.
+// Each pattern gives every slot a direction: to one end of the term's range, to the other, or to 0.
 void add_patterns(Corners& corners, NodeId id) {
   const auto add = [&](int weight, auto direction_of) {
     const auto steer = [direction_of](Site& site, const Want&) {
@@ -104,21 +105,20 @@ void add_patterns(Corners& corners, NodeId id) {
       for (std::size_t slot = 0; slot < slots; ++slot) {
         const Range& term = site.term(slot).range;
         const int direction = sign * direction_of(site, slot, chosen);
-        site.steer_term(slot,
-                        Want::exactly(direction < 0   ? term.min
-                                      : direction > 0 ? term.max
-                                                      : term.nearest(0)),
-                        false);
+        const Wide& end = direction < 0 ? term.min : term.max;
+        site.steer_term(slot, Want::exactly(direction == 0 ? term.nearest(0) : end), false);
       }
     };
     corners.add({.node = id, .steer = steer, .weight = weight});
   };
+  // A partial sum that goes as far as it can, and returns.
   add(8, [](Site& site, std::size_t slot, std::size_t) {
     const std::vector<std::size_t>& counts = site.counts();
     const std::size_t before =
         std::accumulate(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(slot), std::size_t{0});
     return 2 * before + 4 < std::accumulate(counts.begin(), counts.end(), std::size_t{2}) || slot == 0 ? 1 : -1;
   });
+  // Two neighbours that are extreme together, one term alone, and any mixture.
   add(8, [](Site&, std::size_t slot, std::size_t chosen) { return slot / 2 == chosen / 2 ? 1 : 0; });
   add(4, [](Site&, std::size_t slot, std::size_t chosen) { return slot == chosen ? 1 : 0; });
   add(4, [](Site& site, std::size_t, std::size_t) { return site.random.between(-1, 1); });
@@ -130,7 +130,7 @@ std::string objection_to_terms(const Formula& formula, const Node& node) {
 
 class Sum : public InEveryHost<Sum> {
  public:
-  Sum() : InEveryHost({.name = "sum", .arguments = "v", .reduces = true}) {}
+  Sum() : InEveryHost({.kind = OpKind::sum, .name = "sum", .arguments = "v", .reduces = true}) {}
 
   template <class T>
   void compute(const Node&, const Values<T>& values) const {
@@ -176,9 +176,12 @@ class Sum : public InEveryHost<Sum> {
 class Accumulate : public InEveryHost<Accumulate> {
  public:
   Accumulate()
-      : InEveryHost(
-            {.name = "accumulate", .arguments = "vvtn", .reduces = true, .reaches_ends = false, .orders_terms = true}) {
-  }
+      : InEveryHost({.kind = OpKind::accumulate,
+                     .name = "accumulate",
+                     .arguments = "vvtn",
+                     .reduces = true,
+                     .reaches_ends = false,
+                     .orders_terms = true}) {}
 
   template <class T>
   void compute(const Node& node, const Values<T>& values) const {
@@ -190,7 +193,8 @@ class Accumulate : public InEveryHost<Accumulate> {
 
   Span span(const Node& node, OperandSpans& operands) const override {
     const std::vector<TermRun> runs = operands.runs();
-    const Range type = node.type.range(), &start = operands[1].range;
+    const Range type = node.type.range();
+    const Range& start = operands[1].range;
     const auto is_known = [](const TermRun& run) { return run.span.constant() && run.count.constant(); };
     if (!start.constant() || !std::ranges::all_of(runs, is_known)) {
       Range sums = hull(start, confined(start, type));
@@ -246,9 +250,9 @@ class Accumulate : public InEveryHost<Accumulate> {
 
 class ExtremeTerm : public InEveryHost<ExtremeTerm> {
  public:
-  explicit ExtremeTerm(bool greatest)
-      : InEveryHost({.name = greatest ? "max of terms" : "min of terms", .arguments = "v", .reduces = true}),
-        greatest_(greatest) {}
+  ExtremeTerm(OpKind kind, std::string_view name)
+      : InEveryHost({.kind = kind, .name = name, .arguments = "v", .reduces = true}),
+        greatest_(kind == OpKind::max_of_terms) {}
 
   template <class T>
   void compute(const Node&, const Values<T>& values) const {
@@ -291,9 +295,7 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
   // One term wins. The others are behind it by `gap`, or by anything.
   void steer_with_gap(Site& site, const Want& want, const std::optional<Wide>& gap) const {
     choose_length(site, only(0));
-    std::vector<std::size_t> order(site.counts().size());
-    std::iota(order.begin(), order.end(), 0);
-    shuffle(order, site.random);
+    std::vector<std::size_t> order = site.lane.shuffled_slots();
     if (site.leading_term()) std::iter_swap(order.begin(), std::ranges::find(order, *site.leading_term()));
     const Wide best = site.steer_term(order.front(), want, site.leads(0));
     for (const std::size_t slot : std::span(order).subspan(1)) {
@@ -308,7 +310,7 @@ class ExtremeTerm : public InEveryHost<ExtremeTerm> {
 // t[i] along the k of an input. Each term has a slot of its own.
 class Index : public InEveryHost<Index> {
  public:
-  Index() : InEveryHost({.name = "index", .reduces = true, .reaches_ends = false, .orders_terms = true}) {}
+  Index() : InEveryHost({.kind = OpKind::index, .reduces = true, .reaches_ends = false, .orders_terms = true}) {}
 
   template <class T>
   void compute(const Node&, const Values<T>& values) const {
@@ -326,9 +328,8 @@ class Index : public InEveryHost<Index> {
   }
 
   std::string objection(const Formula& formula, const Node& node) const override {
-    const Range &indices = formula[node.operands[1]].span.range, entries{0, formula.contract.terms().min - 1};
-    if (entries.contains(indices)) return objection_to_terms(formula, node);
-    return fmt::format("its index is {}, and must stay within {}", indices.str(), entries.str());
+    const std::string to_index = objection_to_index(formula[node.operands[1]].span.range, formula.contract.terms().min);
+    return to_index.empty() ? objection_to_terms(formula, node) : to_index;
   }
 
   void steer(Site& site, const Want& want) const override {
@@ -339,7 +340,7 @@ class Index : public InEveryHost<Index> {
   void add_corners(Corners& corners, NodeId id) const override {
     const Range indices = corners[id][1].range();
     for (Wide entry = indices.min; entry <= indices.max && !indices.constant(); entry += 1)
-      corners.add({.node = id, .steer = [entry](Site& site, const Want&) { site.insist(1, Want::exactly(entry)); }});
+      corners.add({.node = id, .steer = steer_operand_into(1, only(entry))});
   }
 };
 
@@ -348,7 +349,7 @@ class Index : public InEveryHost<Index> {
 Operators reduction_operators() {
   static const Sum sum;
   static const Accumulate accumulate;
-  static const ExtremeTerm least(false), greatest(true);
+  static const ExtremeTerm least(OpKind::min_of_terms, "min"), greatest(OpKind::max_of_terms, "max");
   static const Index index;
   return {&sum, &accumulate, &least, &greatest, &index};
 }

@@ -84,8 +84,7 @@ void add_group_faults(FaultList& list, NodeId id) {
           changed_groups(size, [limits = type.range()](const Wide& sum) { return limits.nearest(sum); }));
     }
     for (int places = 1; places < term_bits && size == contract.terms_per_beat; ++places) {
-      for (const Rounding rule :
-           {Rounding::floor, Rounding::half_up, Rounding::half_even, Rounding::half_away, Rounding::trunc}) {
+      for (const Rounding rule : usual_roundings) {
         list.add_to_operand(
             id, 0, FaultKind::rounded_terms,
             fmt::format("{} loses its low {} ({})", group, counted(places, "bit"),
@@ -100,7 +99,7 @@ void add_group_faults(FaultList& list, NodeId id) {
 std::optional<NodeId> start_of_sum(const FaultList& list, NodeId id) {
   for (const NodeId user : list.users(id)) {
     const Node& node = list.formula[user];
-    if (!is_a(node, "add")) continue;
+    if (!is_a(node, OpKind::add)) continue;
     const NodeId other = node.operands[node.operands[0] == id ? 1 : 0];
     if (list.formula[other].operands.empty() && !list.formula[other].axes.k) return other;
   }
@@ -156,7 +155,7 @@ void add_accumulation_faults(FaultList& list, NodeId id) {
 
 void add_extreme_term_faults(FaultList& list, NodeId id) {
   const Node& node = list.formula[id];
-  const bool is_max = is_a(node, "max of terms");
+  const bool is_max = is_a(node, OpKind::max_of_terms);
   const Range& values = list.formula[node.operands[0]].span.range;
   for (const TermSet& set : term_sets(list.contract)) {
     list.add_to_operand(id, 0, FaultKind::dropped_term, fmt::format("in {}, {} is left out", list.text(id), set.name),

@@ -1,9 +1,12 @@
 // Roundings: of a division by a power of two, of any division, and to the digits of a float32.
 #include "tb/formula/corners.hpp"
 #include "tb/formula/operators/faults.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
+
+bool is_to_nearest(Rounding rule) { return rule >= Rounding::half_up; }
 
 // value / divisor, rounded. A rule sees only the sign, the parity of the integer below and where the rest lies against
 // a half, so round_shift() decides on a number of quarters that has the same three.
@@ -28,7 +31,7 @@ Wide first_rounded_to(const Wide& result, const Wide& divisor, Rounding rounding
 struct Rest {
   enum class Base { whole, half };
   Base base = Base::half;
-  Wide offset = 0;
+  Wide offset{};
   bool is_window = false;        // Anywhere from there to the next whole or half, both left out.
   bool below = false;            // If it cannot be there, then as close below as it can be, not above.
   int sign = 0;                  // Of the value. 0 is either.
@@ -36,10 +39,12 @@ struct Rest {
   std::optional<Wide> second{};  // The shift or the divisor.
 };
 
+// round(v, shift, RULE) and divide(v, d, RULE). The second operand gives the divisor, which is also called the unit.
 class Quotient : public Elementwise<Quotient, 2> {
  public:
-  explicit Quotient(bool by_shift)
-      : Elementwise({.name = by_shift ? "round" : "divide", .arguments = "vvr", .rounds = true}), by_shift_(by_shift) {}
+  Quotient(OpKind kind, std::string_view name)
+      : Elementwise({.kind = kind, .name = name, .arguments = "vvr", .rounds = true}),
+        by_shift_(kind == OpKind::round) {}
 
   template <class T>
   T of(const Node& node, const T& value, const T& second) const {
@@ -66,7 +71,8 @@ class Quotient : public Elementwise<Quotient, 2> {
 
   std::optional<NodeId> simplified(Formula& formula, const Node& node) const override {
     const Node& second = formula[node.operands[1]];
-    return is_a(second, "constant") && divisor(second.number) == 1 ? std::optional(node.operands[0]) : std::nullopt;
+    return is_a(second, OpKind::constant) && divisor(second.number) == 1 ? std::optional(node.operands[0])
+                                                                         : std::nullopt;
   }
 
   bool hides(Site& site) const override { return magnitude(site[0].value()) * 4 < divisor(site[1].value()); }
@@ -78,7 +84,7 @@ class Quotient : public Elementwise<Quotient, 2> {
     const bool follows_rounding = site.lane.formula[site.node.operands[0]].op->signature.rounds;
     if (site.by_one() && ((follows_rounding && divisor(site[1].range.min) > 1) || random.one_in(2))) {
       // A difference of 1 shows only at the edge between two results.
-      const Rest::Base edge = site.node.rounding >= Rounding::half_up ? Rest::Base::half : Rest::Base::whole;
+      const Rest::Base edge = is_to_nearest(site.node.rounding) ? Rest::Base::half : Rest::Base::whole;
       return steer_rest(site, want, {.base = edge, .offset = random.between(-1, 1)}, false);
     }
     if (site.leads(0) && !site[1].constant() && !want.has_residue() && !random.one_in(8)) {
@@ -139,13 +145,13 @@ class Quotient : public Elementwise<Quotient, 2> {
     return divisor(site.steer(1, {.range = seconds}));
   }
 
+  // A place for the dropped part is a residue of the operand modulo the divisor. So the divisor is chosen first, large
+  // enough to have that place. A parity of the result doubles the modulus, and a residue of the result multiplies it.
   void steer_rest(Site& site, const Want& want, const Rest& rest, bool insists) const {
     Random& random = site.random;
     const Wide least = 2 * magnitude(rest.offset) + 2 + (rest.is_window ? 1 : 0);
-    const Want results = rest.sign == 0
-                             ? want
-                             : want.within(confined(rest.sign < 0 ? Range{want.range.min, 0} : Range{0, want.range.max},
-                                                    site.own().range));
+    const Range of_the_sign = rest.sign < 0 ? Range{want.range.min, 0} : Range{0, want.range.max};
+    const Want results = rest.sign == 0 ? want : want.within(confined(of_the_sign, site.own().range));
     if (rest.second) site.insist(1, Want::exactly(*rest.second));
     if (!by_shift_ && rest.base == Rest::Base::half && rest.offset == 0 && !rest.is_window)
       site.steer(1, {.range = site[1].range, .modulus = 2});
@@ -179,19 +185,19 @@ class Quotient : public Elementwise<Quotient, 2> {
 
   [[nodiscard]] Parts parts_of(Corners& corners, NodeId id) const {
     const Expr result = corners[id], value = result[0], one = result.number(1);
-    const Expr unit = by_shift_ ? apply("shift_left", {one, result[1]}) : result[1];
-    const Expr below = apply(signature.name, {value, result[1]}, {.rounding = Rounding::floor});
-    const Expr whole = by_shift_ ? apply("shift_left", {below, result[1]}) : below * unit;
-    const Expr rest = by_shift_ ? apply("low_bits", {value, result[1]}) : value - whole;
+    const Expr unit = by_shift_ ? apply(OpKind::shift_left, {one, result[1]}) : result[1];
+    const Expr below = apply(signature.kind, {value, result[1]}, {.rounding = Rounding::floor});
+    const Expr whole = by_shift_ ? apply(OpKind::shift_left, {below, result[1]}) : below * unit;
+    const Expr rest = by_shift_ ? apply(OpKind::low_bits, {value, result[1]}) : value - whole;
     // Parts are made in order, as a list in braces is.
     return {.value = value,
             .unit = unit,
             .below = below,
             .rest = rest,
             .negative = value < value.number(0),
-            .odd = apply("low_bits", {below, one}),
-            .tie = same(apply("shift_left", {rest, one}), unit),
-            .visible = corners.shows(id, apply("select", {same(result, below), below + one, below}))};
+            .odd = apply(OpKind::low_bits, {below, one}),
+            .tie = same(apply(OpKind::shift_left, {rest, one}), unit),
+            .visible = corners.shows(id, apply(OpKind::select, {same(result, below), below + one, below}))};
   }
 
   void add_ties(Corners& corners, NodeId id, const Parts& parts) const {
@@ -204,7 +210,7 @@ class Quotient : public Elementwise<Quotient, 2> {
                    .weight = weight,
                    .by_one = true});
     };
-    const Expr twice = apply("shift_left", {parts.rest, parts.rest.number(1)}), inexact = !parts.rest.is(0);
+    const Expr twice = apply(OpKind::shift_left, {parts.rest, parts.rest.number(1)}), inexact = !parts.rest.is(0);
     const Expr under = inexact & (twice < parts.unit), over = parts.unit < twice;
     for (const int sign : {1, -1}) {
       const char* word = sign < 0 ? "negative" : "positive";
@@ -238,7 +244,7 @@ class Quotient : public Elementwise<Quotient, 2> {
   void add_single_bits(Corners& corners, NodeId id, const Parts& parts) const {
     const Expr result = corners[id];
     const Rounding rule = result.node().rounding;
-    const bool nearest = rule >= Rounding::half_up;
+    const bool nearest = is_to_nearest(rule);
     const Rest::Base base = nearest ? Rest::Base::half : Rest::Base::whole;
     const int bits =
         std::min(bit_length(divisor(result[1].range().max)), bit_length(parts.value.range().largest_magnitude()) + 1);
@@ -258,7 +264,7 @@ class Quotient : public Elementwise<Quotient, 2> {
         if (nearest) {
           const Expr beyond = parts.rest - result.number(power);
           const Expr is_lower_bit = result.number(bit + 1) < result[1];
-          condition = is_lower_bit & same(apply("shift_left", {beyond, result.number(1)}), parts.unit);
+          condition = is_lower_bit & same(apply(OpKind::shift_left, {beyond, result.number(1)}), parts.unit);
         }
         if (sign != 0) condition = condition & parts.negative.is(sign < 0 ? 1 : 0);
         if (parity) condition = condition & parts.odd.is(0);
@@ -307,7 +313,7 @@ class Quotient : public Elementwise<Quotient, 2> {
     const Span& values = parts.value.node().span;
     if (by_shift_ || values.constant()) return went_up;
     const int zeros = trailing_zeros(gcd(values.step, values.range.min));
-    const Expr has_low_bits = apply("low_bits", {result, result.number(zeros)});
+    const Expr has_low_bits = apply(OpKind::low_bits, {result, result.number(zeros)});
     const Expr has_room = has_low_bits | (result.number(power_of_two(zeros)) < parts.unit);
     return has_room & went_up;
   }
@@ -320,19 +326,19 @@ class Quotient : public Elementwise<Quotient, 2> {
     for (const NodeId later : corners.nodes()) {
       const Expr node = corners[later];
       if (std::ranges::none_of(node.node().operands, carries)) continue;
-      if (std::ranges::any_of(std::array{"line", "add", "select", "max", "clamp"},
-                              [&](const char* name) { return is_a(node.node(), name); }))
+      if (is_a(node.node(), {OpKind::line, OpKind::add, OpKind::select, OpKind::max, OpKind::clamp}))
         carriers.push_back(later);
-      if (!is_a(node.node(), "clamp") || !carries(node[0].id)) continue;
+      if (!is_a(node.node(), OpKind::clamp) || !carries(node[0].id)) continue;
       const auto at_limit = [](Site& site, const Want&) { site.insist(0, Want::exactly(site.settle(2) + 1)); };
       const auto going_up = [this](Site& site, const Want& want) {
-        const Wide unit = choose_divisor(site, want, 2), result = pick(want, site.own(), site.random);
-        site.insist(0, {.range = {first_rounded_to(result, unit, site.node.rounding),
-                                  std::max(result * unit - 1, first_rounded_to(result, unit, site.node.rounding))}});
+        const Wide unit = choose_divisor(site, want, 2);
+        const Wide result = pick(want, site.own(), site.random);
+        const Wide first = first_rounded_to(result, unit, site.node.rounding);
+        site.insist(0, {.range = {first, std::max(result * unit - 1, first)}});
       };
       // Where there is a choice between roundings, one condition would not say which of them carried.
       const bool is_only_way =
-          std::ranges::none_of(carriers, [&](NodeId one) { return is_a(corners.formula[one], "select"); });
+          std::ranges::none_of(carriers, [&](NodeId one) { return is_a(corners.formula[one], OpKind::select); });
       const Expr went_up = went_up_at(corners[id], parts), one_over = (node[0] - node[2]).is(1);
       corners.add({.node = later,
                    .name = "a rounding that carries over the upper limit",
@@ -350,7 +356,7 @@ class Quotient : public Elementwise<Quotient, 2> {
 // The bits that a shift drops. Only the conditions of goals have it.
 class LowBits : public Elementwise<LowBits, 2> {
  public:
-  LowBits() : Elementwise({.name = "low_bits", .reaches_ends = false}) {}
+  LowBits() : Elementwise({.kind = OpKind::low_bits, .reaches_ends = false}) {}
 
   template <class T>
   T of(const Node&, const T& value, const T& count) const {
@@ -374,7 +380,7 @@ class LowBits : public Elementwise<LowBits, 2> {
 
 class Float32Digits : public Elementwise<Float32Digits, 1> {
  public:
-  Float32Digits() : Elementwise({.name = "float32", .arguments = "v", .rounds = true}) {}
+  Float32Digits() : Elementwise({.kind = OpKind::float32, .name = "float32", .arguments = "v", .rounds = true}) {}
 
   template <class T>
   T of(const Node&, const T& value) const {
@@ -421,7 +427,7 @@ class Float32Digits : public Elementwise<Float32Digits, 1> {
 }  // namespace
 
 Operators rounding_operators() {
-  static const Quotient round(true), divide(false);
+  static const Quotient round(OpKind::round, "round"), divide(OpKind::divide, "divide");
   static const LowBits low_bits;
   static const Float32Digits float32;
   return {&round, &divide, &low_bits, &float32};

@@ -103,12 +103,12 @@ void add_rounded_terms(FaultList& list, NodeId id) {
   const std::vector<NodeId> path = list.main_path(formula[id].operands[0]);
   std::optional<NodeId> factor;
   auto step = path.begin();
-  if (is_a(formula[*step], "multiply") && !formula[*step].axes.k) {
+  if (is_a(formula[*step], OpKind::multiply) && !formula[*step].axes.k) {
     factor = formula[*step].operands[1 - list.main_operand(*step)];
     ++step;
   }
-  if (is_a(formula[*step], "add")) ++step;
-  if (!is_a(formula[*step], "sum")) return;
+  if (is_a(formula[*step], OpKind::add)) ++step;
+  if (!is_a(formula[*step], OpKind::sum)) return;
   list.add(id, FaultKind::rounded_terms,
            fmt::format("each term of {} is scaled and rounded on its own", list.text(*step)),
            [factor, terms = formula[*step].operands[0]](FaultSite& site) {
@@ -127,7 +127,7 @@ void add_rounded_terms(FaultList& list, NodeId id) {
 void add_quotient_faults(FaultList& list, NodeId id) {
   add_other_rules(list, id);
   add_rounded_terms(list, id);
-  if (!is_a(list.formula[id], "round")) return;
+  if (!is_a(list.formula[id], OpKind::round)) return;
   add_hardware_rules(list, id);
   add_shifter_faults(list, id);
 }
