@@ -122,6 +122,20 @@ std::vector<Design> other_read_latencies(const Design& design) {
   return list;
 }
 
+// Past a latency of 1, one kind of RAM holds every stage while its enable is inactive and the other only the first.
+std::optional<Design> with_other_kind_of_ram(const Design& design) {
+  Design changed = design;
+  const NumberReader numbers(design.netlist.top_module());
+  for (std::size_t index = 0; index < own_tables(design, "memory"); ++index) {
+    const Value table = design.document.at("memory").one_or_more()[index];
+    const Value* latency = table.find("latency");
+    if (table.find("enable") == nullptr || latency == nullptr || numbers.number(*latency) < 2) continue;
+    const bool freezes = table.find("freezes") != nullptr && table.at("freezes").boolean();
+    set_keys(changed, "memory", index, Value::table({{"freezes", !freezes}}));
+  }
+  return binding_text(design, changed).empty() ? std::nullopt : with_document(design, changed.document);
+}
+
 // Results that follow their valid need a model that copies them in every cycle. That one serves every delay and skew.
 std::optional<Design> with_late_results(const Design& design) {
   Layout layout = layout_of(design.binding);
@@ -141,6 +155,7 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
     return wrapper_source(other, false, false) == wrapper ? library : build_model(other);
   };
   std::deque<Design> starts{design};
+  if (auto other = with_other_kind_of_ram(design)) starts.push_back(std::move(*other));
   if (search.contract_is_open) {
     std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
     if (auto late = with_late_results(design)) starts.push_back(std::move(*late));

@@ -190,7 +190,9 @@ TEST_CASE("a memory has two ports and may freeze, and its results stand from the
   expect_fault(design, "Collides", "Two ports wrote different words");
   expect_fault(design, "WritesOnlyWhenIdle", "address 0x3 of memory 3 was not written");
   CHECK(exported_verdict(design, "") == "PASS");
-  TestDesign("two_ports", {{"freezes = true\n", ""}, {"freezes = true\n", ""}}).expect({"", "raw"});
+  const Run other_ram =
+      TestDesign("two_ports", {{"freezes = true\n", ""}, {"freezes = true\n", ""}}).expect({"", "raw"});
+  CHECK_THAT(other_ram.result.at("failure").at("binding").text(), ContainsSubstring("freezes = true"));
 }
 
 TEST_CASE("memories have their latency and junk, and each result must be written in time and in its place") {
