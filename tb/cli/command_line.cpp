@@ -33,7 +33,8 @@ const std::vector<Entry> commands{
 };
 
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& word) {
-  const bool is_program = app.get_parent() == nullptr, is_option = word.starts_with('-');
+  const bool is_program = app.get_parent() == nullptr;
+  const bool is_option = word.starts_with('-');
   const std::string help = fmt::format("`bitexact {}--help` lists them all", is_program ? "" : app.get_name() + " ");
   if (!is_option && !is_program)
     throw InputError(fmt::format("`bitexact {}` has no use for '{}'", app.get_name(), word), "remove it");
@@ -46,6 +47,21 @@ const std::vector<Entry> commands{
   }
   throw InputError(fmt::format("unknown {} '{}'", is_option ? "option" : "command", word),
                    fmt::format("the nearest is '{}'; {}", nearest(word.substr(0, word.find('=')), names), help));
+}
+
+std::vector<CommandHelp> help_of_commands(const CLI::App& program) {
+  std::vector<CommandHelp> all;
+  for (const CLI::App* command : program.get_subcommands({})) {
+    CommandHelp& help = all.emplace_back(CommandHelp{.name = command->get_name(), .help = command->get_description()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option == command->get_help_ptr()) continue;
+      help.options.push_back({.name = option->get_positional() ? "" : option->get_name(),
+                              .placeholder = option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+                              .help = option->get_description(),
+                              .required = option->get_required()});
+    }
+  }
+  return all;
 }
 
 int parse_and_run(int count, char** arguments) {
@@ -71,7 +87,7 @@ int parse_and_run(int count, char** arguments) {
   }
   if (!app.remaining().empty()) refuse_extra(app, app.remaining().front());
   if (prints_man_page) {
-    fmt::print("{}", man_page(app));
+    fmt::print("{}", man_page(app.get_description(), help_of_commands(app)));
     return exit_pass;
   }
   for (const auto& [parser, subcommand] : parsers) {

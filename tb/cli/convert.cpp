@@ -8,6 +8,8 @@ namespace {
 constexpr std::uint64_t most_differences_shown = 10;
 constexpr std::array<std::string_view, 3> added_columns{"pre_clip", "out", "saturated"};
 
+bool needs_csv_quotes(char letter) { return letter == ',' || letter == '"' || letter == '\n' || letter == '\r'; }
+
 class Convert : public Subcommand {
  public:
   void declare(Options& options) override {
@@ -61,9 +63,7 @@ class Convert : public Subcommand {
   void copy(const Cells& cells) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (!kept_[i]) continue;
-      if (std::ranges::none_of(cells[i], [](char letter) {
-            return letter == ',' || letter == '"' || letter == '\n' || letter == '\r';
-          })) {
+      if (std::ranges::none_of(cells[i], needs_csv_quotes)) {
         csv_ += cells[i];
       } else {
         csv_ += '"' + replace_all(replace_all(std::string(cells[i]), "\"\"", "\""), "\"", "\"\"") + '"';

@@ -11,12 +11,11 @@ namespace bitexact {
 namespace {
 
 struct Need {
-  const char* name;
-  const char* purpose;                 // Empty: nothing can be checked without it.
-  std::function<std::string()> found;  // Says what is there, or throws InputError.
-  const char* debian = "";
-  const char* conda = "";
-  const char* program = "";  // If this is there and still does not serve, the system's package is no help.
+  std::string_view name;
+  std::string_view purpose;        // Empty: nothing can be checked without it.
+  std::string (*found)();          // Says what is there, or throws InputError.
+  std::string_view debian, conda;  // Its packages.
+  std::string program;             // If this is there and still does not serve, the system's package is no help.
 };
 
 std::string first_line_of(std::vector<std::string> words) {
@@ -33,6 +32,14 @@ std::string header_found(const std::string& header) {
   if (run_command({.words = words, .seconds = 30}).status == 0) return header;
   throw InputError(fmt::format("the compiler cannot read {} as C++20", header));
 }
+
+std::string verilator_found() { return fmt::format("{} ({})", verilator().version, verilator().program.string()); }
+
+std::string zlib_found() { return header_found("zlib.h"); }
+
+std::string gtkwave_found() { return need_program("gtkwave"); }
+
+std::string ghdl_found() { return first_line_of({"ghdl", "--version"}); }
 
 std::string compiler_found() {
   header_found("cstdint");
@@ -78,28 +85,35 @@ std::string yosys_found() {
 
 std::vector<Need> needs() {
   return {
-      {"Verilator", "", [] { return fmt::format("{} ({})", verilator().version, verilator().program.string()); },
-       "verilator", "verilator lz4-c", "verilator"},
-      {"compiler", "", compiler_found, "g++", "cxx-compiler"},
-      {"own files", "", resources_found},
-      {"cache", "", cache_found},
-      {"zlib", "waveforms", [] { return header_found("zlib.h"); }, "zlib1g-dev", "zlib"},
-      {"GTKWave", "`wave`", [] { return need_program("gtkwave").string(); }, "gtkwave", "gtkwave"},
-      {"GHDL", "VHDL",
-       [] {
-         return first_line_of({"ghdl", "--version"});
-       },
-       "ghdl"},
-      {"Yosys", "`prove` and `mutate`", yosys_found, "python3-venv", "yosys"},
-      {"Python", "`model` on .tflite and .onnx files", python_found, "python3-venv", "python=3.12"},
+      {.name = "Verilator",
+       .found = verilator_found,
+       .debian = "verilator",
+       .conda = "verilator lz4-c",
+       .program = "verilator"},
+      {.name = "compiler", .found = compiler_found, .debian = "g++", .conda = "cxx-compiler"},
+      {.name = "own files", .found = resources_found},
+      {.name = "cache", .found = cache_found},
+      {.name = "zlib", .purpose = "waveforms", .found = zlib_found, .debian = "zlib1g-dev", .conda = "zlib"},
+      {.name = "GTKWave", .purpose = "`wave`", .found = gtkwave_found, .debian = "gtkwave", .conda = "gtkwave"},
+      {.name = "GHDL", .purpose = "VHDL", .found = ghdl_found, .debian = "ghdl"},
+      {.name = "Yosys",
+       .purpose = "`prove` and `mutate`",
+       .found = yosys_found,
+       .debian = "python3-venv",
+       .conda = "yosys"},
+      {.name = "Python",
+       .purpose = "`model` on .tflite and .onnx files",
+       .found = python_found,
+       .debian = "python3-venv",
+       .conda = "python=3.12"},
   };
 }
 
 std::string help_for(const Need& need, const InputError& error) {
-  if (*need.debian == '\0') return error.mend();
-  if (*need.conda == '\0') return fmt::format("sudo apt-get install {}", need.debian);
+  if (need.debian.empty()) return error.mend();
+  if (need.conda.empty()) return fmt::format("sudo apt-get install {}", need.debian);
   const std::string conda = fmt::format("conda install -c conda-forge {}", need.conda);
-  if (*need.program != '\0' && find_program(need.program)) return conda + ", and put it first on PATH";
+  if (!need.program.empty() && find_program(need.program)) return conda + ", and put it first on PATH";
   return fmt::format("sudo apt-get install {}   or   {}", need.debian, conda);
 }
 
@@ -113,7 +127,7 @@ class Doctor : public Subcommand {
       try {
         fmt::print("ok       {:<10} {}\n", need.name, need.found());
       } catch (const InputError& error) {
-        const bool optional = *need.purpose != '\0';
+        const bool optional = !need.purpose.empty();
         usable = usable && optional;
         fmt::print("{:<8} {:<10} {}{}\n", optional ? "missing" : "MISSING", need.name, error.what(),
                    optional ? fmt::format("; needed only for {}", need.purpose) : "");

@@ -1,6 +1,6 @@
 // bitexact export
 #include "tb/cli/common.hpp"
-#include "tb/cli/model_source.hpp"
+#include "tb/cli/network_source.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/export/bench_top.hpp"
 #include "tb/export/file_lists.hpp"
@@ -41,11 +41,9 @@ class Export : public Subcommand {
     if (!model_.path.empty() && !case_path_.empty())
       throw InputError("--case and --model each replace the stimulus", "give only one");
     const std::optional<LayerFile> network = model_.open_if_given(run_.seed);
-    if (path_.empty() && case_path_.empty()) overrides_ = engine_overrides(overrides_);
     std::optional<CaseFile> saved;
     if (!case_path_.empty()) saved = open_case(case_path_, path_, overrides_, "name the design file before --case");
-    Design design = saved ? load_design(saved->design, saved->overrides)
-                          : load_design(path_.empty() ? built_in_engine() : fs::path(path_), overrides_);
+    Design design = saved ? load_design(saved->design, saved->overrides) : load_design_or_engine(path_, overrides_);
     if (network && path_.empty()) design = engine_for_all(design, *network);
     refuse_taken_names(design);
     list_library_modules(design);
@@ -83,7 +81,7 @@ class Export : public Subcommand {
   }
 
   std::string path_, out_, case_path_;
-  ModelSource model_;
+  NetworkSource model_;
   Overrides overrides_;
   RunOptions run_;
   bool gates_ = false, short_ = false;

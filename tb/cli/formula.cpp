@@ -1,6 +1,6 @@
 // bitexact formula
 #include "tb/cli/common.hpp"
-#include "tb/dut/elaborate.hpp"
+#include "tb/network/run/engine.hpp"
 
 namespace bitexact {
 namespace {
@@ -28,6 +28,35 @@ std::string input_text(const Contract& contract, InputId input) {
                      domain.sorted ? ", sorted" : "", domain.held ? ", held" : "");
 }
 
+// Those that the formula uses.
+void print_inputs(const Contract& contract) {
+  const Formula& formula = *contract.formula;
+  std::uint64_t used = 0;
+  for (const Node& node : formula.nodes) used |= node.support | (node.table ? std::uint64_t{1} << node.input : 0);
+  for (InputId input = 0; input < contract.domains.size(); ++input) {
+    const bool counts_terms = input == terms_input && contract.max_terms() > 1;
+    if ((used >> input & 1) != 0 || counts_terms)
+      fmt::print("# {}: {}\n", contract.name(input), input_text(contract, input));
+  }
+}
+
+void print_lines(const Design& design) {
+  constexpr std::size_t widest_aligned = 72;
+  const Contract& contract = design.contract;
+  const Formula& formula = *contract.formula;
+  std::size_t names = 0, texts = 0;
+  for (const Line& line : formula.lines) {
+    names = std::max(names, line.name.size());
+    if (line.text.size() <= widest_aligned) texts = std::max(texts, line.text.size());
+  }
+  for (const Line& line : formula.lines) {
+    const Field* field = design.binding.find(line.result);
+    fmt::print("{:<{}} = {:<{}}  # {}{}{}\n", line.name, names, line.text, texts,
+               values_text(formula[line.node].span.range), axes_text(contract, line.axes),
+               field == nullptr ? "" : fmt::format("; {} on '{}'", counted(field->width, "bit"), field->port));
+  }
+}
+
 class PrintFormula : public Subcommand {
  public:
   void declare(Options& options) override {
@@ -36,28 +65,9 @@ class PrintFormula : public Subcommand {
   }
 
   int run() override {
-    constexpr std::size_t widest_aligned = 72;
-    const Design design = load_design(path_.empty() ? built_in_engine() : fs::path(path_), overrides_);
-    const Contract& contract = design.contract;
-    const Formula& formula = *contract.formula;
-    std::uint64_t used = 0;
-    for (const Node& node : formula.nodes) used |= node.support | (node.table ? std::uint64_t{1} << node.input : 0);
-    for (InputId input = 0; input < contract.domains.size(); ++input) {
-      const bool counts_terms = input == terms_input && contract.max_terms() > 1;
-      if ((used >> input & 1) != 0 || counts_terms)
-        fmt::print("# {}: {}\n", contract.name(input), input_text(contract, input));
-    }
-    std::size_t names = 0, texts = 0;
-    for (const Line& line : formula.lines) {
-      names = std::max(names, line.name.size());
-      if (line.text.size() <= widest_aligned) texts = std::max(texts, line.text.size());
-    }
-    for (const Line& line : formula.lines) {
-      const Field* field = design.binding.find(line.result);
-      fmt::print("{:<{}} = {:<{}}  # {}{}{}\n", line.name, names, line.text, texts,
-                 values_text(formula[line.node].span.range), axes_text(contract, line.axes),
-                 field == nullptr ? "" : fmt::format("; {} on '{}'", counted(field->width, "bit"), field->port));
-    }
+    const Design design = load_design_or_engine(path_, overrides_);
+    print_inputs(design.contract);
+    print_lines(design);
     return exit_pass;
   }
 

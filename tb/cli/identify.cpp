@@ -11,9 +11,23 @@
 #include "tb/explain/pacing_rules.hpp"
 #include "tb/report/reports.hpp"
 #include "tb/sim/workers.hpp"
+#include "tb/support/struct_value.hpp"
 
 namespace bitexact {
 namespace {
+
+// What --json prints. The tables have the keys of a design file.
+struct Identification {
+  Value contract;
+  bool passes = false;
+  Value changed;                         // The keys of the contract that differ from those given,
+  std::vector<std::string> assumed;      // and those that were TODO.
+  std::string binding;                   // Its lines that change.
+  Value latency = Value::table();        // By the output's name.
+  Value pacing;                          // By the input's name.
+  std::vector<Value> indistinguishable;  // Other keys that fit all the evidence too.
+  BITEXACT_MEMBERS(contract, passes, changed, assumed, binding, latency, pacing, indistinguishable)
+};
 
 // The keys that the design file gave, and those that say what the arithmetic is.
 Value contract_table(const Design& design) {
@@ -59,27 +73,25 @@ std::vector<std::string> alternative_lines(const std::vector<Value>& alternative
 }
 
 // Only for a design that passes. If it dies meanwhile, there is nothing to list.
-Value rival_contracts(const FoundBinding& found, std::uint64_t seed) {
-  if (!found.passes) return Value::list();
-  const Isolated rivals = run_isolated(
-      [&] { return Value::list(indistinguishable(found.design, load_model(found.design, found.library), seed)); });
-  return rivals.death ? Value::list() : rivals.result;
+std::vector<Value> rival_contracts(const FoundBinding& found, std::uint64_t seed) {
+  if (!found.passes) return {};
+  return run_isolated([&] { return indistinguishable(found.design, load_model(found.design, found.library), seed); })
+      .result;
 }
 
-Value findings(const Design& given, const FoundBinding& found, const std::vector<std::string>& assumed,
-               std::uint64_t seed) {
-  Value latencies = Value::table();
+Identification identification_of(const Design& given, const FoundBinding& found,
+                                 const std::vector<std::string>& assumed, std::uint64_t seed) {
+  Identification result{.contract = contract_table(found.design),
+                        .passes = found.passes,
+                        .changed = found.keys,
+                        .assumed = assumed,
+                        .binding = binding_text(given, found.design),
+                        .pacing = changed_pacing(given, found.design),
+                        .indistinguishable = rival_contracts(found, seed)};
   for (const Channel& output : found.design.binding.outputs) {
-    if (output.latency) latencies.set(output.name, *output.latency);
+    if (output.latency) result.latency.set(output.name, *output.latency);
   }
-  return Value::table({{"contract", contract_table(found.design)},
-                       {"passes", found.passes},
-                       {"changed", found.keys},
-                       {"assumed", Value::list_of(assumed)},
-                       {"binding", binding_text(given, found.design)},
-                       {"latency", latencies},
-                       {"pacing", changed_pacing(given, found.design)},
-                       {"indistinguishable", rival_contracts(found, seed)}});
+  return result;
 }
 
 void print_table(const std::string& heading, const Value& table) {
@@ -102,16 +114,16 @@ Value rtl_table(const Design& design) {
   return rtl;
 }
 
-void print_contract(const Value& found) {
+void print_contract(const Identification& found) {
   fmt::print("[contract]\n");
-  for (const Value& entry : found.at("contract").entries()) {
-    const bool was_todo = std::ranges::count(found.at("assumed").items(), entry.key, &Value::text) > 0;
-    const char* note = found.at("changed").find(entry.key) != nullptr ? "  # changed" : was_todo ? "  # assumed" : "";
+  for (const Value& entry : found.contract.entries()) {
+    const bool was_todo = std::ranges::count(found.assumed, entry.key) > 0;
+    const char* note = found.changed.find(entry.key) != nullptr ? "  # changed" : was_todo ? "  # assumed" : "";
     fmt::print("{} = {}{}\n", entry.key, to_toml(entry), note);
   }
 }
 
-void print_whole_file(const Value& found, const Design& design) {
+void print_whole_file(const Identification& found, const Design& design) {
   print_table("[rtl]", rtl_table(design));
   fmt::print("\n");
   print_contract(found);
@@ -122,9 +134,9 @@ void print_whole_file(const Value& found, const Design& design) {
   }
 }
 
-void print(const Value& found, const Design& design, bool whole_file) {
-  const std::string& binding = found.at("binding").text();
-  if (found.at("passes").boolean()) {
+void print_identification(const Identification& found, const Design& design, bool whole_file) {
+  const std::string& binding = found.binding;
+  if (found.passes) {
     fmt::print("# '{}' passes under this contract{}.\n", design.netlist.top,
                binding.empty() ? "" : " and the binding below");
   } else {
@@ -139,11 +151,11 @@ void print(const Value& found, const Design& design, bool whole_file) {
     print_contract(found);
     if (!binding.empty()) fmt::print("\n# These lines of the binding change:\n{}\n", binding);
   }
-  for (const Value& input : found.at("pacing").entries()) {
+  for (const Value& input : found.pacing.entries()) {
     fmt::print("\n# {} needs {}. If its sender does not keep to that, the design is wrong.\n",
                join(split(input.key), " "), to_toml(input));
   }
-  const std::vector<std::string> lines = alternative_lines(found.at("indistinguishable").items());
+  const std::vector<std::string> lines = alternative_lines(found.indistinguishable);
   if (!lines.empty()) fmt::print("\n# The evidence cannot tell it from:\n#   {}\n", join(lines, "\n#   "));
 }
 
@@ -174,10 +186,14 @@ class Identify : public Subcommand {
       fmt::print(stderr, "{} `bitexact check` saves the case.\n", found.death->text);
       return exit_wrong_design;
     }
-    const Value result = findings(*decisive.design, found, given.assumed, run_.seed);
-    const std::string json = to_json(result) + "\n";
+    const Identification result = identification_of(*decisive.design, found, given.assumed, run_.seed);
+    const std::string json = to_json(to_value(result)) + "\n";
     if (folder) folder->write("result.json", json);
-    json_ ? fmt::print("{}", json) : print(result, found.design, whole_file_);
+    if (json_) {
+      fmt::print("{}", json);
+    } else {
+      print_identification(result, found.design, whole_file_);
+    }
     return found.passes ? exit_pass : exit_wrong_design;
   }
 

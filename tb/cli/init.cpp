@@ -17,6 +17,15 @@ fs::path folder_of_draft() {
   return !error && fs::is_regular_file(target, error) ? target.parent_path() : fs::current_path();
 }
 
+// `all` has the folders in which the word's files may be found.
+bool brings_more_than_sources(const std::string& word, const Sources& all) {
+  Sources own{.folder = all.folder, .top = all.top, .include_dirs = all.include_dirs};
+  own.add(word, all.folder, {});
+  return own.include_dirs != all.include_dirs || !own.library_files.empty() || !own.defines.empty() ||
+         !own.parameters.empty() || !own.verilator_args.empty() || !own.c_files.empty() || !own.c_flags.empty() ||
+         !own.link_flags.empty();
+}
+
 class Init : public Subcommand {
  public:
   void declare(Options& options) override {
@@ -36,7 +45,7 @@ class Init : public Subcommand {
     add_defines();
     add_parameters();
     add_include_dirs();
-    if (put_packages_first(sources_.files)) files_.assign(sources_.files.begin(), sources_.files.end());
+    if (put_packages_first(sources_.files)) name_each_source();
 
     translate_vhdl(sources_, {});
     if (sources_.top.empty()) choose_top();
@@ -81,6 +90,15 @@ class Init : public Subcommand {
       sources_.include_dirs.push_back(folder);
       include_dirs_.push_back(folder);
     }
+  }
+
+  // In their new order. A word that brings more than sources, such as a list with options or a C file, follows them.
+  void name_each_source() {
+    std::vector<std::string> words(sources_.files.begin(), sources_.files.end());
+    for (const std::string& word : files_) {
+      if (brings_more_than_sources(word, sources_)) words.push_back(word);
+    }
+    files_ = words;
   }
 
   void choose_top() {

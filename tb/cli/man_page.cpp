@@ -1,6 +1,7 @@
 #include "tb/cli/man_page.hpp"
 
-#include <CLI/CLI.hpp>
+#include "tb/support/error.hpp"
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
@@ -47,32 +48,30 @@ std::string roff_section(const std::string& title, const std::vector<Definition>
   return text;
 }
 
-std::string roff_command(const CLI::App& command) {
-  std::string usage = command.get_name(), entries;
-  for (const CLI::Option* option : command.get_options()) {
-    if (option == command.get_help_ptr()) continue;
-    const std::string name = option->get_positional() ? "" : option->get_name();
-    const std::string placeholder = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
-    entries += roff_entry(name, placeholder, option->get_description());
-    if (option->get_required()) {
-      usage += " " + std::string(trim(name + " " + placeholder));
-    } else if (option->get_positional()) {
-      usage += fmt::format(" [{}]", placeholder);
+std::string roff_command(const CommandHelp& command) {
+  std::string usage = command.name;
+  std::string entries;
+  for (const OptionHelp& option : command.options) {
+    entries += roff_entry(option.name, option.placeholder, option.help);
+    if (option.required) {
+      usage += " " + std::string(trim(option.name + " " + option.placeholder));
+    } else if (option.name.empty()) {
+      usage += fmt::format(" [{}]", option.placeholder);
     }
   }
-  return fmt::format(".SS {}\n{}.\n{}", roff(usage), roff(command.get_description()), entries);
+  return fmt::format(".SS {}\n{}.\n{}", roff(usage), roff(command.help), entries);
 }
 
 }  // namespace
 
-std::string man_page(const CLI::App& program) {
+std::string man_page(const std::string& purpose, const std::vector<CommandHelp>& all_commands) {
   std::string text = fmt::format(
       ".TH BITEXACT 1 \"\" \"{}\" \"User Commands\"\n.SH NAME\nbitexact \\- {}\n"
       ".SH SYNOPSIS\n.B bitexact\n.I command\n.RI [ option ...]\n"
       ".SH DESCRIPTION\nVerilator compiles the RTL, and a harness drives it beside a wide-integer reference.\n"
       "A design file, in TOML, names the sources, the arithmetic that they promise, and their ports.\n.SH COMMANDS\n",
-      "bitexact " BITEXACT_VERSION, program.get_description());
-  for (const CLI::App* command : program.get_subcommands({})) text += roff_command(*command);
+      "bitexact " BITEXACT_VERSION, purpose);
+  for (const CommandHelp& command : all_commands) text += roff_command(command);
   return text + roff_section("EXIT STATUS", exit_codes) + roff_section("ENVIRONMENT", variables) +
          roff_section("FILES", installed_folders) +
          ".SH SEE ALSO\n.BR verilator (1),\n.BR gtkwave (1),\n.BR yosys (1)\n";

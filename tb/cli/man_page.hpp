@@ -2,13 +2,24 @@
 #pragma once
 
 #include <string>
-
-#include "tb/cli/commands.hpp"
+#include <vector>
 
 namespace bitexact {
 
-// In roff. `program` has all its commands and their options.
-[[nodiscard]] std::string man_page(const CLI::App& program);
+struct OptionHelp {
+  std::string name;         // Empty for a positional.
+  std::string placeholder;  // Empty for a flag.
+  std::string help;
+  bool required = false;
+};
+
+struct CommandHelp {
+  std::string name, help;
+  std::vector<OptionHelp> options;
+};
+
+// In roff.
+[[nodiscard]] std::string man_page(const std::string& purpose, const std::vector<CommandHelp>& all_commands);
 // The exit codes in one line, for --help.
 [[nodiscard]] std::string exit_codes_line();
 

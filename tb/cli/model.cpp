@@ -1,6 +1,6 @@
 // bitexact model
 #include "tb/cli/common.hpp"
-#include "tb/cli/model_source.hpp"
+#include "tb/cli/network_source.hpp"
 #include "tb/network/labels.hpp"
 #include "tb/network/run/end_to_end.hpp"
 #include "tb/report/network_report.hpp"
@@ -74,7 +74,7 @@ class ModelCommand : public Subcommand {
   int run_end_to_end(const Design& design, ResultsFolder& folder) {
     std::vector<PointSettings> points = grid_points(axes_);
     std::vector<std::int64_t> labels = labels_path_.empty() ? std::vector<std::int64_t>() : read_labels(labels_path_);
-    ModelInputs inputs(source_.runtime(network_.run.seed));
+    NetworkInputs inputs(source_.runtime(network_.run.seed));
     inputs.labels = std::move(labels);
     std::optional<DesignSweep> sweep;
     if (sweeps() && inputs.layer_count() > 0) {
@@ -98,7 +98,7 @@ class ModelCommand : public Subcommand {
     return output_.finish(report_network(result, network_, shown(outputs), sweep));
   }
 
-  ModelSource source_;
+  NetworkSource source_;
   std::string design_path_, labels_path_;
   Overrides overrides_;
   NetworkOptions network_;

@@ -9,7 +9,9 @@ namespace {
 
 using formal::Fate;
 
-constexpr int default_mutants = 300, most_mutants = 5000, default_equivalence_seconds = 10;
+constexpr int default_mutants = 300;
+constexpr int most_mutants = 5000;
+constexpr int default_equivalence_seconds = 10;
 
 class Mutate : public Subcommand {
  public:
@@ -43,8 +45,7 @@ class Mutate : public Subcommand {
       if (result.record.finding) return report_unusable_netlist(std::move(rtl), flat);
       result.record.notes.emplace_back(
           "The optimised model of the netlist failed where a conservative one does not, so the conservative one ran "
-          "the "
-          "mutants. The fault is in the simulator, not in the design.");
+          "the mutants. The fault is in the simulator, not in the design.");
     }
     if (result.record.tally.cases == 0) return finish_run(result, output_);
 

@@ -37,8 +37,9 @@ class Wave : public Subcommand {
       throw InputError(fmt::format("there is no waveform in '{}'", folder_),
                        "a failing run writes one; for a passing run, use `bitexact check --wave`");
     }
-    const fs::path viewer = need_program("gtkwave"), dump = fs::absolute(*waveform),
-                   layout = fs::path(dump).replace_extension(".gtkw");
+    const fs::path viewer = need_program("gtkwave");
+    const fs::path dump = fs::absolute(*waveform);
+    const fs::path layout = fs::path(dump).replace_extension(".gtkw");
     execl(viewer.c_str(), viewer.c_str(), dump.c_str(), layout.c_str(), nullptr);
     throw InputError(fmt::format("cannot run '{}': {}", viewer.string(), std::strerror(errno)));
   }

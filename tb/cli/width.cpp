@@ -1,31 +1,20 @@
 // bitexact width
-#include "golden/width.hpp"
-
-#include "tb/cli/model_source.hpp"
-#include "tb/design/contract_table.hpp"
+#include "tb/cli/network_source.hpp"
+#include "tb/design/number_reader.hpp"
 #include "tb/network/run/network_verdict.hpp"
 #include "tb/report/width_report.hpp"
+#include "tb/support/struct_value.hpp"
 
 namespace bitexact {
 namespace {
 
 constexpr int widest = 128;
 
-Value width_value(const SumWidth& width) {
-  return Value::table({{"bound", width.bound},
-                       {"bits", width.bits()},
-                       {"min", width.sums.min},
-                       {"max", width.sums.max},
-                       {"tight_bits", width.tight_bits()}});
-}
-
 // For each layer, the bits that any input can need with its weights.
 int print_model_widths(const LayerFile& file, const std::string& path, bool json) {
   if (file.layer_count() == 0) throw InputError(Place{path}, why_no_layers(file.provenance()));
   const WidthReport report = report_widths(file);
-  Value value = width_value({.bound = report.sums.largest_magnitude(), .sums = report.sums});
-  for (const Value& entry : report.details.entries()) value.set(entry.key, entry);
-  fmt::print("{}", json ? to_json(value) + "\n" : report.summary);
+  fmt::print("{}", json ? to_json(to_value(report)) + "\n" : report.summary);
   return exit_pass;
 }
 
@@ -57,11 +46,12 @@ class Width : public Subcommand {
     if (!terms_ || !x_ || !w_)
       throw InputError("--terms, --x and --w are all needed", "as in: bitexact width --terms 27 --x int8 --w int8");
     if (terms_->min < 1) throw InputError(Place{"--terms " + terms_->str()}, "a sum has at least 1 term");
-    const Range x = *x_ - x_zero_.value_or(Range{}), w = *w_ - w_zero_.value_or(Range{}),
-                bias = bias_.value_or(Range{});
+    const Range x = *x_ - x_zero_.value_or(Range{});
+    const Range w = *w_ - w_zero_.value_or(Range{});
+    const Range bias = bias_.value_or(Range{});
     const SumWidth width = sum_width(*terms_, x, w, bias);
     if (json_) {
-      fmt::print("{}\n", to_json(width_value(width)));
+      fmt::print("{}\n", to_json(to_value(figures_of(width))));
       return exit_pass;
     }
     fmt::print("conservative  {} bits: |sum| <= {} * {} * {} + {} = {}\n", width.bits(), terms_->max,
@@ -72,7 +62,7 @@ class Width : public Subcommand {
 
  private:
   std::optional<Range> terms_, x_, w_, x_zero_, w_zero_, bias_;
-  ModelSource model_;
+  NetworkSource model_;
   bool json_ = false;
 };
 

@@ -30,4 +30,9 @@ struct Link {
   int bits = 0;
 };
 
+// A Verilog constant with the low bits of the value.
+[[nodiscard]] inline std::string sized_literal(int bits, const Wide& value) {
+  return fmt::format("{}'h{}", bits, floor_mod(value, power_of_two(bits)).str(16));
+}
+
 }  // namespace bitexact

@@ -131,7 +131,8 @@ struct Tie {
 };
 
 inline constexpr int most_channels = 12;  // Of each direction.
-inline constexpr int default_reset_cycles = 4, most_reset_cycles = 100000;
+inline constexpr int default_reset_cycles = 4;
+inline constexpr int most_reset_cycles = 100000;
 
 struct Binding {
   std::optional<Control> clock, reset, enable;

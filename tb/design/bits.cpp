@@ -9,7 +9,8 @@ using Kind = DataType::Kind;
 
 Bits whole(const Netlist& netlist, const DataType& type, Piece piece) {
   if (type.kind != Kind::unpacked_array) {
-    piece.element_bits = piece.width = type.bits;
+    piece.element_bits = type.bits;
+    piece.width = type.bits;
     return {{piece}};
   }
   Bits bits;
@@ -72,7 +73,7 @@ class Selector {
       throw InputError(at_, fmt::format("'{}' is not made of bits, or has too many", so_far()),
                        "bring it out as a plain vector in a small SystemVerilog wrapper");
     }
-    bits_ = whole(netlist_, type_, {so_far(), "", in_top ? signal.direction : Direction::internal});
+    bits_ = whole(netlist_, type_, {.signal = so_far(), .direction = in_top ? signal.direction : Direction::internal});
   }
 
   [[noreturn]] void no_such_signal(const Module& module) const {
@@ -90,11 +91,12 @@ class Selector {
     }
     const std::string name = text_.substr(0, text_.find('['));
     const auto best = std::ranges::find(module.signals, nearest(name, names), &Signal::name);
-    throw InputError(at_, fmt::format("module '{}' has no port '{}'", netlist_.top, name),
-                     best == module.signals.end() ? ""
-                                                  : fmt::format("the nearest {} is '{}' ({}:{})",
-                                                                wanted_ == Direction::input ? "input" : "output",
-                                                                best->name, shown(best->place.file), best->place.line));
+    std::string mend;
+    if (best != module.signals.end()) {
+      mend = fmt::format("the nearest {} is '{}' ({}:{})", wanted_ == Direction::input ? "input" : "output", best->name,
+                         shown(best->place.file), best->place.line);
+    }
+    throw InputError(at_, fmt::format("module '{}' has no port '{}'", netlist_.top, name), mend);
   }
 
   int number() {
@@ -116,21 +118,32 @@ class Selector {
                      "write it as name, name[3], name[7:0], name[8+:4] or name.member, with plain numbers");
   }
 
+  // Of a range that starts at `from`, which is all of it if nothing follows.
+  int other_end(int from) {
+    if (skip(":")) return number();
+    if (skip("+:")) return from + number() - 1;
+    if (skip("-:")) return from - number() + 1;
+    return from;
+  }
+
   void select_range() {
     const std::string base = so_far();
     skip("[");
     const int from = number();
     const bool single = rest_.starts_with(']');
-    const int to = skip(":") ? number() : skip("+:") ? from + number() - 1 : skip("-:") ? from - number() + 1 : from;
+    const int to = other_end(from);
     if (!skip("]")) malformed();
-    const int least = std::min(type_.left, type_.right), low = std::min(from, to), high = std::max(from, to);
+    const int least = std::min(type_.left, type_.right);
+    const int low = std::min(from, to);
+    const int high = std::max(from, to);
     if (low < least || high >= least + type_.size()) {
       throw InputError(at_,
                        fmt::format("'{}' is outside '{}', which is [{}:{}]", so_far(), base, type_.left, type_.right),
                        "choose indices within that range");
     }
     const bool array = type_.kind == Kind::packed_array || type_.kind == Kind::unpacked_array;
-    const int step = type_.bits / type_.size(), width = (high - low + 1) * step;
+    const int step = type_.bits / type_.size();
+    const int width = (high - low + 1) * step;
     const bool ascending = type_.kind != Kind::unpacked_array && type_.left < type_.right;
     bits_ = bits_.slice((ascending ? type_.right - high : low - least) * step, width);
     type_ = array && single ? netlist_.types[type_.element]
@@ -173,7 +186,8 @@ int Bits::width() const {
 Bits Bits::slice(int low, int width) const {
   Bits part;
   for (const Piece& piece : pieces) {
-    const int from = std::max(low, 0), to = std::min(low + width, piece.width);
+    const int from = std::max(low, 0);
+    const int to = std::min(low + width, piece.width);
     if (from < to) {
       part.pieces.push_back(piece);
       part.pieces.back().low += from;
@@ -197,7 +211,7 @@ void Bits::append(const Bits& more) {
 }
 
 Bits bits_of(const Netlist& netlist, const Signal& port) {
-  return whole(netlist, netlist.type_of(port), {port.name, "", port.direction});
+  return whole(netlist, netlist.type_of(port), {.signal = port.name, .direction = port.direction});
 }
 
 Bits select_bits(const Netlist& netlist, std::string_view expression, const Place& at, Direction wanted) {

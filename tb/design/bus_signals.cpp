@@ -10,7 +10,8 @@ namespace {
 
 using Role = BusSignal::Role;
 using Absent = BusSignal::Absent;
-constexpr Direction in = Direction::input, out = Direction::output;
+constexpr Direction in = Direction::input;
+constexpr Direction out = Direction::output;
 
 constexpr BusSignal apb[] = {
     {"psel", in, Role::bit, Absent::refused, "psel pselx"},

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "tb/design/binding_rules.hpp"
 #include "tb/design/expansion.hpp"
 #include "tb/design/sources.hpp"
-#include "tb/formula/shorthand.hpp"
 
 namespace bitexact {
 namespace {
@@ -36,28 +36,19 @@ class BindingReader {
     for (std::size_t i = 0; i < inputs.size(); ++i) binding_.inputs[i].pad = read_pad(inputs[i]);
     for (const Value& table : tables("output")) read_output(table);
     for (const Value& tie : rtl_.at("tie").entries()) read_tie(tie);
-    check_keys_are_bound();
-    check_idle_beats();
-    if (std::ranges::all_of(binding_.results(), [](Result result) { return result == Result::saturated; })) {
-      throw InputError(
-          document_.find("output") != nullptr ? tables("output").front().place : document_.at("contract").place,
-          "no result is observed, so nothing would be compared",
-          context_.contract.has_keys() ? "bind raw, pre_clip or out in an [[output]] table"
-                                       : "bind a line of the formula in an [[output]] table");
-    }
+    check_binding(binding_, context_.contract, document_);
     tie_the_rest();
     return std::move(binding_);
   }
 
  private:
   [[nodiscard]] std::vector<Value> tables(const char* name) const {
-    const Value* found = document_.find(name);
-    std::vector<Value> tables = found != nullptr ? found->one_or_more() : std::vector<Value>();
-    if (tables.size() > most_channels)
-      found->refuse(fmt::format("there are more than {} [[{}]] tables", most_channels, name),
-                    "merge those that share a handshake");
-    for (Value& table : tables) table.key = name;
-    return tables;
+    std::vector<Value> all = tables_of(document_, name);
+    if (all.size() > most_channels) {
+      document_.at(name).refuse(fmt::format("there are more than {} [[{}]] tables", most_channels, name),
+                                "merge those that share a handshake");
+    }
+    return all;
   }
 
   std::vector<bool>& driven(const Piece& piece) {
@@ -86,10 +77,11 @@ class BindingReader {
     if (bits.width() != 1)
       value->refuse(fmt::format("'{}' has {} bits, but {} is one bit", text, bits.width(), key),
                     "name one of its bits");
-    Control result{bits.pieces.front(), inverted};
+    Control result{.bit = bits.pieces.front(), .inverted = inverted};
     const bool is_input = bits.direction() == Direction::input;
+    const bool is_shared = is_input && may_watch && driven(result.bit)[result.bit.low];
     if (wanted == Direction::output) {
-      if (is_input && !(may_watch && driven(result.bit)[result.bit.low])) {
+      if (is_input && !is_shared) {
         value->refuse(fmt::format("'{}' is an input, but the design drives this {}", text, key),
                       "name one of its outputs");
       }
@@ -98,7 +90,7 @@ class BindingReader {
     if (!is_input && !may_watch)
       value->refuse(fmt::format("'{}' is not an input, but the harness drives this {}", text, key),
                     "name one of the design's inputs");
-    result.driven = is_input && !(may_watch && driven(result.bit)[result.bit.low]);
+    result.driven = is_input && !is_shared;
     if (result.driven) drive(bits, value->place);
     return result;
   }
@@ -212,9 +204,10 @@ class BindingReader {
   }
 
   void read_output(const Value& table) {
-    std::vector<std::string> keys(result_names.begin(), result_names.end());
-    if (!context_.contract.has_keys()) {
-      keys.clear();
+    std::vector<std::string> keys;
+    if (context_.contract.has_keys()) {
+      keys.assign(result_names.begin(), result_names.end());
+    } else {
       for (const Line& line : context_.contract.formula->lines) keys.push_back(line.name);
     }
     keys.insert(keys.end(), {"latency", "waits_for_ready"});
@@ -261,63 +254,7 @@ class BindingReader {
                  "choose a value that fits");
     }
     drive(bits, tie.key_place);
-    binding_.ties.push_back({bits, value});
-  }
-
-  // A sum that starts with a clear, or is read at a fixed time after its last term, may be of any length.
-  [[nodiscard]] bool needs_no_length() const {
-    const auto follows_clear = [&](const Channel& input) {
-      return input.valid && input.after && binding_.inputs[*input.after].fields.empty();
-    };
-    const auto has_latency = [](const Channel& output) { return output.latency.has_value(); };
-    return binding_.clock &&
-           (std::ranges::any_of(binding_.inputs, follows_clear) || std::ranges::any_of(binding_.outputs, has_latency));
-  }
-
-  void check_keys_are_bound() const {
-    const Contract& contract = context_.contract;
-    const bool marks_last = std::ranges::any_of(binding_.inputs, [](const Channel& input) {
-      return input.last && std::ranges::count(input.time, Axis::k, &TimeAxis::axis) > 0;
-    });
-    // With every term in the lanes of one beat, a shorter sum is only padded.
-    const bool all_in_lanes = std::ranges::none_of(binding_.inputs, [&](const Channel& input) {
-      return beats_per_case(contract, input, 1) != beats_per_case(contract, input, contract.max_terms());
-    });
-    for (const InputId input : contract.inputs()) {
-      const Domain& domain = contract.domains[input];
-      const bool operand = input <= input_of(Key::acc);
-      if (binding_.find(input) != nullptr || !domain.fixed.empty() ||
-          (domain.constant() && input != input_of(Key::acc)))
-        continue;
-      if (input == terms_input && (marks_last || all_in_lanes || needs_no_length())) continue;
-      const std::string_view name = contract.name(input);
-      const Value& table = input < first_named_input ? document_.at("contract") : document_.at("contract").at("inputs");
-      table.at(name).refuse(fmt::format("'{}' {}, but no input carries it", name, operand ? "is an operand" : "varies"),
-                            input == terms_input ? "bind last or terms in an [[input]], or make it a constant"
-                                                 : fmt::format(R"(add {} = "PORT" to an [[input]]{})", name,
-                                                               operand ? "" : ", or make it a constant"));
-    }
-    if (std::ranges::all_of(binding_.inputs, &Channel::configuration))
-      document_.at("contract").refuse("no input brings the cases in", "add an [[input]] that is not held");
-  }
-
-  // Padding and idle beats put the zero point on an operand's port.
-  void check_idle_beats() const {
-    for (const Channel& input : binding_.inputs) {
-      for (const Field& field : input.fields) {
-        if (!context_.contract.is_operand(field.input) || !context_.contract.has_keys()) continue;
-        const bool pads = input.pad == Pad::zero && can_be_short(field, context_.contract);
-        const Range& zero = context_.contract.domains[context_.contract.padding_of(field.input)].range;
-        const Range port = Format{field.width, field.is_signed}.range();
-        if ((pads || (!input.valid && !input.configuration)) &&
-            !(port.contains(field.carried(zero.min)) && port.contains(field.carried(zero.max)))) {
-          throw InputError(field.place,
-                           fmt::format("'{}' cannot carry {}_zero = {}, which pads its idle lanes and beats",
-                                       field.port, field.name, zero.str()),
-                           "keep the zero point within the operand's type");
-        }
-      }
-    }
+    binding_.ties.push_back({.bits = bits, .value = value});
   }
 
   void tie_the_rest() {
@@ -342,54 +279,21 @@ class BindingReader {
             fmt::format("bind it in an [[input]], or add tie = {{ {} = 0 }} to [rtl]",
                         is_identifier(port.name) ? port.name : to_toml(port.name)));
       }
-      if (!free.pieces.empty()) binding_.ties.push_back({free, 0});
+      if (!free.pieces.empty()) binding_.ties.push_back({.bits = free, .value = 0});
     }
   }
 
-  const Value &document_, &rtl_;
+  const Value& document_;
+  const Value& rtl_;
   const FieldContext& context_;
   Binding binding_;
   std::map<std::string, std::vector<bool>> driven_;
 };
 
-int terms_in_a_beat(const Field& field, const Contract& contract) {
-  const auto lanes = std::ranges::find(field.lane_axes, Axis::k, &LaneAxis::axis);
-  return lanes == field.lane_axes.end() ? 1 : std::min(lanes->count, contract.max_terms());
-}
-
 }  // namespace
 
 Binding read_binding(const Value& document, const FieldContext& context) {
   return BindingReader(document, context).read();
-}
-
-void complete_contract(const Binding& binding, Contract& contract) {
-  // Where one operand is loaded ahead or held, the one that follows it sets the pace.
-  std::optional<std::pair<bool, int>> pace;
-  bool holds_operand = false;
-  for (const Channel& input : binding.inputs) {
-    for (const Field& field : input.fields) {
-      Domain& domain = contract.domains[field.input];
-      const bool is_column_key = field.input >= input_of(Key::bias) && field.input < first_named_input;
-      domain.per_column = is_column_key && field.has_axis[static_cast<int>(Axis::col)];
-      domain.held = input.configuration;
-      if (!contract.is_operand(field.input)) continue;
-      holds_operand |= input.configuration;
-      const std::pair own(!input.after, terms_in_a_beat(field, contract));
-      pace = std::min(pace.value_or(own), own);
-    }
-  }
-  contract.terms_per_beat = pace ? pace->second : 1;
-  // An operand that is held keeps its length too.
-  contract[Key::terms].held |= holds_operand;
-  if (contract.has_keys()) {
-    contract.formula = formula_of_keys(contract);
-    return;
-  }
-  Formula formula = *contract.formula;
-  formula.contract.domains = contract.domains;
-  formula.contract.terms_per_beat = contract.terms_per_beat;
-  contract.formula = std::make_shared<const Formula>(std::move(formula));
 }
 
 }  // namespace bitexact

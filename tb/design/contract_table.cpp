@@ -1,19 +1,14 @@
 #include "tb/design/contract_table.hpp"
 
 #include "tb/design/formula_table.hpp"
-#include "tb/formula/parser.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr int longest_side = 1024, most_sums = 65536, most_terms = 1 << 20, most_operands = 1 << 24;
-
-int choice_of(Key key, const Value& word, const std::string& text) {
-  if (const auto value = value_of_word(key, lower_case(text))) return *value;
-  const std::vector<std::string> words(words_of(key).begin(), words_of(key).end());
-  word.refuse(fmt::format("'{}' is not a known {}", text, name_of(key)),
-              fmt::format("the nearest is '{}'; the choices are {}", nearest(text, words), join(words)));
-}
+constexpr int longest_side = 1024;
+constexpr int most_sums = 65536;
+constexpr int most_terms = 1 << 20;
+constexpr int most_operands = 1 << 24;
 
 std::vector<int> read_choices(Key key, const Value& value, const NumberReader& numbers) {
   std::vector<int> choices;
@@ -21,7 +16,7 @@ std::vector<int> read_choices(Key key, const Value& value, const NumberReader& n
     for (const auto& [choice, code] : numbers.codes(key, value)) choices.push_back(choice);
   } else {
     for (const Value& word : value.one_or_more()) {
-      choices.push_back(choice_of(key, word, word.is(Value::Kind::text) ? word.text() : to_toml(word)));
+      choices.push_back(choice_of(key, word.is(Value::Kind::text) ? word.text() : to_toml(word), word.place));
     }
   }
   if (choices.empty()) value.refuse(fmt::format("'{}' has no choices", name_of(key)), "name at least one");
@@ -40,10 +35,10 @@ void refuse_keys(const Value& table, std::initializer_list<Key> keys, const std:
 void check_within(const Value& table, const Contract& contract, Key key, const Range& allowed) {
   if (allowed.contains(contract[key].range)) return;
   const Value* entry = table.find(name_of(key));
-  (entry != nullptr ? *entry : table)
-      .refuse(
-          fmt::format("'{}' is {}, and must stay within {}", name_of(key), contract[key].range.str(), allowed.str()),
-          "narrow it to the values that the design takes");
+  const Value& blamed = entry != nullptr ? *entry : table;
+  blamed.refuse(
+      fmt::format("'{}' is {}, and must stay within {}", name_of(key), contract[key].range.str(), allowed.str()),
+      "narrow it to the values that the design takes");
 }
 
 void check_limits(const Value& table, const Contract& contract) {
@@ -75,129 +70,25 @@ void read_fixed_keys(const Value& table, const NumberReader& numbers, Contract& 
   }
 }
 
-}  // namespace
-
-std::optional<Wide> NumberReader::parameter(const std::string& name) const {
-  const auto found = std::ranges::find(top_.parameters, name, &Parameter::name);
-  return found == top_.parameters.end() ? std::nullopt : found->value;
-}
-
-std::string NumberReader::expanded(const Value& text) const {
-  std::string result = text.text();
-  for (std::size_t at = result.find('$'); at != std::string::npos; at = result.find('$', at)) {
-    std::size_t end = at + 1;
-    while (end < result.size() && is_word_letter(result[end])) ++end;
-    const std::string name = result.substr(at + 1, end - at - 1);
-    const auto parameter = std::ranges::find(top_.parameters, name, &Parameter::name);
-    if (parameter == top_.parameters.end() || !parameter->value) {
-      std::vector<std::string> names;
-      for (const Parameter& known : top_.parameters) {
-        if (known.value) names.push_back(known.name);
-      }
-      text.refuse(fmt::format("the top module has no integer parameter '{}'", name),
-                  names.empty() ? "write the number" : fmt::format("the nearest is '${}'", nearest(name, names)));
-    }
-    result.replace(at, end - at, parameter->value->str());
-  }
-  return result;
-}
-
-Wide NumberReader::number(const Value& value) const {
-  if (!value.is(Value::Kind::text)) return value.integer();
-  const std::string text = expanded(value);
-  if (auto spelled = Wide::parse(trim(text))) return *spelled;
-  try {
-    return parse_number(text);
-  } catch (const FormulaError&) {
-    value.refuse(fmt::format("'{}' is not a number or a type", value.text()),
-                 R"(write a number, a range [min, max], a type such as "int8", or parameters as in "$WIDTH - 1")");
-  }
-}
-
-int NumberReader::number(const Value& value, int min, int max) const {
-  Value plain = number(value);
-  plain.place = value.place;
-  plain.key = value.key;
-  return static_cast<int>(plain.integer(min, max));
-}
-
-int longest_sum(const Contract& contract) {
-  return std::min(most_terms, most_operands / (contract.rows + contract.cols));
-}
-
-Format NumberReader::type(const Value& value, int most_bits) const {
-  if (value.is(Value::Kind::table)) {
-    value.allow_only({"type", "frac"});
-    Format format = type(value.at("type"), most_bits);
-    if (const Value* frac = value.find("frac")) format.frac = number(*frac, -largest_shift, largest_shift);
-    return format;
-  }
-  const auto format = Format::parse(lower_case(trim(expanded(value))));
-  if (!format)
-    value.refuse(fmt::format("'{}' is not a type", value.text()), R"(write "intN" or "uintN", such as "int8")");
-  if (format->bits > most_bits) {
-    value.refuse(fmt::format("{} is wider than the limit of {} bits", format->name(), most_bits),
-                 "use a narrower type");
-  }
-  return *format;
-}
-
-Domain NumberReader::domain(const Value& value, int most_bits) const {
-  Domain domain;
-  const bool names_type = value.is(Value::Kind::text) && lower_case(expanded(value)).find("int") != std::string::npos;
-  if (names_type || value.is(Value::Kind::table)) {
-    domain.set(type(value, most_bits));
-    return domain;
-  }
-  const std::vector<Value> ends = value.one_or_more();
-  if (value.is(Value::Kind::list) && ends.size() != 2) value.refuse("a range has two numbers", "write [min, max]");
-  const Range range{number(ends.front()), number(ends.back())};
-  if (range.empty()) value.refuse("this range is empty", fmt::format("write [{}, {}]", range.max, range.min));
-  domain.set(range);
-  if (domain.format.bits > most_bits)
-    value.refuse(fmt::format("this is wider than the limit of {} bits", most_bits), "narrow it");
-  return domain;
-}
-
-Codes NumberReader::codes(Key choice, const Value& table) const {
-  Codes codes;
-  for (const Value& entry : table.entries()) {
-    Value word;
-    word.place = entry.key_place;
-    const Wide code = number(entry);
-    if (std::ranges::count(codes, code, &Codes::value_type::second) > 0) {
-      entry.refuse(fmt::format("two choices of '{}' have the code {}", name_of(choice), code), "give each its own");
-    }
-    codes[choice_of(choice, word, entry.key)] = code;
-  }
-  return codes;
-}
-
-Contract read_contract(const Value& table, const NumberReader& numbers) {
-  const bool is_written = table.find("formula") != nullptr;
-  std::vector<std::string> known{"rows", "cols", "formula", is_written ? "inputs" : "out"};
+// A key of the other kind of contract gets a message of its own.
+void check_key_names(const Value& table, bool has_formula) {
+  std::vector<std::string> known{"rows", "cols", "formula", has_formula ? "inputs" : "out"};
   for (const Key key : all_keys) {
-    if (!is_written || key == Key::terms) known.emplace_back(name_of(key));
+    if (!has_formula || key == Key::terms) known.emplace_back(name_of(key));
   }
   for (const Value& entry : table.entries()) {
-    if (std::ranges::count(known, entry.key) > 0 ||
-        !(is_written ? key_named(entry.key) || entry.key == "out" : entry.key == "inputs"))
-      continue;
-    throw InputError(
-        entry.key_place, fmt::format("'{}' has no effect {} a formula", entry.key, is_written ? "beside" : "without"),
-        is_written ? "say it in the formula, or move it to [contract.inputs]" : "add formula to [contract]");
+    if (std::ranges::count(known, entry.key) > 0) continue;
+    if (has_formula && (key_named(entry.key) || entry.key == "out")) {
+      throw InputError(entry.key_place, fmt::format("'{}' has no effect beside a formula", entry.key),
+                       "say it in the formula, or move it to [contract.inputs]");
+    }
+    if (entry.key == "inputs")
+      throw InputError(entry.key_place, "'inputs' has no effect without a formula", "add formula to [contract]");
   }
   table.allow_only(known);
+}
 
-  Contract contract;
-  if (const Value* rows = table.find("rows")) contract.rows = numbers.number(*rows, 1, longest_side);
-  if (const Value* cols = table.find("cols")) contract.cols = numbers.number(*cols, 1, longest_side);
-  if (is_written) {
-    if (const Value* terms = table.find("terms")) contract[Key::terms] = numbers.domain(*terms, widest_value);
-    check_limits(table, contract);
-    read_formula(table, numbers, contract);
-    return contract;
-  }
+void read_keys(const Value& table, const NumberReader& numbers, Contract& contract) {
   if (const Value* out = table.find("out")) contract.set_out(numbers.type(*out, widest_value));
   contract.multiplies = table.find("x") != nullptr || table.find("w") != nullptr;
   for (const Key key : all_keys) {
@@ -233,7 +124,28 @@ Contract read_contract(const Value& table, const NumberReader& numbers) {
                                          : contract[Key::acc].format.frac;
     contract[Key::shift].set(Range{frac - contract.out->frac, frac - contract.out->frac});
   }
-  check_limits(table, contract);
+}
+
+}  // namespace
+
+int longest_sum(const Contract& contract) {
+  return std::min(most_terms, most_operands / (contract.rows + contract.cols));
+}
+
+Contract read_contract(const Value& table, const NumberReader& numbers) {
+  const bool is_written = table.find("formula") != nullptr;
+  check_key_names(table, is_written);
+  Contract contract;
+  if (const Value* rows = table.find("rows")) contract.rows = numbers.number(*rows, 1, longest_side);
+  if (const Value* cols = table.find("cols")) contract.cols = numbers.number(*cols, 1, longest_side);
+  if (is_written) {
+    if (const Value* terms = table.find("terms")) contract[Key::terms] = numbers.domain(*terms, widest_value);
+    check_limits(table, contract);
+    read_formula(table, numbers, contract);
+  } else {
+    read_keys(table, numbers, contract);
+    check_limits(table, contract);
+  }
   return contract;
 }
 

@@ -6,21 +6,26 @@
 #include "tb/support/text.hpp"
 
 namespace bitexact {
+namespace {
+
+std::string terms_text(const Contract& contract) {
+  const std::string most = counted(contract.max_terms(), "term");
+  return contract.terms().constant() ? most : fmt::format("{} to {}", contract.terms().min, most);
+}
+
+}  // namespace
 
 std::string describe(const Contract& contract) {
   std::vector<std::string> parts;
   if (contract.lanes() > 1) parts.push_back(fmt::format("{} x {}", contract.rows, contract.cols));
   if (!contract.has_keys()) {
-    const Range& terms = contract.terms();
-    if (terms.max > 1)
-      parts.push_back((terms.constant() ? "" : terms.min.str() + " to ") + counted(contract.max_terms(), "term"));
+    if (contract.max_terms() > 1) parts.push_back(terms_text(contract));
     parts.push_back("a formula of " + counted(contract.formula->lines.size(), "line"));
     return join(parts);
   }
   if (contract.multiplies) {
-    const Range& terms = contract[Key::terms].range;
     parts.push_back(contract[Key::x].format.name() + " x " + contract[Key::w].format.name());
-    parts.push_back((terms.constant() ? "" : terms.min.str() + " to ") + counted(contract.max_terms(), "term"));
+    parts.push_back(terms_text(contract));
   }
   parts.push_back(contract[Key::acc].format.name() + " sums");
   if (contract.out) {

@@ -1,7 +1,7 @@
 #include "tb/design/design.hpp"
 
+#include "tb/design/binding_rules.hpp"
 #include "tb/design/channel_table.hpp"
-#include "tb/design/document.hpp"
 #include "tb/design/expansion.hpp"
 #include "tb/design/vhdl.hpp"
 #include "tb/support/paths.hpp"
@@ -76,7 +76,7 @@ DesignFile read_design_file(const fs::path& path, const Overrides& overrides) {
 }
 
 DesignFile read_design_file(const fs::path& path, const Overrides& overrides, Value document) {
-  DesignFile file{normal_path(fs::absolute(path)), overrides, std::move(document)};
+  DesignFile file{.path = normal_path(fs::absolute(path)), .overrides = overrides, .document = std::move(document)};
   file.document.allow_only({"rtl", "contract", "input", "output", "bus", "step", "memory"});
   refuse_draft(file.document);
   for (const char* table : {"rtl", "contract"}) {
@@ -103,7 +103,8 @@ Design bind(DesignFile file, Netlist netlist) {
   const Value contract = contract_with_overrides(in_file, design.overrides.contract);
   design.contract = read_contract(contract, numbers);
 
-  Value document = design.document, rtl = document.at("rtl");
+  Value document = design.document;
+  Value rtl = document.at("rtl");
   Value ties = rtl.find("tie") != nullptr ? rtl.at("tie") : Value::table();
   for (const std::string& text : design.overrides.ties) {
     const Value value = parse_assignment("--tie", text);
@@ -114,7 +115,9 @@ Design bind(DesignFile file, Netlist netlist) {
   document.set("contract", contract);
   const Expansion expansion(document, design.netlist, numbers, design.contract);
   try {
-    design.binding = read_binding(expansion.document, {expansion.netlist, numbers, design.contract, in_file});
+    const FieldContext context{
+        .netlist = expansion.netlist, .numbers = numbers, .contract = design.contract, .contract_table = in_file};
+    design.binding = read_binding(expansion.document, context);
   } catch (const InputError& error) {
     if (document.find("step") == nullptr && document.find("memory") == nullptr) throw;
     throw InputError(error.place(), as_written(error.what()), as_written(error.mend()));

@@ -35,6 +35,8 @@ struct Design : DesignFile {
 [[nodiscard]] Value parse_assignment(const std::string& option, const std::string& text);
 
 [[nodiscard]] DesignFile read_design_file(const fs::path& path, const Overrides& overrides = {});
+// From a document that the caller has read, and perhaps changed.
+[[nodiscard]] DesignFile read_design_file(const fs::path& path, const Overrides& overrides, Value document);
 [[nodiscard]] Design bind(DesignFile file, Netlist netlist);
 // Refuses a contract that is not standard. `what` is the command or option that needs one.
 void need_standard_contract(const Design& design, std::string_view what);

@@ -24,7 +24,8 @@ void Expansion::finish(Binding& binding) const {
   for (const auto& step : steps_) step(binding);
   for (auto* channels : {&binding.inputs, &binding.outputs}) {
     for (Channel& channel : *channels) {
-      for (Field& field : channel.fields) field.port = channel.addresses ? as_written(field.port) : field.port;
+      if (!channel.addresses) continue;
+      for (Field& field : channel.fields) field.port = as_written(field.port);
     }
   }
 }
@@ -39,7 +40,7 @@ std::string as_written(const std::string& text) {
   return link.replace(text, "");
 }
 
-std::vector<Value> Expansion::tables(const std::string& name) const {
+std::vector<Value> tables_of(const Value& document, const std::string& name) {
   const Value* found = document.find(name);
   std::vector<Value> all = found != nullptr ? found->one_or_more() : std::vector<Value>();
   for (Value& table : all) table.key = name;
@@ -48,7 +49,7 @@ std::vector<Value> Expansion::tables(const std::string& name) const {
 
 std::size_t Expansion::add_channel(Direction side, Value table) {
   const std::string name = side == Direction::input ? "input" : "output";
-  std::vector<Value> all = tables(name);
+  std::vector<Value> all = tables_of(document, name);
   if (all.size() == most_channels) {
     table.refuse(fmt::format("with its steps and memories, the design has more than {} {}s", most_channels, name),
                  "merge steps whose addresses follow each other, with stride");
@@ -103,7 +104,8 @@ void Expansion::need_clock(const Value& asking, std::string_view what) const {
 }
 
 Value placed(Value value, const Place& place) {
-  value.place = value.key_place = place;
+  value.place = place;
+  value.key_place = place;
   return value;
 }
 
@@ -144,10 +146,6 @@ AdapterPort driving(std::string name, Bits bits) {
 
 AdapterPort held_at(std::string name, int bits, const Wide& value) {
   return {.name = std::move(name), .constant = sized_literal(bits, value)};
-}
-
-std::string sized_literal(int bits, const Wide& value) {
-  return fmt::format("{}'h{}", bits, floor_mod(value, power_of_two(bits)).str(16));
 }
 
 }  // namespace bitexact

@@ -18,8 +18,7 @@ class Expansion {
 
   // The rest is for those who expand. Steps are run in order by finish().
   void later(std::function<void(Binding&)> step) { steps_.push_back(std::move(step)); }
-  // The [[NAME]] tables.
-  [[nodiscard]] std::vector<Value> tables(const std::string& name) const;
+
   // Adds an [[input]] or an [[output]], and gives its index.
   std::size_t add_channel(Direction side, Value table);
   // A link that the harness drives is 0 wherever no channel binds it.
@@ -46,6 +45,9 @@ class Expansion {
   std::size_t own_ties_ = 0, claims_ = 0;
 };
 
+// The [[NAME]] tables, each with NAME as its key.
+[[nodiscard]] std::vector<Value> tables_of(const Value& document, const std::string& name);
+
 // The text with the user's own words in place of the links that the fields of steps and memories bind.
 [[nodiscard]] std::string as_written(const std::string& text);
 
@@ -70,7 +72,6 @@ void refuse_delays(const Channel& channel, std::string_view what);
 [[nodiscard]] AdapterPort reading(std::string name, const std::optional<Control>& signal);
 [[nodiscard]] AdapterPort driving(std::string name, Bits bits);
 [[nodiscard]] AdapterPort held_at(std::string name, int bits, const Wide& value);
-[[nodiscard]] std::string sized_literal(int bits, const Wide& value);
 
 template <class Number>
 [[nodiscard]] std::string parameter(std::string_view name, const Number& value) {

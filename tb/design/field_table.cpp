@@ -1,10 +1,12 @@
 #include "tb/design/field_table.hpp"
+
 #include "tb/formula/satisfy.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr int longest_delay = 4096, most_lanes = 1 << 20, widest_lane = 4096;
+constexpr int most_lanes = 1 << 20;
+constexpr int widest_lane = 4096;
 
 struct AxisWord {
   Axis axis = Axis::row;
@@ -14,12 +16,17 @@ struct AxisWord {
 
 std::size_t slot(Axis axis) { return static_cast<std::size_t>(axis); }
 
+bool names_axis(const std::vector<AxisWord>& words, Axis axis) {
+  return std::ranges::count(words, axis, &AxisWord::axis) > 0;
+}
+
 std::vector<AxisWord> read_axes(const Value& value, const NumberReader& numbers) {
   std::vector<AxisWord> axes;
   for (const Value& item : value.one_or_more()) {
     for (const std::string& word : split(lower_case(numbers.expanded(item)), " ,\t")) {
       AxisWord axis{.reversed = word.starts_with('-')};
-      const std::size_t colon = word.find(':'), start = axis.reversed ? 1 : 0;
+      const std::size_t colon = word.find(':');
+      const std::size_t start = axis.reversed ? 1 : 0;
       const auto* name = std::ranges::find(axis_names, word.substr(start, colon - start));
       if (name == axis_names.end()) {
         value.refuse(fmt::format("'{}' is not an axis", word),
@@ -32,8 +39,7 @@ std::vector<AxisWord> read_axes(const Value& value, const NumberReader& numbers)
           value.refuse(fmt::format("'{}' needs a count of lanes after the colon", word), R"(as in "k:4")");
         axis.count = static_cast<int>(*count);
       }
-      if (std::ranges::count(axes, axis.axis, &AxisWord::axis) > 0)
-        value.refuse(fmt::format("'{}' is named twice", *name), "name each axis once");
+      if (names_axis(axes, axis.axis)) value.refuse(fmt::format("'{}' is named twice", *name), "name each axis once");
       axes.push_back(axis);
     }
   }
@@ -92,15 +98,12 @@ class FieldReader {
       // An axis with one position may be named whether the value has it or not.
       const Axes axes = input_ ? contract_.axes(field.input) : contract_.formula->find(field.result)->axes;
       const auto has = [&](Axis axis) {
-        const bool is_named = !contract_.has_keys() && std::ranges::count(lanes, axis, &AxisWord::axis) > 0;
+        const bool is_named = !contract_.has_keys() && names_axis(lanes, axis);
         return axes.has(axis) || (is_named && axis != Axis::k && extent(contract_, axis, 1) == 1);
       };
       return {has(Axis::row), has(Axis::col), has(Axis::k)};
     }
-    const bool by_column =
-        std::ranges::count(lanes, Axis::col, &AxisWord::axis) + std::ranges::count(beats, Axis::col, &AxisWord::axis) >
-        0;
-    return {false, is(Key::bias) || by_column, false};
+    return {false, is(Key::bias) || names_axis(lanes, Axis::col) || names_axis(beats, Axis::col), false};
   }
 
   // With all terms side by side, --set terms=N shortens the sums and leaves the lanes as the file has them.
@@ -112,27 +115,34 @@ class FieldReader {
     return fits ? static_cast<int>(in_file) : contract_.max_terms();
   }
 
-  void read_lanes() {
-    const Value* lanes = option("lanes");
-    std::vector<AxisWord> words = lanes != nullptr ? read_axes(*lanes, context_.numbers) : std::vector<AxisWord>();
+  // The bits of each signal that the field names. Sets its `port`.
+  std::vector<Bits> read_signals() {
     std::vector<Bits> listed;
     std::vector<std::string> names;
-    Bits all;
     for (const Value& port : ports().one_or_more()) {
-      names.push_back(context_.numbers.expanded(port));
-      listed.push_back(
-          select_bits(context_.netlist, names.back(), port.place, input_ ? Direction::input : Direction::output));
-      if (input_ != (listed.back().direction() == Direction::input)) {
-        port.refuse(fmt::format("'{}' is {} input of the design", names.back(), input_ ? "not an" : "an"),
+      const std::string& name = names.emplace_back(context_.numbers.expanded(port));
+      const Bits& bits = listed.emplace_back(
+          select_bits(context_.netlist, name, port.place, input_ ? Direction::input : Direction::output));
+      if (input_ != (bits.direction() == Direction::input)) {
+        port.refuse(fmt::format("'{}' is {} input of the design", name, input_ ? "not an" : "an"),
                     input_ ? "only input ports can be driven" : "name an output, or a signal inside the design");
       }
-      if (listed.back().width() != listed.front().width())
+      if (bits.width() != listed.front().width())
         port.refuse("the signals of a list must all have the same width", "take slices of them");
-      all.append(listed.back());
     }
     if (listed.empty()) ports().refuse("this list is empty", "name one signal for each lane");
     field.port = join(names);
-    field.has_axis = field.in_time = axes_of_field(words);
+    return listed;
+  }
+
+  void read_lanes() {
+    const Value* lanes = option("lanes");
+    std::vector<AxisWord> words = lanes != nullptr ? read_axes(*lanes, context_.numbers) : std::vector<AxisWord>();
+    const std::vector<Bits> listed = read_signals();
+    Bits all;
+    for (const Bits& bits : listed) all.append(bits);
+    field.has_axis = axes_of_field(words);
+    field.in_time = field.has_axis;
     if (lanes == nullptr && listed.size() > 1) words = lanes_of_list(static_cast<int>(listed.size()));
 
     std::int64_t count = 1;
@@ -145,8 +155,8 @@ class FieldReader {
                 : "x has row and k; w has k and col; bias and settings have col; acc and the results have row and col");
       }
       const int length = extent(contract_, word.axis, contract_.max_terms());
-      field.lane_axes.push_back(
-          {word.axis, word.count.value_or(word.axis == Axis::k ? all_terms(all.width()) : length), word.reversed});
+      const int whole = word.axis == Axis::k ? all_terms(all.width()) : length;
+      field.lane_axes.push_back({.axis = word.axis, .count = word.count.value_or(whole), .reversed = word.reversed});
       field.in_time[slot(word.axis)] = word.count.has_value() && (word.axis == Axis::k || *word.count < length);
       count *= field.lane_axes.back().count;
     }
@@ -168,7 +178,10 @@ class FieldReader {
 
   // A bare list lies along whichever of the field's axes have, between them, as many positions as it has signals.
   std::vector<AxisWord> lanes_of_list(int count) {
-    if (is_per_column_key()) field.has_axis[slot(Axis::col)] = field.in_time[slot(Axis::col)] = true;
+    if (is_per_column_key()) {
+      field.has_axis[slot(Axis::col)] = true;
+      field.in_time[slot(Axis::col)] = true;
+    }
     std::vector<AxisWord> axes;
     std::int64_t positions = 1;
     for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
@@ -188,14 +201,10 @@ class FieldReader {
   }
 
   void read_timing() {
-    if (const Value* delay = option("delay")) field.delay = context_.numbers.number(*delay, 0, longest_delay);
+    if (const Value* delay = option("delay")) field.delay = context_.numbers.number(*delay, 0, longest_lane_delay);
     if (const Value* skew = option("skew")) {
-      field.skew = context_.numbers.number(*skew, -longest_delay, longest_delay);
-      const std::int64_t last = field.delay + (std::ssize(field.lanes) - 1) * field.skew;
-      if (last < 0 || last > longest_delay) {
-        skew->refuse(fmt::format("the last lane would be {} cycles behind its handshake", last),
-                     fmt::format("keep every lane from 0 to {} cycles behind", longest_delay));
-      }
+      field.skew = context_.numbers.number(*skew, -longest_lane_delay, longest_lane_delay);
+      last_lane_delay(field.delay, field.skew, std::ssize(field.lanes), *skew);
     }
     for (const AxisWord& word : beats) {
       if (word.count) option("beats")->refuse("a count belongs in 'lanes'", R"(write lanes = "k:4" and beats = "k")");
@@ -223,9 +232,8 @@ class FieldReader {
       return;
     }
     if (is(Key::relu)) field.codes = {{0, 0}, {1, 1}};
-    if (const Value* in_file = context_.contract_table.find(field.name);
-        codes == nullptr && in_file != nullptr && in_file->is(Value::Kind::table))
-      codes = in_file;
+    const Value* in_file = context_.contract_table.find(field.name);
+    if (codes == nullptr && in_file != nullptr && in_file->is(Value::Kind::table)) codes = in_file;
     if (codes != nullptr) field.codes = context_.numbers.codes(static_cast<Key>(field.input), *codes);
     for (const int choice : contract_.domains[field.input].choices) {
       if (field.codes.contains(choice)) continue;
@@ -247,6 +255,15 @@ class FieldReader {
     field.may_not_fit = !port.contains(field.carried(values.min)) || !port.contains(field.carried(values.max));
   }
 
+  // Of an input, or of a result of keys that has a type.
+  [[nodiscard]] Range declared_values() const {
+    if (input_) return contract_.domains[field.input].range;
+    if (field.result == Result::out) return contract_.out->range();
+    if (field.result == Result::saturated) return {0, 1};
+    const Range& acc = contract_[Key::acc].range;
+    return contract_.multiplies ? acc : acc + contract_[Key::bias].range;
+  }
+
   // Sets the signedness too.
   void check_fit() {
     if (!input_ && !contract_.has_keys()) return read_sign_of_line();
@@ -256,12 +273,7 @@ class FieldReader {
     }
     field.is_signed = true;
     if (!input_ && field.result == Result::pre_clip) return;  // It has no type; one that is too narrow fails the run.
-    const Range values =
-        input_ ? contract_.domains[field.input].range
-        : field.result == Result::raw
-            ? contract_[Key::acc].range + (contract_.multiplies ? Range{0, 0} : contract_[Key::bias].range)
-        : field.result == Result::out ? contract_.out->range()
-                                      : Range{0, 1};
+    const Range values = declared_values();
     Range carried{field.carried(values.min), field.carried(values.min)};
     const std::vector<int>& choices = input_ ? contract_.domains[field.input].choices : std::vector<int>();
     for (const int choice : choices) carried = hull(carried, {field.carried(choice), field.carried(choice)});
@@ -296,14 +308,14 @@ bool follows(const std::vector<TimeAxis>& order, const std::vector<AxisWord>& wa
   return true;
 }
 
-// The union of the fields' time axes, in the order that every `beats` allows and that best keeps the default.
-std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
+// The axes that any field runs through in time or names in `beats`, in the default order.
+std::vector<TimeAxis> axes_in_time(const std::vector<FieldReader>& readers) {
   std::vector<TimeAxis> order;
   for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
     std::optional<int> step;
     bool named = false;
     for (const FieldReader& reader : readers) {
-      named |= !reader.field.has_axis[slot(axis)] && std::ranges::count(reader.beats, axis, &AxisWord::axis) > 0;
+      named |= !reader.field.has_axis[slot(axis)] && names_axis(reader.beats, axis);
       if (!reader.field.in_time[slot(axis)]) continue;
       if (step && *step != step_of(reader.field, axis)) {
         throw InputError(
@@ -313,8 +325,29 @@ std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
       }
       step = step_of(reader.field, axis);
     }
-    if (step || named) order.push_back({axis, step.value_or(1)});
+    if (step || named) order.push_back({.axis = axis, .step = step.value_or(1)});
   }
+  return order;
+}
+
+// A field's named axes come before its others, and those keep the default order. One reversed axis alone says nothing
+// of the order.
+std::vector<AxisWord> preferred_order(const FieldReader& reader) {
+  std::vector<AxisWord> preferred = reader.beats;
+  for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
+    if (reader.field.in_time[slot(axis)] && !names_axis(preferred, axis)) preferred.push_back({.axis = axis});
+  }
+  const bool only_reverses = reader.beats.size() == 1 && reader.beats[0].reversed;
+  if (only_reverses) std::ranges::sort(preferred, {}, &AxisWord::axis);
+  return preferred;
+}
+
+// The fields of a channel move together, so it has one order in time, though each field may name only some axes. There
+// are at most six orders. Of those that break no field's `beats`, the one that suits most fields wins, and a field that
+// has `beats` outweighs all that have none.
+std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
+  constexpr int weight_with_beats = 100;
+  std::vector<TimeAxis> order = axes_in_time(readers);
   std::optional<std::vector<TimeAxis>> best;
   int best_score = -1;
   do {
@@ -322,15 +355,7 @@ std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
       continue;
     int score = 0;
     for (const FieldReader& reader : readers) {
-      // A field's named axes come before its others, and those keep the default order.
-      std::vector<AxisWord> preferred = reader.beats;
-      for (const Axis axis : {Axis::row, Axis::col, Axis::k}) {
-        if (reader.field.in_time[slot(axis)] && std::ranges::count(preferred, axis, &AxisWord::axis) == 0)
-          preferred.push_back({axis});
-      }
-      const bool only_reverses = reader.beats.size() == 1 && reader.beats[0].reversed;
-      if (only_reverses) std::ranges::sort(preferred, {}, &AxisWord::axis);
-      score += follows(order, preferred) ? (reader.beats.empty() ? 1 : 100) : 0;
+      if (follows(order, preferred_order(reader))) score += reader.beats.empty() ? 1 : weight_with_beats;
     }
     if (score > best_score) {
       best = order;
@@ -344,6 +369,15 @@ std::vector<TimeAxis> time_axes(const std::vector<FieldReader>& readers) {
 }
 
 }  // namespace
+
+int last_lane_delay(int delay, int skew, std::int64_t lanes, const Value& blamed) {
+  const std::int64_t last = delay + (lanes - 1) * skew;
+  if (last < 0 || last > longest_lane_delay) {
+    blamed.refuse(fmt::format("the last lane would be {} cycles behind its handshake", last),
+                  fmt::format("keep every lane from 0 to {} cycles behind", longest_lane_delay));
+  }
+  return static_cast<int>(last);
+}
 
 void read_fields(const Value& table, Direction direction, const FieldContext& context, Channel& channel) {
   std::vector<FieldReader> readers;

@@ -12,6 +12,10 @@ struct FieldContext {
   const Value& contract_table;  // As the file has it, without --set: the source of codes and of lane counts.
 };
 
+inline constexpr int longest_lane_delay = 4096;
+// The cycles by which the last of so many lanes follows its handshake. Refuses `blamed` if that is out of range.
+int last_lane_delay(int delay, int skew, std::int64_t lanes, const Value& blamed);
+
 // Reads those entries of `table` that are fields into `channel.fields`, and sets `channel.time`.
 void read_fields(const Value& table, Direction direction, const FieldContext& context, Channel& channel);
 

@@ -3,14 +3,15 @@
 #include <fstream>
 
 #include "tb/design/binding.hpp"
+#include "tb/design/memory_image.hpp"
 #include "tb/formula/parser.hpp"
-#include "tb/support/files.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t longest_table = 65536, most_fixed_values = 1 << 20, most_input_values = 1 << 24,
-                      most_values = 1 << 27;
+constexpr std::size_t longest_table = 65536;
+constexpr std::size_t most_input_values = 1 << 24;
+constexpr std::size_t most_values = 1 << 27;
 
 // A TOML string has lost its quotes and perhaps a first line break, so its line is looked for in the file.
 Place place_in(const Value& text, std::size_t offset, std::size_t length) {
@@ -30,53 +31,12 @@ Place place_in(const Value& text, std::size_t offset, std::size_t length) {
     const std::size_t column = line.find(wanted, from);
     if (column == std::string::npos) break;
     const std::size_t room = std::max<std::size_t>(wanted.size() - std::min(wanted.size(), offset - start), 1);
-    return {text.place.file, number, static_cast<int>(column + offset - start + 1),
-            static_cast<int>(std::min(length, room))};
+    return {.file = text.place.file,
+            .line = number,
+            .column = static_cast<int>(column + offset - start + 1),
+            .length = static_cast<int>(std::min(length, room))};
   }
   return text.place;
-}
-
-// As $readmemh reads it: hexadecimal words, comments of both kinds, and @ before the address of the next word.
-std::vector<Wide> read_hex_file(const Value& name, const Format& type, const fs::path& folder) {
-  const fs::path path = folder / name.text();
-  const std::string text = read_text(path, 64 * mebibyte, name.place);
-  std::vector<std::optional<Wide>> words;
-  std::size_t address = 0;
-  for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n\f", at)) != std::string::npos;) {
-    if (text.compare(at, 2, "//") == 0 || text.compare(at, 2, "/*") == 0) {
-      const std::string_view closing = text[at + 1] == '/' ? "\n" : "*/";
-      at = std::min(text.find(closing, at + 2), text.size()) + closing.size();
-      continue;
-    }
-    const std::size_t end = std::min(text.find_first_of(" \t\r\n\f/", at + 1), text.size());
-    const auto refuse = [&](const std::string& cause, const std::string& mend) {
-      const std::size_t start = text.rfind('\n', at) + 1;
-      const auto line = static_cast<int>(std::count(text.data(), text.data() + at, '\n'));
-      throw InputError({path, line + 1, static_cast<int>(at - start + 1), static_cast<int>(end - at)}, cause, mend);
-    };
-    const bool is_address = text[at] == '@';
-    const std::size_t first = at + (is_address ? 1 : 0);
-    const std::optional<Wide> word = Wide::parse("0x" + replace_all(text.substr(first, end - first), "_", ""));
-    if (!word) refuse("this is not a hexadecimal number", "write digits alone, with no 0x, no sign and no x or z");
-    if ((is_address ? *word : Wide{address}) >= most_fixed_values)
-      refuse(fmt::format("this is past the limit of {} values", most_fixed_values),
-             "check a smaller instance of the design");
-    if (is_address) {
-      address = static_cast<std::size_t>(*word);
-    } else {
-      if (bit_length(*word) > type.bits)
-        refuse("this is wider than " + type.name(), "give the input the type of the memory's words");
-      words.resize(std::max(words.size(), address + 1));
-      words[address++] = type.wrap(*word);
-    }
-    at = end;
-  }
-  std::vector<Wide> values;
-  for (const std::optional<Wide>& word : words) {
-    if (!word) name.refuse(fmt::format("'{}' has no value at address {}", name.text(), values.size()), "fill the gap");
-    values.push_back(*word);
-  }
-  return values;
 }
 
 std::vector<Wide> read_values(const Value& entry, const Format& type, const NumberReader& numbers) {
@@ -84,7 +44,7 @@ std::vector<Wide> read_values(const Value& entry, const Format& type, const Numb
     if (entry.find("values") != nullptr) file->refuse("there are both values and a file", "remove one of the two");
     if (entry.find("type") == nullptr)
       file->refuse("a file needs the type of its words", R"(add type = "int8", or another)");
-    return read_hex_file(*file, type, numbers.folder);
+    return read_memory_image(*file, type, numbers.folder);
   }
   std::vector<Wide> values;
   for (const Value& item : entry.at("values").items()) values.push_back(numbers.number(item));
@@ -96,6 +56,7 @@ Axes set_of(const std::vector<Axis>& axes) {
   return {.row = has(Axis::row), .col = has(Axis::col), .k = has(Axis::k)};
 }
 
+// The file has the values in the order of its `axes`, and a Domain in the order k, row, col.
 std::vector<Wide> in_stored_order(const Value& source, std::vector<Wide> values, const std::vector<Axis>& axes,
                                   const Contract& contract) {
   std::size_t count = 1;
@@ -182,7 +143,8 @@ bool has_fixed_values(const Value& entry) {
 
 Domain read_domain(const Value& entry, const std::vector<Axis>& axes, int most_bits, const NumberReader& numbers,
                    const Contract& contract) {
-  const Value *type = entry.find("type"), *range = entry.find("range");
+  const Value* type = entry.find("type");
+  const Value* range = entry.find("range");
   if (type != nullptr && range != nullptr) range->refuse("there are both a type and a range", "remove one of the two");
   if (type == nullptr && range == nullptr && !has_fixed_values(entry))
     entry.refuse(fmt::format("'{}' has neither a type nor a range", entry.key),

@@ -1,7 +1,7 @@
 // The `formula` and `inputs` of a [contract] table, and the fixed values that an input or a key may have.
 #pragma once
 
-#include "tb/design/contract_table.hpp"
+#include "tb/design/number_reader.hpp"
 
 namespace bitexact {
 

@@ -6,7 +6,8 @@
 namespace bitexact {
 namespace {
 
-constexpr int longest_memory_latency = 16, widest_memory_address = 63;
+constexpr int longest_memory_latency = 16;
+constexpr int widest_memory_address = 63;
 constexpr int write_overhead = 33;  // The bits of a write beside its word: a strobe and an index.
 constexpr std::array memory_keys{"address", "enable", "write", "latency", "base", "freezes"};
 
@@ -24,6 +25,8 @@ struct Memory {
   int width = 0;               // Of all those.
   std::vector<AdapterPort> ports, channel_ports;  // Of its own adapter, and those that join the words to the channel.
   std::vector<std::string> parameters;
+
+  [[nodiscard]] bool owns_channel() const { return owner + 1 == number; }
 };
 
 std::string text_of(const Value& table, const char* key) {
@@ -32,7 +35,8 @@ std::string text_of(const Value& table, const char* key) {
 
 class MemoryReader {
  public:
-  explicit MemoryReader(Expansion& expansion) : expansion_(expansion), outputs_(expansion.tables("output").size()) {}
+  explicit MemoryReader(Expansion& expansion)
+      : expansion_(expansion), outputs_(tables_of(expansion.document, "output").size()) {}
 
   void read(const Value& table) {
     Memory memory{.table = table, .number = memories_.size() + 1, .is_written = table.find("write") != nullptr};
@@ -59,9 +63,15 @@ class MemoryReader {
   }
 
   void finish() {
-    for (Memory& memory : memories_) memory.is_written ? join_written(memory) : join_read(memory);
+    for (Memory& memory : memories_) {
+      if (memory.is_written) {
+        join_written(memory);
+      } else {
+        join_read(memory);
+      }
+    }
     for (const Memory& memory : memories_) {
-      if (memory.is_written && memory.owner + 1 == memory.number) add_written_words(memory);
+      if (memory.is_written && memory.owns_channel()) add_written_words(memory);
     }
     expansion_.later([memories = memories_, &contract = expansion_.contract](Binding& binding) {
       add_adapters(memories, contract, binding);
@@ -314,7 +324,7 @@ class MemoryReader {
     std::optional<int> latest;
     std::size_t others = binding.inputs.size();
     for (const Memory& memory : memories) {
-      if (memory.is_written || memory.owner + 1 != memory.number) continue;
+      if (memory.is_written || !memory.owns_channel()) continue;
       Channel& input = binding.inputs[memory.channel];
       input.overlap = false;
       input.after = std::exchange(latest, static_cast<int>(memory.channel));
@@ -341,7 +351,7 @@ class MemoryReader {
 }  // namespace
 
 void expand_memories(Expansion& expansion) {
-  const std::vector<Value> tables = expansion.tables("memory");
+  const std::vector<Value> tables = tables_of(expansion.document, "memory");
   if (tables.empty()) return;
   expansion.need_clock(tables.front(), "a memory");
   MemoryReader reader(expansion);

@@ -42,6 +42,16 @@ std::string glob_of_format(std::string_view format) {
   return pattern;
 }
 
+// The extensions that a module's name is tried with, +libext+ first.
+std::vector<std::string> library_extensions(const Sources& sources) {
+  std::vector<std::string> extensions;
+  for (const std::string& argument : sources.verilator_args) {
+    if (argument.starts_with("+libext+")) std::ranges::copy(split(argument.substr(8), "+"), back_inserter(extensions));
+  }
+  extensions.insert(extensions.end(), {".v", ".sv"});
+  return extensions;
+}
+
 class Finder {
  public:
   explicit Finder(const Sources& sources) : sources_(sources) {
@@ -164,14 +174,5 @@ class Finder {
 }  // namespace
 
 NamedFiles named_files(const Sources& sources) { return Finder(sources).find(); }
-
-std::vector<std::string> library_extensions(const Sources& sources) {
-  std::vector<std::string> extensions;
-  for (const std::string& argument : sources.verilator_args) {
-    if (argument.starts_with("+libext+")) std::ranges::copy(split(argument.substr(8), "+"), back_inserter(extensions));
-  }
-  extensions.insert(extensions.end(), {".v", ".sv"});
-  return extensions;
-}
 
 }  // namespace bitexact

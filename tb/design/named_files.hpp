@@ -25,7 +25,4 @@ struct NamedFiles {
 
 [[nodiscard]] NamedFiles named_files(const Sources& sources);
 
-// The extensions that a module's name is tried with, +libext+ first.
-[[nodiscard]] std::vector<std::string> library_extensions(const Sources& sources);
-
 }  // namespace bitexact

@@ -1,5 +1,6 @@
 // The keys that pace a channel: idle, interval, gap, stalls, index, and a valid for each lane.
 #include "tb/design/expansion.hpp"
+#include "tb/design/field_table.hpp"
 
 namespace bitexact {
 namespace {
@@ -87,15 +88,11 @@ void expand_lane_valids(Expansion& expansion, Value& table, Direction side, std:
   expansion.need_clock(valid, "a valid for each lane");
   const AdapterPort lanes = connect_lanes(expansion, valid.at("port"), side);
   const auto number = [&](const char* key, int least) {
-    return valid.find(key) != nullptr ? expansion.numbers.number(valid.at(key), least, longest_pause) : 0;
+    return valid.find(key) != nullptr ? expansion.numbers.number(valid.at(key), least, longest_lane_delay) : 0;
   };
   const int delay = number("delay", 0);
-  const int skew = number("skew", -longest_pause);
-  const std::int64_t last = delay + std::int64_t{lanes.bits.width() - 1} * skew;
-  if (last < 0 || last > longest_pause) {
-    valid.refuse(fmt::format("the last lane would be {} cycles behind its handshake", last),
-                 fmt::format("keep every lane from 0 to {} cycles behind", longest_pause));
-  }
+  const int skew = number("skew", -longest_lane_delay);
+  const int last = last_lane_delay(delay, skew, lanes.bits.width(), valid);
   const bool is_input = side == Direction::input;
   if (!is_input && delay > 0 && last > 0)
     valid.refuse("the earliest valid of an output is its handshake, so it has no delay", "count the delays from it");
@@ -120,7 +117,7 @@ void expand_lane_valids(Expansion& expansion, Value& table, Direction side, std:
 void expand_pacing(Expansion& expansion) {
   for (const Direction side : {Direction::input, Direction::output}) {
     const std::string name = side == Direction::input ? "input" : "output";
-    std::vector<Value> tables = expansion.tables(name);
+    std::vector<Value> tables = tables_of(expansion.document, name);
     if (tables.empty()) continue;
     for (std::size_t index = 0; index < tables.size(); ++index) {
       if (side == Direction::input) {

@@ -280,7 +280,7 @@ void Sources::add_list(std::string_view text, const fs::path& list) {
 void Sources::set_parameter(const std::string& name, const Value& value) {
   if (!is_identifier(name)) throw InputError(value.key_place, fmt::format("'{}' is not a parameter's name", name));
   std::erase_if(parameters, [&](const ParameterValue& earlier) { return earlier.name == name; });
-  parameters.push_back({name, literal_of(value), value.key_place});
+  parameters.push_back({.name = name, .literal = literal_of(value), .place = value.key_place});
 }
 
 Sources read_sources(const Value& rtl, const fs::path& folder) {

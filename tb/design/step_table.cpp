@@ -56,9 +56,10 @@ class StepReader {
   // The adapters are made once the channels have been read.
   void finish(const Value& bus) {
     std::vector<AdapterPort> ports;
-    for (const auto& [name, bits] : channel_side_)
-      ports.push_back(name == "in_ready" || name == "out_valid" || name == "out_data" ? driving(name, bits)
-                                                                                      : reading(name, bits));
+    for (const auto& [name, bits] : channel_side_) {
+      const bool is_driven = name == "in_ready" || name == "out_valid" || name == "out_data";
+      ports.push_back(is_driven ? driving(name, bits) : reading(name, bits));
+    }
     add_start(bus, ports);
     const auto join = [&](const char* name, int bits, bool to_master) {
       const Bits link = expansion_.add_link(fmt::format("bus.{}", name), bits, Direction::output);
@@ -160,8 +161,13 @@ class StepReader {
                          "the bus paces it; remove this");
       const bool is_field = !is_among(channel_keys, entry.key);
       if (is_field && entry.is(Value::Kind::integer)) refuse_misspelt(entry);
-      (is_field ? field : other) = &entry;
-      channel.set(entry.key, is_field ? with_ports(entry, on_link) : entry);
+      if (is_field) {
+        field = &entry;
+        channel.set(entry.key, with_ports(entry, on_link));
+      } else {
+        other = &entry;
+        channel.set(entry.key, entry);
+      }
     }
     if (field == nullptr && other == nullptr) return;
     if (field == nullptr && !step.writes())
@@ -247,10 +253,11 @@ class StepReader {
     }
     bus.waits = master.waits;
     // Where address and data can come apart, the goals of both are about writes.
-    if (std::ranges::any_of(steps, &Step::writes) ||
-        std::ranges::count(bus.waits, BusWait::data, &Bus::Wait::kind) == 0)
-      return;
-    for (Bus::Wait& wait : bus.waits) wait.goal = wait.kind <= BusWait::data ? "" : wait.goal;
+    const bool has_data_channel = std::ranges::count(bus.waits, BusWait::data, &Bus::Wait::kind) > 0;
+    if (!has_data_channel || std::ranges::any_of(steps, &Step::writes)) return;
+    for (Bus::Wait& wait : bus.waits) {
+      if (wait.kind == BusWait::request || wait.kind == BusWait::data) wait.goal = {};
+    }
   }
 
   static void add_adapters(const std::vector<Step>& steps, BusMaster master, const std::vector<AdapterPort>& ports,
@@ -299,7 +306,7 @@ void give_own_waits(Binding& binding) {
 }
 
 void expand_bus(Expansion& expansion) {
-  const std::vector<Value> steps = expansion.tables("step");
+  const std::vector<Value> steps = tables_of(expansion.document, "step");
   if (expansion.document.find("bus") == nullptr) {
     if (!steps.empty()) steps.front().refuse("there are steps, but no bus", "add a [bus] table with its kind");
     return;

@@ -2,6 +2,8 @@
 //
 // A design file does not say which library a file belongs to. As long as no two units have one name, that makes no
 // difference, so each such library is renamed to `work` in a copy of the text. The copy keeps every line in its place.
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <set>
 

@@ -22,10 +22,8 @@ constexpr std::string_view keywords =
     "automatic buf cell config design disable edge event forever fork include input instance integer join large "
     "medium output real reg repeat small specify table task time tri wire "
     "before bind bins bit break byte chandle checker class const continue cover cross dist do enum expect export "
-    "extern final "
-    "import inside int interface let local logic longint matches modport packed priority program rand ref soft solve "
-    "static "
-    "string strong struct super tagged this union unique var virtual void weak within";
+    "extern final import inside int interface let local logic longint matches modport packed priority program rand "
+    "ref soft solve static string strong struct super tagged this union unique var virtual void weak within";
 
 std::optional<Regex::Groups> match_gate(const Regex& form, const std::string& line) {
   return line.size() > longest_gate ? std::nullopt : form.match(line);

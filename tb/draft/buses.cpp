@@ -88,7 +88,7 @@ void mark_bus_master(Guess& guess) {
   const std::string prefix = name.substr(0, std::min(name.find("araddr"), name.find("awaddr")));
   for (GuessedPort& port : guess.ports) {
     if (!prefix.empty() && lower_case(port.name).starts_with(prefix) && !has_word(port.stem, "aclk aresetn"))
-      port.role = "ignored";
+      port.role = Role::ignored;
   }
 }
 

@@ -8,9 +8,9 @@ namespace {
 
 using Kind = GuessedChannel::Kind;
 
-constexpr std::string_view data_roles = "x w acc raw out";
 constexpr std::string_view configuration_words = "cfg config csr ctrl";
 
+// Each word of the channel's name counts for the port if it has that word too, and a little against it if not.
 int likeness(const NameWords& name, const NameWords& channel) {
   int score = 0;
   for (const std::string& word : channel) score += std::ranges::count(name, word) > 0 ? 4 : -1;
@@ -31,41 +31,51 @@ class ChannelGuesser {
 
   void guess() {
     for (GuessedPort& port : guess_.ports) {
-      if (port.role != "valid") continue;
+      if (port.role != Role::valid) continue;
       port.channel = static_cast<int>(channels_.size());
       channels_.push_back({.is_input = port.is_input, .kind = kind_of(port), .stem = port.stem});
     }
     for (GuessedPort& port : guess_.ports) {
-      if (among(port.role, data_roles)) join_channel(port);
+      if (port.is_data()) join_channel(port);
     }
     for (GuessedPort& port : guess_.ports) {
-      if (!port.role.empty() && !among(port.role, "clock reset enable tie unread ignored memory")) join_channel(port);
+      const bool stands_alone = port.is_one_of(
+          {Role::clock, Role::reset, Role::enable, Role::tie, Role::unread, Role::ignored, Role::memory});
+      if (port.has_role() && !stands_alone) join_channel(port);
     }
     for (int channel = 0; channel < std::ssize(channels_); ++channel) drop_if_pointless(channel);
     order_inputs();
   }
 
  private:
-  [[nodiscard]] bool has_role(int channel, std::string_view roles) const {
-    return std::ranges::any_of(
-        guess_.ports, [&](const GuessedPort& port) { return port.channel == channel && among(port.role, roles); });
+  [[nodiscard]] bool has_role(int channel, Role role) const {
+    return std::ranges::any_of(guess_.ports,
+                               [&](const GuessedPort& port) { return port.channel == channel && port.role == role; });
+  }
+
+  [[nodiscard]] bool has_data(int channel) const {
+    return std::ranges::any_of(guess_.ports,
+                               [&](const GuessedPort& port) { return port.channel == channel && port.is_data(); });
   }
 
   [[nodiscard]] bool has_fields(int channel) const {
     return std::ranges::any_of(guess_.ports, [&](const GuessedPort& port) {
-      return port.channel == channel && !among(port.role, "valid ready first last index");
+      return port.channel == channel &&
+             !port.is_one_of({Role::valid, Role::ready, Role::first, Role::last, Role::index});
     });
   }
 
   // A setting is configuration if it says so, or lacks a prefix that the operands share with their valid.
   [[nodiscard]] bool is_configuration(const GuessedPort& port, int channel) const {
-    if (!port.is_input || among(port.role, "x w acc bias ready first last index")) return false;
+    if (!port.is_input ||
+        port.is_one_of({Role::x, Role::w, Role::acc, Role::bias, Role::ready, Role::first, Role::last, Role::index}))
+      return false;
     const bool says_so = has_word(port.stem, configuration_words);
-    if (channel < 0 || port.role == "terms" || (says_so && channels_[channel].kind != Kind::stream)) return says_so;
+    if (channel < 0 || port.role == Role::terms || (says_so && channels_[channel].kind != Kind::stream)) return says_so;
     const NameWords& stem = channels_[channel].stem;
     if (likeness(port.stem, stem) > 0) return false;
     return says_so || std::ranges::any_of(guess_.ports, [&](const GuessedPort& other) {
-             return other.channel == channel && among(other.role, data_roles) && likeness(other.stem, stem) > 0;
+             return other.channel == channel && other.is_data() && likeness(other.stem, stem) > 0;
            });
   }
 
@@ -73,16 +83,16 @@ class ChannelGuesser {
   [[nodiscard]] std::optional<int> fit(const GuessedPort& port, int index) const {
     constexpr int pulse_handicap = 3;
     const GuessedChannel& channel = channels_[index];
-    const bool is_ready = port.role == "ready";
+    const bool is_ready = port.role == Role::ready;
     if (channel.is_input != (port.is_input != is_ready) || channel.kind == Kind::configuration) return std::nullopt;
     const int score = likeness(port.stem, channel.stem);
     const bool loads_weights = channel.is_input && has_word(channel.stem, "weight weights wgt coef coeff tap taps");
-    const bool is_of_other_operand =
-        (port.role == "x" && has_word(channel.stem, w_words)) || (port.role == "w" && has_word(channel.stem, x_words));
-    const bool is_foreign = score < 0 && (is_of_other_operand || (loads_weights && port.role != "w"));
+    const bool is_of_other_operand = (port.role == Role::x && has_word(channel.stem, w_words)) ||
+                                     (port.role == Role::w && has_word(channel.stem, x_words));
+    const bool is_foreign = score < 0 && (is_of_other_operand || (loads_weights && port.role != Role::w));
     if (channel.kind == Kind::clear || is_foreign) return std::nullopt;
     const bool is_pulse = channel.kind != Kind::stream && !is_ready;
-    return 2 * score - (is_pulse ? pulse_handicap : 0) + (has_fields(index) && !among(port.role, data_roles) ? 1 : 0);
+    return 2 * score - (is_pulse ? pulse_handicap : 0) + (has_fields(index) && !port.is_data() ? 1 : 0);
   }
 
   void join_channel(GuessedPort& port) {
@@ -98,14 +108,14 @@ class ChannelGuesser {
     }
     if (best < 0) {
       best = static_cast<int>(channels_.size());
-      channels_.push_back({.is_input = port.is_input != (port.role == "ready"),
+      channels_.push_back({.is_input = port.is_input != (port.role == Role::ready),
                            .kind = configuration ? Kind::configuration : Kind::stream});
     }
     // A start/done design that says it is busy has no need of that: it is left alone until it is done.
     const bool says_busy = has_word(words_in(port.name), "busy");
     const bool is_needless = says_busy && (channels_[best].kind == Kind::start || has_plain_ready());
-    if (has_role(best, port.role) || is_needless || (port.role == "index" && !has_role(best, "valid"))) {
-      port.role = "ignored";
+    if (has_role(best, port.role) || is_needless || (port.role == Role::index && !has_role(best, Role::valid))) {
+      port.role = Role::ignored;
     } else {
       port.channel = best;
     }
@@ -113,7 +123,7 @@ class ChannelGuesser {
 
   [[nodiscard]] bool has_plain_ready() const {
     return std::ranges::any_of(guess_.ports, [](const GuessedPort& port) {
-      return port.role == "ready" && !port.is_input && !has_word(words_in(port.name), "busy");
+      return port.role == Role::ready && !port.is_input && !has_word(words_in(port.name), "busy");
     });
   }
 
@@ -122,16 +132,16 @@ class ChannelGuesser {
   void drop_if_pointless(int channel) {
     const GuessedChannel& own = channels_[channel];
     const bool is_alone = std::ranges::count(channels_, own.is_input, &GuessedChannel::is_input) == 1;
-    const bool is_kept = guess_.has_bus() ? has_role(channel, "valid") && has_role(channel, data_roles)
+    const bool is_kept = guess_.has_bus() ? has_role(channel, Role::valid) && has_data(channel)
                                           : has_fields(channel) || own.kind != Kind::stream || is_alone;
     for (GuessedPort& port : guess_.ports) {
       if (is_kept || port.channel != channel) continue;
-      port.role = "ignored";
+      port.role = Role::ignored;
       port.channel = -1;
     }
   }
 
-  [[nodiscard]] int channel_of(std::string_view role) const {
+  [[nodiscard]] int channel_of(Role role) const {
     const GuessedPort* port = guess_.find(role);
     return port != nullptr ? port->channel : -1;
   }
@@ -142,16 +152,17 @@ class ChannelGuesser {
     int previous = -1;
     for (const Kind kind : {Kind::clear, Kind::start}) {
       for (int i = 0; i < std::ssize(channels_); ++i) {
-        if (channels_[i].kind == kind && has_role(i, "valid") && !has_role(i, "ready"))
+        if (channels_[i].kind == kind && has_role(i, Role::valid) && !has_role(i, Role::ready))
           channels_[i].after = std::exchange(previous, i);
       }
     }
-    const int weights = channel_of("w");
-    const bool are_loaded = weights >= 0 && weights != channel_of("x") && has_role(weights, "valid") &&
-                            !has_role(weights, "ready") && channels_[weights].kind == Kind::stream;
+    const int weights = channel_of(Role::w);
+    const bool are_loaded = weights >= 0 && weights != channel_of(Role::x) && has_role(weights, Role::valid) &&
+                            !has_role(weights, Role::ready) && channels_[weights].kind == Kind::stream;
     if (are_loaded) channels_[weights].after = std::exchange(previous, weights);
     for (int i = 0; i < std::ssize(channels_); ++i) {
-      if (channels_[i].kind == Kind::stream && has_role(i, "x w acc") && i != previous) channels_[i].after = previous;
+      const bool has_operand = has_role(i, Role::x) || has_role(i, Role::w) || has_role(i, Role::acc);
+      if (channels_[i].kind == Kind::stream && has_operand && i != previous) channels_[i].after = previous;
     }
   }
 

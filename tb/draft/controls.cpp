@@ -25,9 +25,9 @@ class ControlGuesser {
 
   void guess() {
     for (GuessedPort& port : guess_.ports) {
-      if (!port.role.empty() || port.memory >= 0) continue;
+      if (port.has_role() || port.memory >= 0) continue;
       if (has_word(port.stem, test_words)) {
-        port.role = port.is_input ? "tie" : "ignored";
+        port.role = port.is_input ? Role::tie : Role::ignored;
       } else if (port.bits() > 1) {
         if (is_valid_of_lanes(port)) guess_handshake(port);
       } else if (!port.is_input || !guess_timing(port)) {
@@ -42,15 +42,9 @@ class ControlGuesser {
     return (port.lanes == 1 || port.lane_bits == 1) && has_word(port.stem, "valid vld");
   }
 
-  // Only the first port to ask for a role gets it.
-  bool claim(GuessedPort& port, std::string_view role) {
-    if (guess_.find(role) == nullptr) port.role = role;
-    return port.role == role;
-  }
-
   [[nodiscard]] bool has_bit(bool is_input, std::string_view words) const {
     return std::ranges::any_of(guess_.ports, [&](const GuessedPort& port) {
-      return port.is_input == is_input && port.bits() == 1 && port.role != "memory" &&
+      return port.is_input == is_input && port.bits() == 1 && port.role != Role::memory &&
              has_word(words_in(port.name), words);
     });
   }
@@ -74,16 +68,16 @@ class ControlGuesser {
       const bool is_global = take_word(words, "clk clock aclk pipe pipeline global sys");
       if ((!words.empty() && words != NameWords{"in"}) || (enables && !is_global && enable_is_valid())) return false;
       port.inverted = low != freezes;
-      return claim(port, "enable");
+      return guess_.claim(port, Role::enable);
     }
-    if (const auto word = containing("rst") != words.end() ? containing("rst") : containing("reset");
-        word != words.end() && !word->ends_with("first") && !word->ends_with("burst") && !is_preset(*word)) {
+    const auto word = containing("rst") != words.end() ? containing("rst") : containing("reset");
+    if (word != words.end() && !word->ends_with("first") && !word->ends_with("burst") && !is_preset(*word)) {
       const bool by_name = low || word->starts_with('n') || word->ends_with('n') || word->ends_with('b');
       port.inverted = is_active_low(port, by_name, rtl_);
-      return claim(port, "reset");
+      return guess_.claim(port, Role::reset);
     }
     return (containing("clk") != words.end() || containing("clock") != words.end() || has_word(words, "ck")) &&
-           claim(port, "clock");
+           guess_.claim(port, Role::clock);
   }
 
   // PRESET is the reset of an APB.
@@ -93,23 +87,23 @@ class ControlGuesser {
     NameWords words = port.stem;
     port.inverted = take_word(words, "n ni no");
     if (take_word(words, "first sop sof startofpacket")) {
-      port.role = "first";
+      port.role = Role::first;
     } else if (take_word(words, "last tlast eop eof end endofpacket")) {
-      port.role = "last";
+      port.role = Role::last;
     } else if (take_word(words, ready_words) || take_word(words, "read continue accept")) {
-      port.role = "ready";
+      port.role = Role::ready;
     } else if (take_word(words, valid_words) || take_word(words, "stb strobe req write wr") ||
                take_word(words, port.is_input ? "start go clear clr load preload we wen" : "done finished") ||
                take_word(words, "ce en ena enable")) {
-      port.role = "valid";
+      port.role = Role::valid;
     } else if (take_word(words, "empty")) {
-      port.role = port.is_input ? "valid" : "ignored";
+      port.role = port.is_input ? Role::valid : Role::ignored;
       port.inverted = !port.inverted;
     } else if (take_word(words, "full busy stall wait waitrequest")) {
-      port.role = "ready";
+      port.role = Role::ready;
       port.inverted = !port.inverted;
     } else if (!words.empty() && words.back() == "v") {
-      port.role = "valid";
+      port.role = Role::valid;
       words.pop_back();
     } else {
       port.inverted = false;

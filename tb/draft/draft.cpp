@@ -23,17 +23,20 @@ std::string shape_of(const GuessedPort& port) {
   return port.lanes > 1 ? fmt::format("{} lanes of {}", port.lanes, bits) : bits;
 }
 
+bool is_per_sum(const GuessedPort& port) {
+  return port.is_one_of({Role::acc, Role::raw, Role::pre_clip, Role::out, Role::saturated});
+}
+
 // The axes that the port's lanes lie along, outermost first. Empty if the shape does not tell.
 std::vector<std::string> guessed_axes(const GuessedPort& port, const GuessedShape& shape) {
   using Length = std::pair<std::string, int>;
   const Length row("row", shape.rows);
   const Length col("col", shape.cols);
   const Length k(shape.is_one_beat ? "k" : fmt::format("k:{}", shape.terms), shape.terms);
-  const bool is_result = among(port.role, "acc raw pre_clip out saturated");
-  std::vector<Length> axes = port.role == "x"   ? std::vector{row, k}
-                             : port.role == "w" ? std::vector{k, col}
-                             : is_result        ? std::vector{row, col}
-                                                : std::vector{col};
+  std::vector<Length> axes{col};
+  if (port.role == Role::x) axes = {row, k};
+  if (port.role == Role::w) axes = {k, col};
+  if (is_per_sum(port)) axes = {row, col};
   std::erase_if(axes, [](const Length& axis) { return axis.second == 1; });
   if (axes.size() == 2 && axes[0].second * axes[1].second == port.lanes) {
     if (port.dimensions == std::vector{axes[1].second, axes[0].second} && axes[0].second != axes[1].second)
@@ -45,11 +48,10 @@ std::vector<std::string> guessed_axes(const GuessedPort& port, const GuessedShap
   return last != axes.rend() ? std::vector{last->first} : std::vector<std::string>();
 }
 
-std::string_view all_axes(std::string_view role) {
-  if (role == "x") return R"("row", "k", "row k", "k row", or "k:N" for N terms a beat)";
-  if (role == "w") return R"("col", "k", "k col", "col k", or "k:N" for N terms a beat)";
-  const bool per_sum = role == "acc" || role == "raw" || role == "pre_clip" || role == "out" || role == "saturated";
-  return per_sum ? R"("col", "row", "row col" or "col row")" : R"("col")";
+std::string_view all_axes(const GuessedPort& port) {
+  if (port.role == Role::x) return R"("row", "k", "row k", "k row", or "k:N" for N terms a beat)";
+  if (port.role == Role::w) return R"("col", "k", "k col", "col k", or "k:N" for N terms a beat)";
+  return is_per_sum(port) ? R"("col", "row", "row col" or "col row")" : R"("col")";
 }
 
 class DraftWriter {
@@ -87,21 +89,21 @@ class DraftWriter {
     text_ += "\n[rtl]\n";
     line("top", to_toml(top_));
     for (const Value& entry : build_keys.entries()) line(entry.key, to_toml(entry));
-    if (const GuessedPort* clock = guess_.find("clock")) {
+    if (const GuessedPort* clock = guess_.find(Role::clock)) {
       line("clock", quoted_name(*clock));
     } else {
       text_ += "# No port looks like a clock, so the design is taken to be combinational.\n";
     }
-    if (const GuessedPort* reset = guess_.find("reset"))
+    if (const GuessedPort* reset = guess_.find(Role::reset))
       line("reset", quoted_name(*reset), reset->inverted ? "active low" : "active high");
-    if (const GuessedPort* enable = guess_.find("enable"))
+    if (const GuessedPort* enable = guess_.find(Role::enable))
       line("enable", quoted_name(*enable), "must freeze the whole design; if it only marks data, it is a valid");
   }
 
   void write_ties() {
     const char* heading = "\n[rtl.tie]  # Give each of these inputs a constant, or move it to an [[input]].\n";
     for (const GuessedPort& port : guess_.ports) {
-      if (!port.is_input || port.memory >= 0 || (!port.role.empty() && !among(port.role, "tie unread"))) continue;
+      if (!port.is_input || port.memory >= 0 || !port.is_one_of({Role::unknown, Role::tie, Role::unread})) continue;
       text_ += std::exchange(heading, "");
       const std::string name = lower_case(port.name);
       const bool marks_bytes = name.find("tkeep") != std::string::npos || name.find("strb") != std::string::npos;
@@ -109,8 +111,8 @@ class DraftWriter {
       const Wide value = marks_bytes ? power_of_two(port.bits()) - 1 : Wide{0};
       for (const std::string& part : port.parts.empty() ? std::vector{port.name} : port.parts) {
         const std::string size = port.parts.empty() ? shape_of(port) : counted(port.lane_bits, "bit");
-        line(is_identifier(part) ? part : to_toml(part), !port.role.empty() || spare ? to_toml(value) : todo,
-             port.role == "unread" ? "nothing reads it" : size);
+        line(is_identifier(part) ? part : to_toml(part), port.has_role() || spare ? to_toml(value) : todo,
+             port.role == Role::unread ? "nothing reads it" : size);
       }
     }
   }
@@ -119,44 +121,43 @@ class DraftWriter {
   void write_type(std::string_view key, const GuessedPort* port) {
     if (port == nullptr) return line(key, todo, R"(a type, such as "int32")");
     if (port->is_signed) return line(key, fmt::format(R"("int{}")", port->lane_bits));
-    line(
-        key, todo,
-        fmt::format(
-            R"("int{0}" or "uint{0}"{1})", port->lane_bits,
-            port->lanes == 1 && port->lane_bits > 8 ? fmt::format(", unless {} holds several lanes", port->name) : ""));
+    const bool may_hold_lanes = port->lanes == 1 && port->lane_bits > 8;
+    const std::string doubt = may_hold_lanes ? fmt::format(", unless {} holds several lanes", port->name) : "";
+    line(key, todo, fmt::format(R"("int{0}" or "uint{0}"{1})", port->lane_bits, doubt));
   }
 
-  void write_number(std::string_view key) {
-    const GuessedPort* port = guess_.find(key);
+  void write_number(Role role) {
+    const std::string_view key = name_of(role);
+    const GuessedPort* port = guess_.find(role);
     if (port == nullptr) return;
-    if (port->is_signed && key != "shift") return write_type(key, port);
+    if (port->is_signed && role != Role::shift) return write_type(key, port);
     line(key, todo, fmt::format("a type or a range [min, max]; {} has {}", port->name, shape_of(*port)));
   }
 
   void write_contract() {
     text_ += "\n[contract]\n";
-    if (guess_.has_bus() && guess_.find("x") == nullptr) return write_unknown_contract();
-    const bool multiplies = guess_.find("x") != nullptr;
+    if (guess_.has_bus() && !guess_.has(Role::x)) return write_unknown_contract();
+    const bool multiplies = guess_.has(Role::x);
     if (!multiplies) text_ += "# Taken for a conversion. For a filter or other arithmetic, see docs/formulas.md.\n";
     write_tile();
     if (multiplies) {
-      write_type("x", guess_.find("x"));
-      write_type("w", guess_.find("w"));
+      write_type("x", guess_.find(Role::x));
+      write_type("w", guess_.find(Role::w));
       write_terms();
-      for (const char* key : {"x_zero", "w_zero", "bias"}) write_number(key);
+      for (const Role role : {Role::x_zero, Role::w_zero, Role::bias}) write_number(role);
     }
-    write_type("acc", guess_.find(multiplies ? "raw" : "acc"));
-    if (multiplies && guess_.find("out") == nullptr) return;
+    write_type("acc", guess_.find(multiplies ? Role::raw : Role::acc));
+    if (multiplies && !guess_.has(Role::out)) return;
 
-    write_number("multiplier");
-    write_number("shift");
-    if (guess_.find("shift") == nullptr) line("shift", todo, "the fixed right shift; 0 if there is none");
+    write_number(Role::multiplier);
+    write_number(Role::shift);
+    if (!guess_.has(Role::shift)) line("shift", todo, "the fixed right shift; 0 if there is none");
     line("rounding", todo,
-         guess_.find("rounding") != nullptr ? "the port's codes, such as { floor = 0, half_even = 1 }"
-                                            : R"("half_even", "half_up", "half_away", "floor", ...; or set recipe)");
-    for (const char* key : {"zero_point", "clamp_min", "clamp_max"}) write_number(key);
-    if (guess_.find("relu") != nullptr) line("relu", "[false, true]");
-    write_type("out", guess_.find("out"));
+         guess_.has(Role::rounding) ? "the port's codes, such as { floor = 0, half_even = 1 }"
+                                    : R"("half_even", "half_up", "half_away", "floor", ...; or set recipe)");
+    for (const Role role : {Role::zero_point, Role::clamp_min, Role::clamp_max}) write_number(role);
+    if (guess_.has(Role::relu)) line("relu", "[false, true]");
+    write_type("out", guess_.find(Role::out));
   }
 
   void write_tile() {
@@ -174,7 +175,7 @@ class DraftWriter {
   void write_terms() {
     if (guess_.shape && guess_.shape->is_one_beat)
       return line("terms", to_toml(guess_.shape->terms), "guessed: one beat is a whole sum");
-    const bool varies = guess_.find("last") != nullptr || guess_.find("terms") != nullptr;
+    const bool varies = guess_.has(Role::last) || guess_.has(Role::terms);
     line("terms", todo, varies ? "the shortest and longest sum, such as [1, 64]" : "the length of a sum");
   }
 
@@ -183,11 +184,13 @@ class DraftWriter {
     const std::size_t contract = text_.rfind("\n[contract]\n");
     for (const Key key : all_keys) {
       const std::string name(name_of(key));
-      if (text_.find("\n" + name + " = ", contract) != std::string::npos || guess_.find(name) == nullptr) continue;
+      const auto port =
+          std::ranges::find_if(guess_.ports, [&](const GuessedPort& one) { return name_of(one.role) == name; });
+      if (port == guess_.ports.end() || text_.find("\n" + name + " = ", contract) != std::string::npos) continue;
       if (is_choice(key)) {
         line(name, todo, "the port's codes, as a table of words");
       } else {
-        write_number(name);
+        write_number(port->role);
       }
     }
   }
@@ -245,7 +248,7 @@ class DraftWriter {
     }
     for (const GuessedPort& port : guess_.ports) {
       if (port.memory != index) continue;
-      if (!port.role.empty()) return write_field(port);
+      if (port.has_role()) return write_field(port);
       line(port.is_input ? "x" : "out", todo, fmt::format("which field does {} carry?", port.name));
     }
   }
@@ -276,7 +279,7 @@ class DraftWriter {
 
   void write_channel(int index, std::vector<GuessedPort> ports) {
     const GuessedChannel& channel = guess_.channels[index];
-    const auto has = [&](const char* role) { return std::ranges::count(ports, role, &GuessedPort::role) > 0; };
+    const auto has = [&](Role role) { return std::ranges::count(ports, role, &GuessedPort::role) > 0; };
     text_ += channel.is_input ? "\n[[input]]" : "\n[[output]]";
     if (channel.kind == ChannelKind::configuration)
       text_ += "  # Configuration: it changes only while the design is empty.";
@@ -286,9 +289,10 @@ class DraftWriter {
     const bool goes_first = std::ranges::count(guess_.channels, index, &GuessedChannel::after) > 0;
     if (goes_first) line("name", name_of_channel(index));
     if (channel.after >= 0) line("after", name_of_channel(channel.after), "guessed");
-    const bool has_valid = has("valid");
-    const bool may_need_pacing = channel.is_input && channel.kind == ChannelKind::stream && has_valid && !has("ready");
-    for (const char* role : {"valid", "ready", "first", "last", "index"}) {
+    const bool has_valid = has(Role::valid);
+    const bool may_need_pacing =
+        channel.is_input && channel.kind == ChannelKind::stream && has_valid && !has(Role::ready);
+    for (const Role role : {Role::valid, Role::ready, Role::first, Role::last, Role::index}) {
       const auto port = std::ranges::find(ports, role, &GuessedPort::role);
       if (port == ports.end()) continue;
       write_control(*port);
@@ -305,20 +309,20 @@ class DraftWriter {
 
   [[nodiscard]] bool has_data(bool is_input) const {
     return std::ranges::any_of(guess_.ports, [&](const GuessedPort& port) {
-      return port.is_input == is_input && among(port.role, "x w acc raw pre_clip out");
+      return port.is_input == is_input && (port.is_data() || port.role == Role::pre_clip);
     });
   }
 
   void write_control(const GuessedPort& port) {
-    if (port.role == "index")
+    if (port.role == Role::index)
       return line("index", quoted_name(port), "guessed: the number of the beat within its case");
-    if (port.bits() == 1) return line(port.role, quoted_name(port));
-    line(port.role, fmt::format("{{ port = {}, skew = 0 }}", quoted_name(port)),
+    if (port.bits() == 1) return line(name_of(port.role), quoted_name(port));
+    line(name_of(port.role), fmt::format("{{ port = {}, skew = 0 }}", quoted_name(port)),
          "one for each lane; guessed to come together");
   }
 
   void write_latency() {
-    if (guess_.find("clock") != nullptr) line("latency", todo, "clock edges from the last input beat to the result");
+    if (guess_.has(Role::clock)) line("latency", todo, "clock edges from the last input beat to the result");
   }
 
   void write_unknown_field(bool is_input) {
@@ -328,13 +332,12 @@ class DraftWriter {
   }
 
   void write_field(const GuessedPort& port) {
-    if (port.lanes == 1) return line(port.role, quoted_name(port));
+    if (port.lanes == 1) return line(name_of(port.role), quoted_name(port));
     const std::vector<std::string> axes = guess_.shape ? guessed_axes(port, *guess_.shape) : std::vector<std::string>();
-    const std::string offer = axes.empty() ? std::string(all_axes(port.role))
-                              : axes.size() == 1
-                                  ? fmt::format(R"(guessed, or "-{}")", axes[0])
-                                  : fmt::format(R"(guessed, or "{} {}"; - reverses an axis)", axes[1], axes[0]);
-    line(port.role,
+    std::string offer(all_axes(port));
+    if (axes.size() == 1) offer = fmt::format(R"(guessed, or "-{}")", axes[0]);
+    if (axes.size() == 2) offer = fmt::format(R"(guessed, or "{} {}"; - reverses an axis)", axes[1], axes[0]);
+    line(name_of(port.role),
          fmt::format("{{ port = {}, lanes = {} }}", quoted_name(port), axes.empty() ? todo : to_toml(join(axes, " "))),
          fmt::format("{}: {}", shape_of(port), offer));
   }
@@ -342,7 +345,7 @@ class DraftWriter {
   void write_unused_outputs() {
     std::vector<std::string> names;
     for (const GuessedPort& port : guess_.ports) {
-      if (!port.is_input && port.role.empty()) names.push_back(port.name);
+      if (!port.is_input && !port.has_role()) names.push_back(port.name);
     }
     if (!names.empty()) text_ += fmt::format("\n# Outputs that are not observed: {}\n", join(names));
   }

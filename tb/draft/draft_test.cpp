@@ -118,7 +118,9 @@ TEST_CASE("a draft finds handshakes and fields in every naming style") {
 
 TEST_CASE("a draft takes a reset's polarity from the RTL where the name does not give it") {
   const auto active_low = [](const char* name, std::string_view rtl) {
-    return guess_ports(netlist_with(std::string("<clk <") + name), {.text = std::string(rtl)}).find("reset")->inverted;
+    return guess_ports(netlist_with(std::string("<clk <") + name), {.text = std::string(rtl)})
+        .find(Role::reset)
+        ->inverted;
   };
   CHECK(active_low("reset", "always @(posedge clk or negedge reset)"));
   CHECK(active_low("rst", "if (!rst) q <= 0;"));

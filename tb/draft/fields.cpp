@@ -12,34 +12,36 @@ constexpr std::string_view control_words =
 
 // The first rule that fits decides. Settings go first, so that "act_min" is a limit and not an activation.
 struct NameRule {
-  std::string_view role, words, and_words{};
+  Role role;
+  std::string_view words;
+  std::string_view and_words{};
 };
 constexpr NameRule input_fields[] = {
-    {"index", address_words},
-    {"x_zero", "zx xzp azp"},
-    {"w_zero", "zw wzp bzp"},
-    {"w_zero", zero_words, w_words},
-    {"x_zero", zero_words, x_words},
-    {"x_zero", zero_words, "input"},
-    {"zero_point", zero_words},
-    {"clamp_min", "min qmin lo lower"},
-    {"clamp_max", "max qmax hi upper"},
-    {"relu", "relu"},
-    {"rounding", "round rounding rnd rmode rm"},
-    {"shift", "shift shamt sh rshift exp expo exponent"},
-    {"multiplier", "mult mul multiplier gain scale mantissa m0"},
-    {"terms", "terms len length count"},
-    {"terms", "k", "dim size num"},
-    {"bias", "bias biases"},
-    {"w", w_words},
-    {"x", x_words},
-    {"acc", sum_words},
+    {Role::index, address_words},
+    {Role::x_zero, "zx xzp azp"},
+    {Role::w_zero, "zw wzp bzp"},
+    {Role::w_zero, zero_words, w_words},
+    {Role::x_zero, zero_words, x_words},
+    {Role::x_zero, zero_words, "input"},
+    {Role::zero_point, zero_words},
+    {Role::clamp_min, "min qmin lo lower"},
+    {Role::clamp_max, "max qmax hi upper"},
+    {Role::relu, "relu"},
+    {Role::rounding, "round rounding rnd rmode rm"},
+    {Role::shift, "shift shamt sh rshift exp expo exponent"},
+    {Role::multiplier, "mult mul multiplier gain scale mantissa m0"},
+    {Role::terms, "terms len length count"},
+    {Role::terms, "k", "dim size num"},
+    {Role::bias, "bias biases"},
+    {Role::w, w_words},
+    {Role::x, x_words},
+    {Role::acc, sum_words},
 };
 constexpr NameRule output_fields[] = {
-    {"pre_clip", "preclip unclipped"},
-    {"pre_clip", "pre", "clip sat clamp"},
-    {"saturated", "sat saturated clip clipped ovf overflow"},
-    {"raw", sum_words},
+    {Role::pre_clip, "preclip unclipped"},
+    {Role::pre_clip, "pre", "clip sat clamp"},
+    {Role::saturated, "sat saturated clip clipped ovf overflow"},
+    {Role::raw, sum_words},
 };
 
 class FieldGuesser {
@@ -48,33 +50,25 @@ class FieldGuesser {
 
   void guess() {
     for (GuessedPort& port : guess_.ports) {
-      if (port.role.empty()) apply(port, port.is_input ? std::span<const NameRule>(input_fields) : output_fields);
+      if (!port.has_role()) apply(port, port.is_input ? std::span<const NameRule>(input_fields) : output_fields);
     }
     guess_operands();
-    if (has("x") && has("w")) {
-      rename("acc", has("bias") ? "ignored" : "bias");
-      const GuessedPort* third = unclaimed(true).empty() ? nullptr : unclaimed(true).front();
-      if (third != nullptr && third->lane_bits >= guess_.find("x")->lane_bits) claim(*unclaimed(true).front(), "bias");
+    if (guess_.has(Role::x) && guess_.has(Role::w)) {
+      rename(Role::acc, guess_.has(Role::bias) ? Role::ignored : Role::bias);
+      GuessedPort* third = next_input();
+      if (third != nullptr && third->lane_bits >= guess_.find(Role::x)->lane_bits) guess_.claim(*third, Role::bias);
     } else {
-      for (const char* operand : {"x", "w"}) rename(operand, has("acc") ? "ignored" : "acc");
-      if (!unclaimed(true).empty()) claim(*unclaimed(true).front(), "acc");
-      if (unclaimed(false).empty()) rename("raw", "out");
+      for (const Role operand : {Role::x, Role::w}) rename(operand, guess_.has(Role::acc) ? Role::ignored : Role::acc);
+      give_next_input(Role::acc);
+      if (unclaimed(false).empty()) rename(Role::raw, Role::out);
     }
     guess_result();
-    if (!has("x") && has("out")) rename("raw", "ignored");
+    if (!guess_.has(Role::x) && guess_.has(Role::out)) rename(Role::raw, Role::ignored);
     share_memory_roles();
   }
 
  private:
-  [[nodiscard]] bool has(std::string_view role) const { return guess_.find(role) != nullptr; }
-
-  // Only the first port to ask for a role gets it.
-  bool claim(GuessedPort& port, std::string_view role) {
-    if (!has(role)) port.role = role;
-    return port.role == role;
-  }
-
-  void rename(std::string_view from, std::string_view to) {
+  void rename(Role from, Role to) {
     for (GuessedPort& port : guess_.ports) {
       if (port.role == from) port.role = to;
     }
@@ -84,13 +78,13 @@ class FieldGuesser {
     // A struct's member is known by its own name first.
     for (const NameWords& words : {words_in(port.name.substr(port.name.rfind('.') + 1)), port.stem}) {
       for (const NameRule& rule : rules) {
-        const bool is_flag = rule.role == "relu" || rule.role == "saturated";
+        const bool is_flag = rule.role == Role::relu || rule.role == Role::saturated;
         if (!has_word(words, rule.words) || (!rule.and_words.empty() && !has_word(words, rule.and_words))) continue;
-        if (is_flag != (port.lane_bits == 1) && rule.role != "rounding") continue;
+        if (is_flag != (port.lane_bits == 1) && rule.role != Role::rounding) continue;
         // Each channel may have an index, and a second multiplier is the other factor.
-        if (rule.role == "index") port.role = "index";
-        if (rule.role == "multiplier" && has("multiplier")) port.role = "x";
-        if (port.role.empty() && !claim(port, rule.role)) port.role = "ignored";
+        if (rule.role == Role::index) port.role = Role::index;
+        if (rule.role == Role::multiplier && guess_.has(Role::multiplier)) port.role = Role::x;
+        if (!port.has_role() && !guess_.claim(port, rule.role)) port.role = Role::ignored;
         return;
       }
     }
@@ -100,11 +94,21 @@ class FieldGuesser {
   std::vector<GuessedPort*> unclaimed(bool is_input) {
     std::vector<GuessedPort*> found;
     for (GuessedPort& port : guess_.ports) {
-      if (port.role.empty() && port.is_input == is_input && port.lane_bits > 1 && !has_word(port.stem, control_words) &&
+      if (!port.has_role() && port.is_input == is_input && port.lane_bits > 1 && !has_word(port.stem, control_words) &&
           first_port_of_memory(port) == &port)
         found.push_back(&port);
     }
     return found;
+  }
+
+  // The first that is unclaimed; null if there is none.
+  GuessedPort* next_input() {
+    const std::vector<GuessedPort*> inputs = unclaimed(true);
+    return inputs.empty() ? nullptr : inputs.front();
+  }
+
+  void give_next_input(Role role) {
+    if (GuessedPort* port = next_input()) guess_.claim(*port, role);
   }
 
   // Vitis HLS numbers the read ports of one array: a_q0 and a_q1.
@@ -121,28 +125,30 @@ class FieldGuesser {
 
   void guess_operands() {
     // With nothing to shift the product, a multiplier is only the second factor.
-    const bool converts = has("shift") || has("zero_point") || has("rounding");
-    const GuessedPort* factor = guess_.find("multiplier");
-    if (factor != nullptr && !converts && !has("w") && !has("acc")) {
-      const GuessedPort* other = has("x") || unclaimed(true).empty() ? guess_.find("x") : unclaimed(true).front();
-      if (other != nullptr && other->bits() == factor->bits()) rename("multiplier", "w");
+    const bool converts = guess_.has(Role::shift) || guess_.has(Role::zero_point) || guess_.has(Role::rounding);
+    const GuessedPort* factor = guess_.find(Role::multiplier);
+    if (factor != nullptr && !converts && !guess_.has(Role::w) && !guess_.has(Role::acc)) {
+      const GuessedPort* other = guess_.has(Role::x) ? guess_.find(Role::x) : next_input();
+      if (other != nullptr && other->bits() == factor->bits()) rename(Role::multiplier, Role::w);
     }
-    const bool two_unnamed = !has("x") && !has("w") && !has("multiplier") && unclaimed(true).size() >= 2;
-    if (two_unnamed) claim(*unclaimed(true).front(), "x");
-    if (has("x") && !unclaimed(true).empty()) claim(*unclaimed(true).front(), "w");
-    if (has("w") && !unclaimed(true).empty()) claim(*unclaimed(true).front(), "x");
+    const bool two_unnamed =
+        !guess_.has(Role::x) && !guess_.has(Role::w) && !guess_.has(Role::multiplier) && unclaimed(true).size() >= 2;
+    if (two_unnamed) give_next_input(Role::x);
+    if (guess_.has(Role::x)) give_next_input(Role::w);
+    if (guess_.has(Role::w)) give_next_input(Role::x);
   }
 
   // The widest, but not an operand that is handed on to the next cell.
   void guess_result() {
     std::vector<GuessedPort*> outputs = unclaimed(false);
     std::erase_if(outputs, [&](const GuessedPort* port) {
-      const auto hands_on = [&](const char* role, std::string_view words) {
-        return has(role) && guess_.find(role)->bits() == port->bits() && has_word(port->stem, words);
+      const auto hands_on = [&](Role role, std::string_view words) {
+        return guess_.has(role) && guess_.find(role)->bits() == port->bits() && has_word(port->stem, words);
       };
-      return (outputs.size() > 1 || has("raw")) && (hands_on("x", x_words) || hands_on("w", w_words));
+      return (outputs.size() > 1 || guess_.has(Role::raw)) &&
+             (hands_on(Role::x, x_words) || hands_on(Role::w, w_words));
     });
-    if (!outputs.empty()) claim(**std::ranges::max_element(outputs, {}, &GuessedPort::bits), "out");
+    if (!outputs.empty()) guess_.claim(**std::ranges::max_element(outputs, {}, &GuessedPort::bits), Role::out);
   }
 
   Guess& guess_;

@@ -47,7 +47,7 @@ void gather_lanes(std::vector<GuessedPort>& ports) {
   std::set<std::string> own_streams;  // Each with a ready, so they are no lanes of one.
   for (std::size_t index = 0; index < ports.size(); ++index) {
     const NumberedName name = numbered(ports[index].name);
-    if (name.numbers.empty() || !ports[index].role.empty() || ports[index].memory >= 0) continue;
+    if (name.numbers.empty() || ports[index].has_role() || ports[index].memory >= 0) continue;
     families[name.pattern][name.numbers] = index;
     if (has_word(ports[index].stem, ready_words)) own_streams.insert(stream_of(name.pattern));
   }
@@ -78,7 +78,7 @@ void find_memories(Guess& guess) {
   static const Regex address_name(R"((.+?_)((?:[rw]|rd_|wr_)?)(?:address|addr|adr)(\d?)(?:_o)?)");
   for (GuessedPort& address : guess.ports) {
     const auto parts = address_name.match(lower_case(address.name));
-    if (address.is_input || !address.role.empty() || !parts) continue;
+    if (address.is_input || address.has_role() || !parts) continue;
     const std::string& prefix = parts->at(1);
     const bool says_read = parts->at(2).starts_with('r');
     const std::string& number = parts->at(3);
@@ -99,7 +99,7 @@ void find_memories(Guess& guess) {
     GuessedPort* enable = sibling(write != nullptr ? "ce en" : "ce en re ren rd_en", false);
     const auto take = [](GuessedPort* port) {
       if (port == nullptr) return std::string();
-      port->role = "memory";
+      port->role = Role::memory;
       return port->name;
     };
     data->memory = static_cast<int>(guess.memories.size());

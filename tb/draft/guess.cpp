@@ -30,14 +30,19 @@ void add_port(const Netlist& netlist, const DataType& declared, GuessedPort port
 
 }  // namespace
 
-const GuessedPort* Guess::find(std::string_view role) const {
+const GuessedPort* Guess::find(Role role) const {
   const auto found = std::ranges::find(ports, role, &GuessedPort::role);
   return found == ports.end() ? nullptr : &*found;
 }
 
-GuessedPort* Guess::find(std::string_view role) {
+GuessedPort* Guess::find(Role role) {
   const auto found = std::ranges::find(ports, role, &GuessedPort::role);
   return found == ports.end() ? nullptr : &*found;
+}
+
+bool Guess::claim(GuessedPort& port, Role role) {
+  if (!has(role)) port.role = role;
+  return port.role == role;
 }
 
 Guess guess_ports(const Netlist& netlist, const PortUses& uses) {
@@ -57,13 +62,13 @@ Guess guess_ports(const Netlist& netlist, const PortUses& uses) {
   guess_controls(guess, uses.text);
   // A clock, a reset or a handshake keeps its role even so: a design that ignores its ready is wrong.
   for (GuessedPort& port : guess.ports) {
-    if (port.role.empty() && port.memory < 0 && uses.unread.contains(port.name)) port.role = "unread";
+    if (!port.has_role() && port.memory < 0 && uses.unread.contains(port.name)) port.role = Role::unread;
   }
   guess_fields(guess);
   guess_channels(guess);
   guess_shape(guess);
   for (GuessedPort& port : guess.ports) {
-    if (port.role == "ignored") port.role.clear();
+    if (port.role == Role::ignored) port.role = Role::unknown;
   }
   return guess;
 }

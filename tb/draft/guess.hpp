@@ -1,9 +1,12 @@
 // Guesses what a design's ports are for from their names, directions and widths, and from how the RTL uses them.
 #pragma once
 
+#include <algorithm>
+
 #include "tb/design/bus_signals.hpp"
 #include "tb/draft/names.hpp"
 #include "tb/draft/port_uses.hpp"
+#include "tb/draft/role.hpp"
 
 namespace bitexact {
 
@@ -16,15 +19,17 @@ struct GuessedPort {
   std::vector<std::string> parts;  // or stands for these numbered ports.
   Slicing slicing;
 
-  // A key of the design file, such as "clock", "valid" or "bias". Otherwise "tie" (its constant is known), "unread",
-  // "memory" (a control of one) or, while guessing, "ignored". Empty if there is no guess.
-  std::string role;
+  Role role = Role::unknown;
   bool inverted = false;
   NameWords stem;    // The words of its name that may name a channel.
   int channel = -1;  // An index into Guess::channels,
   int memory = -1;   // or into Guess::memories.
 
   [[nodiscard]] int bits() const { return lanes * lane_bits; }
+  [[nodiscard]] bool has_role() const { return role != Role::unknown; }
+  [[nodiscard]] bool is_one_of(std::initializer_list<Role> roles) const { return std::ranges::count(roles, role) > 0; }
+  // An operand or a result.
+  [[nodiscard]] bool is_data() const { return is_one_of({Role::x, Role::w, Role::acc, Role::raw, Role::out}); }
 };
 
 struct GuessedChannel {
@@ -62,8 +67,11 @@ struct Guess {
   std::string bus_master;              // An address output, with which the design fetches its own data.
   std::optional<GuessedShape> shape;
 
-  [[nodiscard]] const GuessedPort* find(std::string_view role) const;
-  [[nodiscard]] GuessedPort* find(std::string_view role);
+  [[nodiscard]] const GuessedPort* find(Role role) const;
+  [[nodiscard]] GuessedPort* find(Role role);
+  [[nodiscard]] bool has(Role role) const { return find(role) != nullptr; }
+  // Only the first port to ask for a role gets it.
+  bool claim(GuessedPort& port, Role role);
   [[nodiscard]] bool has_bus() const { return bus || command_bus || !other_bus.empty(); }
 };
 

@@ -2,14 +2,15 @@
 // values that any port can carry.
 #include "tb/draft/open_keys.hpp"
 
-#include "tb/design/document.hpp"
 #include "tb/draft/names.hpp"
 #include "tb/dut/elaborate.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr int beats_assumed = 16, spare_bits = 16, longest_shift_assumed = 31;
+constexpr int beats_assumed = 16;
+constexpr int spare_bits = 16;
+constexpr int longest_shift_assumed = 31;
 constexpr std::string_view type_keys = "x w acc out";
 constexpr std::string_view number_keys = "bias x_zero w_zero zero_point multiplier shift";
 

@@ -41,7 +41,7 @@ void cut_result(const GuessedPort& x, const GuessedPort& w, GuessedPort& result)
 bool marks_sums(const Guess& guess) {
   const bool has_clear = std::ranges::count(guess.channels, GuessedChannel::Kind::clear, &GuessedChannel::kind) > 0;
   return has_clear || std::ranges::any_of(guess.ports, [](const GuessedPort& port) {
-           return port.is_input && among(port.role, "first last terms index");
+           return port.is_input && port.is_one_of({Role::first, Role::last, Role::terms, Role::index});
          });
 }
 
@@ -70,7 +70,7 @@ void shape_product(Guess& guess, GuessedPort& x, GuessedPort& w, GuessedPort& re
   cut_operands(x, w, result);
   cut_result(x, w, result);
   // An output as wide as a product, with nothing to scale it, is the sum itself.
-  if (guess.find("shift") == nullptr && result.lane_bits >= x.lane_bits + w.lane_bits) result.role = "raw";
+  if (!guess.has(Role::shift) && result.lane_bits >= x.lane_bits + w.lane_bits) result.role = Role::raw;
   // What lies in a memory is not seen in its ports.
   if (guess.memories.empty()) guess.shape = shape_of_product(x, w, result, marks_sums(guess));
 }
@@ -89,22 +89,23 @@ void shape_conversion(Guess& guess, GuessedPort& acc, GuessedPort& out) {
 }  // namespace
 
 void guess_shape(Guess& guess) {
-  GuessedPort* result = guess.find("raw") != nullptr ? guess.find("raw") : guess.find("out");
+  GuessedPort* result = guess.has(Role::raw) ? guess.find(Role::raw) : guess.find(Role::out);
   if (result == nullptr) return;
-  if (guess.find("x") != nullptr && guess.find("w") != nullptr) {
-    shape_product(guess, *guess.find("x"), *guess.find("w"), *result);
-  } else if (guess.find("acc") != nullptr) {
-    shape_conversion(guess, *guess.find("acc"), *result);
+  if (guess.has(Role::x) && guess.has(Role::w)) {
+    shape_product(guess, *guess.find(Role::x), *guess.find(Role::w), *result);
+  } else if (guess.has(Role::acc)) {
+    shape_conversion(guess, *guess.find(Role::acc), *result);
   }
   // A value for each column, as the RTL cuts it.
   for (GuessedPort& port : guess.ports) {
     const bool is_per_column = guess.shape && port.slicing.bits * guess.shape->cols == port.bits();
-    if (is_per_column && among(port.role, "bias multiplier shift out")) cut_into_lanes(port, port.slicing.bits);
+    if (is_per_column && port.is_one_of({Role::bias, Role::multiplier, Role::shift, Role::out}))
+      cut_into_lanes(port, port.slicing.bits);
   }
   // A start value for every sum of a tile is no bias.
-  GuessedPort* bias = guess.find("bias");
+  GuessedPort* bias = guess.find(Role::bias);
   if (bias != nullptr && bias->lane_bits > 2 * widest_likely_sum) {
-    bias->role.clear();
+    bias->role = Role::unknown;
     bias->channel = -1;
   }
 }

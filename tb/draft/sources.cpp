@@ -13,7 +13,9 @@ namespace bitexact {
 namespace {
 
 // Bounds on the search for an included file, which may start in a folder of any size.
-constexpr int levels_up = 2, levels_down = 2, most_entries = 20000;
+constexpr int levels_up = 2;
+constexpr int levels_down = 2;
+constexpr int most_entries = 20000;
 
 // The word after `keyword` in each line that starts with it.
 std::vector<std::string> declared(const std::string& text, std::string_view keyword) {

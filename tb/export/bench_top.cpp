@@ -117,11 +117,9 @@ class TopWriter {
     }
     assign(binding_.reset, "bench_reset");
     assign(binding_.enable, "bench_enable");
-    for (const Tie& tie : binding_.ties) {
-      const int width = tie.bits.width();
-      body_ += fmt::format("  assign {} = {}'h{};\n", nets_.expression(tie.bits), width,
-                           floor_mod(tie.value, power_of_two(width)).str(16));
-    }
+    for (const Tie& tie : binding_.ties)
+      body_ +=
+          fmt::format("  assign {} = {};\n", nets_.expression(tie.bits), sized_literal(tie.bits.width(), tie.value));
   }
 
   void add_input(std::size_t index) {

@@ -70,7 +70,7 @@ class NetworkExport {
 
   void add_batch(const Batch& batch) {
     const int stalls = options_.stalls.value_or(0);
-    vectors_.add(batch, stalls == 0 ? Timing{} : steady_stalls(design_.binding, stalls, random_), false, false);
+    vectors_.add(batch, stalls == 0 ? Timing{} : steady_stalls(design_.binding, stalls, random_));
   }
 
   Vectors& vectors_;

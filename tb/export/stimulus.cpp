@@ -4,7 +4,8 @@ namespace bitexact {
 namespace {
 
 // Such simulators run some ten thousand cycles, or a million products, in a second.
-constexpr std::uint64_t random_cycles = 10'000, random_products = 500'000, longest_sweep = 16'384;
+constexpr std::uint64_t random_cycles = 10'000, random_products = 500'000;
+constexpr std::uint64_t longest_sweep = 16'384;
 
 // How many cases of the greatest length fit in so many cycles and products.
 std::uint64_t cases_within(const Design& design, std::uint64_t cycles, std::uint64_t products) {
@@ -45,7 +46,7 @@ class PlanExport {
         // Nothing has measured how much the design holds. A long run that starts with a pause fills any, so this is
         // where it is reset when full.
         if (phase == Phase::long_runs && !timing.pauses.empty()) timing.reset_after = most_stall_cycles;
-        vectors_.add(batch, timing, &part == &parts.front(), &part == &parts.back());
+        vectors_.add(batch, timing, {.is_first = &part == &parts.front(), .is_last = &part == &parts.back()});
         for (const std::size_t goal : plan_.goals_hit()) std::erase(open_, goal);
       }
     }
@@ -67,7 +68,7 @@ void add_scenario(Vectors& vectors, const Design& design, const Scenario& scenar
   for (const Segment& segment : scenario.segments) {
     batch.clear();
     for (const Case& tile : segment.cases) batch.push_back(tile);
-    if (batch.size() > 0) vectors.add(batch, segment.timing, false, &segment == &scenario.segments.back());
+    if (batch.size() > 0) vectors.add(batch, segment.timing, {.is_last = &segment == &scenario.segments.back()});
   }
 }
 

@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t most_bytes = 512 * mebibyte;
 
+// The digit before the lanes of an expected beat, as bench/output.sv reads it. Otherwise it is 0.
+constexpr int flag_too_wide = 1;
+constexpr int flag_not_compared = 2;
+
 // Lane 0 is the lowest, and so the last of a line.
 void add_beat(HexFile& file, const Field& field, const unsigned char* beat) {
   std::vector<Wide> lanes;
@@ -36,12 +40,12 @@ std::uint64_t add_expected(OutputFieldVectors& vectors, const Field& field, cons
     for (std::size_t beat = 0; beat < vectors.positions.size(); beat += lanes) {
       std::vector<Wide> columns(1 + lanes);
       const bool is_compared = unsettled.empty() || !unsettled[first / per_case];
-      if (!is_compared) columns.front() = 2;
+      if (!is_compared) columns.front() = flag_not_compared;
       for (std::size_t lane = 0; lane < lanes && is_compared; ++lane) {
         const int position = vectors.positions[beat + lane];
         if (position < 0) continue;
         columns[lanes - lane] = field.carried(expected[first + position]);
-        if (!held.contains(columns[lanes - lane])) columns.front() = 1;
+        if (!held.contains(columns[lanes - lane])) columns.front() = flag_too_wide;
         ++count;
       }
       vectors.beats.add_line(columns);
@@ -67,9 +71,9 @@ Vectors::Vectors(const Design& design)
   const Binding& binding = design.binding;
   for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
     const Channel& channel = binding.inputs[i];
-    InputVectors& input = inputs.emplace_back(InputVectors{
-        .starts = {
-            control_name(true, i, "starts.hex"), "For each case, the line of its first beat; then the end.", {32}}});
+    HexFile starts(control_name(true, i, "starts.hex"), "For each case, the line of its first beat; then the end.",
+                   {32});
+    InputVectors& input = inputs.emplace_back(InputVectors{.starts = std::move(starts)});
     input.starts.add_line({0});
     for (const Field& field : channel.fields) {
       input.fields.push_back(
@@ -91,10 +95,10 @@ Vectors::Vectors(const Design& design)
   }
 }
 
-void Vectors::add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up) {
+void Vectors::add(const Batch& batch, const Timing& timing, SegmentPlace place) {
   const Binding& binding = design_.binding;
-  const bool resets = segments.lines() == 0 || binding.free_running() || (follows_power_up && binding.reset);
-  add_timing(batch.size(), timing, resets, is_last_of_power_up);
+  const bool resets = segments.lines() == 0 || binding.free_running() || (place.is_first && binding.reset);
+  add_timing(batch.size(), timing, resets, place.is_last);
   add_inputs(batch);
   add_outputs(batch, timing.laps);
   cases += batch.size() * timing.laps;
@@ -149,11 +153,14 @@ void Vectors::add_inputs(const Batch& batch) {
       for (std::size_t index = 0; index < batch.size(); ++index) add_beat(*vectors.zeros, field, &beats[index * size]);
     }
   }
-  for (const Bytes& bytes : configuration)
-    configurations.add_line({configuration_numbers_.emplace(bytes, configuration_numbers_.size()).first->second});
+  for (const Bytes& bytes : configuration) {
+    const auto [entry, is_new] = configuration_numbers_.emplace(bytes, configuration_numbers_.size());
+    configurations.add_line({entry->second});
+  }
 }
 
 void Vectors::add_outputs(const Batch& batch, std::size_t laps) {
+  // With nothing observed, the checker works out each line from the reference's own values for those before it.
   Results nothing;
   nothing.clear(batch.host());
   Tally ignored;

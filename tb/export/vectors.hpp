@@ -27,13 +27,17 @@ struct OutputFieldVectors {
   HexFile beats;
 };
 
+// Where a segment stands among those of one power-up. A simulation has one, so a reset stands for each later one.
+struct SegmentPlace {
+  bool is_first = false, is_last = false;
+};
+
 // The design must outlive it.
 class Vectors {
  public:
   explicit Vectors(const Design& design);
 
-  // A simulation has one power-up, so a reset stands for each later one.
-  void add(const Batch& batch, const Timing& timing, bool follows_power_up, bool is_last_of_power_up);
+  void add(const Batch& batch, const Timing& timing, SegmentPlace place = {});
   [[nodiscard]] std::vector<const HexFile*> files() const;
 
   HexFile segments, stalls, pauses, configurations;

@@ -50,10 +50,10 @@ TEST_CASE("a page that shows what the program does not do is caught") {
 
 TEST_CASE("rewriting a page keeps its elisions and its rates") {
   const Workspace work;
-  const std::string stale = "neuron: int4\n...\n  speed        9 a second\n  what         Old.\n...\nPASS\n",
-                    fresh =
-                        "neuron: int8\n...\n  speed        9 a second\n  what         Ties round\n"
-                        "               up.\n...\nPASS\n";
+  const std::string stale = "neuron: int4\n...\n  speed        9 a second\n  what         Old.\n...\nPASS\n";
+  const std::string fresh =
+      "neuron: int8\n...\n  speed        9 a second\n  what         Ties round\n"
+      "               up.\n...\nPASS\n";
   CHECK(check_page(work, page_showing(stale), {"--rewrite"}).status == 0);
   CHECK(read_file(work.path() / "page.md") == page_showing(fresh));
 

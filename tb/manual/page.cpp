@@ -7,7 +7,8 @@
 namespace bitexact::manual {
 namespace {
 
-constexpr std::string_view fence = "```", prompt = "$ ";
+constexpr std::string_view fence = "```";
+constexpr std::string_view prompt = "$ ";
 
 // As GitHub names a heading: in lower case, with hyphens for blanks and no punctuation.
 std::string anchor_of(const std::string& heading) {
@@ -50,7 +51,8 @@ ShownCommand read_command(const Lines& lines, std::size_t& index, bool has_promp
 // Leaves `index` on the closing fence.
 std::vector<ShownCommand> read_block(const Lines& lines, std::size_t& index) {
   const std::string language = lines[index].substr(fence.size());
-  const bool is_console = language == "console", is_script = language == "sh" || language == "bash";
+  const bool is_console = language == "console";
+  const bool is_script = language == "sh" || language == "bash";
   std::vector<ShownCommand> commands;
   for (++index; index < lines.size() && !lines[index].starts_with(fence); ++index) {
     const std::string& line = lines[index];

@@ -50,7 +50,8 @@ std::vector<std::optional<Printed>> run_session(const std::vector<ShownCommand>&
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!can_run_here(commands[i].text)) continue;
     const int status = std::stoi(read_file(record(i, "status")));
-    const std::string output = read_file(record(i, "out")), everything = output + read_file(record(i, "err"));
+    const std::string output = read_file(record(i, "out"));
+    const std::string everything = output + read_file(record(i, "err"));
     results[i] = {
         .status = status,
         .output = lines_of(replace_all(status == exit_bad_input ? everything : output, copy.string() + "/", "")),

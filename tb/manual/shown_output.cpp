@@ -56,31 +56,43 @@ Passage::iterator find_label(Passage::iterator from, Passage::iterator to, const
   return std::find_if(from, to, [&](const std::string& other) { return label_of(other) == label_of(line); });
 }
 
+// Past the line of `printed` that has the label of the passage's last one, and past its continuations.
+std::optional<Passage::iterator> end_of_passage(Passage passage, Passage printed) {
+  while (passage.size() > 1 && is_continuation(passage.back())) passage = passage.first(passage.size() - 1);
+  const auto last = find_label(printed.begin(), printed.end(), passage.back());
+  if (last == printed.end()) return std::nullopt;
+  return std::find_if_not(last + 1, printed.end(), is_continuation);
+}
+
+std::string with_shown_time(const std::string& printed, Passage shown) {
+  if (!has_label(printed, timed_labels)) return printed;
+  const auto kept = find_label(shown.begin(), shown.end(), printed);
+  return kept == shown.end() ? printed : *kept;
+}
+
 }  // namespace
 
 bool is_shown_rightly(const Lines& shown, const Lines& printed) { return matches(shown, printed); }
 
+// The elisions cut what is shown into passages. The first starts where the output does and the last ends there. Every
+// other end of a passage is looked for by its label, after the passage before.
 std::optional<Lines> shown_anew(const Lines& shown, const Lines& printed) {
-  const Passage old = shown, fresh = printed;
+  if (shown.empty()) return printed;
+  const Passage old = shown;
+  const Passage fresh = printed;
   Lines result;
   auto from = fresh.begin();
   for (auto first = old.begin();;) {
     const auto mark = std::find_if(first, old.end(), is_elision);
-    if (first != mark || old.empty()) {
-      if (first != old.begin()) from = find_label(from, fresh.end(), *first);
-      if (first != old.begin() && from == fresh.end()) return std::nullopt;
-      auto to = fresh.end();
-      if (mark != old.end()) {
-        auto last = mark - 1;
-        while (last != first && is_continuation(*last)) --last;
-        to = find_label(from, fresh.end(), *last);
-        if (to == fresh.end()) return std::nullopt;
-        to = std::find_if_not(to + 1, fresh.end(), is_continuation);
+    const Passage passage(first, mark);
+    if (!passage.empty()) {
+      if (first != old.begin()) {
+        from = find_label(from, fresh.end(), passage.front());
+        if (from == fresh.end()) return std::nullopt;
       }
-      for (; from != to; ++from) {
-        const auto kept = has_label(*from, timed_labels) ? find_label(first, mark, *from) : mark;
-        result.push_back(kept == mark ? *from : *kept);
-      }
+      const auto to = mark == old.end() ? fresh.end() : end_of_passage(passage, Passage(from, fresh.end()));
+      if (!to) return std::nullopt;
+      for (; from != *to; ++from) result.push_back(with_shown_time(*from, passage));
     }
     if (mark == old.end()) return result;
     result.push_back(*mark);

@@ -28,7 +28,7 @@ std::vector<std::string> runtime_python(const std::string& format) {
 
 }  // namespace
 
-ModelFormat format_of(const fs::path& model) {
+NetworkFormat format_of(const fs::path& model) {
   const std::string mend = "give a .tflite or .onnx model, or captured layers (.npz)";
   std::error_code error;
   if (!fs::is_regular_file(model, error)) {
@@ -37,10 +37,10 @@ ModelFormat format_of(const fs::path& model) {
   std::string start(8, '\0');
   std::ifstream(model, std::ios::binary).read(start.data(), std::ssize(start));
   const std::string suffix = lower_case(model.extension().string());
-  if (start.starts_with("PK")) return ModelFormat::captured;
-  if (start.ends_with("TFL3") || suffix == ".tflite") return ModelFormat::tflite;
-  if (suffix == ".onnx") return ModelFormat::onnx;
-  if (suffix == ".npz") return ModelFormat::captured;
+  if (start.starts_with("PK")) return NetworkFormat::captured;
+  if (start.ends_with("TFL3") || suffix == ".tflite") return NetworkFormat::tflite;
+  if (suffix == ".onnx") return NetworkFormat::onnx;
+  if (suffix == ".npz") return NetworkFormat::captured;
   throw InputError({shown(model)}, "it is not a model of a known format", mend);
 }
 
@@ -51,7 +51,7 @@ void capture_layers(const fs::path& model, const CaptureOptions& options, const 
 }
 
 std::vector<std::string> capture_command(const fs::path& model, const CaptureOptions& options) {
-  const std::string format = format_of(model) == ModelFormat::tflite ? "tflite" : "onnx";
+  const std::string format = format_of(model) == NetworkFormat::tflite ? "tflite" : "onnx";
   for (const std::string& input : options.inputs) {
     std::error_code error;
     if (!fs::is_regular_file(input, error) && !fs::is_directory(input, error))

@@ -9,10 +9,10 @@
 
 namespace bitexact {
 
-enum class ModelFormat { tflite, onnx, captured };
+enum class NetworkFormat { tflite, onnx, captured };
 
 // By the file's first bytes, else by its suffix. Throws InputError if it is none of them.
-[[nodiscard]] ModelFormat format_of(const fs::path& model);
+[[nodiscard]] NetworkFormat format_of(const fs::path& model);
 
 struct CaptureOptions {
   std::vector<std::string> inputs;  // Files and folders. Without any, `samples` random inputs are drawn from the seed.

@@ -13,7 +13,8 @@ namespace {
 
 // A design's nearest scale stands in for the layer's if it has this many bits right, or if both are too small to
 // matter.
-constexpr int scale_bits_right = 8, negligible_scale_shift = 31;
+constexpr int scale_bits_right = 8;
+constexpr int negligible_scale_shift = 31;
 
 void add_once(std::vector<std::string>& list, std::string text) {
   if (std::ranges::find(list, text) == list.end()) list.push_back(std::move(text));
@@ -33,22 +34,29 @@ Range zero_points_for(const Range& domain, const Range& wanted, const Tensor& op
   return for_type.empty() ? intersection(offsets_into(domain, hull(occurring, centre) - centre), wanted) : for_type;
 }
 
+// x is moved so that its zero point is one that the design subtracts. If there is none, it is moved to any place where
+// it fits, and the rest of its zero point is folded into the bias: sum((x - z) * w) = sum(x * w) - z * sum(w).
 void fit_x(const Layer& layer, const Contract& contract, Fit& fit) {
-  const Range &domain = contract[Key::x].range, &zeros = contract[Key::x_zero].range, values = layer.x.values();
+  const Range& domain = contract[Key::x].range;
+  const Range& zeros = contract[Key::x_zero].range;
+  const Range values = layer.x.values();
   Range centres = zero_points_for(domain, zeros, layer.x, values, layer.x_zero);
   if (centres.empty()) centres = zero_points_for(domain, domain, layer.x, values, layer.x_zero);
   if (centres.empty()) {
     fit.obstacles.push_back(fmt::format("x is {}, and the design takes {}", layer.x.type().name(), domain.str()));
     return;
   }
-  const Wide centre = centres.nearest(layer.x_zero), zero = zeros.nearest(centre);
+  const Wide centre = centres.nearest(layer.x_zero);
+  const Wide zero = zeros.nearest(centre);
   fit.x_offset = static_cast<std::int64_t>(centre - layer.x_zero);
   fit.folded_zero = static_cast<std::int64_t>(centre - zero);
   for (PerKey<Wide>& settings : fit.settings) settings[Key::x_zero] = zero;
 }
 
 void fit_w(const Layer& layer, const Contract& contract, Fit& fit) {
-  const Range &domain = contract[Key::w].range, &zeros = contract[Key::w_zero].range, values = layer.w.values();
+  const Range& domain = contract[Key::w].range;
+  const Range& zeros = contract[Key::w_zero].range;
+  const Range values = layer.w.values();
   for (std::size_t channel = 0; channel < fit.settings.size(); ++channel) {
     const std::int64_t zero = layer.w_zero[channel];
     const Range centres = zero_points_for(domain, zeros, layer.w, values, zero);
@@ -67,8 +75,7 @@ void check_whole_sums(const Lowering& lowering, const Contract& contract, Fit& f
   std::optional<Range> biases;
   for (const Product& product : lowering.products()) {
     for (std::int64_t channel = 0; channel < lowering.layer().channels(); ++channel) {
-      const auto weights = fit.folded_zero == 0 ? Shape{} : lowering.centred_weights(product, channel);
-      const Wide bias = fit.bias(lowering.layer(), channel, weights);
+      const Wide bias = fit.bias(lowering, product, channel);
       biases = hull(biases.value_or(Range{bias, bias}), {bias, bias});
     }
   }
@@ -118,8 +125,11 @@ class ConversionFitter {
                         recipe == exact ? rounding_names[static_cast<int>(rounding)] : name(recipe), name(wanted)));
   }
 
+  // A scale that the design cannot hold gets the longest multiplier that fits, and the shift to go with it. The two
+  // scales are then compared at a common shift.
   void fit_scale(const Scale& wanted, PerKey<Wide>& settings) {
-    const Range &multipliers = contract_[Key::multiplier].range, &shifts = contract_[Key::shift].range;
+    const Range& multipliers = contract_[Key::multiplier].range;
+    const Range& shifts = contract_[Key::shift].range;
     Scale scale = wanted;
     if (!multipliers.contains(scale.multiplier) || !shifts.contains(scale.shift)) {
       const auto at_shift = [&](int shift) {
@@ -153,7 +163,8 @@ class ConversionFitter {
   }
 
   void fit_limits(const Conversion<Int128>& wanted, PerKey<Wide>& settings) {
-    const Range out = contract_.out->range(), limits{wanted.clamp_min, wanted.clamp_max};
+    const Range out = contract_.out->range();
+    const Range limits{wanted.clamp_min, wanted.clamp_max};
     const Wide offset = fit_.out_offset;
     const Range moved = limits + Range{offset, offset};
     settings[Key::zero_point] = wanted.zero_point + offset;
@@ -198,8 +209,11 @@ Fit with_neutral_settings(const Layer& layer, const Contract& contract) {
 
 }  // namespace
 
-std::int64_t Fit::bias(const Layer& layer, std::int64_t channel, std::span<const std::int64_t> centred_weights) const {
-  return layer.bias[channel] - folded_zero * std::reduce(centred_weights.begin(), centred_weights.end());
+std::int64_t Fit::bias(const Lowering& lowering, const Product& product, std::int64_t channel) const {
+  const std::int64_t own = lowering.layer().bias[channel];
+  if (folded_zero == 0) return own;
+  const std::vector<std::int64_t> weights = lowering.centred_weights(product, channel);
+  return own - folded_zero * std::reduce(weights.begin(), weights.end());
 }
 
 Fit fit_sums(const Layer& layer, const Contract& contract) {
@@ -210,6 +224,7 @@ Fit fit_sums(const Layer& layer, const Contract& contract) {
   return fit;
 }
 
+// The whole layer is tried on top of its sums. If that meets an obstacle, the sums alone are left, with the reason.
 Fit fit_layer(const Lowering& lowering, const Range& sums, const Contract& contract, Observed observed) {
   const Layer& layer = lowering.layer();
   Fit summing = contract.multiplies ? fit_sums(layer, contract) : with_neutral_settings(layer, contract);

@@ -36,8 +36,7 @@ struct Fit {
 
   [[nodiscard]] bool runs() const { return sums || outputs; }
   // The bias that makes the design's sum the layer's true sum.
-  [[nodiscard]] std::int64_t bias(const Layer& layer, std::int64_t channel,
-                                  std::span<const std::int64_t> centred_weights) const;
+  [[nodiscard]] std::int64_t bias(const Lowering& lowering, const Product& product, std::int64_t channel) const;
 };
 
 // `sums` is the range of the layer's sums in the runtime, which a conversion block must be able to take.

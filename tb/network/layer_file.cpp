@@ -13,11 +13,8 @@ namespace {
 constexpr int layer_file_version = 1;
 constexpr std::size_t most_manifest_bytes = 16 * mebibyte;
 // No product of a sum and a multiplier reaches 2^94, so it rounds to 0 past the one and fits Int128 before the other.
-constexpr int vanishing_shift = 120, least_layer_shift = -16;
-
-void require(bool condition, std::string_view cause) {
-  if (!condition) throw std::invalid_argument(std::string(cause));
-}
+constexpr int vanishing_shift = 120;
+constexpr int least_layer_shift = -16;
 
 template <class Enum>
 Enum choice(const Value& word, std::span<const std::string_view> words) {
@@ -48,9 +45,12 @@ class LayerReader {
     layer_.w = integers(entry_, "w", 16);
     layer_.y = integers(entry_, "y", 32);
     if (const Value* window = entry_.find("window")) {
-      layer_.window = {numbers(window->at("strides")),     numbers(window->at("dilations")),
-                       numbers(window->at("pads")),        window->at("groups").integer(1, INT32_MAX),
-                       window->at("transposed").boolean(), window->at("channels_first").boolean()};
+      layer_.window = {.strides = numbers(window->at("strides")),
+                       .dilations = numbers(window->at("dilations")),
+                       .pads = numbers(window->at("pads")),
+                       .groups = window->at("groups").integer(1, INT32_MAX),
+                       .transposed = window->at("transposed").boolean(),
+                       .channels_first = window->at("channels_first").boolean()};
     }
     check_geometry(layer_);
     layer_.x_zero = per_channel(entry_, "x_zero", layer_.x.type().range(), 1)[0];
@@ -123,7 +123,8 @@ class LayerReader {
     const std::vector<Value>& recipes = scaling.at("recipe").items();
     const std::int64_t channels = layer_.channels();
     require(recipes.size() == 1 || std::ssize(recipes) == channels, "recipe has the wrong length");
-    const float x_scale = scales(scaling, "x_scale", 1).real(0), y_scale = scales(scaling, "y_scale", 1).real(0);
+    const float x_scale = scales(scaling, "x_scale", 1).real(0);
+    const float y_scale = scales(scaling, "y_scale", 1).real(0);
     const Tensor w_scale = scales(scaling, "w_scale", channels);
     require(y_scale > 0, "y_scale is 0");
 

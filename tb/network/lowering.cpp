@@ -1,16 +1,10 @@
 #include "tb/network/lowering.hpp"
 
-#include <stdexcept>
-
 namespace bitexact {
 namespace {
 
 constexpr std::int64_t longest_step = std::int64_t{1} << 20;  // Of a stride, a dilation or a padding.
 constexpr std::int64_t most_products = std::int64_t{1} << 20;
-
-void expect(bool condition, const char* cause) {
-  if (!condition) throw std::invalid_argument(cause);
-}
 
 // The length of the batch axis that is `back` places before a matrix's own two; 1 where there is none.
 std::int64_t batch_length(const Shape& shape, std::size_t back) {
@@ -18,36 +12,38 @@ std::int64_t batch_length(const Shape& shape, std::size_t back) {
 }
 
 void check_matrix_product(const Shape& x, const Shape& w, std::int64_t outputs) {
-  expect(x.size() >= 2 && w.size() >= 2 && x.back() == w.back(), "x and w are not matrices with as many terms");
-  expect(w.back() <= most_layer_terms, "a sum has more than 2^24 terms");
+  require(x.size() >= 2 && w.size() >= 2 && x.back() == w.back(), "x and w are not matrices with as many terms");
+  require(w.back() <= most_layer_terms, "a sum has more than 2^24 terms");
   Wide batches = 1;
   for (std::size_t back = 0; back + 2 < std::max(x.size(), w.size()); ++back) {
-    const std::int64_t in_x = batch_length(x, back), in_w = batch_length(w, back);
-    expect(in_x == in_w || in_x == 1 || in_w == 1, "the batch axes of x and w do not broadcast");
+    const std::int64_t in_x = batch_length(x, back);
+    const std::int64_t in_w = batch_length(w, back);
+    require(in_x == in_w || in_x == 1 || in_w == 1, "the batch axes of x and w do not broadcast");
     batches = batches * std::max(in_x, in_w);
   }
-  expect(batches * x[x.size() - 2] * w[w.size() - 2] == Wide{outputs}, "y does not have the product's size");
-  expect(element_count(w) == w.back() * w[w.size() - 2] || batches <= Wide{most_products},
-         "it has more than 2^20 matrices");
+  require(batches * x[x.size() - 2] * w[w.size() - 2] == Wide{outputs}, "y does not have the product's size");
+  require(element_count(w) == w.back() * w[w.size() - 2] || batches <= Wide{most_products},
+          "it has more than 2^20 matrices");
 }
 
 void check_convolution(const Shape& x, const Shape& w, const Shape& y, const Window& window) {
-  const std::size_t axes = window.strides.size(), rank = axes + 2;
-  expect(axes >= 1 && axes <= 3 && window.dilations.size() == axes && window.pads.size() == axes && x.size() == rank &&
-             w.size() == rank && y.size() == rank,
-         "x, w, y and the window do not share 1 to 3 spatial axes");
+  const std::size_t axes = window.strides.size();
+  const std::size_t rank = axes + 2;
+  require(axes >= 1 && axes <= 3 && window.dilations.size() == axes && window.pads.size() == axes && x.size() == rank &&
+              w.size() == rank && y.size() == rank,
+          "x, w, y and the window do not share 1 to 3 spatial axes");
   const std::size_t channel = window.channels_first ? 1 : rank - 1;
-  expect(window.groups >= 1 && w[0] % window.groups == 0 && x[channel] == window.groups * w.back() &&
-             y[channel] == w[0] && y[0] == x[0],
-         "the channels of x, w and y do not agree");
-  expect(element_count(w) / w[0] <= most_layer_terms, "a sum has more than 2^24 terms");
+  require(window.groups >= 1 && w[0] % window.groups == 0 && x[channel] == window.groups * w.back() &&
+              y[channel] == w[0] && y[0] == x[0],
+          "the channels of x, w and y do not agree");
+  require(element_count(w) / w[0] <= most_layer_terms, "a sum has more than 2^24 terms");
   for (std::size_t axis = 0; axis < axes; ++axis) {
     const auto [least, greatest] = std::minmax(window.strides[axis], window.dilations[axis]);
-    expect(least >= 1 && greatest <= longest_step && window.pads[axis] >= -longest_step &&
-               window.pads[axis] <= longest_step,
-           "a stride, dilation or padding is out of range");
+    require(least >= 1 && greatest <= longest_step && window.pads[axis] >= -longest_step &&
+                window.pads[axis] <= longest_step,
+            "a stride, dilation or padding is out of range");
   }
-  expect(!window.transposed || element_count(window.strides) <= most_products, "its strides have over 2^20 phases");
+  require(!window.transposed || element_count(window.strides) <= most_products, "its strides have over 2^20 phases");
 }
 
 }  // namespace
@@ -71,10 +67,15 @@ Lowering::Lowering(const Layer& layer) : layer_(layer), group_channels_(layer.ch
 void Lowering::lower_convolution(const Window& window) {
   transposed_ = window.transposed;
   group_channels_ /= window.groups;
-  const std::size_t count = window.strides.size(), first = window.channels_first ? 2 : 1;
+  const std::size_t count = window.strides.size();
+  const std::size_t first = window.channels_first ? 2 : 1;
   for (std::size_t i = 0; i < count; ++i) {
-    axes_[3 - count + i] = {layer_.x.shape()[first + i], layer_.y.shape()[first + i], layer_.w.shape()[1 + i],
-                            window.strides[i],           window.dilations[i],         window.pads[i]};
+    axes_[3 - count + i] = {.in = layer_.x.shape()[first + i],
+                            .out = layer_.y.shape()[first + i],
+                            .kernel = layer_.w.shape()[1 + i],
+                            .stride = window.strides[i],
+                            .dilation = window.dilations[i],
+                            .pad = window.pads[i]};
   }
   const auto steps_of = [&](const Shape& shape) {
     const auto step = [&](std::size_t axis) { return element_count(std::span(shape).subspan(axis + 1)); };
@@ -85,6 +86,13 @@ void Lowering::lower_convolution(const Window& window) {
   x_steps_ = steps_of(layer_.x.shape());
   y_steps_ = steps_of(layer_.y.shape());
 
+  split_into_phases();
+}
+
+// In a transposed convolution, output o meets input (o + pad - tap * dilation) / stride, where that is whole. So the
+// outputs that are equal modulo the stride, a phase, share their taps and make one product. Each axis in turn splits
+// every product so far by its phases. A plain convolution has one phase, with all the taps.
+void Lowering::split_into_phases() {
   products_ = {{.rows = layer_.x.shape()[0], .taps = {{}}}};
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     const Axis& axis = axes_[i];
@@ -109,7 +117,8 @@ void Lowering::lower_convolution(const Window& window) {
 }
 
 void Lowering::lower_matrix_product() {
-  const Shape &x = layer_.x.shape(), &w = layer_.w.shape();
+  const Shape& x = layer_.x.shape();
+  const Shape& w = layer_.w.shape();
   const std::int64_t channels = layer_.channels();
   x_steps_.image = depth();
   y_steps_.image = channels;
@@ -117,9 +126,14 @@ void Lowering::lower_matrix_product() {
   const std::int64_t rows = layer_.w.size() == channels * depth() ? layer_.x.size() / depth() : x[x.size() - 2];
   for (std::int64_t batch = 0; batch < layer_.y.size() / (rows * channels); ++batch) {
     Product product{.rows = rows, .y_start = batch * rows * channels, .outputs = {1, 1, 1}, .taps = {{}}};
-    std::int64_t x_step = rows * depth(), w_step = channels * depth(), rest = batch;
+    // The number of the matrix is taken apart along the batch axes, innermost first. One of length 1 is broadcast.
+    std::int64_t x_step = rows * depth();
+    std::int64_t w_step = channels * depth();
+    std::int64_t rest = batch;
     for (std::size_t back = 0; rest > 0; ++back) {
-      const std::int64_t in_x = batch_length(x, back), in_w = batch_length(w, back), length = std::max(in_x, in_w);
+      const std::int64_t in_x = batch_length(x, back);
+      const std::int64_t in_w = batch_length(w, back);
+      const std::int64_t length = std::max(in_x, in_w);
       product.x_start += rest % length % in_x * x_step;
       product.w_start += rest % length % in_w * w_step;
       x_step *= in_x;
@@ -182,9 +196,11 @@ std::int64_t Lowering::output_of(const Product& product, std::int64_t row) const
 std::vector<std::int64_t> Lowering::centred_weights(const Product& product, std::int64_t channel, std::int64_t first,
                                                     std::int64_t count) const {
   std::vector<std::int64_t> weights(std::min(count, terms(product) - first));
-  const std::int64_t zero = layer_.w_zero[channel], end = first + std::ssize(weights);
+  const std::int64_t zero = layer_.w_zero[channel];
+  const std::int64_t end = first + std::ssize(weights);
   for (std::int64_t term = first; term < end;) {
-    const std::int64_t tap = term / depth(), tap_end = std::min(end, (tap + 1) * depth());
+    const std::int64_t tap = term / depth();
+    const std::int64_t tap_end = std::min(end, (tap + 1) * depth());
     std::int64_t start = channel;
     for (std::size_t i = 0; i < axes_.size(); ++i) start = start * axes_[i].kernel + product.taps[tap][i];
     start = product.w_start + (start - tap) * depth();

@@ -4,10 +4,16 @@
 
 #include <array>
 #include <span>
+#include <stdexcept>
 
 #include "tb/network/layer.hpp"
 
 namespace bitexact {
+
+// How the parts of a captured layer are checked. The reader of the file adds the place.
+inline void require(bool condition, std::string_view cause) {
+  if (!condition) throw std::invalid_argument(std::string(cause));
+}
 
 // Throws std::invalid_argument, with the cause, unless the shapes of x, w and y agree with each other.
 void check_geometry(const Layer& layer);
@@ -64,6 +70,7 @@ class Lowering {
   };
 
   void lower_convolution(const Window& window);
+  void split_into_phases();
   void lower_matrix_product();
   [[nodiscard]] Position position_of(const Product& product, std::int64_t row) const;
 

@@ -1,11 +1,10 @@
 #include "tb/network/tensor.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <bit>
 #include <charconv>
 #include <stdexcept>
+
+#include "tb/support/text.hpp"
 
 namespace bitexact {
 namespace {
@@ -23,6 +22,12 @@ std::string_view header_field(std::string_view header, std::string_view key, cha
   const std::size_t end = start == std::string_view::npos ? start : header.find(close, start + 1);
   if (end == std::string_view::npos) throw std::invalid_argument(fmt::format("its header has no {}", key));
   return header.substr(start + 1, end - start - 1);
+}
+
+std::string listed(const Shape& shape) {
+  std::vector<std::string> numbers;
+  for (const std::int64_t number : shape) numbers.push_back(std::to_string(number));
+  return join(numbers);
 }
 
 Shape parse_shape(std::string_view text, std::int64_t most_elements) {
@@ -52,7 +57,7 @@ std::int64_t element_count(std::span<const std::int64_t> shape) {
 std::string position_in(const Shape& shape, std::int64_t index) {
   Shape position(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) position[axis] = index % shape[axis];
-  return fmt::format("[{}]", fmt::join(position, ", "));
+  return fmt::format("[{}]", listed(position));
 }
 
 Tensor::Tensor(const Format& type, Shape shape)
@@ -66,7 +71,8 @@ Tensor Tensor::from_npy(std::string npy) {
   if (!npy.starts_with(npy_magic) || npy.size() < npy_magic.size() + 6) {
     throw std::invalid_argument("it is not a NumPy array");
   }
-  const std::size_t length_at = npy_magic.size() + 2, length_bytes = npy[npy_magic.size()] == 1 ? 2 : 4;
+  const std::size_t length_at = npy_magic.size() + 2;
+  const std::size_t length_bytes = npy[npy_magic.size()] == 1 ? 2 : 4;
   std::size_t header_length = 0;
   std::memcpy(&header_length, npy.data() + length_at, length_bytes);
   const std::size_t data_at = length_at + length_bytes + header_length;
@@ -95,7 +101,7 @@ std::string Tensor::to_npy() const {
   const char kind = is_float_ ? 'f' : type_.is_signed ? 'i' : 'u';
   std::string header =
       fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", type_.bits == 8 ? '|' : '<', kind,
-                  type_.bits / 8, fmt::join(shape_, ", "), shape_.size() == 1 ? "," : "");
+                  type_.bits / 8, listed(shape_), shape_.size() == 1 ? "," : "");
   header.append(npy_alignment - 1 - (npy_magic.size() + 4 + header.size()) % npy_alignment, ' ');
   header += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
@@ -111,7 +117,8 @@ void Tensor::set(std::int64_t index, std::int64_t value) {
 }
 
 Range Tensor::values() const {
-  std::int64_t least = (*this)[0], greatest = least;
+  std::int64_t least = (*this)[0];
+  std::int64_t greatest = least;
   for (std::int64_t index = size(); index-- > 1;) {
     least = std::min(least, (*this)[index]);
     greatest = std::max(greatest, (*this)[index]);

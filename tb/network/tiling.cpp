@@ -19,11 +19,17 @@ Tiling::Tiling(const Lowering& lowering, const Contract& contract, const Fit& fi
   for (std::int64_t i = 0; i < std::ssize(x_); ++i) x_[i] = static_cast<std::int32_t>(layer.x[i] + fit.x_offset);
 
   for (const Product& product : lowering.products()) {
-    const std::int64_t terms = contract.multiplies ? lowering.terms(product) : 0, longest = contract.max_terms();
+    const std::int64_t terms = contract.multiplies ? lowering.terms(product) : 0;
+    const std::int64_t longest = contract.max_terms();
     for (std::int64_t channel = 0; channel < layer.channels(); channel += strips_.back().channels) {
       const std::int64_t channels = channels_together(product, channel);
       for (std::int64_t term = 0; term == 0 || term < terms; term += longest) {
-        strips_.push_back({&product, channel, channels, term, std::min(longest, terms - term), size_});
+        strips_.push_back({.product = &product,
+                           .first_channel = channel,
+                           .channels = channels,
+                           .first_term = term,
+                           .terms = std::min(longest, terms - term),
+                           .first_tile = size_});
         size_ += (product.rows + contract.rows - 1) / contract.rows;
       }
     }
@@ -66,25 +72,25 @@ std::vector<std::int64_t> Tiling::driven_bias(const Strip& strip, std::vector<st
   left.assign(strip.channels, 0);
   for (std::int64_t col = 0; col < strip.channels && contract_.multiplies; ++col) {
     const std::int64_t channel = strip.first_channel + col;
-    std::int64_t wanted = 0;
-    if (strip.first_term == 0) {
-      const auto weights = fit_.folded_zero == 0 ? Shape{} : lowering_.centred_weights(*strip.product, channel);
-      wanted = fit_.bias(lowering_.layer(), channel, weights);
-    }
+    const std::int64_t wanted = strip.first_term == 0 ? fit_.bias(lowering_, *strip.product, channel) : 0;
     if (allowed.contains(wanted)) driven[col] = wanted;
     left[col] = wanted - driven[col];
   }
   return driven;
 }
 
+// The terms of the strip's groups follow each other. A column has its weights at those of its own group, and its zero
+// point at all others, so the matrix is block-diagonal.
 void Tiling::load_weights(const Strip& strip) {
-  const std::int64_t group = lowering_.group_channels(), depth = lowering_.depth(), cols = contract_.cols;
+  const std::int64_t group = lowering_.group_channels();
+  const std::int64_t depth = lowering_.depth();
+  const std::int64_t cols = contract_.cols;
   const std::int64_t first_group = strip.first_channel / group;
   terms_.clear();
   for (std::int64_t g = first_group; g * group < strip.first_channel + strip.channels; ++g) {
     for (std::int64_t term = strip.first_term; term < strip.first_term + strip.terms; ++term) {
-      terms_.push_back(
-          {static_cast<std::size_t>(term / depth), (g * depth + term % depth) * lowering_.x_channel_step()});
+      terms_.push_back({.tap = static_cast<std::size_t>(term / depth),
+                        .offset = (g * depth + term % depth) * lowering_.x_channel_step()});
     }
   }
   driven_terms_ = std::max(std::ssize(terms_), static_cast<std::int64_t>(contract_[Key::terms].range.min));
@@ -112,15 +118,20 @@ void Tiling::load(const Strip& strip, Host host) {
     values_[key].resize(contract_[key].constant() ? 0 : contract_.values_per_case(key));
     for (std::size_t lane = 0; lane < values_[key].size(); ++lane) {
       const std::int64_t col = std::min(static_cast<std::int64_t>(lane), strip.channels - 1);
-      values_[key].set(lane, key == Key::bias    ? Wide{bias[col]}
-                             : key == Key::terms ? Wide{driven_terms_}
-                                                 : fit_.settings[strip.first_channel + col][key]);
+      if (key == Key::bias) {
+        values_[key].set(lane, Wide{bias[col]});
+      } else if (key == Key::terms) {
+        values_[key].set(lane, Wide{driven_terms_});
+      } else {
+        values_[key].set(lane, fit_.settings[strip.first_channel + col][key]);
+      }
     }
   }
 }
 
 void Tiling::append_x(const Strip& strip, std::size_t tile, Batch& batch) {
-  const std::size_t rows = contract_.rows, start = batch.x.size();
+  const std::size_t rows = contract_.rows;
+  const std::size_t start = batch.x.size();
   sources_.resize(std::max<std::size_t>(1, strip.product->taps.size()) * rows);
   for (std::size_t row = 0; row < rows; ++row) {
     const auto wanted = first_row(strip, tile) + static_cast<std::int64_t>(row);
@@ -190,7 +201,7 @@ void Tiling::fill(Batch& batch, std::size_t first, std::size_t end) {
 
 const Tiling::Destination& Tiling::destination(std::size_t tile) {
   const Strip& strip = strip_of(tile);
-  if (std::exchange(destined_, &strip) != &strip) {
+  if (std::exchange(placed_, &strip) != &strip) {
     destination_.cols.clear();
     for (std::int64_t col = 0; col < strip.channels; ++col) {
       destination_.cols.push_back((strip.first_channel + col) * lowering_.y_channel_step());
@@ -198,7 +209,8 @@ const Tiling::Destination& Tiling::destination(std::size_t tile) {
     std::ignore = driven_bias(strip, destination_.bias_left);
   }
   destination_.rows.clear();
-  const std::int64_t first = first_row(strip, tile), end = std::min(first + contract_.rows, strip.product->rows);
+  const std::int64_t first = first_row(strip, tile);
+  const std::int64_t end = std::min(first + contract_.rows, strip.product->rows);
   for (std::int64_t row = first; row < end; ++row)
     destination_.rows.push_back(lowering_.output_of(*strip.product, row));
   return destination_;

@@ -67,12 +67,15 @@ class Tiling {
   std::vector<Strip> strips_;
   std::size_t size_ = 0;
 
-  const Strip *loaded_ = nullptr, *destined_ = nullptr;
+  // What was worked out for the latest strip that was driven,
+  const Strip* loaded_ = nullptr;
   std::vector<Term> terms_;
   std::vector<std::int32_t> w_;
   std::int64_t driven_terms_ = 1;  // With the zero products that make up the design's shortest sum.
   PerKey<Column> values_;
   std::vector<std::int64_t> sources_;
+  // and for the latest whose results were placed.
+  const Strip* placed_ = nullptr;
   Destination destination_;
 };
 

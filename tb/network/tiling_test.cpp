@@ -111,7 +111,10 @@ TEST_CASE("what a design lacks is named") {
     const Lowering lowering(layer);
     return fit_layer(lowering, LayerReference(lowering).sum_range, contract, observed);
   };
-  constexpr std::size_t conv = 0, dense_with_relu = 1, uint8_conv = 4, int16_conv = 8;
+  constexpr std::size_t conv = 0;
+  constexpr std::size_t dense_with_relu = 1;
+  constexpr std::size_t uint8_conv = 4;
+  constexpr std::size_t int16_conv = 8;
   Contract contract = full_contract();
 
   SECTION("operand types") {

@@ -43,18 +43,18 @@ NamedWidth widest_of(const LayerFile& file, std::size_t index) {
   return widest;
 }
 
-Value layer_value(const NamedWidth& layer) {
+LayerFigures layer_figures(const NamedWidth& layer) {
   const LayerWidth& width = layer.width;
-  return Value::table({{"name", layer.name},
-                       {"terms", layer.terms},
-                       {"min", width.all.sums.min},
-                       {"max", width.all.sums.max},
-                       {"acc_bits_needed", layer.bits()},
-                       {"channel", width.all.channel},
-                       {"product_bits", layer.product_bits()},
-                       {"bias_bits", width.biases.signed_bits()},
-                       {"constant_channels", Value::list_of(width.constant_channels)},
-                       {"bits_without_constant_channels", layer.live_bits()}});
+  return {.name = layer.name,
+          .terms = layer.terms,
+          .min = width.all.sums.min,
+          .max = width.all.sums.max,
+          .acc_bits_needed = layer.bits(),
+          .channel = width.all.channel,
+          .product_bits = layer.product_bits(),
+          .bias_bits = width.biases.signed_bits(),
+          .constant_channels = width.constant_channels,
+          .bits_without_constant_channels = layer.live_bits()};
 }
 
 std::string width_table(const std::vector<NamedWidth>& layers) {
@@ -99,16 +99,24 @@ std::string assumption_lines(const std::vector<NamedWidth>& layers, const Proven
 
 }  // namespace
 
+WidthFigures figures_of(const SumWidth& width) {
+  return {.bound = width.bound,
+          .bits = width.bits(),
+          .min = width.sums.min,
+          .max = width.sums.max,
+          .tight_bits = width.tight_bits()};
+}
+
 WidthReport report_widths(const LayerFile& file) {
   const Provenance& from = file.provenance();
   std::vector<NamedWidth> layers;
   std::optional<Range> all;
-  Value listed = Value::list();
+  std::vector<LayerFigures> listed;
   std::size_t constant_channels = 0;
   for (std::size_t index = 0; index < file.layer_count(); ++index) {
     const NamedWidth& layer = layers.emplace_back(widest_of(file, index));
     widen(all, layer.width.all.sums);
-    listed.push_back(layer_value(layer));
+    listed.push_back(layer_figures(layer));
     constant_channels += layer.width.constant_channels.size();
   }
   const NamedWidth& widest = *std::ranges::max_element(layers, {}, &NamedWidth::bits);
@@ -128,13 +136,14 @@ WidthReport report_widths(const LayerFile& file) {
   text += assumption_lines(layers, from);
   text += fmt::format("{} bits hold every sum of {}{}, for {}\n", widest.bits(),
                       from.unchecked_mac_layers() == 0 ? "" : "the other layers of ", from.model, covered);
-  return {.sums = all.value(),
-          .details = Value::table({{"holds_for", covered},
-                                   {"product_bits", product_bits},
-                                   {"bits_without_constant_channels", widest_live.live_bits()},
-                                   {"layers", listed},
-                                   {"not_checked", to_value(unchecked_in(from))}}),
-          .summary = text};
+  WidthReport report{figures_of({.bound = all.value().largest_magnitude(), .sums = all.value()})};
+  report.holds_for = covered;
+  report.product_bits = product_bits;
+  report.bits_without_constant_channels = widest_live.live_bits();
+  report.layers = listed;
+  report.not_checked = unchecked_in(from);
+  report.summary = text;
+  return report;
 }
 
 }  // namespace bitexact

@@ -96,6 +96,18 @@ TEST_CASE("a file that is no design file is refused") {
   CHECK(workspace.check("absent.toml").status == exit_bad_input);
 }
 
+TEST_CASE("an empty list of outputs is refused") {
+  const Workspace work;
+  work.write("wire.v", "module through(input [7:0] a, output [7:0] y); assign y = a; endmodule");
+  work.write("design.toml", R"(rtl = { top = "through", sources = "wire.v" }
+    contract = { acc = "int8", out = "int8" }
+    input = [{ acc = "a" }]
+    output = [])");
+  const Run run = work.run({"formula", "design.toml"});
+  CHECK(run.status == exit_bad_input);
+  CHECK_THAT(run.output, ContainsSubstring("no result is observed"));
+}
+
 TEST_CASE("an error leaves no earlier verdict behind") {
   const Workspace workspace;
   const fs::path design = TestDesign("stream").path();

@@ -87,7 +87,7 @@ class LayerDriver {
     if (const std::optional<Mismatch>& mismatch = outcome.mismatch) {
       const std::size_t tile = starts_[first + outcome.segment] + mismatch->index;
       report.wrong = {.output = tiling_.output_of(tile, mismatch->row, mismatch->col),
-                      .result = std::string(name_of(mismatch->result)),
+                      .result = mismatch->result,
                       .expected = mismatch->expected,
                       .got = mismatch->got};
     }

@@ -23,7 +23,7 @@ class SharedValues {
 // The first lane that broke the design's contract.
 struct WrongLane {
   std::int64_t output = 0;  // Its index in the layer's output.
-  std::string result;       // raw, pre_clip, out or saturated
+  Result result = Result::raw;
   Wide expected, got;
   BITEXACT_MEMBERS(output, result, expected, got)
 };

@@ -32,7 +32,7 @@ struct InputCounts {
 
 class EndToEndRun {
  public:
-  EndToEndRun(ModelInputs& inputs, LayerChecker& checker, const fs::path& scratch, const ShowProgress& progress)
+  EndToEndRun(NetworkInputs& inputs, LayerChecker& checker, const fs::path& scratch, const ShowProgress& progress)
       : inputs_(inputs), checker_(checker), scratch_(scratch), progress_(progress) {}
 
   NetworkResult run() && {
@@ -128,7 +128,7 @@ class EndToEndRun {
     if (result_.record.finding) result_.record.finding->case_number += cases_before_failure_;
   }
 
-  ModelInputs& inputs_;
+  NetworkInputs& inputs_;
   LayerChecker& checker_;
   const fs::path& scratch_;
   const ShowProgress& progress_;
@@ -141,7 +141,7 @@ class EndToEndRun {
 
 }  // namespace
 
-NetworkResult check_end_to_end(ModelInputs& inputs, LayerChecker& checker, const fs::path& scratch,
+NetworkResult check_end_to_end(NetworkInputs& inputs, LayerChecker& checker, const fs::path& scratch,
                                const ShowProgress& progress) {
   return EndToEndRun(inputs, checker, scratch, progress).run();
 }

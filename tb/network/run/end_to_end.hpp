@@ -8,7 +8,7 @@ namespace bitexact {
 
 // The result's outputs are the layers of the first input. The final outputs of every input go to files in `scratch`, so
 // memory does not grow with their number.
-[[nodiscard]] NetworkResult check_end_to_end(ModelInputs& inputs, LayerChecker& checker, const fs::path& scratch,
+[[nodiscard]] NetworkResult check_end_to_end(NetworkInputs& inputs, LayerChecker& checker, const fs::path& scratch,
                                              const ShowProgress& progress);
 
 }  // namespace bitexact

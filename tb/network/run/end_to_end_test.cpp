@@ -73,13 +73,11 @@ struct Rig {
   }
 
   NetworkResult run(const Overrides& overrides, const fs::path& path = built_in_engine()) {
-    DesignFile file = read_design_file(path, overrides);
-    Netlist netlist = elaborate(file.sources);
-    return run(bind(std::move(file), std::move(netlist)));
+    return run(load_design(path, overrides));
   }
 
   test::Workspace workspace;
-  ModelInputs inputs;
+  NetworkInputs inputs;
   NetworkOptions options{.run = {.jobs = 2}, .built_in = true, .wave = false};
 };
 

@@ -64,6 +64,10 @@ Overrides engine_overrides(Overrides given) {
   return given;
 }
 
+Design load_design_or_engine(const fs::path& path, const Overrides& overrides) {
+  return path.empty() ? load_design(built_in_engine(), engine_overrides(overrides)) : load_design(path, overrides);
+}
+
 void EngineNeeds::add(const Lowering& lowering, const Range& possible_sums) {
   const Layer& layer = lowering.layer();
   wide_data |= layer.x.type().bits > 8 || (!layer.conversions.empty() && layer.y.type().bits > 8);
@@ -98,9 +102,7 @@ const Design& LayerSetups::design_for(const EngineNeeds& needs) {
   if (!parameters.empty() && !by_parameters_.contains(parameters)) {
     Overrides overrides = given_.overrides;
     overrides.parameters = followed_by(parameters, overrides.parameters);
-    DesignFile file = read_design_file(given_.path, overrides);
-    Netlist netlist = elaborate(file.sources);
-    by_parameters_.emplace(parameters, bind(std::move(file), std::move(netlist)));
+    by_parameters_.emplace(parameters, load_design(given_.path, overrides));
   }
   const Design& built = parameters.empty() ? given_ : by_parameters_.at(parameters);
   DesignFile file = built;

@@ -12,6 +12,9 @@ namespace bitexact {
 // The user's overrides, after the keys of the contract that follow from the engine's parameters among them.
 [[nodiscard]] Overrides engine_overrides(Overrides given);
 
+// As load_design(), where no path is the built-in engine.
+[[nodiscard]] Design load_design_or_engine(const fs::path& path, const Overrides& overrides);
+
 // What one or more layers ask of the built-in engine.
 struct EngineNeeds {
   bool wide_data = false, wide_weights = false;  // 16 bits.

@@ -6,10 +6,10 @@
 
 namespace bitexact {
 
-class ModelInputs {
+class NetworkInputs {
  public:
   // Starts the runtime, and so throws if the model or its inputs are wrong.
-  explicit ModelInputs(StartRuntime start);
+  explicit NetworkInputs(StartRuntime start);
 
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
   [[nodiscard]] std::size_t size() const { return provenance_.inputs.size(); }
@@ -38,11 +38,13 @@ class ModelInputs {
 };
 
 template <class Result>
-void ModelInputs::for_the_rest(int jobs, const std::function<Result(std::size_t)>& work,
-                               const std::function<bool(std::size_t, const Result&)>& done) {
+void NetworkInputs::for_the_rest(int jobs, const std::function<Result(std::size_t)>& work,
+                                 const std::function<bool(std::size_t, const Result&)>& done) {
   const int workers = static_cast<int>(std::min<std::size_t>(jobs, size() - 1));
   if (workers <= 1) {
-    for (std::size_t input = 1; input < size() && done(input, work(input));) ++input;
+    for (std::size_t input = 1; input < size(); ++input) {
+      if (!done(input, work(input))) break;
+    }
     return;
   }
   runtime_.reset();  // Each worker starts its own.

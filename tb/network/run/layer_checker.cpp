@@ -29,6 +29,11 @@ bool can_overflow(const Layer& layer, const LayerSetup& setup) {
   return !held.contains(sum_width(contract).sums) && (saturates || held != layer.sum_type.range());
 }
 
+LayerResult::Checked checked_by(const Fit& fit) {
+  if (fit.outputs) return LayerResult::Checked::outputs;
+  return fit.sums ? LayerResult::Checked::sums : LayerResult::Checked::nothing;
+}
+
 // One layer on one input. It is made with everything that is known before the RTL runs.
 class LayerJob {
  public:
@@ -52,7 +57,8 @@ class LayerJob {
     const SharedValues sums(fit_.sums ? layer_.y.size() : 0);
     const SharedValues outputs(fit_.outputs ? layer_.y.size() : 0);
     Tiling tiling(lowering_, text.contract, fit_, reference_.runtime_sums);
-    LayerDrive driven = drive_layer(text, library, tiling, options, {sums.values(), outputs.values(), progress});
+    LayerDrive driven = drive_layer(text, library, tiling, options,
+                                    {.sums = sums.values(), .outputs = outputs.values(), .progress = progress});
 
     const Tally& tally = driven.record.tally;
     row_.raw = tally.raw;
@@ -78,13 +84,10 @@ class LayerJob {
 
  private:
   void describe(const LayerSetup& setup) {
-    using enum LayerResult::Checked;
     row_ = {.name = layer_.name,
             .op = layer_.op,
             .key = layer_.key,
-            .checked = fit_.outputs ? outputs
-                       : fit_.sums  ? sums
-                                    : nothing,
+            .checked = checked_by(fit_),
             .obstacles = {fit_.obstacles.begin(), fit_.obstacles.end()},
             .differences = fit_.differences,
             .inexact = layer_.inexact,
@@ -149,7 +152,7 @@ class LayerJob {
 
   [[nodiscard]] std::string overflow_text(const WrongLane& wrong) const {
     const Domain& acc = design_.contract[Key::acc];
-    const Wide sum = wrong.result == "raw" ? wrong.expected : Wide{reference_.sums[wrong.output]};
+    const Wide sum = wrong.result == Result::raw ? wrong.expected : Wide{reference_.sums[wrong.output]};
     if (acc.range.contains(sum) || !design_.contract.multiplies) return {};
     const std::string hint = acc.range == layer_.sum_type.range()
                                  ? " The runtime's own sum wraps there; if the design's does too, write acc_overflow "
@@ -165,9 +168,10 @@ class LayerJob {
     result_.record.finding->case_number += result_.record.tally.cases;
     const std::optional<WrongLane>& wrong = driven.wrong;
     const std::string place = blame(wrong ? std::optional(wrong->output) : std::nullopt);
-    result_.first_wrong->text = wrong ? fmt::format("The first wrong value is in {}: {} is {}, expected {}.{}", place,
-                                                    wrong->result, wrong->got, wrong->expected, overflow_text(*wrong))
-                                      : fmt::format("The run ended in {}.", place);
+    result_.first_wrong->text =
+        wrong ? fmt::format("The first wrong value is in {}: {} is {}, expected {}.{}", place, name_of(wrong->result),
+                            wrong->got, wrong->expected, overflow_text(*wrong))
+              : fmt::format("The run ended in {}.", place);
   }
 
   // The RTL does as its contract says, and that is not what the runtime does.

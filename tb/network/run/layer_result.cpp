@@ -3,28 +3,9 @@
 namespace bitexact {
 namespace {
 
-// The members that add up.
-template <class Result>
-auto counts_of(Result& layer) {
-  std::vector counts{&layer.macs,
-                     &layer.outputs,
-                     &layer.cycles,
-                     &layer.macs_checked,
-                     &layer.peak_macs,
-                     &layer.raw.compared,
-                     &layer.raw.mismatches,
-                     &layer.out.compared,
-                     &layer.out.mismatches,
-                     &layer.runtime.compared,
-                     &layer.runtime.mismatches,
-                     &layer.changed.count,
-                     &layer.departed.count,
-                     &layer.native_changes,
-                     &layer.saturated_low,
-                     &layer.saturated_high,
-                     &layer.wrapped};
-  for (auto& count : layer.changed_by) counts.push_back(&count);
-  return counts;
+void add_counts(StageCount& total, const StageCount& more) {
+  total.compared += more.compared;
+  total.mismatches += more.mismatches;
 }
 
 }  // namespace
@@ -50,11 +31,21 @@ void LayerResult::add(const LayerResult& more) {
   differences.insert(more.differences.begin(), more.differences.end());
   recipes.insert(more.recipes.begin(), more.recipes.end());
   computed_weights |= more.computed_weights;
-  const auto ours = counts_of(*this);
-  const auto theirs = counts_of(more);
-  for (std::size_t i = 0; i < ours.size(); ++i) *ours[i] += *theirs[i];
-  changed.largest = std::max(changed.largest, more.changed.largest);
-  departed.largest = std::max(departed.largest, more.departed.largest);
+  macs += more.macs;
+  outputs += more.outputs;
+  cycles += more.cycles;
+  macs_checked += more.macs_checked;
+  peak_macs += more.peak_macs;
+  add_counts(raw, more.raw);
+  add_counts(out, more.out);
+  add_counts(runtime, more.runtime);
+  changed.add(more.changed);
+  for (std::size_t cause = 0; cause < cause_count; ++cause) changed_by[cause] += more.changed_by[cause];
+  departed.add(more.departed);
+  native_changes += more.native_changes;
+  saturated_low += more.saturated_low;
+  saturated_high += more.saturated_high;
+  wrapped += more.wrapped;
   widen(pre_clip, more.pre_clip);
   widen(limits, more.limits);
   for (const auto& [bits, bin] : more.histogram) {

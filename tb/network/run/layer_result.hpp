@@ -45,8 +45,8 @@ struct LayerResult {
   std::optional<Range> pre_clip, limits;  // The limits are those of the output's type.
   std::map<int, PreClipBin> histogram;
   int bits_seen = 0, bits_needed = 0, bits_present = 0;
-  bool can_overflow =
-      false;  // Some input gives a sum that the design's accumulator and the runtime's hold differently.
+  // Some input gives a sum that the design's accumulator and the runtime's hold differently.
+  bool can_overflow = false;
 
   [[nodiscard]] bool departure_explained() const { return departed.largest <= (inexact.empty() ? 0 : 1); }
   // Adds other inputs of this layer, or other layers.

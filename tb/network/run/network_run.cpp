@@ -93,7 +93,8 @@ NetworkResult run_network(const NetworkPass& pass, const Design& design, const N
     if (!passes.contains(simulation)) {
       const double start = seconds_now();
       LayerChecker checker(setups, options.run, simulation);
-      NetworkResult& result = passes[simulation] = pass(checker);
+      passes[simulation] = pass(checker);
+      NetworkResult& result = passes[simulation];
       result.record.seconds = seconds_now() - start - checker.build_seconds;
       if (!result.design) result.design = design;
     }

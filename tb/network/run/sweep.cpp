@@ -20,9 +20,7 @@ Design design_at(const fs::path& path, Overrides overrides, const PointSettings&
     const std::string name = setting.substr(0, setting.find('='));
     (is_contract_key(name) ? overrides.contract : overrides.parameters).push_back(setting);
   }
-  DesignFile file = read_design_file(path, built_in ? engine_overrides(overrides) : overrides);
-  Netlist netlist = elaborate(file.sources);
-  Design design = bind(std::move(file), std::move(netlist));
+  const Design design = load_design(path, built_in ? engine_overrides(overrides) : overrides);
   // A contract that promises no overflow does not say what a narrow accumulator gives. Plain adders wrap.
   const bool unsaid = design.contract[Key::acc_overflow].choices.front() == static_cast<int>(AccOverflow::never);
   return design.contract.multiplies && unsaid ? with_contract(design, {"acc_overflow=wrap"}) : design;
@@ -38,7 +36,7 @@ using PointResults = std::vector<PointResult>;
 
 class Sweeper {
  public:
-  Sweeper(ModelInputs& inputs, DesignSweep& sweep, const NetworkOptions& options)
+  Sweeper(NetworkInputs& inputs, DesignSweep& sweep, const NetworkOptions& options)
       : inputs_(inputs), sweep_(sweep), options_(options) {
     for (const SweepPoint& point : sweep.points) setups_.emplace_back(point.design, options.built_in);
   }
@@ -100,7 +98,7 @@ class Sweeper {
     return true;
   }
 
-  ModelInputs& inputs_;
+  NetworkInputs& inputs_;
   DesignSweep& sweep_;
   const NetworkOptions& options_;
   std::deque<LayerSetups> setups_;  // One for each point.
@@ -147,8 +145,10 @@ std::vector<PointSettings> grid_points(const std::vector<std::string>& axes) {
   return points;
 }
 
-std::vector<PointSettings> default_points(ModelInputs& inputs) {
-  constexpr int accumulators = 5, step = 2, narrowest = 8;
+std::vector<PointSettings> default_points(NetworkInputs& inputs) {
+  constexpr int accumulators = 5;
+  constexpr int step = 2;
+  constexpr int narrowest = 8;
   int bits = narrowest + step * (accumulators - 1);  // Grows to what the channels that are not constant need.
   inputs.carry(0, Oracle::not_needed, [&](std::size_t, const Layer& layer, const Tensor& own) {
     const LayerWidth width{Lowering(layer)};
@@ -163,7 +163,7 @@ std::vector<PointSettings> default_points(ModelInputs& inputs) {
   return points;
 }
 
-DesignSweep sweep_designs(ModelInputs& inputs, const fs::path& design_file, const Overrides& given,
+DesignSweep sweep_designs(NetworkInputs& inputs, const fs::path& design_file, const Overrides& given,
                           const std::vector<PointSettings>& points, Keep keep, const NetworkOptions& options) {
   DesignSweep sweep{.keep = keep};
   for (const PointSettings& settings : points)

@@ -34,10 +34,10 @@ struct DesignSweep {
 // Every combination of the values of these axes, each NAME=VALUE,VALUE,... The value `default` leaves NAME as it is.
 [[nodiscard]] std::vector<PointSettings> grid_points(const std::vector<std::string>& axes);
 // The built-in engine as it is, and then with its accumulator, its multiplier and its rounding changed one at a time.
-[[nodiscard]] std::vector<PointSettings> default_points(ModelInputs& inputs);
+[[nodiscard]] std::vector<PointSettings> default_points(NetworkInputs& inputs);
 
 // `given` are the user's own overrides of the design file, on top of which each point's come.
-[[nodiscard]] DesignSweep sweep_designs(ModelInputs& inputs, const fs::path& design_file, const Overrides& given,
+[[nodiscard]] DesignSweep sweep_designs(NetworkInputs& inputs, const fs::path& design_file, const Overrides& given,
                                         const std::vector<PointSettings>& points, Keep keep,
                                         const NetworkOptions& options);
 

@@ -8,7 +8,7 @@
 
 namespace bitexact {
 
-class ModelSource {
+class NetworkSource {
  public:
   // --input, --samples, --length and --kernels.
   void declare(Options& options);
@@ -19,12 +19,17 @@ class ModelSource {
   // For a run end to end.
   [[nodiscard]] StartRuntime runtime(std::uint64_t seed) const;
 
-  std::string path, kernels;
-  std::vector<std::string> inputs;
-  std::optional<int> samples, length;
+  std::string path;
 
  private:
+  [[nodiscard]] bool has_capture_options() const {
+    return !inputs_.empty() || samples_ || length_ || !kernels_.empty();
+  }
   [[nodiscard]] CaptureOptions capture_options(std::uint64_t seed) const;
+
+  std::vector<std::string> inputs_;
+  std::optional<int> samples_, length_;
+  std::string kernels_;
 };
 
 }  // namespace bitexact
