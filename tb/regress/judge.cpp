@@ -1,5 +1,7 @@
 #include "tb/regress/judge.hpp"
 
+#include "tb/support/folded_json.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -51,6 +53,7 @@ JudgedRun judge_run(const PlannedRun& plan, const Finished& finished, Value resu
   } else if (plan.expected_failure) {
     hold_against(*plan.expected_failure, run);
   }
+  if (!run.result.is(Value::Kind::nothing)) run.result = folded(run.result);
   return run;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "tb/report/reports.hpp"
+#include "tb/support/folded_json.hpp"
 
 namespace bitexact {
 namespace {
@@ -82,12 +83,13 @@ void write_suite_result(ResultsFolder& folder, const SuiteResult& result) {
                            .plan = result.plan,
                            .sources = result.sources,
                            .runs = result.runs};
-  write_results(folder, to_json(to_value(stored)) + "\n",
+  write_results(folder, unfolded_json(to_value(stored), "result", 2) + "\n",
                 result.shard.count > 1 ? fmt::format("{}, shard {}", result.name, shard) : result.name, result.runs);
 }
 
 SuiteResult read_suite_result(const fs::path& path) {
-  const Value stored = read_json(fs::is_directory(path) ? path / "result.json" : path);
+  const fs::path file = fs::is_directory(path) ? path / "result.json" : path;
+  const Value stored = read_folded_json(file, "result");
   const Value* format = stored.is(Value::Kind::table) ? stored.find("format") : nullptr;
   if (format == nullptr || !format->is(Value::Kind::text) || format->text() != suite_format) {
     stored.refuse("this is not the result of a suite", "name the folders that `bitexact regress --shard` wrote");
@@ -98,7 +100,9 @@ SuiteResult read_suite_result(const fs::path& path) {
   for (const char* needed : {"name", "digest", "shard", "plan", "runs"}) std::ignore = stored.at(needed);
   auto suite = from_value<StoredSuite>(stored);
   if (suite.plan.empty()) stored.refuse("the plan has no runs");
-  for (JudgedRun& run : suite.runs) run.report = read_report(run.result);
+  for (JudgedRun& run : suite.runs) {
+    if (!run.result.is(Value::Kind::nothing)) run.report = read_report(parse_json(run.result.text(), file));
+  }
   return {.name = suite.name,
           .digest = suite.digest,
           .shard = Shard::parse(suite.shard),

@@ -23,7 +23,7 @@ struct SuiteResult {
   std::string digest;  // Of the suite, the names of its runs and the program's version. Shards must agree on it.
   Shard shard;
   std::vector<std::string> plan;  // The name of every run, in all shards.
-  std::vector<JudgedRun> runs;    // This shard's, in the order of the plan.
+  std::vector<JudgedRun> runs;    // This shard's, in the order of the plan. The `result` of each is folded.
   // For each run of the plan, digests_of_checked_files() on this shard's machine. Older results have none.
   std::vector<std::string> sources;
 

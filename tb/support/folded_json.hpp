@@ -1,5 +1,5 @@
-// JSON documents with millions of numbers. A Value takes some 200 bytes, so the items of the lists under one key stay
-// folded: each is a text, which parse_json() unfolds when it is needed.
+// JSON documents with millions of numbers. A Value takes some 200 bytes, so the tables under one key, and the items of
+// the lists under it, stay folded: each is a text, which parse_json() unfolds when it is needed.
 #pragma once
 
 #include "tb/support/value.hpp"

@@ -34,13 +34,16 @@ Json json_from(std::string_view text, const std::string& name) {
   throw InputError(Place{name}, fmt::format("values are nested more than {} deep", deepest_json));
 }
 
-// Calls change(item) for each item of a list under that key, at any depth.
+// Calls change(item) for a table under that key, and for each item of a list under it, at any depth.
 template <class Change>
 void for_items_under(Json& json, std::string_view key, const Change& change) {
   if (!json.is_structured()) return;
   for (auto entry = json.begin(); entry != json.end(); ++entry) {
-    if (json.is_object() && entry.key() == key && entry->is_array()) {
+    const bool is_under_key = json.is_object() && entry.key() == key;
+    if (is_under_key && entry->is_array()) {
       std::for_each(entry->begin(), entry->end(), change);
+    } else if (is_under_key && (entry->is_object() || entry->is_string())) {
+      change(*entry);
     } else {
       for_items_under(*entry, key, change);
     }
