@@ -23,6 +23,7 @@ SCALAR = (str(ROOT / "examples/tflite_rescale/design.toml"), "-P", "Lanes=1")
 FULL_RATE = ("--stalls", "0", "--jobs", "1")
 TILES = 2000  # Of the usual bench's run.
 
+WRONG_SIGN = [("{16{product[15]}}", "{16{product[14]}}")]
 # The 1,024th tile after a reset starts from the sums of the one before it.
 LATE_FAULT = [
     ("  logic [15:0] rows_left;", "  logic [15:0] rows_left, tiles;"),
@@ -59,11 +60,14 @@ def edited_design(bench: Bench, name: str, edits: list[tuple[str, str]]) -> Path
     return folder
 
 
+def shape(size: int) -> list[str]:
+    return ["-P", f"ROWS={size}", "-P", f"COLS={size}"]
+
+
 def check_after_edit(bench: Bench, size: int, *options: str) -> Finished:
     """With nothing of the design in the cache; Verilator's runtime is there, as it is after any earlier check."""
     bench.forget_designs()
-    shape = ["-P", f"ROWS={size}", "-P", f"COLS={size}"]
-    return bench.run([bench.bitexact, "check", CONVENTIONAL, *shape, "--jobs", "2", "--out", "out", *options])
+    return bench.run([bench.bitexact, "check", CONVENTIONAL, *shape(size), "--jobs", "2", "--out", "out", *options])
 
 
 def edit(plan: Plan) -> str:
@@ -77,12 +81,12 @@ def edit(plan: Plan) -> str:
         same_tiles = min(check_after_edit(bench, size, "--cases", str(TILES)).seconds for _ in repeats)
         default = min(check_after_edit(bench, size).seconds for _ in repeats)
         cases = bench.result()["cases"]
-        shape = f"{size} x {size}"
+        array = f"{size} x {size}"
         cells = [f"{usual:.1f} s", f"{default:.1f} s", f"{cases:,}", times(usual / default)]
-        rows.append([shape, *cells, f"{same_tiles:.1f} s, {figure(usual / same_tiles)} x"])
+        rows.append([array, *cells, f"{same_tiles:.1f} s, {figure(usual / same_tiles)} x"])
         if size == 32 or plan.quick:
             bars = [Bar("bitexact check", default, ours=True), Bar("SystemVerilog bench", usual, ours=False)]
-            plan.charts[f"Seconds from an edit to the verdict, {shape} (less is better)"] = bars
+            plan.charts[f"Seconds from an edit to the verdict, {array} (less is better)"] = bars
     header = ["array", "usual bench", "default `check`", "its tiles", "sooner by", f"`check --cases {TILES}`"]
     return f"{manual.table(header, rows)}\n\n{machine(bench)}"
 
@@ -120,6 +124,37 @@ def rate(plan: Plan) -> str:
     )
 
 
+def example(name: str) -> str:
+    return str(ROOT / "examples" / name / "design.toml")
+
+
+def commands(plan: Plan) -> str:
+    bench = plan.bench
+    network = ROOT / "examples/network"
+    end_to_end = [str(network / "shapes.onnx"), "--input", str(network / "inputs.npy"), "--end-to-end"]
+    wrong_array = [str(edited_design(bench, "wrong", WRONG_SIGN) / "conventional.toml"), *shape(32)]
+    jobs = [
+        ("`check` a conversion, `audio_gain`", ["check", example("audio_gain")], PASS),
+        ("`check` a formula, `residual_add`", ["check", example("residual_add")], PASS),
+        ("`check` on a bus, `apb_mac`", ["check", example("apb_mac")], PASS),
+        ("`check` with memories, `bram_matvec`", ["check", example("bram_matvec")], PASS),
+        ("`check` VHDL, `vhdl_scaler`", ["check", example("vhdl_scaler")], PASS),
+        ("`check` a failure, with suspects and waveform, `wrong_rounding`", ["check", example("wrong_rounding")], FAIL),
+        ("the same for a 32 x 32 array", ["check", *wrong_array], FAIL),
+        ("`identify`, `wrong_rounding`", ["identify", example("wrong_rounding")], PASS),
+        ("`prove`, `tflite_rescale`", ["prove", example("tflite_rescale")], PASS),
+        ("`export`, `fir_filter`", ["export", example("fir_filter")], PASS),
+        ("`model --end-to-end`, `network`", ["model", *end_to_end], PASS),
+    ]
+    rows = []
+    for label, arguments, status in jobs:
+        command = [bench.bitexact, *arguments, "--out", "out"]
+        bench.run(command, expect=[status])  # Builds the runtime, and installs what the command needs.
+        bench.forget_designs()
+        rows.append([label, *(f"{bench.run(command, expect=[status]).seconds:.1f} s" for _ in range(2))])
+    return manual.table(["command and example", "after an edit", "again"], rows)
+
+
 def regress(bench: Bench, count: int) -> Finished:
     suite = f"[[check]]\ndesign = '{ROOT}/examples/audio_gain/design.toml'\nseeds = {count}\ncases = 10\nstalls = 0\n"
     (bench.folder / "suite.toml").write_text(suite)
@@ -152,7 +187,7 @@ def machine(bench: Bench) -> str:
     return f"Measured on {processor}, with Verilator {bench.verilator_version()} and {compiler}."
 
 
-SECTIONS: dict[str, Callable[[Plan], str]] = {section.__name__: section for section in (edit, rate, scale)}
+SECTIONS: dict[str, Callable[[Plan], str]] = {section.__name__: section for section in (edit, rate, commands, scale)}
 
 
 def parse_options() -> argparse.Namespace:

@@ -67,7 +67,7 @@ class Bench:
 
     def forget_designs(self) -> None:
         """Takes all that was made from RTL out of the benchmark's own cache."""
-        for shelf in ("netlists", "texts", "models", "objects"):
+        for shelf in ("netlists", "texts", "models", "objects", "vhdl", "mutants"):
             shutil.rmtree(self.folder / "cache" / shelf, ignore_errors=True)
 
     def command(self, *arguments: str, expect: int = PASS) -> Finished:
