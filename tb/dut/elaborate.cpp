@@ -1,6 +1,5 @@
 #include "tb/dut/elaborate.hpp"
 
-#include <regex>
 #include <set>
 
 #include "tb/dut/manifest.hpp"
@@ -13,6 +12,7 @@
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/progress.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -64,13 +64,13 @@ Finished run_with_repairs(const Sources& sources, const fs::path& folder, const 
     options.insert(options.end(), more.begin(), more.end());
     return run_verilator(sources, folder, options);
   };
-  static const std::regex unknown_code(
+  static const Regex unknown_code(
       R"(Unknown (?:(?:verilator lint(?:_off)? message|error) code: '?|warning specified: -Wno-)(\w+))",
-      std::regex::icase);
+      Regex::Case::any);
   Finished run = run_with(repairs);
   for (std::size_t known = 0; run.status != 0; known = repairs.size()) {
-    for (std::sregex_iterator code(run.output.begin(), run.output.end(), unknown_code), end; code != end; ++code) {
-      const std::string option = future_code + code->str(1);
+    for (const Regex::Groups& code : unknown_code.search_all(run.output)) {
+      const std::string option = future_code + code[1];
       if (std::ranges::count(repairs, option) == 0) repairs.push_back(option);
     }
     if (repairs.size() == known) break;
@@ -88,16 +88,17 @@ Finished run_with_repairs(const Sources& sources, const fs::path& folder, const 
 
 // Verilator would warn, and take the first.
 void refuse_second_definition(const std::string& warnings) {
-  static const std::regex twice(R"(^%Warning-MODDUP: (.*):(\d+):\d+: Duplicate declaration of (.*)$)");
-  static const std::regex first(R"(^\s*(.*:\d+):\d+: \.\.\. Location of original)");
+  static const Regex twice(R"(^%Warning-MODDUP: (.*):(\d+):\d+: Duplicate declaration of (.*)$)");
+  static const Regex first(R"(^\s*(.*:\d+):\d+: \.\.\. Location of original)");
   std::optional<std::pair<Place, std::string>> found;
   for (const std::string& line : split(warnings, "\n")) {
-    std::smatch match;
-    if (!found && line.starts_with("%Warning-MODDUP") && std::regex_search(line, match, twice)) {
-      found = {{match.str(1), std::stoi(match[2])}, replace_all(match.str(3), ":", "")};
-    } else if (found && line.find("Location of original") != std::string::npos &&
-               std::regex_search(line, match, first)) {
-      throw InputError(found->first, fmt::format("{} is defined twice: here, and at {}", found->second, match.str(1)),
+    if (!found && line.starts_with("%Warning-MODDUP")) {
+      if (const auto groups = twice.search(line))
+        found = {{groups->at(1), std::stoi(groups->at(2))}, replace_all(groups->at(3), ":", "")};
+    } else if (found && line.find("Location of original") != std::string::npos) {
+      const auto groups = first.search(line);
+      if (!groups) continue;
+      throw InputError(found->first, fmt::format("{} is defined twice: here, and at {}", found->second, groups->at(1)),
                        "leave one of the two out of `sources`");
     }
   }

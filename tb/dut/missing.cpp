@@ -1,15 +1,15 @@
 #include "tb/dut/missing.hpp"
 
-#include <regex>
 #include <span>
 
 #include "tb/dut/verilator.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t longest_error = 2000;  // std::regex recurses for each letter.
+constexpr std::size_t longest_error = 2000;  // Regex recurses for each letter.
 
 struct Lack {
   enum class Kind { file, package, interface, module, scope };  // One may cause those after it.
@@ -21,27 +21,25 @@ struct Lack {
 
 std::vector<Lack> lacks_in(const std::string& output) {
   using Kind = Lack::Kind;
-  static const std::regex error(R"(^%Error[-A-Z]*: (.*?):(\d+):(\d+): (.*)$)");
-  static const std::vector<std::pair<Kind, std::regex>> wordings{
-      {Kind::file, std::regex("^Cannot find include file: '?([^']+)")},
-      {Kind::package, std::regex("^Package/class '(\\w+)' not found")},
-      {Kind::package, std::regex("^(?:Import package|Package/class for .*) not found: '(\\w+)'")},
-      {Kind::interface, std::regex("^Cannot find file containing interface: '([^']+)'")},
-      {Kind::module, std::regex("^Cannot find file containing module: '([^']+)'")},
-      {Kind::module, std::regex("refers to missing module/interface: '([^']+)'")},
-      {Kind::scope, std::regex("^Can't find definition of scope/variable: '(glbl|GSR_INST|PUR_INST)'")},
+  static const Regex error(R"(^%Error[-A-Z]*: (.*?):(\d+):(\d+): (.*)$)");
+  static const std::vector<std::pair<Kind, Regex>> wordings{
+      {Kind::file, Regex("^Cannot find include file: '?([^']+)")},
+      {Kind::package, Regex("^Package/class '(\\w+)' not found")},
+      {Kind::package, Regex("^(?:Import package|Package/class for .*) not found: '(\\w+)'")},
+      {Kind::interface, Regex("^Cannot find file containing interface: '([^']+)'")},
+      {Kind::module, Regex("^Cannot find file containing module: '([^']+)'")},
+      {Kind::module, Regex("refers to missing module/interface: '([^']+)'")},
+      {Kind::scope, Regex("^Can't find definition of scope/variable: '(glbl|GSR_INST|PUR_INST)'")},
   };
   std::vector<Lack> lacks;
   for (const std::string& line : split(output, "\n")) {
-    std::smatch placed;
-    if (line.size() > longest_error || !std::regex_match(line, placed, error)) continue;
-    const std::string text = placed[4];
+    const auto placed = line.size() > longest_error ? std::nullopt : error.match(line);
+    if (!placed) continue;
+    const Place place{.file = placed->at(1), .line = std::stoi(placed->at(2)), .column = std::stoi(placed->at(3))};
     for (const auto& [kind, wording] : wordings) {
-      std::smatch named;
-      if (!std::regex_search(text, named, wording) || std::ranges::count(lacks, named.str(1), &Lack::name) > 0)
-        continue;
-      lacks.push_back(
-          {.kind = kind, .name = named[1], .place = {placed[1], std::stoi(placed[2]), std::stoi(placed[3])}});
+      const auto named = wording.search(placed->at(4));
+      if (named && std::ranges::count(lacks, named->at(1), &Lack::name) == 0)
+        lacks.push_back({.kind = kind, .name = named->at(1), .place = place});
     }
   }
   std::ranges::stable_sort(lacks, {}, &Lack::kind);

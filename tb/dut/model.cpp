@@ -3,20 +3,19 @@
 #include <dlfcn.h>
 #include <malloc.h>
 
-#include <regex>
-
 #include "tb/dut/compiler.hpp"
 #include "tb/dut/dpi.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/meaning/faithful_text.hpp"
-#include "tb/dut/open_variables.hpp"
 #include "tb/dut/seal.hpp"
 #include "tb/dut/verilator.hpp"
+#include "tb/dut/visible_variables.hpp"
 #include "tb/dut/wrapper.hpp"
 #include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
 #include "tb/support/progress.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -53,23 +52,23 @@ Words options_for(const Design& design, Build build) {
   if (verilator().number < first_with_sound_gates && design.netlist.hazards->confuses_gate_optimiser)
     options.emplace_back("-fno-gate");
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
-  if (build == Build::traced)
-    options.insert(options.end(),
-                   {"--trace-fst", "--trace-structs", "--trace-max-width", "4096", "--trace-max-array", "256"});
+  if (build == Build::traced) {
+    options.insert(options.end(), {"--trace-fst", "--trace-structs", "--output-split-ctrace", "300"});
+    options.insert(options.end(), {"--trace-max-width", "4096", "--trace-max-array", "256"});
+  }
   if (build == Build::coverage) options.insert(options.end(), {"--coverage-line", "--coverage-toggle"});
   return options;
 }
 
 // Takes back the edits on the lines that Verilator refuses. False if its errors have nothing to do with them.
 bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
-  static const std::regex error(R"(^%Error[-\w]*: (?:Internal Error: )?(.*?):(\d+):)");
+  static const Regex error(R"(^%Error[-\w]*: (?:Internal Error: )?(.*?):(\d+):)");
   bool has_changed = false;
   for (const std::string& line : split(output, "\n")) {
-    std::smatch match;
-    if (!line.starts_with("%Error") || !std::regex_search(line, match, error)) continue;
-    if (!text.unwrap(match[1], std::stoi(match[2]))) continue;
+    const auto place = line.starts_with("%Error") ? error.search(line) : std::nullopt;
+    if (!place || !text.unwrap(place->at(1), std::stoi(place->at(2)))) continue;
     notes.push_back(fmt::format("An x that arises at {}:{} is not simulated: Verilator cannot build the test for it.",
-                                match.str(1), match.str(2)));
+                                place->at(1), place->at(2)));
     has_changed = true;
   }
   return has_changed;
@@ -77,11 +76,15 @@ bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
 
 // Leaves Verilator's C++ in `work`, and gives the model's notes.
 Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work, bool is_open) {
-  if (is_open) write_file(work / "open.vlt", open_variables_config(design.sources));
   // The C++ must not name this folder, or no object could be used again.
   write_file(work / "bitexact.sv", "`line 1 \"bitexact.sv\" 0\n" + wrapper);
   SourceText text(design.sources, design.netlist.hazards->module_files, false);
   Words notes = make_faithful(text, *design.netlist.hazards);
+  if (is_open) {
+    const VisibleVariables visible = visible_variables(design.sources);
+    write_file(work / "open.vlt", visible.config);
+    leave_untraced(text, visible.untraced);
+  }
   Words optimisations = optimisations_for(build);
   while (true) {
     Sources sources = text.is_edited() ? text.save(work / "design.sv") : design.sources;

@@ -1,7 +1,5 @@
 #include "tb/dut/synthesized.hpp"
 
-#include <regex>
-
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/manifest.hpp"
 #include "tb/dut/meaning/hazards.hpp"
@@ -12,6 +10,7 @@
 #include "tb/support/cache.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -23,14 +22,13 @@ constexpr std::size_t longest_pragma = 200;
 
 // Whether a comment turns translation off or on, in any vendor's spelling.
 std::optional<bool> turns_off(const Token& token) {
-  static const std::regex pragma(
+  static const Regex pragma(
       R"(^/[/*][/*\s]*(?:(?:synopsys|synthesis|pragma|cadence|ambit|exemplar|xilinx|altera|rtl_synthesis)\s+)?(?:translate[_ ]|synthesis_|(?:rtl_)?synthesis )(off|on)\b)",
-      std::regex::icase);
-  std::match_results<std::string_view::const_iterator> match;
+      Regex::Case::any);
   if (token.kind != Token::Kind::comment) return std::nullopt;
-  const std::string_view start = token.text.substr(0, longest_pragma);
-  if (!std::regex_search(start.begin(), start.end(), match, pragma)) return std::nullopt;
-  return lower_case(match.str(1)) == "off";
+  const auto groups = pragma.search(token.text.substr(0, longest_pragma));
+  if (!groups) return std::nullopt;
+  return lower_case(groups->at(1)) == "off";
 }
 
 // What the files do with macros.

@@ -10,14 +10,14 @@
 namespace bitexact {
 namespace {
 
-constexpr std::uintmax_t small_model_bytes = 150'000, most_unit_bytes = 3 * mebibyte;
+constexpr std::uintmax_t small_model_bytes = 150'000, most_unit_bytes = 6 * mebibyte;
 constexpr double least_unit_seconds = 0.4;
 
 double compile_seconds(std::uintmax_t bytes, Optimisation level) {
   const double megabytes = static_cast<double>(bytes) / 1e6;
   switch (level) {
-    case Optimisation::none: return 0.7 * megabytes;
-    case Optimisation::quick: return 1.1 * megabytes;
+    case Optimisation::none: return 0.6 * megabytes;
+    case Optimisation::quick: return 1.25 * megabytes;
     case Optimisation::full: break;
   }
   return 2.3 * megabytes;
@@ -35,7 +35,8 @@ std::vector<Unit> plan_units(const std::vector<GeneratedFile>& files, Optimisati
   };
   double all_seconds = 0;
   for (const GeneratedFile& file : files) all_seconds += compile_seconds(file.bytes, level_of(file));
-  const double unit_seconds = std::max(all_seconds / jobs, least_unit_seconds);
+  const std::uintmax_t units_per_job = 1 + all_bytes / (jobs * most_unit_bytes);
+  const double unit_seconds = std::max(all_seconds / static_cast<double>(jobs * units_per_job), least_unit_seconds);
 
   std::vector<GeneratedFile> hot_first = files;
   std::ranges::stable_sort(hot_first, {}, &GeneratedFile::runs_once);

@@ -35,7 +35,7 @@ TEST_CASE("each file of a large model is compiled once, and what runs once is no
   CHECK(units.front().level == Optimisation::quick);
   std::vector<std::string> names;
   for (const Unit& unit : units) {
-    CHECK(unit.files.size() <= 32);  // Or the compiler's memory would grow with the design.
+    CHECK(unit.files.size() <= 64);  // Or the compiler's memory would grow with the design.
     for (const std::string& name : unit.files) {
       CHECK(unit.level == (name.starts_with("hot") ? Optimisation::quick : Optimisation::none));
       names.push_back(name);

@@ -3,11 +3,11 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
-#include <regex>
 
 #include "tb/dut/missing.hpp"
 #include "tb/support/digest.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -56,8 +56,7 @@ fs::path without_future_codes(const fs::path& file, const std::vector<std::strin
   std::string text = original;
   for (const std::string& word : words) {
     const std::string code = word.starts_with(future_code) ? word.substr(std::strlen(future_code)) : "";
-    if (is_identifier(code))
-      text = std::regex_replace(text, std::regex("lint_o(ff|n)\\s+-(rule|msg)\\s+" + code + "\\b.*"), "");
+    if (is_identifier(code)) text = Regex("lint_o(ff|n)\\s+-(rule|msg)\\s+" + code + "\\b.*").replace(text, "");
   }
   if (text == original) return file;
   fs::path copy = cache_folder() / "waivers" / (digest_of(text) + ".vlt");

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "tb/dut/design_size.hpp"
 #include "tb/dut/port_nets.hpp"
 
 namespace bitexact {
@@ -19,6 +20,7 @@ class WrapperWriter {
       : binding_(design.binding),
         traced_(traced),
         two_phases_(two_phases),
+        cells_(cells_in(design.netlist)),
         nets_(
             design,
             {.prefix = "bx_", .net_type = "logic", .clock = "bx_clk", .reset = "bx_in_reset", .enable = "bx_enabled"}) {
@@ -69,8 +71,33 @@ class WrapperWriter {
     }
   }
 
+  // The port that the field's lanes fill in their order, if several cells read each of them.
+  [[nodiscard]] std::optional<Piece> broadcast_port(const Field& field) const {
+    constexpr std::size_t fewest_readers = 4;
+    if (two_phases_ || field.lanes.size() < 2 || cells_ < fewest_readers * field.lanes.size()) return std::nullopt;
+    Bits packed;
+    for (const Bits& lane : field.lanes) packed.append(lane);
+    const Piece& piece = packed.pieces.front();
+    const bool is_whole = packed.pieces.size() == 1 && piece.width == piece.element_bits && piece.index.empty();
+    return is_whole ? std::optional(piece) : std::nullopt;
+  }
+
+  // With a register for each lane, no cell has to cut its own out of a wide word, and an array's model is a tenth
+  // smaller. Gives their declarations, and adds their loading to `block`.
+  std::string register_lanes(const Field& field, const Piece& port, std::string& block) {
+    const int width = field.lanes.front().width();
+    std::vector<std::string> names;
+    for (std::size_t lane = field.lanes.size(); lane-- > 0;) {
+      names.push_back(fmt::format("bx_lane{}_{}", lane, field.name));
+      block +=
+          fmt::format("    {} <= {};\n", names.back(), part(field_port(field), lane * slot_bytes(width) * 8, width));
+    }
+    return fmt::format("  logic [{0}:0] {1};\n  assign {2} = {{{1}}};\n", width - 1, join(names),
+                       nets_.expression(port));
+  }
+
   std::string register_inputs() {
-    std::string always, on_refresh, initial;
+    std::string always, on_refresh, initial, lane_registers;
     const auto drive = [&](const std::optional<Control>& signal, std::uint64_t mask) {
       if (!signal || !signal->driven) return;
       always += fmt::format("    {} <= {}{};\n", nets_.expression(signal->bit), signal->inverted ? "!" : "",
@@ -102,13 +129,20 @@ class WrapperWriter {
       drive(input.valid, control::valid(i));
       drive(input.first, control::first(i));
       drive(input.last, control::last(i));
-      for (const Field& field : input.fields)
-        load(moves(field) || field.longest_delay() > 0 ? always : on_refresh, field_port(field), field.lanes);
+      for (const Field& field : input.fields) {
+        std::string& block = moves(field) || field.longest_delay() > 0 ? always : on_refresh;
+        if (const std::optional<Piece> port = broadcast_port(field)) {
+          lane_registers += register_lanes(field, *port, block);
+        } else {
+          load(block, field_port(field), field.lanes);
+        }
+      }
     }
     for (std::size_t i = 0; i < binding_.outputs.size(); ++i) drive(binding_.outputs[i].ready, control::ready(i));
-    return fmt::format(
-        "  initial begin\n{}  end\n  always @(posedge bx_clk) begin\n{}    if ({}) begin\n{}    end\n  end\n", initial,
-        always, bit("bx_control", control::refresh), on_refresh);
+    return lane_registers +
+           fmt::format(
+               "  initial begin\n{}  end\n  always @(posedge bx_clk) begin\n{}    if ({}) begin\n{}    end\n  end\n",
+               initial, always, bit("bx_control", control::refresh), on_refresh);
   }
 
   std::string gather_outputs() {
@@ -170,6 +204,7 @@ class WrapperWriter {
 
   const Binding& binding_;
   bool traced_, two_phases_;
+  std::uint64_t cells_;
   PortNets nets_;
 };
 

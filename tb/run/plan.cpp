@@ -1,5 +1,6 @@
 #include "tb/run/plan.hpp"
 
+#include "tb/dut/design_size.hpp"
 #include "tb/dut/model.hpp"
 #include "tb/run/stalls.hpp"
 #include "tb/sim/packing.hpp"
@@ -33,25 +34,11 @@ std::uint64_t usual_beats(const Design& design) {
   return beats;
 }
 
-// Of a module and of all the instances below it.
-std::uint64_t signals_under(const Netlist& netlist, const std::string& name,
-                            std::map<std::string, std::uint64_t>& known) {
-  const auto module = netlist.modules.find(name);
-  if (module == netlist.modules.end() || known.contains(name)) return known[name];
-  known[name] = 0;
-  std::uint64_t count = module->second.signals.size();
-  for (const auto& [instance, inner] : module->second.instances) count += signals_under(netlist, inner, known);
-  return known[name] = count;
-}
-
 // The random cases get a fixed amount of work, counted in MACs. Most cells of a systolic array are idle in most cycles,
-// and cost as much then. So a case counts for at least as many MACs as the design has cells, times its cycles, where a
-// cell is sixteen signals.
+// and cost as much then. So a case counts for at least as many MACs as the design has cells, times its cycles.
 std::uint64_t default_random_cases(const Design& design, std::uint64_t period = 1) {
   constexpr std::uint64_t fewest_cases = 32, most_cases = 200'000, most_macs = 750'000'000, most_results = 12'000'000;
-  constexpr std::uint64_t signals_per_cell = 16;
-  std::map<std::string, std::uint64_t> known;
-  const std::uint64_t cells = signals_under(design.netlist, design.netlist.top, known) / signals_per_cell;
+  const std::uint64_t cells = cells_in(design.netlist);
   const std::uint64_t lanes = design.contract.lanes(), beats = usual_beats(design);
   const std::uint64_t macs = std::max(usual_terms(design.contract) * lanes, cells * std::max(beats, period));
   // A large array is given longer: its directed cases alone take a while.
