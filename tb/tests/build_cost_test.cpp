@@ -3,8 +3,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "tb/dut/compiler.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/model.hpp"
+#include "tb/dut/visible_variables.hpp"
+#include "tb/dut/wrapper.hpp"
 #include "tb/run/runner.hpp"
 #include "tb/support/struct_value.hpp"
 #include "tb/tests/planted.hpp"
@@ -26,17 +29,21 @@ class Follower : public Workspace {
   [[nodiscard]] int status() const { return check(path() / "design.toml").status; }
 };
 
+// The benchmark's array of one instance for each cell, after these edits. Gives its design file.
+fs::path write_array(const Workspace& workspace, int size, const std::vector<Edit>& edits) {
+  const auto text_of = [](const std::string& name) { return read_file(in_repository("scripts/baselines/" + name)); };
+  workspace.write("conventional.sv", edited(text_of("conventional.sv"), edits));
+  const Edit shape{"ROWS = 16, COLS = 16", fmt::format("ROWS = {0}, COLS = {0}", size)};
+  return workspace.write("design.toml", edited(text_of("conventional.toml"), {shape}));
+}
+
 }  // namespace
 
 TEST_CASE("a quick model and an optimised one give the same results, from the same power-ups") {
   const Workspace workspace;
   // The first sum after a power-up starts from whatever its register holds. The comment makes the text a new one.
-  workspace.write("conventional.sv", edited(read_file(in_repository("scripts/baselines/conventional.sv")),
-                                            {{"first     <= 1'b1;", "first     <= 1'b0;"}}) +
-                                         fmt::format("// {}\n", seconds_now()));
-  const Design design =
-      load_design(workspace.write("design.toml", edited(read_file(in_repository("scripts/baselines/conventional.toml")),
-                                                        {{"ROWS = 16, COLS = 16", "ROWS = 10, COLS = 10"}})));
+  const Edit no_reset{"first     <= 1'b1;", fmt::format("first <= 1'b0;  // {}", seconds_now())};
+  const Design design = load_design(write_array(workspace, 10, {no_reset}));
   const ModelLibrary quick = build_model(design, Build::fast, 1000), optimised = build_model(design);
   REQUIRE(quick.path != optimised.path);
   CHECK(build_model(design, Build::fast, 1000).path == optimised.path);
@@ -46,6 +53,67 @@ TEST_CASE("a quick model and an optimised one give the same results, from the sa
   REQUIRE((first.finding && second.finding));
   CHECK(first.finding->case_number == second.finding->case_number);
   CHECK(to_json(to_value(first.tally)) == to_json(to_value(second.tally)));
+}
+
+TEST_CASE("one wrong cell of a large array is found and named, though its copies of signals are not traced") {
+  const Workspace workspace;
+  const fs::path path = write_array(workspace, 15, {{"(in_a[r*8+:8])", "(in_a[(r == 9 && c == 4 ? 8 : r)*8+:8])"}});
+  const Design design = load_design(path);
+  CHECK_THAT(wrapper_source(design, false, false), ContainsSubstring("bx_lane14_x"));
+  const VisibleVariables visible = visible_variables(design.sources);
+  CHECK(visible.untraced.size() == 5);  // clk, en, first, last and drain.
+  CHECK_THAT(visible.config, ContainsSubstring(R"("mac_pe" -var "acc")") && !ContainsSubstring(R"("mac_pe" -var "a")"));
+
+  const Run run = workspace.run_for_result({"check", path});
+  CHECK(run.failure("stage") == "raw");
+  CHECK_THAT(run.output, ContainsSubstring("row 9, column 4") && ContainsSubstring("g_col[4].g_row[9].pe."));
+  CHECK(fs::file_size(workspace.path() / "out/case.fst") > 0);
+}
+
+TEST_CASE("the default run is sized by the cells that each cycle has to simulate") {
+  const auto random_cases = [](int size) {
+    const std::string rows = fmt::format("Depth={}", size);
+    const std::string columns = fmt::format("Cols={}", size);
+    const Design design =
+        load_design(in_repository("examples/systolic_ws/design.toml"), {.parameters = {rows, columns}});
+    const RunOptions options;
+    return Plan(design, options).random_cases();
+  };
+  const std::uint64_t large = random_cases(48);
+  CHECK(large >= 1000);
+  CHECK(random_cases(8) > 10 * large);
+}
+
+TEST_CASE("with one job the compilers take turns, a long build shows progress, and a verdict precedes its cause") {
+  const Follower follower("assign q = ~d;");
+  const std::string folder = shell_word(follower.path().string());
+  const fs::path shim = follower.write("compiler.sh", fmt::format(R"(
+[ "$1" = --version ] && exec {1} "$@"
+mkdir {0}/busy || touch {0}/overlap
+[ -e {0}/slept ] || {{ touch {0}/slept; sleep 6; }}
+{1} "$@"; status=$?
+rmdir {0}/busy; exit $status
+)",
+                                                                  folder, join(compiler(), " ")));
+  // The search for suspects elaborates the design once more.
+  const std::string path =
+      follower.intercept_verilator(fmt::format("cp {0}/out/result.json {0}/early.json 2>&-", folder));
+  const Finished run = run_command(
+      {.words = {program(), "check", "design.toml", "--jobs", "1", "--out", "out"},
+       .folder = follower.path(),
+       .environment = {path, "CXX=sh " + shim.string(), "BITEXACT_CACHE=" + (follower.path() / "cache").string()}});
+  CHECK(run.status == exit_wrong_design);
+  CHECK(fs::exists(follower.path() / "slept"));
+  CHECK_FALSE(fs::exists(follower.path() / "overlap"));
+  CHECK_THAT(read_file(follower.path() / "out/result.json"), ContainsSubstring("case.json"));
+  CHECK(read_json(follower.path() / "early.json").at("verdict").text() == "fail");
+  CHECK_THAT(read_file(follower.path() / "early.json"), !ContainsSubstring("case.json"));
+  CHECK_THAT(run.output, ContainsSubstring("building: Verilator's runtime"));
+}
+
+TEST_CASE("a power-up may take longer than a clock cycle may") {
+  const Follower follower("initial $c(\"while (clock() < 3 * CLOCKS_PER_SEC) {}\");\nassign q = d;");
+  CHECK(follower.check(follower.path() / "design.toml", {"--jobs", "1"}).status == exit_pass);
 }
 
 TEST_CASE("an edit that leaves the C++ as it is compiles nothing, and any other does") {
