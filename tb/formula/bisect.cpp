@@ -134,12 +134,20 @@ class Bisection {
     }
   }
 
+  // The bounds of a convex sum close in as the number of terms and the other sum do, so those are halved before it.
+  [[nodiscard]] bool waits_for_another(const Box& box, std::size_t variable) const {
+    const auto other_sum = cut_.convex_in.find(cut_.variables[variable]);
+    if (other_sum == cut_.convex_in.end()) return false;
+    const auto is_open = [&](NodeId id) { return !box[cut_.variable_at(id)].constant(); };
+    return is_open(other_sum->second) || (cut_.length && is_open(*cut_.length));
+  }
+
   // By a variable of which one half is ruled out, or else by the one that leaves least in doubt.
   void halve(Box& box) {
     std::optional<std::pair<double, Wide>> least;
     std::size_t best = 0;
     for (std::size_t i = 0; i < box.size(); ++i) {
-      if (box[i].constant()) continue;
+      if (box[i].constant() || waits_for_another(box, i)) continue;
       const std::array<Span, 2> halves = halves_of(box[i]);
       double doubt = 0;
       for (const std::size_t side : {0, 1}) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tb/formula/convexity.hpp"
 #include "tb/formula/vertices.hpp"
 
 namespace bitexact {
@@ -24,10 +25,18 @@ Cut::Cut(Lane& lane, NodeId condition, std::vector<NodeId> factors)
     const Node& node = formula[id];
     if (is_a(node, OpKind::input) && node.input == terms_input && is_variable(id)) length = id;
     // The nodes of conditions have no text, and are too many.
-    const std::optional<Range> closer = node.text.empty() ? std::nullopt : vertex_bounds(formula, id);
-    if (closer && !is_variable(id)) bounds.emplace(id, *closer);
+    if (node.text.empty() || is_variable(id)) continue;
+    std::optional<Range> closer = vertex_bounds(formula, id);
+    if (is_scaled_variance(formula, id)) closer = {0, closer.value_or(node.span.range).max};
+    if (closer) bounds.emplace(id, *closer);
   }
-  if (variables.size() <= most_variables) trace_sources(condition);
+  if (variables.size() > most_variables) return;
+  for (const NodeId sum : variables) {
+    for (const NodeId other_sum : variables) {
+      if (is_convex_in(formula, sum, other_sum)) convex_in.emplace(sum, other_sum);
+    }
+  }
+  trace_sources(condition);
 }
 
 // The walk down stops at a variable. Only what all the terms of a reduction share, such as a zero point, is needed
@@ -60,6 +69,7 @@ void Cut::trace_sources(NodeId condition) {
     for (const NodeId operand : formula[id].operands) sources[id] |= is_free(id) ? 0 : sources[operand];
     if (variable_at(id) == variables.size()) continue;
     if (!is_free(id) && length) sources[id] |= 1U << variable_at(*length);
+    if (convex_in.contains(id)) sources[id] |= 1U << variable_at(convex_in.at(id));
     in_reductions |= sources[id];
     sources[id] |= 1U << variable_at(id);
   }
@@ -90,16 +100,13 @@ class BoxSpans::Operands : public OperandSpans {
     const NodeId id = node_.operands[operand];
     const Node& node = spans_.cut_.formula[id];
     if (terms_ == nullptr || !node.axes.k) return spans_.of(id);
-    if (spans_.cut_.is_free(id) || node.op->signature.reduces || node.span.constant()) return node.span;
     if (const auto found = terms_->find(id); found != terms_->end()) return found->second;
+    if (spans_.cut_.is_free(id) || node.op->signature.reduces || node.span.constant()) return node.span;
     Operands operands(spans_, node, terms_);
     ++spans_.steps;
     return terms_->emplace(id, node.op->span(node, operands)).first->second;
   }
-  std::vector<TermRun> runs() override {
-    const Cut& cut = spans_.cut_;
-    return {{.span = (*this)[0], .count = cut.length ? spans_.of(*cut.length).range : cut.formula.contract.terms()}};
-  }
+  std::vector<TermRun> runs() override { return {{.span = (*this)[0], .count = spans_.terms()}}; }
   Span input(InputId) override { throw std::logic_error("BoxSpans: an input is a variable"); }
 
  private:
@@ -121,12 +128,14 @@ const Span& BoxSpans::of(NodeId id) {
   if (node.span.constant()) return node.span;
   if (cut_.is_free(id)) return box_[cut_.variable_at(id)];
   if (cut_.passes_on(node)) return of(node.operands[0]);
-  std::map<NodeId, Span> terms;
-  Operands operands(*this, node, node.op->signature.reduces ? &terms : nullptr);
+  std::map<NodeId, Span> of_terms;
+  Operands operands(*this, node, node.op->signature.reduces ? &of_terms : nullptr);
   known.span = node.op->span(node, operands);
   if (cut_.is_variable(id)) {
     const Span& own = box_[cut_.variable_at(id)];
-    const std::optional<Span> both = part_of(own, known.span.range);
+    Range possible = known.span.range;
+    if (cut_.convex_in.contains(id)) possible = intersection(possible, bounds_by_convexity(id, cut_.convex_in.at(id)));
+    const std::optional<Span> both = part_of(own, possible);
     known.is_empty = !both;
     known.span = both.value_or(own);
   } else if (const auto bounds = cut_.bounds.find(id); bounds != cut_.bounds.end()) {
@@ -135,6 +144,27 @@ const Span& BoxSpans::of(NodeId id) {
   known.is_fresh = true;
   ++steps;
   return known.span;
+}
+
+Range BoxSpans::terms() { return cut_.length ? of(*cut_.length).range : cut_.formula.contract.terms(); }
+
+// A convex function lies below its chord from one end of the range to the other, and at the integers it lies above the
+// line through any two neighbours. The sum along a line follows from the other sum alone. The best neighbours are those
+// at the mean.
+Range BoxSpans::bounds_by_convexity(NodeId sum, NodeId other_sum) {
+  const Formula& formula = cut_.formula;
+  const NodeId argument = without_lines(formula, formula[other_sum].operands[0]);
+  const Range& ends = formula[argument].span.range;
+  if (ends.constant()) return formula[sum].span.range;
+  const auto point = [&](const Wide& at) -> CurvePoint {
+    std::map<NodeId, Span> of_terms{{argument, Span::of(at)}};
+    return {.at = at, .values = Operands(*this, formula[sum], &of_terms)[0].range};
+  };
+  const Range count = terms();
+  const Range& total = box_[cut_.variable_at(other_sum)].range;
+  const Wide mean = Range{ends.min, ends.max - 1}.nearest(floor_div(total.min + total.max, count.min + count.max));
+  return {sum_along_line(point(mean), point(mean + 1), count, total).min,
+          sum_along_line(point(ends.min), point(ends.max), count, total).max};
 }
 
 bool BoxSpans::is_empty() {

@@ -27,10 +27,11 @@ class Cut {
   std::vector<NodeId> nodes, variables;
   std::vector<unsigned> sources;  // By node, a bit for each variable that it depends on.
   Box whole;
-  std::map<NodeId, Range> bounds;  // Of the nodes that have closer ones than their spans.
-  std::optional<NodeId> length;    // The input `terms`, if that is a variable.
-  unsigned in_reductions = 0;      // The variables that some reduction depends on.
-  int bits = 0;                    // Of the widest step.
+  std::map<NodeId, Range> bounds;      // Of the nodes that have closer ones than their spans.
+  std::map<NodeId, NodeId> convex_in;  // For a variable that is a sum, another that it is convex in.
+  std::optional<NodeId> length;        // The input `terms`, if that is a variable.
+  unsigned in_reductions = 0;          // The variables that some reduction depends on.
+  int bits = 0;                        // Of the widest step.
 
  private:
   void find_nodes(Lane& lane, NodeId condition);
@@ -59,6 +60,9 @@ class BoxSpans {
     bool is_fresh = false, is_empty = false;
   };
   class Operands;
+
+  [[nodiscard]] Range terms();
+  [[nodiscard]] Range bounds_by_convexity(NodeId sum, NodeId other_sum);
 
   const Cut& cut_;
   Box box_;

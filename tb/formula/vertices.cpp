@@ -6,6 +6,8 @@
 
 #include <set>
 
+#include "tb/formula/convexity.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -52,7 +54,7 @@ struct Fraction {
 };
 
 Fraction fraction_of(const Formula& formula, NodeId id) {
-  while (is_a(formula[id], OpKind::line)) id = formula[id].operands[0];
+  id = without_lines(formula, id);
   const Node& node = formula[id];
   if ((!is_a(node, OpKind::round) && !is_a(node, OpKind::divide)) || !formula[node.operands[1]].span.constant())
     return {.value = id};
