@@ -6,6 +6,7 @@
 #include "tb/report/html_charts.hpp"
 #include "tb/report/html_style.hpp"
 #include "tb/report/markup.hpp"
+#include "tb/report/wording.hpp"
 
 namespace bitexact {
 namespace {
@@ -140,17 +141,15 @@ void add_scope(Element body, const Report& report) {
 }
 
 void add_failure(Element body, const Failure& failure) {
-  std::vector<std::string> lines, behaviour;
+  std::vector<std::string> lines;
   if (failure.first_wrong) {
     for (const auto& [label, part] : failure.first_wrong->labelled())
       lines.push_back(fmt::format("{:<9} {}", label, part));
   }
   add_listing(body, "The wrong value", join(lines, "\n"));
   add_listing(body, "What the design printed", failure.printed);
-  if (failure.behaves_as.is(Value::Kind::table)) {
-    for (const Value& entry : failure.behaves_as.entries()) behaviour.push_back(entry.key + " = " + to_toml(entry));
-  }
-  add_listing(body, "The design would pass with this contract", join(behaviour, "\n"));
+  if (failure.behaves_as.is(Value::Kind::table))
+    add_listing(body, "The design would pass with this contract", join(toml_lines(failure.behaves_as), "\n"));
   add_listing(body, "The design would pass with this binding", failure.binding);
   add_listing(body, "The sum, inside the design", failure.raw_signal);
   add_listing(body, "Signals inside the design", replace_all(failure.signals, ". ", ".\n"));

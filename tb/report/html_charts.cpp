@@ -4,11 +4,13 @@
 #include <cmath>
 #include <optional>
 
+#include "tb/report/wording.hpp"
+
 namespace bitexact {
 namespace {
 
 // Sizes are shares of the width, so that the pictures fit any screen and their labels keep their size.
-std::string percent(double part, double whole) {
+std::string css_share(double part, double whole) {
   return fmt::format("{:.2f}%", whole > 0 ? std::clamp(100 * part / whole, 0.0, 100.0) : 0.0);
 }
 
@@ -19,7 +21,7 @@ Element figure(Element parent, std::string_view caption, std::string_view css_cl
 }
 
 void add_bar(Element track, double part, double whole, std::string_view colour) {
-  track.add("span", colour).set("style", "width:" + percent(part, whole));
+  track.add("span", colour).set("style", "width:" + css_share(part, whole));
 }
 
 void add_labelled_bar(Element bars, std::string_view label, std::string_view value, double part, double whole,
@@ -47,11 +49,16 @@ std::uint64_t clipped_in(const reported::Bin& bin, const reported::PreClip& pre_
 }
 
 // A bar for the share of `whole` that `part` is, on a scale whose end is `full`.
-void add_share(Element bars, std::string_view label, double part, double whole, double full, std::string_view colour,
-               std::string_view remark = {}) {
-  const double share = whole > 0 ? part / whole : 0;
-  const std::string figure = part == 0 ? "none" : share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share);
-  add_labelled_bar(bars, label, figure + std::string(remark), share, full, colour);
+void add_share(Element bars, std::string_view label, std::uint64_t part, std::uint64_t whole, double full,
+               std::string_view colour, const std::string& remark) {
+  const double share = whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+  add_labelled_bar(bars, label, (part == 0 ? "none" : percentage(part, whole)) + remark, share, full, colour);
+}
+
+// So that a label near an edge stays inside the picture.
+const char* anchor_at(double share) {
+  if (share < 0.15) return "start";
+  return share > 0.85 ? "end" : "middle";
 }
 
 std::optional<std::uint64_t> wrong_in(const StageCount& count) {
@@ -64,9 +71,11 @@ void add_trace(Element row, const TimingDiagram::Signal& signal, size_t cycles, 
   const auto value = [&](size_t cycle) { return cycle < values.size() ? values[cycle] : ""; };
   for (size_t cycle = 0, end = 0; cycle < cycles; cycle = end) {
     // One cell for each stretch of equal values; the marked cycle always has its own.
-    for (end = cycle + 1; end < cycles && end != marked && cycle != marked && value(end) == value(cycle);) ++end;
+    end = cycle + 1;
+    while (end < cycles && end != marked && cycle != marked && value(end) == value(cycle)) ++end;
     const bool edge = cycle > 0 && value(cycle - 1) != value(cycle);
-    const std::string shape = !bit ? "bus" : value(cycle) == "1" ? "high" : "low";
+    const char* level = value(cycle) == "1" ? "high" : "low";
+    const std::string shape = bit ? level : "bus";
     const Element cell = row.add("td", cycle == marked ? "marked" : "").set("colspan", end - cycle);
     cell.add("div", shape + (edge ? " edge" : "")).text(bit ? "" : value(cycle));
   }
@@ -138,7 +147,7 @@ void draw_pre_clip(Element parent, const reported::PreClip& pre_clip) {
     const auto add_column = [&](std::uint64_t values, const char* colour) {
       const double height = (base - top) * std::log1p(values) / std::log1p(tallest);
       const Element bar = svg.add("rect", colour);
-      bar.set("x", percent(place + 0.05, count)).set("width", percent(0.9, count));
+      bar.set("x", css_share(place + 0.05, count)).set("width", css_share(0.9, count));
       bar.set("y", fmt::format("{:.1f}", base - height)).set("height", fmt::format("{:.1f}", height));
       bar.add("title").text(fmt::format("{} to {}: {}{}", with_commas(bin.from), with_commas(bin.to),
                                         with_commas(bin.count),
@@ -151,11 +160,11 @@ void draw_pre_clip(Element parent, const reported::PreClip& pre_clip) {
     ++place;
   }
   const auto label = [&](double at, double y, const char* anchor, const std::string& text) {
-    svg.add("text").set("x", percent(at, count)).set("y", y).set("text-anchor", anchor).text(text);
+    svg.add("text").set("x", css_share(at, count)).set("y", y).set("text-anchor", anchor).text(text);
   };
   for (const auto& [at, limit] : {std::pair{low_place, pre_clip.low_limit}, {high_place, pre_clip.high_limit}}) {
-    svg.add("line").set("x1", percent(at, count)).set("x2", percent(at, count)).set("y1", top - 4).set("y2", base);
-    label(at, 12, at < count * 0.15 ? "start" : at > count * 0.85 ? "end" : "middle", with_commas(limit));
+    svg.add("line").set("x1", css_share(at, count)).set("x2", css_share(at, count)).set("y1", top - 4).set("y2", base);
+    label(at, 12, anchor_at(at / count), with_commas(limit));
   }
   label(0, base + 16, "start", with_commas(bins.front().from));
   label(count, base + 16, "end", with_commas(bins.back().to));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tb/report/markup.hpp"
+#include "tb/report/report.hpp"
 
 namespace bitexact {
 

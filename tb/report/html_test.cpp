@@ -84,6 +84,12 @@ TEST_CASE("the page draws how a difference grows, and each point of a sweep") {
   CHECK(page["//figure[2]//span[@class='number'][2]"] == "40.0%, by at most 3");
 }
 
+TEST_CASE("the page does not round nearly all up to all") {
+  const char* result = R"({"verdict": "pass", "end_to_end": {"outputs": 10000, "changed": 9999, "largest": 1}})";
+  const Page page({judged_by_result("run", parse_json(result, "result"))});
+  CHECK(page["//span[@class='number']"] == "99.9%, by at most 1");
+}
+
 TEST_CASE("the page is self-contained and keeps names as text") {
   const Page page({judged_by_result("<b>", parse_json(failed_result, "result"))});
   CHECK(page["count(//b | //script | //*[@src or @href])"] == "0");

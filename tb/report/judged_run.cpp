@@ -1,8 +1,5 @@
 #include "tb/report/judged_run.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ctime>
 #include <map>
@@ -31,7 +28,9 @@ ExitCode exit_code_of(RunOutcome outcome) {
 }
 
 std::string utc_time(double seconds_ago) {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}", fmt::gmtime(std::time(nullptr) - static_cast<std::time_t>(seconds_ago)));
+  const std::time_t then = std::time(nullptr) - static_cast<std::time_t>(seconds_ago);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", std::gmtime(&then))};
 }
 
 JudgedRun judged_by_report(std::string name, std::optional<Report> report) {
@@ -80,17 +79,6 @@ std::string tally(const std::vector<JudgedRun>& runs) {
     if (outcome == RunOutcome::passed && expected > 0) text += fmt::format(" ({} by failing as expected)", expected);
   }
   return text;
-}
-
-std::string printable(std::string_view text) {
-  const bool ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-  const Value decoded = ascii ? Value(text) : parse_json(to_json(text), "");  // The JSON writer mends UTF-8.
-  std::string clean;
-  for (const char c : decoded.text()) {
-    const bool control = static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t';
-    clean += control ? std::string_view("\uFFFD") : std::string_view(&c, 1);
-  }
-  return replace_all(replace_all(clean, "\xEF\xBF\xBE", "\uFFFD"), "\xEF\xBF\xBF", "\uFFFD");
 }
 
 }  // namespace bitexact

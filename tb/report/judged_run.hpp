@@ -47,7 +47,4 @@ struct JudgedRun {
 // "40 passed, 1 failed, 2 not run".
 [[nodiscard]] std::string tally(const std::vector<JudgedRun>& runs);
 
-// Text that XML and HTML can hold: control characters and broken UTF-8 become U+FFFD.
-[[nodiscard]] std::string printable(std::string_view text);
-
 }  // namespace bitexact

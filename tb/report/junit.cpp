@@ -16,8 +16,20 @@ struct TestCase {
 };
 using Mark = TestCase::Mark;
 
+// Of the element that a test case has inside it.
 const char* element_for(Mark mark) {
-  return mark == Mark::failure ? "failure" : mark == Mark::error ? "error" : "skipped";
+  switch (mark) {
+    case Mark::failure: return "failure";
+    case Mark::error: return "error";
+    case Mark::skipped: return "skipped";
+    case Mark::pass: break;
+  }
+  throw std::logic_error("element_for: a pass has no element");
+}
+
+Mark mark_of(RunOutcome outcome) {
+  if (outcome == RunOutcome::passed) return Mark::pass;
+  return outcome == RunOutcome::failed ? Mark::failure : Mark::error;
 }
 
 bool fails_at(const JudgedRun& run, Failure::Stage stage) {
@@ -26,26 +38,27 @@ bool fails_at(const JudgedRun& run, Failure::Stage stage) {
 
 TestCase value_stage(const JudgedRun& run, Failure::Stage stage, const StageCount& count) {
   const std::string name(name_of(stage));
-  if (fails_at(run, stage)) return {name, Mark::failure, run.message};
+  if (fails_at(run, stage)) return {.name = name, .mark = Mark::failure, .message = run.message};
   // Where raw sums are hidden, the outputs are where a wrong sum shows.
   if (run.outcome == RunOutcome::failed && count.mismatches > 0)
-    return {name, Mark::failure, fmt::format("{} of {} values differ.", count.mismatches, count.compared)};
-  if (count.compared > 0) return {name};
-  return {name, Mark::skipped, "No such values were observed."};
+    return {.name = name,
+            .mark = Mark::failure,
+            .message = fmt::format("{} of {} values differ.", count.mismatches, count.compared)};
+  if (count.compared > 0) return {.name = name};
+  return {.name = name, .mark = Mark::skipped, .message = "No such values were observed."};
 }
 
 TestCase protocol_stage(const JudgedRun& run) {
-  if (fails_at(run, Failure::Stage::protocol)) return {"protocol", Mark::failure, run.message};
-  if (run.report->cycles > 0) return {"protocol"};
-  return {"protocol", Mark::skipped, "Nothing was simulated."};
+  if (fails_at(run, Failure::Stage::protocol))
+    return {.name = "protocol", .mark = Mark::failure, .message = run.message};
+  if (run.report->cycles > 0) return {.name = "protocol"};
+  return {.name = "protocol", .mark = Mark::skipped, .message = "Nothing was simulated."};
 }
 
 std::vector<TestCase> test_cases(const JudgedRun& run) {
-  const Mark mark = run.outcome == RunOutcome::passed   ? Mark::pass
-                    : run.outcome == RunOutcome::failed ? Mark::failure
-                                                        : Mark::error;
-  if (run.expects_failure) return {{"fails as expected", mark, run.message}};
-  if (!run.report) return {{"verdict", mark, run.message}};
+  const Mark mark = mark_of(run.outcome);
+  if (run.expects_failure) return {{.name = "fails as expected", .mark = mark, .message = run.message}};
+  if (!run.report) return {{.name = "verdict", .mark = mark, .message = run.message}};
 
   const Report& report = *run.report;
   std::vector<TestCase> cases{value_stage(run, Failure::Stage::raw, report.raw),
@@ -53,10 +66,12 @@ std::vector<TestCase> test_cases(const JudgedRun& run) {
   // What the stages do not tell: a proof, a missed goal, a fault whose stage is not settled.
   const bool told = std::ranges::count(cases, mark, &TestCase::mark) > 0;
   if (!told || report.proof || fails_at(run, Failure::Stage::unobserved))
-    cases.push_back({"verdict", mark, run.message});
+    cases.push_back({.name = "verdict", .mark = mark, .message = run.message});
   if (!report.not_checked) return cases;
   for (const reported::Unchecked& op : *report.not_checked) {
-    if (!op.reason.empty()) cases.push_back({"layer " + op.name, Mark::skipped, "Not checked: " + op.reason + "."});
+    if (!op.reason.empty())
+      cases.push_back(
+          {.name = "layer " + op.name, .mark = Mark::skipped, .message = "Not checked: " + op.reason + "."});
   }
   return cases;
 }

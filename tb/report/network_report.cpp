@@ -122,6 +122,8 @@ reported::Sweep sweep_part(const DesignSweep& sweep) {
 void add_network(Report& report, const NetworkResult& result) {
   const Provenance& from = result.provenance;
   const LayerResult total = result.total();
+  // So far the report is of the design alone, which has an accumulator only if it forms sums.
+  const bool forms_sums = report.accumulator.has_value();
   report.model = from.model;
   report.inputs = from.inputs;
   report.macs = total.macs_checked;
@@ -147,10 +149,8 @@ void add_network(Report& report, const NetworkResult& result) {
     report.failure->layer = result.first_wrong.value().layer;
     report.failure->position = result.first_wrong.value().position;
   }
-  report.network = {.raw = total.raw,
-                    .out = total.out,
-                    .forms_sums = result.design.value().contract.multiplies,
-                    .beyond_design = beyond_design(result)};
+  report.network = {
+      .raw = total.raw, .out = total.out, .forms_sums = forms_sums, .beyond_design = beyond_design(result)};
   if (!result.record.finding) report.network.differences = differences_in(total);
 }
 

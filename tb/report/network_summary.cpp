@@ -1,19 +1,12 @@
 #include "tb/report/network_summary.hpp"
 
 #include "tb/network/provenance.hpp"
-#include "tb/report/summary.hpp"
+#include "tb/report/wording.hpp"
 
 namespace bitexact {
 namespace {
 
 constexpr std::size_t longest_name = 36, most_names_shown = 3;
-
-// Never 100% unless it is all, and never 0% unless it is none.
-std::string percentage(std::uint64_t part, std::uint64_t whole) {
-  if (part == 0 || part >= whole) return part == 0 ? "0%" : "100%";
-  const double share = 100 * static_cast<double>(part) / static_cast<double>(whole);
-  return share < 0.1 ? "under 0.1%" : fmt::format("{:.1f}%", std::min(share, 99.9));
-}
 
 std::string share_text(std::uint64_t part, std::uint64_t whole) {
   return fmt::format("{} of {} ({})", grouped(part), grouped(whole), percentage(part, whole));
@@ -64,7 +57,8 @@ std::string provenance_lines(const Report& report) {
 }
 
 std::string macs_line(const Report& report) {
-  const std::uint64_t all = report.macs_total.value(), uncounted = report.uncounted_operators.value();
+  const std::uint64_t all = report.macs_total.value();
+  const std::uint64_t uncounted = report.uncounted_operators.value();
   const std::string counts = fmt::format("{} of {}", grouped(report.macs), grouped(all));
   if (uncounted == 0) return summary_line("MACs", fmt::format("{} checked: {}", percentage(report.macs, all), counts));
   return summary_line("MACs", fmt::format("at most {} checked: {}, and an unknown number in {}",
@@ -166,22 +160,6 @@ std::string sweep_text(const reported::Sweep& sweep) {
 
 }  // namespace
 
-std::string table_text(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    std::string line = row[0] + std::string(widths[0] - row[0].size(), ' ');
-    for (std::size_t column = 1; column < row.size(); ++column)
-      line += fmt::format("  {:>{}}", row[column], widths[column]);
-    text += "  " + line.erase(line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
-
 std::string short_name(const std::string& name) {
   return name.size() > longest_name ? "..." + name.substr(name.size() - longest_name + 3) : name;
 }
@@ -217,7 +195,7 @@ std::string network_lines(const Report& report) {
     if (report.end_to_end && report.end_to_end->outputs > 0) text += end_to_end_lines(*report.end_to_end);
     text += summary_line("time",
                          fmt::format("{:.2f} s ({})", report.run_seconds, counted(report.circumstances.jobs, "job")));
-    text += summary_line("written", report.outputs, false);
+    text += verbatim_line("written", report.outputs);
   } else if (std::ranges::any_of(report.not_checked.value(), &reported::Unchecked::mac_layer)) {
     text += macs_line(report);
   }

@@ -5,8 +5,6 @@
 
 namespace bitexact {
 
-// Columns that are as wide as their widest cell; the first is set left and the others right.
-[[nodiscard]] std::string table_text(const std::vector<std::vector<std::string>>& rows);
 // A layer's name, cut to fit a table.
 [[nodiscard]] std::string short_name(const std::string& name);
 // The operators that were not captured.

@@ -18,7 +18,8 @@ reported::Coverage coverage_of(const std::vector<GoalResult>& goals) {
 
 // The values that histogram_bin() puts in this bin.
 Range histogram_span(int bin) {
-  const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1), outer = power_of_two(std::abs(bin)) - 1;
+  const Wide inner = bin == 0 ? 0 : power_of_two(std::abs(bin) - 1);
+  const Wide outer = power_of_two(std::abs(bin)) - 1;
   return bin < 0 ? Range{-outer, -inner} : Range{inner, outer};
 }
 
@@ -115,8 +116,8 @@ Report report_of(const RunResult& result) {
       .circumstances = {.jobs = result.jobs,
                         .has_reset = design.binding.reset.has_value(),
                         .has_keys = design.contract.has_keys(),
-                        .raw = stage_lines(design, true),
-                        .out = stage_lines(design, false),
+                        .raw = stage_lines(design, /*of_raw=*/true),
+                        .out = stage_lines(design, /*of_raw=*/false),
                         .before_clip = tally.pre_clip},
   };
   judge(result, report);

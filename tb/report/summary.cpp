@@ -3,11 +3,12 @@
 #include <cmath>
 
 #include "tb/report/network_summary.hpp"
+#include "tb/report/wording.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t label_width = 13, line_width = 110, most_goals_shown = 5, most_survivors_shown = 20;
+constexpr std::size_t most_goals_shown = 5, most_survivors_shown = 20;
 
 std::string with_prefix(double count) {
   if (count >= 1e9) return fmt::format("{:.2f} billion", count / 1e9);
@@ -23,7 +24,7 @@ std::string stage_line(std::string_view label, const StageCount& count,
 }
 
 std::string waves_line(const fs::path& file) {
-  return file.empty() ? "" : summary_line("waves", "bitexact wave " + shell_word(file.parent_path().string()), false);
+  return file.empty() ? "" : verbatim_line("waves", "bitexact wave " + shell_word(file.parent_path().string()));
 }
 
 std::string stimulus_lines(const Report& report) {
@@ -61,7 +62,8 @@ std::string reference_line(const reported::Reference& reference) {
 std::string speed_line(const Report& report) {
   const auto work =
       static_cast<double>(report.macs > 0 ? report.macs : std::max(report.out.compared, report.raw.compared));
-  const char* unit = report.macs > 0 ? "MACs" : report.circumstances.has_keys ? "conversions" : "results";
+  const char* unit = report.circumstances.has_keys ? "conversions" : "results";
+  if (report.macs > 0) unit = "MACs";
   return summary_line("speed", fmt::format("{} {} checked in {:.2f} s: {} a second ({})", with_prefix(work), unit,
                                            report.run_seconds, with_prefix(work / std::max(report.run_seconds, 1e-6)),
                                            counted(report.circumstances.jobs, "job")));
@@ -89,21 +91,22 @@ std::string run_lines(const Report& report) {
   text += reference_line(report.reference);
   if (report.coverage) text += speed_line(report);
   text += waves_line(report.wave);
-  if (!report.lcov.empty()) text += summary_line("lcov", report.lcov, false);
+  if (!report.lcov.empty()) text += verbatim_line("lcov", report.lcov);
   return text;
 }
 
 // The label stands before the first only.
-std::string sentence_lines(std::string_view label, const std::vector<std::string>& sentences) {
+std::string listing_lines(std::string_view label, const std::vector<std::string>& items,
+                          std::string (*line_of)(std::string_view, std::string_view) = summary_line) {
   std::string text;
-  for (const std::string& sentence : sentences) text += summary_line(text.empty() ? label : "", sentence);
+  for (const std::string& item : items) text += line_of(text.empty() ? label : "", item);
   return text;
 }
 
 std::string proof_lines(const reported::Proof& proof, std::uint64_t cases) {
   if (proof.found_by) return summary_line("found by", proof.how_found);
   if (!proof.proved) return summary_line("simulated", counted(cases, "case") + " of `check` show no fault");
-  std::string text = sentence_lines("proved", *proof.proved) + sentence_lines("assumed", proof.assumed.value());
+  std::string text = listing_lines("proved", *proof.proved) + listing_lines("assumed", proof.assumed.value());
   text += summary_line("how", proof.method.value());
   text += summary_line("simulated", counted(cases, "case") + " of `check` agree");
   return text +
@@ -140,23 +143,19 @@ std::string failure_summary(const Failure& failure) {
   if (failure.first_wrong) {
     for (const auto& [label, part] : failure.first_wrong->labelled()) text += summary_line(label, part);
   }
-  std::string_view heading = "printed";
-  for (const std::string& line : split(failure.printed, "\n"))
-    text += summary_line(std::exchange(heading, ""), line, false);
+  text += listing_lines("printed", split(failure.printed, "\n"), verbatim_line);
   if (!failure.behaves_as.entries().empty()) {
-    std::vector<std::string> keys;
-    for (const Value& entry : failure.behaves_as.entries()) keys.push_back(entry.key + " = " + to_toml(entry));
-    text += summary_line("behaves as", join(keys) + "; if that is intended, write it in [contract]");
+    text += summary_line("behaves as",
+                         join(toml_lines(failure.behaves_as)) + "; if that is intended, write it in [contract]");
   }
   if (!failure.binding.empty()) {
     text += summary_line("binding", "it passes with these lines; if that is how it is used, write them");
-    for (const std::string& line : split(failure.binding, "\n")) text += summary_line("", line, false);
+    text += listing_lines("", split(failure.binding, "\n"), verbatim_line);
   }
-  if (!failure.raw_signal.empty()) text += summary_line("sum", failure.raw_signal, false);
+  if (!failure.raw_signal.empty()) text += verbatim_line("sum", failure.raw_signal);
   if (!failure.signals.empty()) text += summary_line("signals", failure.signals);
-  const std::vector<std::string> suspects = listing_of(failure.suspects);
-  for (std::size_t i = 0; i < suspects.size(); ++i) text += summary_line(i == 0 ? "suspects" : "", suspects[i], false);
-  if (!failure.replay.empty()) text += summary_line("replay", failure.replay, false);
+  text += listing_lines("suspects", listing_of(failure.suspects), verbatim_line);
+  if (!failure.replay.empty()) text += verbatim_line("replay", failure.replay);
   return text + waves_line(failure.wave_file);
 }
 
@@ -168,27 +167,6 @@ std::string verdict_lines(const Report& report) {
 }
 
 }  // namespace
-
-std::string summary_line(std::string_view label, std::string_view text, bool fold) {
-  std::string result = fmt::format("  {:<{}}", label, label_width);
-  if (!fold) return result.append(text) + "\n";
-  std::size_t start = 0;
-  bool first = true;
-  for (const std::string& word : split(text, " ")) {
-    if (!first && result.size() - start + word.size() >= line_width) {
-      result += '\n';
-      start = result.size();
-      result.append(label_width + 1, ' ');
-    }
-    result += (std::exchange(first, false) ? "" : " ") + word;
-  }
-  return result + "\n";
-}
-
-std::string stage_text(const StageCount& count, bool observed) {
-  return observed ? fmt::format("{} compared, {} wrong", grouped(count.compared), grouped(count.mismatches))
-                  : "not observed";
-}
 
 std::string summary(const Report& report) {
   std::string text = report.model ? network_lines(report) : design_lines(report);

@@ -4,7 +4,7 @@
 #include "tb/network/widths.hpp"
 #include "tb/report/network_report.hpp"
 #include "tb/report/network_summary.hpp"
-#include "tb/report/summary.hpp"
+#include "tb/report/wording.hpp"
 
 namespace bitexact {
 namespace {

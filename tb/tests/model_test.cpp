@@ -272,10 +272,12 @@ TEST_CASE("a conversion block gets the true sums, and an array alone is checked 
   CHECK(block.count("runtime", "mismatches") == 0);
   CHECK(block.result.at("macs").integer() == 0);
   CHECK_THAT(block.output, ContainsSubstring("the design cannot express"));
+  CHECK_THAT(block.output, ContainsSubstring("\n  sums taken ") && !ContainsSubstring("\n  accumulator "));
 
   const Run array = run_model(workspace, shapes, {"--design", in_repository("examples/systolic_ws/design.toml")});
   INFO(array.output);
   CHECK_THAT(array.output, ContainsSubstring("PASS, but only sums are checked"));
+  CHECK_THAT(array.output, ContainsSubstring("\n  accumulator "));
   CHECK(array.count("runtime", "compared") == 0);
   const Layer layer = LayerFile(shapes, "").layer(0, 1);
   const NpzReader outputs(workspace.path() / "out/outputs.npz");
