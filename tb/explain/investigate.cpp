@@ -22,12 +22,12 @@ bool kills_the_process(const std::optional<ProtocolFault>& fault) {
 }
 
 // Gives the signals that the waveform should show. Whatever goes wrong in the search, the failure stays as it was.
-std::vector<TellingSignal> add_suspects(const Design& design, const Scenario& scenario, std::uint64_t seed,
-                                        Failure& failure) {
+std::vector<TellingSignal> add_suspects(const Design& design, const Scenario& scenario,
+                                        const InvestigationOptions& options, Failure& failure) {
   const ModelLibrary traced = build_model(design, Build::traced);
   const auto search = [&] {
     const FlatDesign flat = flatten(design);
-    return locate_fault(design, flat, load_model(design, traced), scenario, seed);
+    return locate_fault(design, flat, load_model(design, traced), scenario, options.seed, options.stalls);
   };
   Whereabouts found;
   try {
@@ -87,7 +87,7 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   failure.case_file = shown(folder.write("case.json", case_file_text(design, scenario, folder.path())));
   if (options.wave && !kills_the_process(finding.fault)) {
     std::vector<TellingSignal> signals;
-    if (finding.wrong_vector.empty()) signals = add_suspects(design, scenario, options.seed, failure);
+    if (finding.wrong_vector.empty()) signals = add_suspects(design, scenario, options, failure);
     const Waveform waveform = write_waveform(design, scenario, true, folder, "case", signals);
     failure.wave_file = waveform.file;
     failure.timing = waveform.timing;

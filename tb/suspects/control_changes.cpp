@@ -1,9 +1,7 @@
 // Changes that add what a design may lack: a reset, or a condition.
-#include <map>
-#include <set>
-
 #include "tb/support/text.hpp"
 #include "tb/suspects/changes.hpp"
+#include "tb/suspects/term_edits.hpp"
 
 namespace bitexact {
 namespace {
@@ -37,6 +35,7 @@ void reset_to(FlatDesign& design, const Origin& declared, int reset, bool ones) 
   }
 }
 
+// The assignments of that site take place only while the nearest flag of that name is set, or in reset.
 void wait_for(FlatDesign& design, int site, const std::string& name, int reset) {
   std::map<std::string, int> flags;  // By scope.
   for (int id = 0; id < std::ssize(design.variables); ++id) {
@@ -58,22 +57,26 @@ void wait_for(FlatDesign& design, int site, const std::string& name, int reset) 
 
 std::vector<Change> added_resets(const FlatDesign& design) {
   const int reset = design.find("reset");
-  std::map<Origin, std::pair<std::string, Origin>> registers;  // By declaration: the name and an assignment.
+  struct Register {
+    std::string name;
+    Origin assignment;
+  };
+  std::map<Origin, Register> registers;  // By declaration.
   for (const Process& process : design.processes) {
     if (process.kind != Process::Kind::clocked || reset < 0) continue;
     for_each_term(process.body, [&](const Term& term) {
       if (!term.is(Op::delay) || !term.origin.is_users()) return;
       for (const int id : targets_in(term))
-        registers[design.variables[id].origin] = {design.variables[id].name, term.origin};
+        registers[design.variables[id].origin] = {.name = design.variables[id].name, .assignment = term.origin};
     });
   }
   std::vector<Change> changes;
-  for (const auto& [declared, assigned] : registers) {
+  for (const auto& [declared, one] : registers) {
     for (const bool ones : {false, true}) {
       changes.push_back(
           {.kind = Change::Kind::reset,
-           .origin = assigned.second,
-           .says = fmt::format("with {} {} by reset", assigned.first, ones ? "set" : "cleared"),
+           .origin = one.assignment,
+           .says = fmt::format("with {} {} by reset", one.name, ones ? "set" : "cleared"),
            .declarations = {declared},
            .apply = [=, origin = declared](FlatDesign& changed) { reset_to(changed, origin, reset, ones); }});
     }

@@ -19,33 +19,38 @@ Dataflow::Dataflow(const FlatDesign& design) : design_(design), drivers_(design.
 void Dataflow::add_statement(const Term& term, const Reads& conditions) {
   if (term.assigns()) {
     Assignment assignment{.origin = term.origin, .value = {.lines = {term.origin}}, .conditions = conditions};
-    add_reads(term.operands[0], false, conditions, assignment.value);
-    const auto drive = [&](const Term& target, const auto& itself) -> void {
-      if (target.is(Op::variable)) drivers_[target.variable].push_back(assignments_.size());
-      if (target.is(Op::select)) add_reads(target.operands[1], true, conditions, assignment.value);
-      for (const Term& part : target.operands) {
-        if (!target.is(Op::select) || &part == target.operands.data()) itself(part, itself);
-      }
-    };
-    drive(term.operands[1], drive);
+    add_reads(term.operands[0], /*is_control=*/false, conditions, assignment.value);
+    add_target(term.operands[1], conditions, assignment.value);
     assignments_.push_back(std::move(assignment));
     return;
   }
   Reads inner = conditions;
   for (const Term& operand : term.operands) {
     if (operand.is(Op::loop_test)) {
-      add_reads(operand.operands[0], true, conditions, inner);
+      add_reads(operand.operands[0], /*is_control=*/true, conditions, inner);
     } else if (term.is(Op::branch) && &operand == term.operands.data()) {
-      add_reads(operand, true, conditions, inner);
+      add_reads(operand, /*is_control=*/true, conditions, inner);
     } else {
       add_statement(operand, inner);
     }
   }
 }
 
+// Of the assignment that is added next.
+void Dataflow::add_target(const Term& target, const Reads& conditions, Reads& reads) {
+  if (target.is(Op::variable)) {
+    drivers_[target.variable].push_back(assignments_.size());
+  } else if (target.is(Op::select)) {
+    add_reads(target.operands[1], /*is_control=*/true, conditions, reads);
+    add_target(target.operands[0], conditions, reads);
+  } else {
+    for (const Term& part : target.operands) add_target(part, conditions, reads);
+  }
+}
+
 void Dataflow::add_reads(const Term& term, bool is_control, const Reads& conditions, Reads& reads) {
   if (term.is(Op::variable)) (is_control ? reads.control : reads.data).push_back(term.variable);
-  reads.computes |= !term.is(Op::variable, Op::constant, Op::select, Op::call) && term.op < Op::block;
+  reads.computes |= !term.is(Op::variable, Op::constant, Op::select, Op::call) && !term.is_statement();
   const Origin line = term.origin.whole_line();
   if (!term.is(Op::constant) && std::ranges::count(reads.lines, line) == 0) reads.lines.push_back(line);
   for (std::size_t i = 0; i < term.operands.size(); ++i) {
@@ -58,6 +63,7 @@ void Dataflow::add_reads(const Term& term, bool is_control, const Reads& conditi
   }
 }
 
+// Dijkstra's algorithm, against the flow of data. The wrapper's own statements cost nothing.
 std::vector<Distance> Dataflow::walk_back(const std::vector<int>& starts, const std::vector<bool>& is_right) const {
   using Step = std::pair<Distance, int>;
   std::vector<Distance> distances(drivers_.size(), unreached);
@@ -77,8 +83,8 @@ std::vector<Distance> Dataflow::walk_back(const std::vector<int>& starts, const 
     const Distance from = distance + (!is_right.empty() && is_right[variable] ? behind_right : 0);
     for (const std::size_t driver : drivers_[variable]) {
       const auto& [origin, value, conditions] = assignments_[driver];
-      const Distance step = !origin.is_users() ? 0 : value.computes ? through_logic : through_copy;
-      reach(value.data, from + step);
+      const Distance step = value.computes ? through_logic : through_copy;
+      reach(value.data, from + (origin.is_users() ? step : 0));
       reach(value.control, from + through_control);
       reach(conditions.control, from + through_control + through_logic);
     }

@@ -42,6 +42,7 @@ class Dataflow {
   };
 
   void add_statement(const Term& term, const Reads& conditions);
+  void add_target(const Term& target, const Reads& conditions, Reads& reads);
   void add_reads(const Term& term, bool is_control, const Reads& conditions, Reads& reads);
 
   const FlatDesign& design_;

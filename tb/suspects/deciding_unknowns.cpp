@@ -2,10 +2,9 @@
 // with every x and register at zero, and then sets the x of one line after another to ones.
 #include "tb/suspects/deciding_unknowns.hpp"
 
-#include "tb/dut/wrapper.hpp"
 #include "tb/sim/player.hpp"
-#include "tb/suspects/changes.hpp"
 #include "tb/suspects/interpreter.hpp"
+#include "tb/suspects/term_edits.hpp"
 
 namespace bitexact {
 namespace {
@@ -81,23 +80,19 @@ std::optional<FlatDesign> interpretable(const Design& design) {
 
 }  // namespace
 
-std::set<std::pair<std::string, int>> deciding_unknowns(const Design& design, const ModelInterface& model,
-                                                        Scenario scenario) {
+NetlistLines deciding_unknowns(const Design& design, const ModelInterface& model, Scenario scenario) {
   const std::optional<FlatDesign> flat = interpretable(design);
   if (!flat) return {};
-  const auto origin_of = [&](const std::pair<std::string, int>& place) {
-    const auto file = std::ranges::find(flat->files, (design.sources.folder / place.first).lexically_normal().string());
-    return Origin{.file = static_cast<int>(file - flat->files.begin()), .line = place.second};
-  };
   OnesByLine zeros;
-  for (const auto& place : design.netlist.unknowns) zeros[origin_of(place)] = false;
+  for (const auto& place : design.netlist.unknowns) zeros[origin_of(design, *flat, place)] = false;
 
   scenario.power_up = power_up_zeros;
   const auto real = gist_of(Player(design, model).play(scenario));
   FlatDesign defined;
-  Interpretation job{
-      .design = &defined, .start = Snapshot(flat->variables.size()), .most_steps = most_steps_for_unknowns};
-  for (const WrapperPort& port : port_list(design.binding, true)) job.ports.push_back(flat->find(port.name));
+  Interpretation job{.design = &defined,
+                     .ports = port_variables(design, *flat),
+                     .start = Snapshot(flat->variables.size()),
+                     .most_steps = most_steps_for_unknowns};
   Player player(design, interpreter_for(job));
   const auto differs_with = [&](const OnesByLine& lines) {
     defined = *flat;
@@ -107,10 +102,10 @@ std::set<std::pair<std::string, int>> deciding_unknowns(const Design& design, co
   };
   if (differs_with(zeros)) return {};
 
-  std::set<std::pair<std::string, int>> deciding;
+  NetlistLines deciding;
   for (const auto& place : design.netlist.unknowns) {
     OnesByLine lines = zeros;
-    lines[origin_of(place)] = true;
+    lines[origin_of(design, *flat, place)] = true;
     const bool differs = differs_with(lines);
     if (job.steps > job.most_steps) break;
     if (differs) deciding.insert(place);

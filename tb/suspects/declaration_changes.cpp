@@ -1,9 +1,7 @@
 // Changes to the declarations of variables and parameters, with what follows from them in each expression.
-#include <map>
-#include <set>
-
 #include "tb/support/text.hpp"
 #include "tb/suspects/changes.hpp"
+#include "tb/suspects/term_edits.hpp"
 
 namespace bitexact {
 namespace {
@@ -20,6 +18,18 @@ bool is_one_of(const Term& term, const VariableSet& variables) {
                                : term.is_element && is_one_of(term.operands[0], variables);
 }
 
+// Down to the operands that share the term's context.
+void spread_sign(Term& term, bool is_signed, Reach reach) {
+  for (std::size_t i = 0; i < term.operands.size(); ++i) {
+    Term& inner = term.operands[i];
+    if (!shares_context(term, i) || inner.compares()) continue;
+    const bool is_spared =
+        reach == Reach::signed_neighbours && inner.is(Op::extend) && inner.operands[0].has_signed_type != is_signed;
+    if (depends_on_sign(inner) && !is_spared) inner.is_signed = is_signed;
+    spread_sign(inner, is_signed, reach);
+  }
+}
+
 // Whether the term's sign follows from that of one of the variables.
 bool change_sign(Term& term, const VariableSet& variables, bool is_signed, Reach reach) {
   if (is_one_of(term, variables)) return true;
@@ -31,20 +41,12 @@ bool change_sign(Term& term, const VariableSet& variables, bool is_signed, Reach
   }
   if (!follows) return false;
   if (depends_on_sign(term)) term.is_signed = is_signed;
-  const auto spread = [&](Term& outer, const auto& itself) -> void {
-    for (std::size_t i = 0; i < outer.operands.size(); ++i) {
-      Term& inner = outer.operands[i];
-      if (!shares_context(outer, i) || inner.compares()) continue;
-      const bool is_spared =
-          reach == Reach::signed_neighbours && inner.is(Op::extend) && inner.operands[0].has_signed_type != is_signed;
-      if (depends_on_sign(inner) && !is_spared) inner.is_signed = is_signed;
-      itself(inner, itself);
-    }
-  };
-  if (reach != Reach::own_operators) spread(term, spread);
+  if (reach != Reach::own_operators) spread_sign(term, is_signed, reach);
   return !term.compares();
 }
 
+// Verilator has written the width of every term into the tree. So the new one is carried outwards from each reference,
+// operands first, as elaboration would do it: through concatenations, and to all that shares a context with it.
 void change_width(FlatDesign& design, const VariableSet& variables, int more) {
   edit_terms(design, [&](Term& term) {
     if (is_one_of(term, variables)) {
@@ -80,23 +82,26 @@ void change_width(FlatDesign& design, const VariableSet& variables, int more) {
   }
 }
 
+// Those that have a say in the width of the operation.
+void add_sizing_variables(const Term& operation, VariableSet& found) {
+  if (operation.compares()) return;
+  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+    const Term& operand = operation.operands[i];
+    if (!shares_context(operation, i)) continue;
+    if (operand.is(Op::variable) || (operand.is_element && operand.base().is(Op::variable)))
+      found.insert(operand.base().variable);
+    add_sizing_variables(operand, found);
+  }
+}
+
 // Those whose width seems to be that of an operation, which is then extended or joined to other bits. A size cast,
 // which the tree does not show, may hold the operation at that width whatever the variable's.
 VariableSet under_hidden_casts(const FlatDesign& design) {
   VariableSet found;
-  const auto add_operands = [&](const Term& operation, const auto& itself) -> void {
-    for (std::size_t i = 0; i < operation.operands.size() && !operation.compares(); ++i) {
-      const Term& operand = operation.operands[i];
-      if (!shares_context(operation, i)) continue;
-      if (operand.is(Op::variable) || (operand.is_element && operand.base().is(Op::variable)))
-        found.insert(operand.base().variable);
-      itself(operand, itself);
-    }
-  };
   for (const Process& process : design.processes) {
     for_each_term(process.body, [&](const Term& term) {
       if (!term.is(Op::extend, Op::concat)) return;
-      for (const Term& part : term.operands) add_operands(part, add_operands);
+      for (const Term& part : term.operands) add_sizing_variables(part, found);
     });
   }
   return found;
@@ -146,7 +151,8 @@ void add_parameter_changes(const FlatDesign& design, const Variable& parameter, 
     if (!variable.is_parameter && variable.element_bits > 1 && lines.contains(variable.origin.whole_line()))
       sized.insert(id);
   }
-  const Uint128 value = parameter.value, top_bit = Uint128{1} << (std::clamp(parameter.bits, 1, 128) - 1);
+  const Uint128 value = parameter.value;
+  const Uint128 top_bit = Uint128{1} << (std::clamp(parameter.bits, 1, 128) - 1);
   const auto add = [&](const char* how, std::function<void(FlatDesign&)> apply) {
     changes.push_back({.kind = Change::Kind::number,
                        .origin = parameter.origin,

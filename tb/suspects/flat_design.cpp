@@ -22,6 +22,7 @@ struct Operation {
   bool is_signed = false;
 };
 
+// Verilator names the signed form of an operator by a further 's'.
 Operation operation_of(const std::string& kind) {
   static const std::map<std::string, Op> plain{{"concat", Op::concat},
                                                {"extend", Op::extend},
@@ -92,6 +93,8 @@ std::pair<Wide, Wide> bits_and_known(const SyntaxNode& node) {
   return {bits, -unknown - 1};
 }
 
+// Walks Verilator's tree once for each instance, and turns its many kinds of node into the few of Op. What it does not
+// understand becomes an unknown term, which keeps its operands for the dataflow but rules out the interpreter.
 class Flattener {
  public:
   Flattener(const SyntaxTree& tree, const fs::path& wrapper_file) : tree_(tree), scopes_(tree, wrapper_file, flat_) {}
@@ -171,7 +174,8 @@ class Flattener {
           inner.children[port.target->name] = interface;
         continue;
       }
-      Term from = expression(connected, scope), to = reference(variable->second, port);
+      Term from = expression(connected, scope);
+      Term to = reference(variable->second, port);
       if (port.direction == "output") std::swap(from, to);
       add_process(Process::Kind::continuous, make(Op::assign, 0, port, std::move(from), std::move(to)));
     }
@@ -278,7 +282,8 @@ class Flattener {
       if (argument == node.children.end() || argument->children.empty() || !inner.variables.contains(port.name))
         return operation(node, scope);
       const SyntaxNode& given = (argument++)->children[0];
-      const Term outer = expression(given, scope), own = reference(inner.variables.at(port.name), given);
+      const Term outer = expression(given, scope);
+      const Term own = reference(inner.variables.at(port.name), given);
       if (port.direction != "output") body.operands.push_back(make(Op::assign, 0, given, outer, own));
       if (port.direction != "input") results.push_back(make(Op::assign, 0, given, own, outer));
     }
@@ -396,6 +401,17 @@ FlatDesign flatten(const Design& design) {
   FlatDesign flat = Flattener(tree, file).run();
   for (std::string& name : flat.files) name = (design.sources.folder / name).lexically_normal();
   return flat;
+}
+
+std::vector<int> port_variables(const Design& design, const FlatDesign& flat) {
+  std::vector<int> variables;
+  for (const WrapperPort& port : port_list(design.binding, true)) variables.push_back(flat.find(port.name));
+  return variables;
+}
+
+Origin origin_of(const Design& design, const FlatDesign& flat, const NetlistLines::value_type& line) {
+  const auto file = std::ranges::find(flat.files, (design.sources.folder / line.first).lexically_normal().string());
+  return {.file = static_cast<int>(file - flat.files.begin()), .line = line.second};
 }
 
 }  // namespace bitexact

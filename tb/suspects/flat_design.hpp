@@ -3,6 +3,7 @@
 #pragma once
 
 #include <compare>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -82,6 +83,7 @@ struct Term {
     return ((op == ops) || ...);
   }
   [[nodiscard]] bool compares() const { return op >= Op::equal && op <= Op::at_least; }
+  [[nodiscard]] bool is_statement() const { return op >= Op::block; }
   [[nodiscard]] bool assigns() const { return is(Op::assign, Op::delay); }
   // What a select, or a select of a select, is from.
   [[nodiscard]] const Term& base() const { return is(Op::select) ? operands[0].base() : *this; }
@@ -138,5 +140,12 @@ struct FlatDesign {
 
 // From Verilator's tree of the design in its traced wrapper. Throws InputError if that is too large to be of use.
 [[nodiscard]] FlatDesign flatten(const Design& design);
+
+// The variables of the traced wrapper's port_list().
+[[nodiscard]] std::vector<int> port_variables(const Design& design, const FlatDesign& flat);
+
+// Files and lines, as a netlist has them.
+using NetlistLines = std::set<std::pair<std::string, int>>;
+[[nodiscard]] Origin origin_of(const Design& design, const FlatDesign& flat, const NetlistLines::value_type& line);
 
 }  // namespace bitexact

@@ -1,6 +1,6 @@
 #include "tb/suspects/interpreter.hpp"
 
-#include <cstring>
+#include <bit>
 #include <deque>
 #include <memory>
 
@@ -13,11 +13,21 @@ constexpr std::uint64_t steps_per_wide_term = 8, steps_per_cycle = 40;
 struct OutOfSteps {};
 
 // A value is the bits of a term, never negative: a Uint128 where the term and its operands fit, and else a Wide.
-Wide to_wide(Uint128 value) {
-  return (Wide{static_cast<std::uint64_t>(value >> word_bits)} << word_bits) | Wide{static_cast<std::uint64_t>(value)};
+template <class T>
+T as(Uint128 value) {
+  if constexpr (std::same_as<T, Uint128>) {
+    return value;
+  } else {
+    return Wide{static_cast<std::uint64_t>(value >> word_bits)} << word_bits | Wide{static_cast<std::uint64_t>(value)};
+  }
 }
-Uint128 to_narrow(const Wide& value) {
-  return Uint128{static_cast<std::uint64_t>(value >> word_bits)} << word_bits | static_cast<std::uint64_t>(value);
+template <class T>
+T as(Wide value) {
+  if constexpr (std::same_as<T, Wide>) {
+    return value;
+  } else {
+    return Uint128{static_cast<std::uint64_t>(value >> word_bits)} << word_bits | static_cast<std::uint64_t>(value);
+  }
 }
 Uint128 cut(Uint128 value, int bits) { return value & low_mask(bits); }
 Wide cut(const Wide& value, int bits) { return value & (power_of_two(bits) - 1); }
@@ -241,8 +251,10 @@ class Interpreter {
   }
 
   void write_word(const Location& location, std::uint64_t bits) {
-    const std::size_t index = location.position / word_bits, low = location.position % word_bits;
-    const std::uint64_t mask = static_cast<std::uint64_t>(low_mask(location.bits)) << low, old = state_[index];
+    const std::size_t index = location.position / word_bits;
+    const std::size_t low = location.position % word_bits;
+    const std::uint64_t mask = static_cast<std::uint64_t>(low_mask(location.bits)) << low;
+    const std::uint64_t old = state_[index];
     state_[index] = (old & ~mask) | (bits << low & mask);
     if (state_[index] == old || is_noted_[index] != 0) return;
     is_noted_[index] = 1;
@@ -253,7 +265,8 @@ class Interpreter {
   [[nodiscard]] T read(const Location& location) const {
     T bits{0};
     for (int done = 0; done < location.bits; done += word_bits) {
-      const std::size_t position = location.position + done, index = position / word_bits;
+      const std::size_t position = location.position + done;
+      const std::size_t index = position / word_bits;
       const Uint128 pair = Uint128{state_[index + 1]} << word_bits | state_[index];
       const Uint128 word = cut(pair >> position % word_bits, std::min(word_bits, location.bits - done));
       bits = bits | T{static_cast<std::uint64_t>(word)} << done;
@@ -295,19 +308,9 @@ class Interpreter {
     const auto is_wide = [](const Term& one) { return one.bits > narrow_bits; };
     if (is_wide(term) || std::ranges::any_of(term.operands, is_wide)) {
       job_.steps += steps_per_wide_term;
-      Wide bits = cut(compute<Wide>(term), term.bits);
-      if constexpr (std::same_as<T, Wide>) {
-        return bits;
-      } else {
-        return to_narrow(bits);
-      }
+      return as<T>(cut(compute<Wide>(term), term.bits));
     }
-    const Uint128 bits = cut(compute<Uint128>(term), term.bits);
-    if constexpr (std::same_as<T, Wide>) {
-      return to_wide(bits);
-    } else {
-      return bits;
-    }
+    return as<T>(cut(compute<Uint128>(term), term.bits));
   }
 
   template <class T>
@@ -328,9 +331,7 @@ class Interpreter {
   T compute(const Term& term) {
     const auto operand = [&](std::size_t index) { return value<T>(term.operands[index]); };
     switch (term.op) {
-      case Op::constant:
-        return T{static_cast<std::uint64_t>(term.constant >> word_bits)} << word_bits |
-               T{static_cast<std::uint64_t>(term.constant)};
+      case Op::constant: return as<T>(term.constant);
       case Op::select: return shifted_right(operand(0), amount(term.operands[1]) * term.stride);
       case Op::concat:
       case Op::replicate: return joined<T>(term);
@@ -353,9 +354,15 @@ class Interpreter {
       case Op::parity: return T{ones_in(operand(0)) % 2};
       case Op::count_ones: return T{ones_in(operand(0))};
       case Op::choose: return operand(holds(term.operands[0]) ? 1 : 2);
-      case Op::call: execute(term.operands[0]); return operand(1);
+      case Op::call: return result_of_call<T>(term);
       default: return T{term.compares() && compare<T>(term) ? 1U : 0U};
     }
+  }
+
+  template <class T>
+  T result_of_call(const Term& term) {
+    execute(term.operands[0]);
+    return value<T>(term.operands[1]);
   }
 
   template <class T>
@@ -371,7 +378,8 @@ class Interpreter {
   template <class T>
   T shift_right(const Term& term) {
     const T bits = value<T>(term.operands[0]);
-    const int width = term.operands[0].bits, places = amount(term.operands[1]);
+    const int width = term.operands[0].bits;
+    const int places = amount(term.operands[1]);
     if (!term.is_signed) return shifted_right(bits, places);
     const int kept = std::max(width - places, 1);
     return sign_extended(bits >> std::max(width - kept, 0), kept);
@@ -379,13 +387,10 @@ class Interpreter {
 
   template <class T>
   T quotient(const Term& term) {
-    const Wide dividend = number<Wide>(term, 0), divisor = number<Wide>(term, 1);
-    Wide bits = divisor == 0 ? 0 : cut(term.is(Op::divide) ? dividend / divisor : dividend % divisor, term.bits);
-    if constexpr (std::same_as<T, Wide>) {
-      return bits;
-    } else {
-      return to_narrow(bits);
-    }
+    const Wide dividend = number<Wide>(term, 0);
+    const Wide divisor = number<Wide>(term, 1);
+    if (divisor == 0) return T{0};
+    return as<T>(cut(term.is(Op::divide) ? dividend / divisor : dividend % divisor, term.bits));
   }
 
   template <class T>
@@ -409,7 +414,8 @@ class Interpreter {
   bool compare(const Term& term) {
     // Flipping the top bit puts values in two's complement in order.
     const T bias = std::same_as<T, Uint128> && term.is_signed ? sign_bit<T>(narrow_bits) : T{0};
-    const T left = number<T>(term, 0) + bias, right = number<T>(term, 1) + bias;
+    const T left = number<T>(term, 0) + bias;
+    const T right = number<T>(term, 1) + bias;
     if (left == right) return term.is(Op::equal, Op::at_most, Op::at_least);
     return term.is(Op::unequal) || (left < right ? term.is(Op::less, Op::at_most) : term.is(Op::greater, Op::at_least));
   }

@@ -61,7 +61,8 @@ void LaneValues::evaluate(NodeId id) {
   for (std::size_t k = 0; k < values_[id].size(); ++k) {
     Values<Wide> call{.results = &values_[id][k], .count = 1, .terms = terms_};
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
-      const bool has_terms = (*formula_)[node.operands[i]].axes.k, takes_all = reduces && i == 0;
+      const bool has_terms = (*formula_)[node.operands[i]].axes.k;
+      const bool takes_all = reduces && i == 0;
       call.operands.at(i) = &values_[node.operands[i]][has_terms && !takes_all ? k : 0];
       if (takes_all && has_terms) call.stride = 1;
     }
@@ -95,7 +96,8 @@ std::optional<Int128> Landmark::value_in(const Formula& formula, const LaneValue
   const auto operand = [&](std::size_t which) -> const std::vector<Wide>& {
     return values[formula[node].operands[which]];
   };
-  const int places = form >= Form::floor ? static_cast<int>(operand(1)[0]) : 0;
+  const int places =
+      form == Form::floor || form == Form::halves || form == Form::nudged ? static_cast<int>(operand(1)[0]) : 0;
   Wide value = values[node][0];
   switch (form) {
     case Form::value: break;

@@ -17,13 +17,12 @@ namespace {
 
 constexpr std::size_t most_ring_bytes = 128 * mebibyte, longest_window = 2048;
 constexpr std::size_t most_substituted_nodes = 1'500'000;
-constexpr int least_telling_cases = 5, longest_lead = 64;
+constexpr int least_distinct_cases = 5, longest_lead = 64;
 
 int zeros_below(Uint128 bits) {
   const auto low = static_cast<std::uint64_t>(bits);
-  return bits == 0  ? 0
-         : low != 0 ? std::countr_zero(low)
-                    : 64 + std::countr_zero(static_cast<std::uint64_t>(bits >> 64));
+  if (low != 0) return std::countr_zero(low);
+  return bits == 0 ? 0 : 64 + std::countr_zero(static_cast<std::uint64_t>(bits >> 64));
 }
 
 Int128 number_in(Uint128 bits, int width, bool is_signed) {
@@ -65,9 +64,11 @@ struct Specimen {
 
 struct Candidate {
   std::size_t landmark = 0;
-  bool is_wrong = false, is_signed = false;
+  bool is_wrong = false;  // It is to be one of Matches::wrong.
+  bool is_signed = false;
   int places = 0;
-  int cases = 0, telling_cases = 0;
+  int cases = 0;
+  int distinct_cases = 0;                   // In which the value of the distant case was not there too.
   std::uint64_t leads = ~std::uint64_t{0};  // A bit for each count of cycles before the result.
 };
 
@@ -117,7 +118,7 @@ class Sieve : public Watcher {
     if (next_ < specimens_.size()) return;
     for (const auto& [slice, candidates] : survivors_) {
       for (const Candidate& one : candidates) {
-        if (one.telling_cases < std::max(least_telling_cases, one.cases / 4)) continue;
+        if (one.distinct_cases < std::max(least_distinct_cases, one.cases / 4)) continue;
         Match match{
             .slice = slice, .landmark = landmarks_[one.landmark], .is_signed = one.is_signed, .places = one.places};
         if (one.leads != 0) match.lead = std::countr_zero(one.leads);
@@ -148,7 +149,8 @@ class Sieve : public Watcher {
   }
 
   void sift() {
-    Specimen &own = specimens_[next_], &distant = specimens_[(next_ + specimens_.size() / 2) % specimens_.size()];
+    Specimen& own = specimens_[next_];
+    Specimen& distant = specimens_[(next_ + specimens_.size() / 2) % specimens_.size()];
     const std::size_t cycles = std::min({own.window, ring_.size(), now_ + 1});
     for (auto& [slice, candidates] : survivors_) {
       window_.clear();
@@ -161,7 +163,7 @@ class Sieve : public Watcher {
         if (!leads || !follows_all_beats(one, bits, own)) return true;
         one.leads &= *leads;
         ++one.cases;
-        if ((one.is_wrong || distant.landmarks[one.landmark]) && !search(one, bits, distant)) ++one.telling_cases;
+        if ((one.is_wrong || distant.landmarks[one.landmark]) && !search(one, bits, distant)) ++one.distinct_cases;
         return false;
       });
     }
@@ -339,11 +341,13 @@ Matches match_signals(const Design& design, const FlatDesign& flat, const ModelI
   const std::size_t history = contract.formula->has_history() ? contract.max_terms() : 1;
   for (std::size_t index = 0; index < segment.cases.size(); ++index) {
     if (!unsettled.empty() && unsettled[index]) continue;
-    const std::size_t at = position_of(contract, lane, index), end = timer.ends[index];
+    const std::size_t at = position_of(contract, lane, index);
+    const std::size_t end = timer.ends[index];
     const Wide observed = player.observed[lane.result][at];
     // No case takes longer than the first did, once the one before it is out.
     const std::size_t since = index < history ? 0 : std::min(end, timer.ends[index - history]);
-    sieve.add_case(player.batch, index, lane, observed, end, end - since + (index < history ? 0 : timer.ends[0]) + 1);
+    const std::size_t window = end - since + (index < history ? 0 : timer.ends[0]) + 1;
+    sieve.add_case(player.batch, index, lane, observed, end, window);
     ++matches.cases;
     matches.wrong_cases += observed == player.checker.expected()[lane.result][at] ? 0 : 1;
   }

@@ -1,10 +1,10 @@
 #include "tb/suspects/source_lines.hpp"
 
-#include <regex>
 #include <sstream>
 
 #include "tb/design/vhdl.hpp"
 #include "tb/support/files.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -57,30 +57,30 @@ std::optional<SourceLine> SourceLines::at(const Origin& origin) {
   const std::string& file = design_.files[origin.file];
   if (!is_from_vhdl(origin)) return quoted(file, origin.line);
   // The comment before a statement gives its place.
-  static const std::regex place(R"(\s*/\* (.*):(\d+):\d+\s*\*/\s*)");
+  static const Regex place(R"(\s*/\* (.*):(\d+):\d+\s*\*/\s*)");
   for (int line = origin.line; line > 0 && !text_at(file, line).starts_with("module "); --line) {
     const std::string text = text_at(file, line);
-    if (std::smatch match; text.size() < longest_place_comment && std::regex_match(text, match, place))
-      return quoted(match[1], std::stoi(match[2]));
+    if (text.size() >= longest_place_comment) continue;
+    if (const auto groups = place.match(text)) return quoted(groups->at(1), std::stoi(groups->at(2)));
   }
   return std::nullopt;
 }
 
 bool SourceLines::is_generated(const Variable& variable) {
-  static const std::regex net(R"(n\d+(_\w+)?)");
-  return is_from_vhdl(variable.origin) && std::regex_match(variable.name, net);
+  static const Regex net(R"(n\d+(_\w+)?)");
+  return is_from_vhdl(variable.origin) && net.match(variable.name);
 }
 
 std::vector<SourceLine> SourceLines::vhdl_declarations_on(const SourceLine& used) {
-  static const std::regex declaration(R"(\s*(?:constant|signal|variable)\s+([\w\s,]+):.*)", std::regex::icase);
+  static const Regex declaration(R"(\s*(?:constant|signal|variable)\s+([\w\s,]+):.*)", Regex::Case::any);
   std::vector<SourceLine> found;
   if (!is_vhdl(used.file)) return found;
   const std::vector<std::string> words = split(lower_case(used.text.substr(0, used.text.find("--"))), separators);
   for (int line = 1; line < used.line; ++line) {
     const std::string text = quotable(text_at(used.file, line));
-    std::smatch match;
-    if (!std::regex_match(text, match, declaration)) continue;
-    const std::vector<std::string> names = split(lower_case(match.str(1)), separators);
+    const auto groups = declaration.match(text);
+    if (!groups) continue;
+    const std::vector<std::string> names = split(lower_case(groups->at(1)), separators);
     if (std::ranges::find_first_of(names, words) != names.end())
       found.push_back({.file = used.file, .line = line, .text = text});
   }

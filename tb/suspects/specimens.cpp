@@ -33,7 +33,7 @@ std::vector<Case> pool_of_cases(const Design& design, std::size_t count, std::ui
 }
 
 // Candidates for each landmark are found in the first case, so that should tell as many of them apart as it can.
-void put_most_telling_first(const Design& design, const Mismatch& lane, std::vector<Case>& cases) {
+void put_most_distinct_first(const Design& design, const Mismatch& lane, std::vector<Case>& cases) {
   const Formula& formula = *design.contract.formula;
   const std::vector<NodeId> cone = formula.cone({formula.find(lane.result)->node});
   const std::vector<Landmark> landmarks = landmarks_of(formula, cone);
@@ -66,7 +66,7 @@ Specimens choose_specimens(const Design& design, Player& player, const Scenario&
   };
   take(0, most_chosen);
   player.bench.power_up(scenario.power_up);
-  if (!outcome.mismatch || player.play({specimens.pool}, false).fault) return specimens;
+  if (!outcome.mismatch || player.play({.cases = specimens.pool}, false).fault) return specimens;
 
   const Mismatch& lane = *outcome.mismatch;
   std::vector<std::size_t> wrong, right;
@@ -85,7 +85,7 @@ Specimens choose_specimens(const Design& design, Player& player, const Scenario&
       if (i < kind->size()) specimens.chosen.push_back(specimens.pool[(*kind)[i]]);
     }
   }
-  put_most_telling_first(design, lane, specimens.chosen);
+  put_most_distinct_first(design, lane, specimens.chosen);
   return specimens;
 }
 

@@ -15,22 +15,24 @@ constexpr std::size_t most_named_lines = 5, most_undefined_lines = 2;
 constexpr std::size_t most_lines_between = 30;
 constexpr Distance to_parameter = 5;
 
-using Places = std::set<std::pair<std::string, int>>;
-
-// Whether the outcome differs from one power-up to another. If so, and it also fails with every register and every x at
-// zero, that takes its place: it is the same in any simulator.
-bool depends_on_power_up(Player& player, Scenario& scenario, Outcome& outcome) {
-  bool differs = false;
+// If the outcome differs from one power-up to another, and the scenario also fails with every register and every x at
+// zero, that run takes its place: it is the same in any simulator.
+FailingRun steadiest_run(Player& player, Scenario scenario, Outcome outcome) {
+  bool is_chance = false;
+  Scenario near = scenario;
+  Outcome other;
   for (const int seed : {power_up_ones, scenario.power_up + 1, scenario.power_up + 2, power_up_zeros}) {
-    Scenario near = scenario;
     near.power_up = seed;
-    const Outcome other = player.play(near);
-    differs |= !other.failed() || (other.mismatch && outcome.mismatch && other.mismatch->got != outcome.mismatch->got);
-    if (!differs || seed != power_up_zeros || !other.failed()) continue;
-    scenario = std::move(near);
-    outcome = other;
+    other = player.play(near);
+    is_chance |=
+        !other.failed() || (other.mismatch && outcome.mismatch && other.mismatch->got != outcome.mismatch->got);
   }
-  return differs;
+  if (is_chance && other.failed()) {
+    scenario = std::move(near);
+    outcome = std::move(other);
+  }
+  scenario.segments.resize(outcome.segment + 1);
+  return {.scenario = std::move(scenario), .outcome = std::move(outcome), .is_chance = is_chance};
 }
 
 class Locator {
@@ -38,12 +40,14 @@ class Locator {
   Locator(const Design& design, const FlatDesign& flat, const ModelInterface& model)
       : design_(design), flat_(flat), model_(model), dataflow_(flat), sources_(flat) {}
 
-  Whereabouts run(Scenario scenario, std::uint64_t seed) && {
+  Whereabouts run(Scenario given, std::uint64_t seed, std::optional<int> stalls) && {
     Player player(design_, model_);
-    Outcome outcome = play_until_it_fails(player, scenario);
-    if (!outcome.failed()) return {};
-    const bool is_chance = depends_on_power_up(player, scenario, outcome);
-    scenario.segments.resize(outcome.segment + 1);
+    const Outcome first = play_until_it_fails(player, given);
+    if (!first.failed()) return {};
+    FailingRun failing = steadiest_run(player, std::move(given), first);
+    failing.stalls = stalls;
+    const Scenario& scenario = failing.scenario;
+    const Outcome& outcome = failing.outcome;
     player.bench.scrutiny = Scrutiny::results;
     const Specimens specimens = choose_specimens(design_, player, scenario, outcome, flat_.terms, seed);
 
@@ -59,18 +63,18 @@ class Locator {
       found_.raw = find_raw(design_, flat_, matches, *outcome.mismatch);
       if (matches.wrong_cases > 0) between = narrow_down(matches, starts, from_output, lines);
     }
-    const std::vector<Origin> undefined = undefined_among(lines, is_chance ? unknowns_in(scenario) : Places());
+    const std::vector<Origin> undefined =
+        undefined_among(lines, failing.is_chance ? unknowns_in(scenario) : NetlistLines());
     for (const Origin& line : undefined) lines[line] = 0;
     const ParameterUses uses = add_parameters(lines);
-    const FailingRun symptom{.scenario = scenario, .outcome = outcome, .is_chance = is_chance};
-    name_lines(find_remedies(design_, flat_, model_, symptom, specimens, lines, uses), undefined, between);
+    name_lines(find_remedies(design_, flat_, model_, failing, specimens, lines, uses), undefined, between);
     return std::move(found_);
   }
 
  private:
   // Where the x that decides the outcome arises or, if that cannot be tried, where any may.
-  [[nodiscard]] Places unknowns_in(const Scenario& scenario) const {
-    const Places& all = design_.netlist.unknowns;
+  [[nodiscard]] NetlistLines unknowns_in(const Scenario& scenario) const {
+    const NetlistLines& all = design_.netlist.unknowns;
     return flat_.is_complete && !all.empty() ? deciding_unknowns(design_, model_, scenario) : all;
   }
 
@@ -109,16 +113,9 @@ class Locator {
     return first == matches.wrong.end() ? nullptr : &*first;
   }
 
-  // Gives the lines between the right signals and the first wrong one, and puts them first among `lines`.
-  std::vector<Origin> narrow_down(const Matches& matches, const std::vector<int>& output,
-                                  const std::vector<Distance>& from_output, std::map<Origin, Distance>& lines) {
-    const Match* wrong = first_wrong_of(matches, from_output);
-    const std::vector<bool> is_right = right_variables(matches);
-    const std::vector<Distance> distances =
-        dataflow_.walk_back(wrong != nullptr ? std::vector{wrong->slice.variable} : output, is_right);
-    std::map<Origin, Distance> near = dataflow_.lines_met(distances, is_right);
-    for (auto& [line, distance] : lines) distance = near.contains(line) ? near.at(line) : distance + behind_right;
-
+  // The latest in the formula that lies before the wrong signal, and of its copies the nearest to that.
+  static const Match* last_right_of(const Matches& matches, const std::vector<bool>& is_right,
+                                    const std::vector<Distance>& distances, const std::vector<Distance>& from_output) {
     const Match* right = nullptr;
     for (const Match& match : matches.right) {
       const int variable = match.slice.variable;
@@ -130,6 +127,20 @@ class Locator {
       if (right == nullptr || !same_value(*right) || distances[variable] < distances[right->slice.variable])
         right = &match;
     }
+    return right;
+  }
+
+  // Gives the lines between the right signals and the first wrong one, and puts them first among `lines`.
+  std::vector<Origin> narrow_down(const Matches& matches, const std::vector<int>& output,
+                                  const std::vector<Distance>& from_output, std::map<Origin, Distance>& lines) {
+    const Match* wrong = first_wrong_of(matches, from_output);
+    const std::vector<bool> is_right = right_variables(matches);
+    const std::vector<Distance> distances =
+        dataflow_.walk_back(wrong != nullptr ? std::vector{wrong->slice.variable} : output, is_right);
+    std::map<Origin, Distance> near = dataflow_.lines_met(distances, is_right);
+    for (auto& [line, distance] : lines) distance = near.contains(line) ? near.at(line) : distance + behind_right;
+
+    const Match* right = last_right_of(matches, is_right, distances, from_output);
     // A value that lies some bits up may be what a wrong shift has made.
     describe(matches, right != nullptr && right->places == 0 ? right : nullptr, wrong);
 
@@ -157,7 +168,7 @@ class Locator {
 
   // Those that always select bits outside a variable and those of the unknowns.
   [[nodiscard]] std::vector<Origin> undefined_among(const std::map<Origin, Distance>& lines,
-                                                    const Places& unknowns) const {
+                                                    const NetlistLines& unknowns) const {
     std::set<Origin> found;
     for (const Process& process : flat_.processes) {
       for_each_term(process.body, [&](const Term& term) {
@@ -166,10 +177,7 @@ class Locator {
           found.insert(term.origin.whole_line());
       });
     }
-    for (const auto& [file, line] : unknowns) {
-      const auto named = std::ranges::find(flat_.files, (design_.sources.folder / file).lexically_normal().string());
-      found.insert({.file = static_cast<int>(named - flat_.files.begin()), .line = line});
-    }
+    for (const auto& line : unknowns) found.insert(origin_of(design_, flat_, line));
     std::vector<Origin> near;
     std::ranges::copy_if(found, std::back_inserter(near), [&](const Origin& line) { return lines.contains(line); });
     std::ranges::stable_sort(near, {}, [&](const Origin& line) { return lines.at(line); });
@@ -264,8 +272,8 @@ class Locator {
 }  // namespace
 
 Whereabouts locate_fault(const Design& design, const FlatDesign& flat, const ModelInterface& model, Scenario scenario,
-                         std::uint64_t seed) {
-  return Locator(design, flat, model).run(std::move(scenario), seed);
+                         std::uint64_t seed, std::optional<int> stalls) {
+  return Locator(design, flat, model).run(std::move(scenario), seed, stalls);
 }
 
 }  // namespace bitexact

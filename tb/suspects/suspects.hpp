@@ -33,9 +33,9 @@ struct Whereabouts {
   BITEXACT_MEMBERS(suspects, signals, shown, raw)
 };
 
-// The model must be traced, and the scenario should be shrunk. It drives the model in this process, so
-// run it in a child.
+// The model must be traced, and the scenario should be shrunk. `stalls` is as in RunOptions. It drives the model in
+// this process, so run it in a child.
 [[nodiscard]] Whereabouts locate_fault(const Design& design, const FlatDesign& flat, const ModelInterface& model,
-                                       Scenario scenario, std::uint64_t seed);
+                                       Scenario scenario, std::uint64_t seed, std::optional<int> stalls);
 
 }  // namespace bitexact

@@ -1,9 +1,6 @@
 #include "tb/suspects/trials.hpp"
 
-#include <set>
-
-#include "tb/dut/wrapper.hpp"
-#include "tb/support/random.hpp"
+#include "tb/run/stalls.hpp"
 #include "tb/suspects/signals.hpp"
 
 namespace bitexact {
@@ -12,7 +9,7 @@ namespace {
 // Counts, not times, so that a run repeats. All the steps take about a second.
 constexpr std::uint64_t most_trial_steps = 100'000'000, steps_to_copy_term = 12;
 constexpr std::size_t most_tried_terms = 100'000, most_remedied_lines = 5;
-constexpr int trial_timeout = 400, stall_masks = 61;
+constexpr int trial_timeout = 400, most_stall_percent = 25;
 
 // What the nearest scenario that passes does without.
 struct Needs {
@@ -20,8 +17,8 @@ struct Needs {
   bool company = false;  // Stalls, or other cases.
 };
 
-Needs needs_of(Player& player, const FailingRun& symptom) {
-  const Scenario& scenario = symptom.scenario;
+Needs needs_of(Player& player, const FailingRun& failing) {
+  const Scenario& scenario = failing.scenario;
   const auto passes_with = [&](const auto& change) {
     Scenario near = scenario;
     change(near);
@@ -32,25 +29,23 @@ Needs needs_of(Player& player, const FailingRun& symptom) {
       for (Segment& segment : near.segments) change(segment.timing);
     });
   };
-  return {.reset = symptom.is_chance || passes_timed([](Timing& timing) { timing.reset_after = 0; }),
-          .company = passes_timed([](Timing& timing) { timing.remove_stalls(); }) || symptom.outcome.fault ||
+  return {.reset = failing.is_chance || passes_timed([](Timing& timing) { timing.reset_after = 0; }),
+          .company = passes_timed([](Timing& timing) { timing.remove_stalls(); }) || failing.outcome.fault ||
                      scenario.segments.size() > 1 || scenario.segments[0].length() > 1};
 }
 
-Timing stalls_for_trial() {
+// A design need not stand more stalls than its run was asked for.
+Timing stalls_for_trial(const Binding& binding, std::optional<int> asked) {
   Random random(0x57a1);
-  Timing timing{.repeat = true};
-  for (int i = 0; i < stall_masks; ++i)
-    timing.stalls.push_back(static_cast<std::uint32_t>(random.next() & random.next()));
-  return timing;
+  return steady_stalls(binding, std::min(asked.value_or(most_stall_percent), most_stall_percent), random);
 }
 
 class Trials {
  public:
   Trials(const Design& design, const FlatDesign& flat, Snapshot start)
-      : design_(with_short_timeout(design)), job_{.start = std::move(start)}, player_(design_, interpreter_for(job_)) {
-    for (const WrapperPort& port : port_list(design.binding, true)) job_.ports.push_back(flat.find(port.name));
-  }
+      : design_(with_short_timeout(design)),
+        job_{.ports = port_variables(design, flat), .start = std::move(start)},
+        player_(design_, interpreter_for(job_)) {}
 
   // With `to_the_end`, the design idles for long after its last case.
   Outcome play(const FlatDesign& flat, const Scenario& scenario, bool to_the_end, std::uint64_t most_steps) {
@@ -89,7 +84,8 @@ class Trials {
 bool fails_alike(const Outcome& real, const Outcome& interpreted, bool is_chance) {
   if (real.fault) return interpreted.fault && interpreted.fault->kind == real.fault->kind;
   if (!real.mismatch || !interpreted.mismatch) return false;
-  const Mismatch &one = *real.mismatch, &other = *interpreted.mismatch;
+  const Mismatch& one = *real.mismatch;
+  const Mismatch& other = *interpreted.mismatch;
   return one.result == other.result && (is_chance || (one.index == other.index && one.got == other.got));
 }
 
@@ -110,10 +106,13 @@ std::vector<Change> changes_in_order(FlatDesign& flat, const Needs& needs, const
 
 }  // namespace
 
+// Each change meets three trials, the cheapest first, and nearly all fall at the first. It must mend the failing
+// scenario. It must mend most wrong values of the chosen cases. If it mends them all, and the whole pool passes under
+// stalls too, it is a whole remedy and its line is tried no further.
 std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const ModelInterface& model,
-                                  const FailingRun& symptom, const Specimens& specimens,
+                                  const FailingRun& failing, const Specimens& specimens,
                                   const std::map<Origin, Distance>& lines, const ParameterUses& uses) {
-  const auto& [scenario, outcome, is_chance] = symptom;
+  const auto& [scenario, outcome, is_chance, stalls] = failing;
   if (!flat.is_complete || flat.terms > most_tried_terms) return {};
   Player real(design, model);
   real.bench.power_up(scenario.power_up);
@@ -123,22 +122,23 @@ std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const M
   const std::uint64_t steps_to_fail = trials.steps();
 
   const Scenario chosen{.segments = {{.cases = specimens.chosen}}};
-  const Scenario stalled{.segments = {{.cases = specimens.pool, .timing = stalls_for_trial()}}};
-  trials.play(flat, chosen, false, most_trial_steps / 8);
+  const Scenario stalled{.segments = {{.cases = specimens.pool, .timing = stalls_for_trial(design.binding, stalls)}}};
+  trials.play(flat, chosen, /*to_the_end=*/false, most_trial_steps / 8);
   const std::uint64_t were_wrong = trials.wrong_values();
 
   std::map<Origin, Remedy> remedies;
   std::size_t whole = 0;
-  for (const Change& change : changes_in_order(flat, needs_of(real, symptom), lines, uses)) {
+  for (const Change& change : changes_in_order(flat, needs_of(real, failing), lines, uses)) {
     if (trials.steps() > most_trial_steps || whole == most_remedied_lines) break;
     const auto known = remedies.find(change.origin.whole_line());
     if (known != remedies.end() && known->second.is_whole) continue;
     FlatDesign changed = flat;
     change.apply(changed);
     if (trials.play(changed, scenario, to_the_end, 4 * steps_to_fail).failed()) continue;
-    const Outcome on_chosen = trials.play(changed, chosen, false, most_trial_steps / 8);
+    const Outcome on_chosen = trials.play(changed, chosen, /*to_the_end=*/false, most_trial_steps / 8);
     if (on_chosen.fault || 2 * trials.wrong_values() > were_wrong) continue;
-    const bool is_whole = !on_chosen.failed() && !trials.play(changed, stalled, true, most_trial_steps / 2).failed();
+    const bool is_whole =
+        !on_chosen.failed() && !trials.play(changed, stalled, /*to_the_end=*/true, most_trial_steps / 2).failed();
     whole += is_whole ? 1 : 0;
     if (is_whole || (known == remedies.end() && were_wrong > 2))
       remedies[change.origin.whole_line()] = {.change = change, .is_whole = is_whole};

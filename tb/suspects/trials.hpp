@@ -19,13 +19,14 @@ struct Remedy {
 struct FailingRun {
   Scenario scenario;
   Outcome outcome;
-  bool is_chance = false;  // Another power-up has another outcome.
+  bool is_chance = false;     // Another power-up has another outcome.
+  std::optional<int> stalls;  // As in RunOptions.
 };
 
-// Only the given lines are changed, the nearest first, for as long as a count
-// of steps lasts. Finds nothing if the interpreter does not fail as the model does.
+// Only the given lines are changed, the nearest first, for as long as a count of steps lasts. Finds nothing if the
+// interpreter does not fail as the model does.
 [[nodiscard]] std::vector<Remedy> find_remedies(const Design& design, FlatDesign flat, const ModelInterface& model,
-                                                const FailingRun& symptom, const Specimens& specimens,
+                                                const FailingRun& failing, const Specimens& specimens,
                                                 const std::map<Origin, Distance>& lines, const ParameterUses& uses);
 
 }  // namespace bitexact

@@ -70,8 +70,8 @@ TEST_CASE("a wrong sum that is not bound is found inside, with the change that m
   CHECK(located.first().at("passes").text() == "with '+' in place of '-'");
 }
 
-TEST_CASE("a low part is not taken for the sum, a term for all terms, or a cast for the width of an input") {
-  const Workspace workspace;
+// Gives its design file. Fault 4 is two: a wrong sign, and junk that is added in a gap.
+std::string write_dot(const Workspace& workspace) {
   workspace.write("dot.sv", R"(
 module dot (
     input logic clk, rst, valid, last,
@@ -88,17 +88,18 @@ module dot (
     centred = fault == 1 ? 9'($signed(8'(a - a_zero))) : 9'(a) - 9'(a_zero);
     term = 24'(centred) * 24'(k);
     if (fault == 2 && last && !start_q) term = 0;
+    if (fault == 4) term = -term;
     scaled = (fault == 3 ? 24'($signed(sum_q[18:0])) : sum_q) >>> 10;
     y = scaled > 127 ? 8'h7f : scaled < -128 ? 8'h80 : scaled[7:0];
   end
   always_ff @(posedge clk) begin
-    if (valid) sum_q <= (start_q ? 0 : sum_q) + term;
+    if (valid || fault == 4) sum_q <= (start_q ? 0 : sum_q) + term;
     start_q <= rst || (valid ? last : start_q);
     done <= !rst && valid && last;
   end
 endmodule
 )");
-  const std::string design = workspace.write("dot.toml", R"(
+  return workspace.write("dot.toml", R"(
 rtl = { top = "dot", sources = ["dot.sv"], clock = "clk", reset = "rst", tie = { fault = 0 } }
 input = [{ valid = "valid", last = "last", x = "a", x_zero = "a_zero", w = "k" }]
 output = [{ valid = "done", out = "y" }]
@@ -112,6 +113,11 @@ shift = 10
 rounding = "floor"
 out = "int8"
 )");
+}
+
+TEST_CASE("a low part is not taken for the sum, a term for all terms, or a cast for the width of an input") {
+  const Workspace workspace;
+  const std::string design = write_dot(workspace);
   const int fault = GENERATE(1, 2, 3);
   const Run run =
       workspace.run_for_result({"check", design, "--cases", "2000", "--tie", fmt::format("fault={}", fault)});
@@ -123,6 +129,15 @@ out = "int8"
   for (const Value& suspect : run.result.at("failure").at("suspects").items()) {
     if (const Value* passes = suspect.find("passes")) CHECK(!has_words(passes->text(), "'a'"));
   }
+}
+
+TEST_CASE("a change need not pass under stalls that the run was told to leave out") {
+  const Workspace workspace;
+  const Run run =
+      workspace.run_for_result({"check", write_dot(workspace), "--cases", "2000", "--tie", "fault=4", "--stalls", "0"});
+  INFO(run.output);
+  REQUIRE(run.status == 1);
+  CHECK_THAT(run.output, ContainsSubstring("term = -term;\n                 ^ all cases tried pass with"));
 }
 
 TEST_CASE("the suspect of a fault of control is the register that lacks its reset") {
