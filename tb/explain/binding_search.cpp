@@ -4,8 +4,10 @@
 
 #include "tb/dut/wrapper.hpp"
 #include "tb/explain/binding_text.hpp"
+#include "tb/explain/identify.hpp"
 #include "tb/explain/layout_search.hpp"
 #include "tb/explain/pacing_rules.hpp"
+#include "tb/explain/probes.hpp"
 #include "tb/run/runner.hpp"
 #include "tb/sim/workers.hpp"
 
@@ -43,17 +45,21 @@ class ModelSearch {
     if (search_.contract_is_open) {
       if (std::optional<Identity> paced = by_pacing_alone()) return *paced;
     }
-    const std::optional<Design> arranged = arrange(design_);
-    const bool needs_pacing_first = breaks_protocol_;
+    const LayoutFit fit = fit_layout_of(design_, /*is_second_guess=*/false);
+    const std::optional<Design> arranged = arranged_by(fit, design_);
     if (arranged) {
       if (Identity found = attempt(*arranged); found.passes) return found;
     }
+    const bool has_tried_pacing = search_.contract_is_open && !arranged;
+    const bool may_need_both = search_.contract_is_open || fit.breaks_protocol;
     for (const Design& gentle : gentle_pacings(arranged.value_or(design_))) {
-      Identity found = attempt(gentle);
-      if (!found.passes && (search_.contract_is_open || needs_pacing_first)) {
-        if (const std::optional<Design> both = arrange(gentle)) found = attempt(*both);
+      if (!has_tried_pacing) {
+        if (Identity found = attempt(gentle); found.passes) return at_weakest_pacing(std::move(found));
       }
-      if (found.passes) return at_weakest_pacing(std::move(found));
+      if (!may_need_both) continue;
+      if (const std::optional<Design> both = arranged_by(fit_layout_of(gentle, /*is_second_guess=*/true), gentle)) {
+        if (Identity found = attempt(*both); found.passes) return at_weakest_pacing(std::move(found));
+      }
     }
     return nearest;
   }
@@ -64,11 +70,10 @@ class ModelSearch {
     for (const Design& gentle : gentle_pacings(design_)) {
       Identity found = attempt(gentle);
       if (!found.passes) continue;
-      const LayoutFit fit = fit_layout(with_keys(design_, found.keys).value_or(design_), model_, search_.seed, false);
-      if (fit.better && fit.is_exact) {
-        const std::optional<Design> arranged = with_layout(design_, *fit.better);
-        if (Identity unpaced = arranged ? attempt(*arranged) : Identity{.design = design_}; unpaced.passes)
-          return unpaced;
+      const LayoutFit fit =
+          fit_layout(with_keys(design_, found.keys).value_or(design_), model_, {.seed = search_.seed});
+      if (const auto arranged = fit.better && fit.is_exact ? with_layout(design_, *fit.better) : std::nullopt) {
+        if (Identity unpaced = attempt(*arranged); unpaced.passes) return unpaced;
       }
       return at_weakest_pacing(std::move(found));
     }
@@ -80,11 +85,17 @@ class ModelSearch {
     return found;
   }
 
-  // The design in a better layout, if there is one.
-  std::optional<Design> arrange(const Design& design) {
-    const LayoutFit fit = fit_layout(design, model_, search_.seed, search_.contract_is_open);
-    breaks_protocol_ = fit.breaks_protocol;
+  // Notes the first skew that only another model can show.
+  LayoutFit fit_layout_of(const Design& design, bool is_second_guess) {
+    LayoutFit fit = fit_layout(
+        design, model_,
+        {.seed = search_.seed, .contract_is_open = search_.contract_is_open, .is_second_guess = is_second_guess});
     if (fit.skewed && !skewed_) skewed_ = with_layout(design_, *fit.skewed);
+    return fit;
+  }
+
+  // The design in a better layout, if one was found.
+  [[nodiscard]] std::optional<Design> arranged_by(const LayoutFit& fit, const Design& design) const {
     return fit.better && (fit.is_exact || search_.contract_is_open) ? with_layout(design, *fit.better) : std::nullopt;
   }
 
@@ -101,7 +112,6 @@ class ModelSearch {
   const Design& design_;
   const ModelInterface& model_;
   const BindingSearch& search_;
-  bool breaks_protocol_ = false;
   std::optional<Design> skewed_;
 };
 
@@ -111,7 +121,7 @@ std::vector<Design> other_read_latencies(const Design& design) {
   for (int latency = 0; latency <= longest_read_latency_tried; ++latency) {
     Design changed = design;
     for (std::size_t index = 0; index < own_tables(design, "memory"); ++index) {
-      const Value table = design.document.at("memory").one_or_more()[index];
+      const Value table = own_table(design, "memory", index);
       const std::string stated = table.find("latency") != nullptr ? to_toml(table.at("latency")) : "1";
       if (table.find("write") == nullptr && stated != std::to_string(latency))
         set_keys(changed, "memory", index, Value::table({{"latency", latency}}));
@@ -127,7 +137,7 @@ std::optional<Design> with_other_kind_of_ram(const Design& design) {
   Design changed = design;
   const NumberReader numbers(design.netlist.top_module());
   for (std::size_t index = 0; index < own_tables(design, "memory"); ++index) {
-    const Value table = design.document.at("memory").one_or_more()[index];
+    const Value table = own_table(design, "memory", index);
     const Value* latency = table.find("latency");
     if (table.find("enable") == nullptr || latency == nullptr || numbers.number(*latency) < 2) continue;
     const bool freezes = table.find("freezes") != nullptr && table.at("freezes").boolean();
@@ -149,6 +159,8 @@ std::optional<Design> with_late_results(const Design& design) {
 
 }  // namespace
 
+// Each start is a design that needs a model of its own: the given one, then those with other memories or with late
+// results. A search may suggest a skewed one, which is the next to be tried.
 FoundBinding search_binding(const Design& design, const ModelLibrary& library, const BindingSearch& search) {
   const std::string wrapper = wrapper_source(design, false, false);
   const auto library_for = [&](const Design& other) {

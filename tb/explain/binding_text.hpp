@@ -5,8 +5,15 @@
 
 namespace bitexact {
 
+// The tables of a design file that bind fields to ports.
+inline constexpr std::array binding_tables{"input", "output", "step", "memory"};
+
+// Gives `table` each entry of `keys`.
+void merge_keys(Value& table, const Value& keys);
+
 // How many [[`name`]] tables the design file itself has. They come first among the binding's channels.
 [[nodiscard]] std::size_t own_tables(const Design& design, std::string_view name);
+[[nodiscard]] Value own_table(const Design& design, std::string_view name, std::size_t index);
 // Sets these keys in one of them. The design's binding stays as it is.
 void set_keys(Design& design, std::string_view name, std::size_t index, const Value& keys);
 // The design under another document, or nothing if that is refused.

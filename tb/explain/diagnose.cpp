@@ -1,7 +1,10 @@
+// Experiments come before hypotheses, since a wrong value that needs a power-up, a reset or stalls says little about
+// the arithmetic. What the failure needs is found out first, and then the scenario is shrunk. The causes are tried in
+// turn, and the first that holds is the diagnosis: state, latency, padding, timing, and last the values themselves.
 #include "tb/explain/diagnose.hpp"
 
 #include "tb/explain/experiments.hpp"
-#include "tb/explain/identify.hpp"
+#include "tb/explain/latencies.hpp"
 #include "tb/explain/playback.hpp"
 #include "tb/explain/shrink.hpp"
 #include "tb/explain/timing_faults.hpp"
@@ -11,7 +14,30 @@
 namespace bitexact {
 namespace {
 
-constexpr int power_ups_tried = 16;
+constexpr int power_ups_tried = 16, alignments_tried = 16;
+constexpr std::uint64_t most_power_up_cycles = 100'000;
+
+FaultKind kind_of_break(ProtocolFault::Kind kind) {
+  using Kind = ProtocolFault::Kind;
+  switch (kind) {
+    case Kind::handshake:
+    case Kind::missing: return FaultKind::handshake;
+    case Kind::assertion:
+    case Kind::crash: return FaultKind::assertion;
+    case Kind::hang:
+    case Kind::loop:
+    case Kind::endless: return FaultKind::hang;
+  }
+  throw std::logic_error("kind_of_break: invalid Kind");
+}
+
+Failure::Stage stage_of_value(const Design& design, const Finding& finding) {
+  const Contract& contract = design.contract;
+  if (finding.wrong_raw && (contract.multiplies || !contract.is_standard())) return Failure::Stage::raw;
+  const bool sums_known =
+      !contract.multiplies || design.binding.find(Result::raw) != nullptr || !finding.wrong_vector.empty();
+  return sums_known ? Failure::Stage::output : Failure::Stage::unobserved;
+}
 
 class Diagnoser {
  public:
@@ -25,9 +51,8 @@ class Diagnoser {
         failure_(plain_failure(design, finding)) {}
 
   Diagnosis run() {
-    if (!reproduce()) return {failure_, scenario_};
-    failure_ = plain_failure(
-        design_, {.fault = outcome_.fault, .wrong_raw = outcome_.mismatch && outcome_.mismatch->is_raw_stage});
+    if (!reproduce()) return {.failure = failure_, .scenario = scenario_};
+    failure_ = plain_failure(design_, {.fault = outcome_.fault, .wrong_raw = outcome_.has_wrong_sum()});
     // Before shrinking, which could leave a case so small that it passes by luck.
     needs_power_up_ = passing_power_up().has_value();
     unshrunk_ = scenario_;
@@ -37,10 +62,10 @@ class Diagnoser {
                    passes_with([](Timing& timing) { timing.reset_after = 0; });
     if (options_.shrink) shrink_scenario();
     outcome_ = player_.play(scenario_);
-    if (!explain_state() && !explain_latency() && !explain_padding() && !explain_timing() && outcome_.mismatch)
-      explain_values();
+    const bool is_explained = explain_state() || explain_latency() || explain_padding() || explain_timing();
+    if (!is_explained && outcome_.mismatch) explain_values();
     write_text();
-    return {failure_, scenario_};
+    return {.failure = failure_, .scenario = scenario_};
   }
 
  private:
@@ -69,12 +94,8 @@ class Diagnoser {
     if (outcome_.fault) {
       const std::string& text = outcome_.fault->text;
       example = sentences({text.ends_with('.') ? text : text + ".", moment_sentence(saved, playback)});
-    } else if (design_.contract.is_standard()) {
-      example = worked_sentence(design_, saved.failing_case(), *outcome_.mismatch, player_.observed);
-      failure_.first_wrong = wrong_value(design_, saved.failing_case(), *outcome_.mismatch, player_.observed);
     } else {
-      const WorkedExample worked =
-          worked_formula(design_, player_.batch, *outcome_.mismatch, player_.observed, player_.checker.expected());
+      const WorkedExample worked = worked_example(design_, player_, outcome_.mismatch.value());
       example = worked.sentence;
       failure_.first_wrong = worked.wrong;
     }
@@ -83,28 +104,25 @@ class Diagnoser {
 
   bool reproduce() {
     outcome_ = player_.play(scenario_);
-    if (!outcome_.failed() && finding_.whole_episode) outcome_ = player_.play(scenario_ = finding_.whole_episode());
+    if (!outcome_.failed() && finding_.whole_episode) {
+      scenario_ = finding_.whole_episode();
+      outcome_ = player_.play(scenario_);
+    }
     if (!outcome_.failed()) outcome_ = play_until_it_fails(player_, scenario_);
     return outcome_.failed();
   }
 
+  // Zeros, a few seeds and then ones. It notes on the way whether the wrong value varies.
   std::optional<int> passing_power_up() {
-    const int failing = scenario_.power_up;
-    const std::uint64_t most_cycles = player_.bench.activity.cycles + 100'000;
-    std::optional<int> passes;
-    for (scenario_.power_up = power_up_zeros;
-         scenario_.power_up < power_ups_tried && !passes && player_.bench.activity.cycles < most_cycles;
-         ++scenario_.power_up) {
-      const Outcome other = player_.play(scenario_);
-      if (!other.failed()) passes = scenario_.power_up;
+    const std::uint64_t last_cycle = player_.bench.activity.cycles + most_power_up_cycles;
+    Scenario trial = scenario_;
+    for (int turn = 0; turn <= power_ups_tried && player_.bench.activity.cycles < last_cycle; ++turn) {
+      trial.power_up = turn < power_ups_tried ? power_up_zeros + turn : power_up_ones;
+      const Outcome other = player_.play(trial);
+      if (!other.failed()) return trial.power_up;
       varies_with_power_up_ |= other.mismatch && outcome_.mismatch && other.mismatch->got != outcome_.mismatch->got;
     }
-    if (!passes && player_.bench.activity.cycles < most_cycles) {
-      scenario_.power_up = power_up_ones;
-      if (!player_.play(scenario_).failed()) passes = power_up_ones;
-    }
-    scenario_.power_up = failing;
-    return passes;
+    return std::nullopt;
   }
 
   template <class Test>
@@ -125,16 +143,18 @@ class Diagnoser {
     Scenario trial = finding_.scenario;
     Timing& timing = trial.segments.back().timing;
     timing.reset_after = 0;
-    for (int turn = 0; turn < power_ups_tried && !timing.stalls.empty(); ++turn) {
-      std::ranges::rotate(timing.stalls, timing.stalls.begin() + std::ssize(timing.stalls) / power_ups_tried);
+    for (int turn = 0; turn < alignments_tried && !timing.stalls.empty(); ++turn) {
+      std::ranges::rotate(timing.stalls, timing.stalls.begin() + std::ssize(timing.stalls) / alignments_tried);
       if (player_.play(trial).failed()) return true;
     }
     return false;
   }
 
-  [[nodiscard]] std::string registers_text() const {
-    return design_.binding.clock ? "what the registers hold at power-up: some state is not reset."
-                                 : "what a latch holds at power-up.";
+  [[nodiscard]] std::string kept_state_sentence() const {
+    if (!needs_power_up_)
+      return "These cases fail only after a reset with work in flight: some state survives the reset.";
+    if (!design_.binding.clock) return "The outcome depends on what a latch holds at power-up.";
+    return "The outcome depends on what the registers hold at power-up: some state is not reset.";
   }
 
   bool explain_state() {
@@ -146,12 +166,7 @@ class Diagnoser {
     if (const std::string hint = keeps_state ? longer_reset_hint(design_, model_, unshrunk_) : ""; !hint.empty())
       says = hint;
     if (says.empty() && needs_power_up_) says = unknowns_sentence(design_, model_, unshrunk_);
-    if (says.empty()) {
-      says = needs_power_up_
-                 ? "The outcome depends on " + registers_text()
-                 : "These cases fail only after a reset with work in flight: some state survives the reset.";
-    }
-    conclude(FaultKind::uninitialised, says);
+    conclude(FaultKind::uninitialised, says.empty() ? kept_state_sentence() : says);
     return true;
   }
 
@@ -239,22 +254,9 @@ class Diagnoser {
 }  // namespace
 
 Failure plain_failure(const Design& design, const Finding& finding) {
-  if (!finding.fault) {
-    const bool sums_known =
-        !design.contract.multiplies || design.binding.find(Result::raw) != nullptr || !finding.wrong_vector.empty();
-    const bool raw = finding.wrong_raw && (design.contract.multiplies || !design.contract.is_standard());
-    return {.stage = raw          ? Failure::Stage::raw
-                     : sums_known ? Failure::Stage::output
-                                  : Failure::Stage::unobserved,
-            .text = finding.wrong_vector.empty() ? "A value is wrong." : finding.wrong_vector};
-  }
-  using Kind = ProtocolFault::Kind;
-  const Kind kind = finding.fault->kind;
-  const bool handshake = kind == Kind::handshake || kind == Kind::missing;
-  return {.kind = handshake                                        ? FaultKind::handshake
-                  : kind == Kind::assertion || kind == Kind::crash ? FaultKind::assertion
-                                                                   : FaultKind::hang,
-          .text = finding.fault->text};
+  if (finding.fault) return {.kind = kind_of_break(finding.fault->kind), .text = finding.fault->text};
+  return {.stage = stage_of_value(design, finding),
+          .text = finding.wrong_vector.empty() ? "A value is wrong." : finding.wrong_vector};
 }
 
 Diagnosis diagnose(const Design& design, const ModelInterface& model, const Finding& finding,

@@ -5,6 +5,7 @@
 
 #include "tb/dut/wrapper.hpp"
 #include "tb/explain/identify.hpp"
+#include "tb/explain/probes.hpp"
 #include "tb/tests/catch.hpp"
 
 namespace bitexact {

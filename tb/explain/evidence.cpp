@@ -1,94 +1,25 @@
 #include "tb/explain/evidence.hpp"
 
 #include "tb/check/reference.hpp"
-#include "tb/run/episode.hpp"
+#include "tb/explain/probes.hpp"
 
 namespace bitexact {
 namespace {
 
-constexpr std::size_t most_values = 3'000'000;  // Operands and results, over all cases.
-constexpr std::size_t most_solved = 3000, most_random = 400, most_variations = 200, most_suspects = 64;
-constexpr std::size_t most_repeated = 8, repeats = 4;
 constexpr std::size_t most_wrong_samples = 1500, most_right_samples = 4000;
 // Samples of more than a few terms share an allowance, one for each sort of sample.
 constexpr int few_terms = 32, most_sampled_terms = 100'000;
 constexpr std::uint8_t in_raw_stage = 1, in_output_stage = 2;
 
-std::size_t values_in(const Contract& contract, std::size_t terms) {
-  return terms * (contract.rows + contract.cols) + 4 * std::size_t{1} * contract.lanes();
-}
-
-// The suspect with one input drawn anew, or nudged: this shows which of its values matter.
-Case variation_of(const Case& suspect, const Case& donor, const Contract& contract, Random& random) {
-  std::vector<InputId> inputs = contract.inputs();
-  std::erase_if(inputs, [&](InputId input) {
-    const Domain& domain = contract.domains[input];
-    return input == terms_input || domain.constant() || !domain.fixed.empty();
-  });
-  if (inputs.empty()) return suspect;
-  const InputId input = random.pick(inputs);
-  const Range& range = contract.domains[input].range;
-  const auto pair = contract.ordered_pair();
-  Case tile = suspect;
-  if (contract.is_operand(input)) {
-    tile.set(contract, input, random.below(tile.count(contract, input)), corner_of(range, random));
-  } else if (pair && (input == pair->first || input == pair->second)) {
-    for (const InputId end : {pair->first, pair->second}) tile.values[end] = donor.values[end];
-  } else if (!contract.domains[input].choices.empty() || random.one_in(2)) {
-    tile.values[input] = donor.values[input];
-  } else {
-    const Wide nudge = power_of_two(static_cast<int>(random.below(bit_length(range.count())))) * random.pick({-1, 1});
-    for (Wide& value : tile.values[input]) value = range.nearest(value + nudge);
-  }
-  return misfit_input(contract, tile) ? suspect : tile;
-}
-
 }  // namespace
 
-std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects, std::uint64_t seed) {
-  Random random(seed, 0xe71d);
-  const Contract& contract = design.contract;
-  const bool one_configuration = design.binding.free_running();
-  const auto room_for = [&](std::size_t terms) {
-    return std::max<std::size_t>(most_values / 4 / values_in(contract, terms), 4);
-  };
-  const std::shared_ptr<const Stimulus> stimulus = stimulus_for(design, seed);
-  std::vector<Aim> aims = stimulus->aims();
-  const std::size_t solved =
-      std::min(most_solved, 3 * room_for(std::min(contract.max_terms(), 24 + contract.max_terms() / 8)));
-  std::erase_if(aims, [&, total = aims.size()](const Aim& aim) {
-    return !(aim.kind == Aim::Kind::corner && stimulus->corners.all[aim.index].is_extreme) &&
-           random.below(total) >= solved;
-  });
-
-  Batch batch(contract, host_for(design));
-  stimulus->draw(
-      batch, {.count = std::min(most_random, room_for(contract.max_terms())), .one_configuration = one_configuration},
-      random);
-  const std::size_t drawn = batch.size();
-  stimulus->solve(aims, one_configuration, random, batch);
-  std::vector<Case> cases(suspects.begin(),
-                          suspects.begin() + static_cast<std::ptrdiff_t>(std::min(suspects.size(), most_suspects)));
-  // The suspects come again among other neighbours. If they were wrong only once, and with no case before them, any
-  // hypothesis about the case before would fit.
-  const std::vector<Case> again(cases.size() <= most_repeated ? cases : std::vector<Case>());
-  for (std::size_t index = 0; index < batch.size(); ++index) {
-    cases.push_back(batch[index]);
-    if (index < repeats) cases.insert(cases.end(), again.begin(), again.end());
-  }
-  for (std::size_t count = 0; count < std::min(most_variations, drawn) && !suspects.empty(); ++count) {
-    cases.push_back(variation_of(random.pick(suspects), batch[count], contract, random));
-  }
-  return cases;
-}
-
-Wide Sample::input(InputId id, std::size_t k) const { return source->input(id, index, row, col, k); }
-Wide Sample::got(const Line& line) const { return source->value(source->observed, line, index, row, col); }
-Wide Sample::wanted(const Line& line) const { return source->value(source->expected, line, index, row, col); }
+Wide Sample::input(InputId id, std::size_t k) const { return evidence->input(id, index, row, col, k); }
+Wide Sample::got(const Line& line) const { return evidence->value(evidence->observed, line, index, row, col); }
+Wide Sample::wanted(const Line& line) const { return evidence->value(evidence->expected, line, index, row, col); }
 
 std::unique_ptr<Evidence> Evidence::gather(const Design& design, const ModelInterface& model,
-                                           const std::vector<Case>& suspects, std::uint64_t seed) {
-  Segment segment{telling_cases(design, suspects, seed)};
+                                           const std::vector<Case>& failing, std::uint64_t seed) {
+  Segment segment{.cases = revealing_cases(design, failing, seed)};
   Player player(design, model);
   player.bench.power_up(power_up_zeros);
   if (player.play(segment, false).fault) return nullptr;
@@ -147,7 +78,8 @@ std::vector<std::uint8_t> Evidence::wrong_stages() const {
   std::vector<std::uint8_t> stages(cases.size() * contract.lanes());
   for (const Line& line : contract.formula->lines) {
     if (!observed.has(line.result)) continue;
-    const std::size_t width = contract.width(line.axes), cols = line.axes.col ? contract.cols : 1;
+    const std::size_t width = contract.width(line.axes);
+    const std::size_t cols = line.axes.col ? contract.cols : 1;
     for (const std::size_t i : wrong_positions(line.result)) {
       const auto lane = static_cast<int>(i % width / cols * contract.cols + i % cols);
       stages[position(i / width, lane)] |= line.is_raw_stage ? in_raw_stage : in_output_stage;
@@ -166,10 +98,8 @@ void Evidence::take_samples(const std::vector<bool>& unsettled, Random& random) 
   std::array<std::vector<std::size_t>, 3> sorts;
   for (std::size_t i = 0; i < stages.size(); ++i) {
     if (!unsettled.empty() && unsettled[i / lanes]) continue;
-    sorts.at(stages[i] != 0             ? wrong
-             : is_wrong_lane[i % lanes] ? right_in_wrong_lane
-                                        : right_in_right_lane)
-        .push_back(i);
+    const Sort if_right = is_wrong_lane[i % lanes] ? right_in_wrong_lane : right_in_right_lane;
+    sorts.at(stages[i] != 0 ? wrong : if_right).push_back(i);
   }
   for (const Sort sort : {wrong, right_in_wrong_lane, right_in_right_lane}) {
     // Mixed, so that a hypothesis that does not fit meets its counterexample early.
@@ -194,7 +124,7 @@ void Evidence::add_sample(std::size_t at, std::uint8_t stages) {
                                                .row = lane / contract.cols,
                                                .col = lane % contract.cols,
                                                .tile = &cases[index],
-                                               .source = this,
+                                               .evidence = this,
                                                .wrong_raw = (stages & in_raw_stage) != 0,
                                                .wrong_output = (stages & in_output_stage) != 0});
   if (!contract.is_standard()) return;
@@ -209,11 +139,9 @@ void Evidence::add_sample(std::size_t at, std::uint8_t stages) {
 
 Operands Evidence::operands(std::size_t index, int row, int col) const {
   const Case& tile = cases[index];
-  Operands lane{{},
-                {},
-                static_cast<Int128>(tile.at(Key::x_zero, col)),
-                static_cast<Int128>(tile.at(Key::w_zero, col)),
-                tile.at(Key::bias, col)};
+  Operands lane{.x_zero = static_cast<Int128>(tile.at(Key::x_zero, col)),
+                .w_zero = static_cast<Int128>(tile.at(Key::w_zero, col)),
+                .bias = tile.at(Key::bias, col)};
   for (int k = 0, terms = tile.terms(); k < terms; ++k) {
     lane.x.push_back(tile.x[k * contract.rows + row]);
     lane.w.push_back(tile.w[k * contract.cols + col]);
@@ -233,31 +161,6 @@ bool Evidence::shows(const Sample& sample, const Converted<>& converted) const {
 
 bool Evidence::shows_sum(const Sample& sample, const Wide& sum) const {
   return sees_raw() ? shows(sample, Result::raw, sum) : shows(sample, convert(sum, sample.how));
-}
-
-std::optional<Segment> first_failure(const Design& design, const ModelInterface& model, std::uint64_t seed,
-                                     std::optional<int> stalls) {
-  constexpr std::uint64_t most_random_cases = 4000;
-  const RunOptions options{
-      .seed = seed,
-      .cases = std::clamp<std::uint64_t>(most_values / values_in(design.contract, design.contract.max_terms()), 8,
-                                         most_random_cases),
-      .stalls = stalls};
-  Plan plan(design, options);
-  EpisodeRunner runner(design, model);
-  for (const Phase phase : {Phase::directed, Phase::random}) {
-    for (std::size_t index = 0;; ++index) {
-      const Episode episode = plan.episode(phase, index);
-      if (episode.parts.empty()) break;
-      if (episode.parts.front().source == Part::Source::sweep) continue;
-      const auto failure = runner.run(plan, episode, true).failure;
-      if (!failure) continue;
-      const Part& part = episode.parts[failure->part];
-      return failure->fault || design.contract.formula->has_history() ? plan.segment(part)
-                                                                      : Segment{{plan.draw(part)[failure->index]}};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace bitexact

@@ -1,4 +1,4 @@
-// What a design gives for many telling cases, lane by lane: the data that hypotheses are fitted to.
+// What a design gives for many revealing cases, lane by lane: the data that hypotheses are fitted to.
 #pragma once
 
 #include <memory>
@@ -27,7 +27,7 @@ struct Sample {
   std::size_t index = 0;
   int row = 0, col = 0;
   const Case* tile = nullptr;
-  const Evidence* source = nullptr;
+  const Evidence* evidence = nullptr;
 
   // Of a standard contract.
   Operands operands;
@@ -47,9 +47,9 @@ struct Sample {
 
 class Evidence {
  public:
-  // Drives the telling cases at full rate. Null if the design breaks the protocol. The design must outlive it.
+  // Drives revealing_cases() at full rate. Null if the design breaks the protocol. The design must outlive it.
   [[nodiscard]] static std::unique_ptr<Evidence> gather(const Design& design, const ModelInterface& model,
-                                                        const std::vector<Case>& suspects, std::uint64_t seed);
+                                                        const std::vector<Case>& failing, std::uint64_t seed);
 
   // Of cases for which a design gave these results.
   [[nodiscard]] static std::unique_ptr<Evidence> of_results(const Design& design, std::vector<Case> cases,
@@ -89,10 +89,6 @@ class Evidence {
   void add_sample(std::size_t at, std::uint8_t stages);
 };
 
-// Solved and random cases, and `suspects` with many variations of them.
-[[nodiscard]] std::vector<Case> telling_cases(const Design& design, const std::vector<Case>& suspects,
-                                              std::uint64_t seed);
-
 // A port shows only the low bits of a value that it is too narrow for.
 [[nodiscard]] inline bool port_shows(const Field& field, const Wide& seen, const Wide& value) {
   return seen == value || trailing_zeros(seen - value) >= field.width;
@@ -117,10 +113,5 @@ template <class GroupOf>
   });
   return hashes;
 }
-
-// The cases of the first failure in a short run of fresh stimulus; none if the design passes. `stalls` is as
-// in RunOptions.
-[[nodiscard]] std::optional<Segment> first_failure(const Design& design, const ModelInterface& model,
-                                                   std::uint64_t seed, std::optional<int> stalls = {});
 
 }  // namespace bitexact

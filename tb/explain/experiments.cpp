@@ -119,8 +119,8 @@ std::string company_sentence(const Exhibit& exhibit) {
   Player player(exhibit.design, exhibit.model);
   const Outcome outcome = player.play(in_place_of(exhibit, std::vector(copies, tile)));
   if (!outcome.mismatch || outcome.mismatch->index > 0) return {};
-  const Column &got = player.observed[outcome.mismatch->result],
-               &wanted = player.checker.expected()[outcome.mismatch->result];
+  const Column& got = player.observed[outcome.mismatch->result];
+  const Column& wanted = player.checker.expected()[outcome.mismatch->result];
   for (std::size_t i = got.size() / copies; i < got.size(); ++i) {
     if (got[i] != wanted[i]) return {};
   }
@@ -130,7 +130,8 @@ std::string company_sentence(const Exhibit& exhibit) {
 
 std::string length_sentence(const Exhibit& exhibit) {
   const Contract& contract = exhibit.design.contract;
-  const int terms = exhibit.failing_case().terms(), most_added = std::min(lengths_tried, contract.max_terms() - terms);
+  const int terms = exhibit.failing_case().terms();
+  const int most_added = std::min(lengths_tried, contract.max_terms() - terms);
   if (most_added == 0 || !has_loose_terms(exhibit)) return {};
   for (int added = 1; added <= most_added; ++added) {
     Case longer = exhibit.failing_case();

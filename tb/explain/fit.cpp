@@ -2,16 +2,16 @@
 //
 // 1. another contract, or one fault of one node;
 // 2. a fault with an unknown for each lane, shift or entry;
-// 3. the same fault on both sides of an operator, or one fault at only one k;
-// 4. a pair: one of the few faults that explain most of the wrong values, with any other;
-// 5. the same, with the twins of round 3 in the first place.
+// 3. twins: the same fault on both sides of an operator;
+// 4. one fault at only one k;
+// 5. a pair: one of the few faults that explain most of the wrong values, with any other;
+// 6. the same, with twins in the first place.
 //
 // The sample that refuted one hypothesis is the first that the next one meets, so nearly all cost one evaluation.
 #include "tb/explain/fit.hpp"
 
-#include <regex>
-
 #include "tb/explain/place_faults.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
@@ -29,7 +29,8 @@ std::string capitalised(std::string text) {
 
 NodeFault both_faults(const NodeFault& a, const NodeFault& b) {
   const bool in_order = a.changes.front().node <= b.changes.front().node;
-  const NodeFault &first = in_order ? a : b, &second = in_order ? b : a;
+  const NodeFault& first = in_order ? a : b;
+  const NodeFault& second = in_order ? b : a;
   NodeFault both{.kind = first.kind != FaultKind::unknown ? first.kind : second.kind,
                  .says = first.says + ", and " + second.says,
                  .changes = a.changes};
@@ -102,7 +103,7 @@ class Fitter {
     return !is_done() && holds_in_scope([&](const Sample& sample) { return model_.predicts(sample, changes); });
   }
 
-  void keep(const NodeFault& fault, bool is_pair = false) {
+  void keep_fault(const NodeFault& fault, bool is_pair = false) {
     const auto predicts = [&model = model_, changes = fault.changes](const Sample& sample) {
       return model.predicts(sample, changes);
     };
@@ -120,7 +121,7 @@ class Fitter {
   }
 
   void try_fault(const NodeFault& fault, bool is_pair = false) {
-    if (holds(fault.changes)) keep(fault, is_pair);
+    if (holds(fault.changes)) keep_fault(fault, is_pair);
   }
 
   // What befalls the finished sum may as well befall the conversion's copy of it.
@@ -159,7 +160,7 @@ class Fitter {
     const NodeFault narrow_port{.kind = list_.width_kind(line.node),
                                 .says = fmt::format("the port of '{}' is too narrow for its values", line.name)};
     // Every fault that does nothing would fit as well.
-    if (holds(narrow_port.changes)) return keep(narrow_port);
+    if (holds(narrow_port.changes)) return keep_fault(narrow_port);
     list_faults(list_);
     add_place_faults(symptom_, list_);
     drop_misnamed_faults();
@@ -177,16 +178,18 @@ class Fitter {
   // Two faults are the same if their sentences differ only in the names.
   void try_twins_at(NodeId a, NodeId b) {
     if (a == b || formula_[a].op != formula_[b].op) return;
-    static const std::regex name("'[^']*'");
+    static const Regex name("'[^']*'");
     std::multimap<std::string, const NodeFault*> of_a;
     for (const NodeFault& fault : list_.all) {
-      if (fault.changes.front().node == a) of_a.emplace(std::regex_replace(fault.says, name, ""), &fault);
+      if (fault.changes.front().node == a) of_a.emplace(name.replace(fault.says, ""), &fault);
     }
     for (const NodeFault& fault : list_.all) {
       if (fault.changes.front().node != b) continue;
-      const auto [from, to] = of_a.equal_range(std::regex_replace(fault.says, name, ""));
-      for (auto twin = from; twin != to; ++twin)
-        try_fault(twins_.emplace_back(both_faults(*twin->second, fault)), true);
+      const auto [from, to] = of_a.equal_range(name.replace(fault.says, ""));
+      for (auto twin = from; twin != to; ++twin) {
+        twins_.push_back(both_faults(*twin->second, fault));
+        try_fault(twins_.back(), /*is_pair=*/true);
+      }
     }
     for (std::size_t i = 0; i < formula_[a].operands.size() && !is_a(formula_[a], OpKind::line) && !is_done(); ++i)
       try_twins_at(formula_[a].operands[i], formula_[b].operands[i]);
@@ -215,7 +218,7 @@ class Fitter {
         if (!holds(confined.changes)) continue;
         confined.says = by_beat ? fmt::format("in lane {} of each beat alone, {}", at, fault.says)
                                 : fmt::format("at k = {} alone, {}", at, fault.says);
-        keep(confined);
+        keep_fault(confined);
       }
     }
   }
@@ -269,7 +272,7 @@ class Fitter {
       for (const NodeFault& second : list_.all) {
         changes.resize(first->changes.size());
         std::ranges::copy(second.changes, std::back_inserter(changes));
-        if (holds(changes) && falls_short(second)) keep(both_faults(*first, second), true);
+        if (holds(changes) && falls_short(second)) keep_fault(both_faults(*first, second), /*is_pair=*/true);
       }
     }
   }
@@ -282,12 +285,14 @@ class Fitter {
   Samples in_scope_;
   const std::uint64_t last_work_;
   std::vector<NodeId> before_sum_;  // The line `raw` is the last.
+  // Those that hold in every lane and mode, and those that hold only where values are wrong.
   std::vector<HypothesisFit> everywhere_, scoped_;
 };
 
 // Whether a fault of nodes says no more than another fit. Beside a contract, only another sort of fault is news.
 bool rewords(const HypothesisFit& fault, const HypothesisFit& other) {
-  const FaultKind kind = fault.hypothesis.kind, other_kind = other.hypothesis.kind;
+  const FaultKind kind = fault.hypothesis.kind;
+  const FaultKind other_kind = other.hypothesis.kind;
   if (fault.hypothesis.says == other.hypothesis.says) return true;
   if (!other.changes.empty()) return kind == other_kind && fault.blamed == other.blamed;
   const auto sort_of = [](FaultKind one) { return one == FaultKind::recipe ? FaultKind::rounding : one; };

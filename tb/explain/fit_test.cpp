@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "tb/explain/probes.hpp"
 #include "tb/tests/catch.hpp"
 
 namespace bitexact {
@@ -47,7 +48,7 @@ struct Played {
   Played(const Design& design, std::vector<Case> cases) : evidence(design) {
     evidence.cases = std::move(cases);
     for (const Case& tile : evidence.cases)
-      samples.push_back({.index = samples.size(), .tile = &tile, .source = &evidence});
+      samples.push_back({.index = samples.size(), .tile = &tile, .evidence = &evidence});
   }
 
   // Nothing if the fault has no meaning in some case.
@@ -77,8 +78,8 @@ struct Played {
 // Whether the search names the fault, or something that gives the same in every case.
 bool is_found_again(const Played& all, const NodeFault& fault, const std::vector<Wide>& outputs, std::size_t failing) {
   const Design& design = all.evidence.design;
-  const Played telling(design, telling_cases(design, {all.evidence.cases[failing]}, 1));
-  const auto evidence = Evidence::of_results(design, telling.evidence.cases, telling.results(fault.changes), 1);
+  const Played revealing(design, revealing_cases(design, {all.evidence.cases[failing]}, 1));
+  const auto evidence = Evidence::of_results(design, revealing.evidence.cases, revealing.results(fault.changes), 1);
   Symptom symptom(*evidence, evidence->samples.front(), *design.contract.formula->find(Result::out));
   const std::vector<HypothesisFit> fits = fitting_hypotheses(symptom);
   if (fits.empty()) return false;

@@ -16,6 +16,7 @@ constexpr unsigned hex_flag = 0x2, group_begin_flag = 0x800000, group_end_flag =
 constexpr int red = 1, green = 4, blue = 5;
 constexpr double wave_pixels = 1000;
 
+// All that the tile's lane is made from, and then their neighbours, up to `most` in all.
 std::vector<std::size_t> nearest_lanes(const Field& field, int row, int col, std::size_t most) {
   const auto distance = [&](std::size_t lane) {
     int total = 0;
@@ -35,60 +36,102 @@ std::vector<std::size_t> nearest_lanes(const Field& field, int row, int col, std
   return lanes;
 }
 
-}  // namespace
+class TraceLister {
+ public:
+  TraceLister(const Design& design, int row, int col, std::size_t most_lanes)
+      : design_(design), row_(row), col_(col), most_lanes_(most_lanes) {}
 
-std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::size_t most_lanes) {
-  const Binding& binding = design.binding;
-  std::vector<Trace> traces, settings;  // Those go last, so that the results are on the first screen.
-  const auto add_bit = [&](const std::optional<Control>& signal, std::string name, const std::string& group,
-                           std::uint64_t control_bit, std::uint64_t status_bit) {
-    if (signal)
-      traces.push_back({.name = std::move(name), .group = group, .control_bit = control_bit, .status_bit = status_bit});
-  };
-  add_bit(binding.clock, "clock", "control", 0, 0);
-  add_bit(binding.reset, "reset", "control", control::reset, 0);
-  add_bit(binding.enable, "enable", "control", control::enable, 0);
-  traces.push_back({"mismatch", "control"});
-  for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
-    const Channel& input = binding.inputs[i];
-    add_bit(input.valid, control_name(true, i, "valid"), "inputs", control::valid(i), 0);
-    add_bit(input.ready, control_name(true, i, "ready"), "inputs", 0, status::input_ready(i));
-    add_bit(input.first, control_name(true, i, "first"), "inputs", control::first(i), 0);
-    add_bit(input.last, control_name(true, i, "last"), "inputs", control::last(i), 0);
+  std::vector<Trace> list() && {
+    const Binding& binding = design_.binding;
+    if (binding.clock) traces_.push_back({.name = "clock", .group = "control"});
+    if (binding.reset) traces_.push_back({.name = "reset", .group = "control", .control_bit = control::reset});
+    if (binding.enable) traces_.push_back({.name = "enable", .group = "control", .control_bit = control::enable});
+    traces_.push_back({.name = "mismatch", .group = "control"});
+    for (std::size_t i = 0; i < binding.inputs.size(); ++i) add_input(i);
+    for (const bool is_raw_stage : {true, false}) {
+      for (std::size_t i = 0; i < binding.outputs.size(); ++i) add_output(i, is_raw_stage);
+    }
+    traces_.insert(traces_.end(), settings_.begin(), settings_.end());
+    return std::move(traces_);
+  }
+
+ private:
+  void add_input(std::size_t index) {
+    const Contract& contract = design_.contract;
+    const Channel& input = design_.binding.inputs[index];
+    const auto add_bit = [&](const char* role, std::uint64_t control_bit, std::uint64_t status_bit) {
+      traces_.push_back({.name = control_name(true, index, role),
+                         .group = "inputs",
+                         .control_bit = control_bit,
+                         .status_bit = status_bit});
+    };
+    if (input.valid) add_bit("valid", control::valid(index), 0);
+    if (input.ready) add_bit("ready", 0, status::input_ready(index));
+    if (input.first) add_bit("first", control::first(index), 0);
+    if (input.last) add_bit("last", control::last(index), 0);
     for (const Field& field : input.fields) {
-      const Contract& contract = design.contract;
       const Axes axes = contract.axes(field.input);
       const bool is_data = axes.k || axes.row || (!contract.has_keys() && !input.configuration);
       if (contract.domains[field.input].constant() && !is_data) continue;
-      const bool setting = !is_data && field.name != "bias";
-      for (const std::size_t lane : nearest_lanes(field, row, col, is_data ? most_lanes : 1))
-        (setting ? settings : traces)
-            .push_back({lane_name(field, lane), setting ? "settings" : "inputs", &field, lane});
+      const bool is_setting = !is_data && field.name != "bias";
+      std::vector<Trace>& traces = is_setting ? settings_ : traces_;
+      const char* group = is_setting ? "settings" : "inputs";
+      for (const std::size_t lane : nearest_lanes(field, row_, col_, is_data ? most_lanes_ : 1))
+        traces.push_back({.name = lane_name(field, lane), .group = group, .field = &field, .lane = lane});
     }
   }
-  for (const bool raw : {true, false}) {
-    for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
-      const Channel& output = binding.outputs[i];
-      const std::string group = raw ? "raw" : "outputs";
-      if (raw == (std::ranges::any_of(output.fields, &Field::is_raw_stage))) {
-        add_bit(output.valid, control_name(false, i, "valid"), group, 0, status::valid(i));
-        add_bit(output.ready, control_name(false, i, "ready"), group, 0, status::ready(i));
-        add_bit(output.first, control_name(false, i, "first"), group, 0, status::first(i));
-        add_bit(output.last, control_name(false, i, "last"), group, 0, status::last(i));
-      }
-      for (const Field& field : output.fields) {
-        if (raw != field.is_raw_stage) continue;
-        for (const std::size_t lane :
-             nearest_lanes(field, row, col,
-                           field.result == Result::pre_clip || field.result == Result::saturated ? 1 : most_lanes)) {
-          traces.push_back({lane_name(field, lane), group, &field, lane});
-          traces.push_back({"expected_" + lane_name(field, lane), group, &field, lane, true});
-        }
+
+  // The handshake goes with the first stage that the output has.
+  void add_output(std::size_t index, bool is_raw_stage) {
+    const Channel& output = design_.binding.outputs[index];
+    const char* group = is_raw_stage ? "raw" : "outputs";
+    const auto add_bit = [&](const char* role, std::uint64_t status_bit) {
+      traces_.push_back({.name = control_name(false, index, role), .group = group, .status_bit = status_bit});
+    };
+    if (is_raw_stage == std::ranges::any_of(output.fields, &Field::is_raw_stage)) {
+      if (output.valid) add_bit("valid", status::valid(index));
+      if (output.ready) add_bit("ready", status::ready(index));
+      if (output.first) add_bit("first", status::first(index));
+      if (output.last) add_bit("last", status::last(index));
+    }
+    for (const Field& field : output.fields) {
+      if (is_raw_stage != field.is_raw_stage) continue;
+      const bool is_aside = field.result == Result::pre_clip || field.result == Result::saturated;
+      for (const std::size_t lane : nearest_lanes(field, row_, col_, is_aside ? 1 : most_lanes_)) {
+        const std::string name = lane_name(field, lane);
+        traces_.push_back({.name = name, .group = group, .field = &field, .lane = lane});
+        traces_.push_back(
+            {.name = "expected_" + name, .group = group, .field = &field, .lane = lane, .expected = true});
       }
     }
   }
-  traces.insert(traces.end(), settings.begin(), settings.end());
-  return traces;
+
+  const Design& design_;
+  const int row_, col_;
+  const std::size_t most_lanes_;
+  std::vector<Trace> traces_, settings_;  // Those go last, so that the results are on the first screen.
+};
+
+int colour_of(const Trace& trace) {
+  if (trace.inside ? trace.inside->is_wrong : trace.name == "mismatch") return red;
+  return trace.expected ? blue : green;
+}
+
+std::string trace_lines(const Trace& trace) {
+  Field shown{.width = trace.bits};
+  if (trace.field != nullptr) shown = trace.expected ? as_expected(*trace.field) : *trace.field;
+  const bool is_signed = trace.inside ? trace.inside->is_signed : shown.is_signed;
+  unsigned radix = is_signed ? signed_flag : decimal_flag;
+  if (trace.is_hexadecimal) radix = hex_flag;
+  if (shown.width == 1 && !trace.inside) radix = binary_flag;
+  return fmt::format("@{:x}\n[color] {}\nTOP.{}.{}{}\n", radix | right_flag, colour_of(trace), wrapper_module,
+                     trace.name, shown.width > 1 ? fmt::format("[{}:0]", shown.width - 1) : "");
+}
+
+}  // namespace
+
+std::vector<Trace> traces_to_show(const Design& design, int row, int col, std::size_t most_lanes) {
+  return TraceLister(design, row, col, most_lanes).list();
 }
 
 std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& binding) {
@@ -97,9 +140,12 @@ std::vector<Trace> with_traffic(std::vector<Trace> traces, const Binding& bindin
     for (const AdapterPort& port : adapter.ports) {
       if (adapter.title.empty() || port.bits.pieces.empty()) continue;
       const bool is_link = std::ranges::count(binding.links, port.bits.pieces.front().signal, &Link::name) > 0;
-      if (is_link && port.name != "step") continue;
-      traces.push_back(
-          {.name = adapter_name(binding, i) + "." + port.name, .group = adapter.title, .bits = port.bits.width()});
+      const bool is_step = port.name == "step";
+      if (is_link && !is_step) continue;
+      traces.push_back({.name = adapter_name(binding, i) + "." + port.name,
+                        .group = adapter.title,
+                        .bits = port.bits.width(),
+                        .is_hexadecimal = !is_step});
     }
   }
   return traces;
@@ -120,20 +166,7 @@ std::string gtkw_text(const std::vector<Trace>& traces, const fs::path& wave_fil
   for (auto trace = traces.begin(); trace != traces.end(); ++trace) {
     if (trace == traces.begin() || (trace - 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_begin_flag | blank_flag, trace->group);
-    const Field shown = trace->field == nullptr ? Field{.width = trace->bits}
-                        : trace->expected       ? as_expected(*trace->field)
-                                                : *trace->field;
-    const int width = shown.width;
-    const bool is_signed = trace->inside ? trace->inside->is_signed : shown.is_signed;
-    const bool is_alarm = trace->inside ? trace->inside->is_wrong : trace->name == "mismatch";
-    const bool is_traffic = trace->name.starts_with(adapter_prefix) && !trace->name.ends_with(".step");
-    const unsigned number = is_traffic ? hex_flag : is_signed ? signed_flag : decimal_flag;
-    const unsigned format = width == 1 && !trace->inside ? binary_flag : number;
-    text += fmt::format("@{:x}\n[color] {}\nTOP.{}.{}{}\n", format | right_flag,
-                        is_alarm          ? red
-                        : trace->expected ? blue
-                                          : green,
-                        wrapper_module, trace->name, width > 1 ? fmt::format("[{}:0]", width - 1) : "");
+    text += trace_lines(*trace);
     if (trace + 1 == traces.end() || (trace + 1)->group != trace->group)
       text += fmt::format("@{:x}\n-{}\n", group_end_flag | blank_flag, trace->group);
   }

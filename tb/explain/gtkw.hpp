@@ -12,12 +12,13 @@ namespace bitexact {
 
 // A signal of the traced wrapper that is worth showing.
 struct Trace {
-  std::string name, group;       // The groups are control, inputs, raw, outputs and settings.
+  std::string name, group;       // The group is its heading, such as "inputs" or "raw".
   const Field* field = nullptr;  // Null for a signal of one bit.
   std::size_t lane = 0;
   bool expected = false;
   std::uint64_t control_bit = 0, status_bit = 0;  // Where a signal of one bit is read, if it is one of the design's.
   int bits = 1;                                   // Of a signal that is no field.
+  bool is_hexadecimal = false;
 
   // Of a vector inside the design, whose name is a path and ends in its range.
   struct Inside {

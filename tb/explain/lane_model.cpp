@@ -10,9 +10,9 @@ using OperandColumns = std::array<std::span<const Wide>, most_operands>;
 
 }  // namespace
 
-class LaneModel::Place : public FaultSite {
+class LaneModel::ChangedSite : public FaultSite {
  public:
-  Place(LaneModel& model, NodeChanges changes) : model_(model), changes_(changes) {}
+  ChangedSite(LaneModel& model, NodeChanges changes) : model_(model), changes_(changes) {}
 
   std::span<const Wide> values_of(NodeId id) override { return model_.column(id, changes_); }
   Wide result_of(const Node& other) override { return result_with(other, most_operands, nullptr); }
@@ -139,16 +139,17 @@ void LaneModel::read_leaf(const Node& node, std::vector<Wide>& values) const {
   }
   const bool is_past = is_a(node, OpKind::past);
   for (std::size_t k = 0; k < values.size(); ++k)
-    values[k] = at.source->input(node.input, is_past ? at.index - std::min(at.index, k) : at.index, at.row, at.col, k);
+    values[k] =
+        at.evidence->input(node.input, is_past ? at.index - std::min(at.index, k) : at.index, at.row, at.col, k);
 }
 
 void LaneModel::apply(const NodeChange& change, NodeChanges changes, std::vector<Wide>& values) {
-  Place place(*this, changes);
-  place.node = &formula[change.node];
-  place.unchanged = values;
-  place.terms = sample_->tile->terms();
+  ChangedSite site(*this, changes);
+  site.node = &formula[change.node];
+  site.unchanged = values;
+  site.terms = sample_->tile->terms();
   std::vector<Wide> results(values.size());
-  for (; place.k < values.size() && !is_undefined_; ++place.k) results[place.k] = change.value(place);
+  for (; site.k < values.size() && !is_undefined_; ++site.k) results[site.k] = change.value(site);
   std::ranges::move(results, values.begin());
   work += values.size();
 }

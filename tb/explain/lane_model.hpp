@@ -35,7 +35,7 @@ class LaneModel {
   void allow_anything() { is_open_ = true; }
 
  private:
-  class Place;
+  class ChangedSite;
   struct Slot {
     std::vector<Wide> values;
     std::uint64_t turn = 0;

@@ -65,7 +65,7 @@ std::string written_beats(const Contract& contract, ChannelLayout channel, const
 // A field's entry with these keys. One that is empty or 0 is left out.
 Value with_field_keys(const Value& entry, const Value& keys) {
   Value merged = entry.is(Value::Kind::table) ? entry : Value::table({{"port", entry}});
-  for (const Value& key : keys.entries()) merged.set(key.key, key);
+  merge_keys(merged, keys);
   Value table = Value::table();
   for (const Value& key : merged.entries()) {
     const bool is_default = to_toml(key) == "0" || to_toml(key) == R"("")";
@@ -76,9 +76,9 @@ Value with_field_keys(const Value& entry, const Value& keys) {
 
 // A field is found by its name, in whichever kind of table binds it.
 void write_field_keys(Design& design, const std::string& field, const Value& keys) {
-  for (const char* name : {"input", "output", "step", "memory"}) {
+  for (const char* name : binding_tables) {
     for (std::size_t index = 0; index < own_tables(design, name); ++index) {
-      const Value table = design.document.at(name).one_or_more()[index];
+      const Value table = own_table(design, name, index);
       if (const Value* entry = table.find(field))
         set_keys(design, name, index, Value::table({{field, with_field_keys(*entry, keys)}}));
     }

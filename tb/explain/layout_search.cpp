@@ -5,19 +5,37 @@
 // yet, that makes it a breadth-first search. The likeness only steers: the caller has to confirm what is found.
 #include "tb/explain/layout_search.hpp"
 
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "tb/dut/design_size.hpp"
 #include "tb/explain/binding_text.hpp"
-#include "tb/explain/identify.hpp"
+#include "tb/explain/latencies.hpp"
+#include "tb/explain/probes.hpp"
+#include "tb/sim/player.hpp"
 
 namespace bitexact {
 namespace {
 
 constexpr double cost_of_a_step = 0.03, clear_gain = 0.1;
 constexpr double lane_agrees = 0.8, lane_is_settled = 0.995;  // Correlations.
-constexpr std::size_t fewest_layouts = 40, most_layouts = 500, values_driven = 4'000'000, effort_when_open = 12;
+constexpr std::uint64_t fewest_layouts = 40, most_layouts = 500, values_driven = 4'000'000;
+constexpr std::uint64_t most_layout_work = 16'000'000;  // Cycles, each weighted by the size of the design.
+constexpr std::uint64_t effort_when_open = 12, effort_against_second_guess = 4;
+
+// The bench moves each lane of each port, and the model each cell.
+std::uint64_t cost_of_a_cycle(const Design& design) {
+  constexpr std::uint64_t cost_of_the_loop = 16;
+  std::uint64_t cost = cost_of_the_loop + cells_in(design.netlist);
+  for (const auto* channels : {&design.binding.inputs, &design.binding.outputs}) {
+    for (const Channel& channel : *channels) {
+      for (const Field& field : channel.fields) cost += field.lanes.size();
+    }
+  }
+  return cost;
+}
 
 std::vector<double> as_doubles(const Column& column) {
   std::vector<double> values;
@@ -98,14 +116,20 @@ void hide_signs(const Contract& contract, Segment& probe) {
 
 class LayoutSearch {
  public:
-  LayoutSearch(const Design& design, const ModelInterface& model, std::uint64_t seed, bool contract_is_open)
-      : design_(design), trial_(design), model_(model), probe_(random_segment(design, seed)) {
-    if (contract_is_open) hide_signs(design.contract, probe_);
+  LayoutSearch(const Design& design, const ModelInterface& model, const LayoutOptions& options)
+      : design_(design), trial_(design), model_(model), probe_(random_segment(design, options.seed)) {
     const Contract& contract = design.contract;
-    std::size_t values = 0;
-    for (const Case& tile : probe_.cases) values += (tile.terms() + std::size_t{4}) * (contract.lanes() + 4);
-    tries_left_ = std::clamp(values_driven / values, fewest_layouts, most_layouts);
-    if (contract_is_open) tries_left_ *= effort_when_open;
+    if (options.contract_is_open) hide_signs(contract, probe_);
+    std::uint64_t values = 0;
+    for (const Case& tile : probe_.cases) values += (tile.terms() + std::uint64_t{4}) * (contract.lanes() + 4);
+    const std::uint64_t effort = options.contract_is_open ? effort_when_open : 1;
+    most_tries_ = effort * std::clamp(values_driven / values, fewest_layouts, most_layouts);
+    most_cycles_ = effort * most_layout_work / cost_of_a_cycle(design);
+    if (options.is_second_guess) {
+      most_cycles_ /= effort_against_second_guess;
+    } else {
+      fewest_tries_ = fewest_layouts;
+    }
   }
 
   LayoutFit run() {
@@ -113,10 +137,10 @@ class LayoutSearch {
     const Likeness stated = best_.likeness;
     if (stated.breaks_protocol) return {.breaks_protocol = true};
     while (!is_over() && !frontier_.empty()) {
-      const Node node = std::move(frontier_.extract(frontier_.begin()).mapped());
-      if (node.wants_latencies) try_latencies(node);
-      for (const Layout& next : neighbours(design_, node.layout))
-        try_layout(next, node.steps + 1, timing_text(next) != timing_text(node.layout));
+      const Candidate candidate = std::move(frontier_.extract(frontier_.begin()).mapped());
+      if (candidate.wants_latencies) try_latencies(candidate);
+      for (const Layout& next : neighbours(design_, candidate.layout))
+        try_layout(next, candidate.steps + 1, timing_text(next) != timing_text(candidate.layout));
     }
     const bool is_better = best_.steps > 0 && (best_.likeness.is_exact || best_.rank() > stated.score + clear_gain);
     return {.better = is_better ? std::optional(best_.layout) : std::nullopt,
@@ -125,7 +149,7 @@ class LayoutSearch {
   }
 
  private:
-  struct Node {
+  struct Candidate {
     Layout layout;
     int steps = 0;
     bool wants_latencies = false;  // Its last step may have moved the results in time.
@@ -135,7 +159,8 @@ class LayoutSearch {
   };
 
   [[nodiscard]] bool is_over() const {
-    return tries_left_ == 0 || best_.likeness.is_exact || best_.likeness.is_settled;
+    const bool is_spent = seen_.size() >= most_tries_ || (seen_.size() >= fewest_tries_ && cycles_ > most_cycles_);
+    return is_spent || best_.likeness.is_exact || best_.likeness.is_settled;
   }
 
   Likeness measure(const Layout& layout) {
@@ -143,6 +168,7 @@ class LayoutSearch {
     Player player(trial_, model_);
     player.bench.power_up(power_up_zeros);
     const Outcome outcome = player.play(probe_, false);
+    cycles_ += player.bench.activity.cycles;
     if (outcome.fault) return {.breaks_protocol = true, .is_settled = false};
     Likeness likeness{.is_exact = !outcome.failed()};
     for (const Result result : player.observed.all()) {
@@ -154,18 +180,18 @@ class LayoutSearch {
 
   void try_layout(const Layout& layout, int steps, bool wants_latencies) {
     if ((steps > 0 && is_over()) || !seen_.insert(order_text(layout) + timing_text(layout)).second) return;
-    --tries_left_;
-    const Node node{.layout = layout, .steps = steps, .wants_latencies = wants_latencies, .likeness = measure(layout)};
-    if (steps == 0 || node.likeness.is_exact || node.rank() > best_.rank()) best_ = node;
-    frontier_.emplace(node.rank(), node);
+    const Candidate candidate{
+        .layout = layout, .steps = steps, .wants_latencies = wants_latencies, .likeness = measure(layout)};
+    if (steps == 0 || candidate.likeness.is_exact || candidate.rank() > best_.rank()) best_ = candidate;
+    frontier_.emplace(candidate.rank(), candidate);
   }
 
-  void try_latencies(const Node& node) {
-    apply_layout(node.layout, trial_.binding);
+  void try_latencies(const Candidate& candidate) {
+    apply_layout(candidate.layout, trial_.binding);
     for (const Latencies& latencies : other_latencies(trial_)) {
-      Layout next = node.layout;
+      Layout next = candidate.layout;
       for (std::size_t i = 0; i < latencies.size(); ++i) next[design_.binding.inputs.size() + i].latency = latencies[i];
-      try_layout(next, node.steps + 1, false);
+      try_layout(next, candidate.steps + 1, false);
     }
   }
 
@@ -189,16 +215,17 @@ class LayoutSearch {
   Design trial_;
   const ModelInterface& model_;
   Segment probe_;
-  std::size_t tries_left_ = 0;
+  std::uint64_t fewest_tries_ = 0, most_tries_ = 0;
+  std::uint64_t cycles_ = 0, most_cycles_ = 0;
   std::set<std::string> seen_;
-  std::multimap<double, Node, std::greater<>> frontier_;  // Of equal ones, the oldest first.
-  Node best_;
+  std::multimap<double, Candidate, std::greater<>> frontier_;  // Of equal ones, the oldest first.
+  Candidate best_;
 };
 
 }  // namespace
 
-LayoutFit fit_layout(const Design& design, const ModelInterface& model, std::uint64_t seed, bool contract_is_open) {
-  return LayoutSearch(design, model, seed, contract_is_open).run();
+LayoutFit fit_layout(const Design& design, const ModelInterface& model, const LayoutOptions& options) {
+  return LayoutSearch(design, model, options).run();
 }
 
 }  // namespace bitexact

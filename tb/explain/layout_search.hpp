@@ -15,8 +15,13 @@ struct LayoutFit {
   std::optional<Layout> skewed;
 };
 
-// With `contract_is_open`, it tries longer, and looks past a contract that is somewhat wrong.
-[[nodiscard]] LayoutFit fit_layout(const Design& design, const ModelInterface& model, std::uint64_t seed,
-                                   bool contract_is_open);
+struct LayoutOptions {
+  std::uint64_t seed = 1;
+  bool contract_is_open = false;  // It tries longer, and looks past a contract that is somewhat wrong.
+  bool is_second_guess = false;   // The pacing is a guess too, so it gives up sooner.
+};
+
+// The work is limited by counts of values and of cycles, not by time, so it repeats exactly.
+[[nodiscard]] LayoutFit fit_layout(const Design& design, const ModelInterface& model, const LayoutOptions& options);
 
 }  // namespace bitexact

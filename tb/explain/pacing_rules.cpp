@@ -3,6 +3,8 @@
 #include "tb/explain/pacing_rules.hpp"
 
 #include "tb/explain/binding_text.hpp"
+#include "tb/explain/probes.hpp"
+#include "tb/sim/player.hpp"
 
 namespace bitexact {
 namespace {
@@ -36,6 +38,7 @@ Design with_rules(const Design& design, std::size_t input, const Value& rules) {
 
 using Passes = std::function<bool(const Design&)>;
 
+// With one rule as near to the `stated` one as the design still passes with. A number is raised until it does.
 Design take_back(Design design, std::size_t input, const Value& stated, const Passes& passes) {
   const Value gentle = rules_of(design.binding.inputs[input]).at(stated.key);
   for (Value tried = stated; to_toml(tried) != to_toml(gentle); tried = tried.integer() + 1) {
@@ -47,8 +50,9 @@ Design take_back(Design design, std::size_t input, const Value& stated, const Pa
 }
 
 // A rule that is taken back later may stand in for one before it.
-Design take_back_in_order(const Design& given, Design design, std::string_view rules, const Passes& passes) {
-  for (const std::string& rule : split(rules)) {
+Design take_back_in_order(const Design& given, Design design, std::initializer_list<std::string_view> rules,
+                          const Passes& passes) {
+  for (const std::string_view rule : rules) {
     for (const std::size_t input : paced_inputs(given))
       design = take_back(std::move(design), input, rules_of(given.binding.inputs[input]).at(rule), passes);
   }
@@ -69,7 +73,7 @@ Design with_only_changed_rules(const Design& given, const Design& found) {
   std::vector<Value> tables = document.at("input").one_or_more();
   for (const std::size_t input : paced_inputs(given)) {
     const Value stated = rules_of(given.binding.inputs[input]);
-    const Value written = given.document.at("input").one_or_more()[input];
+    const Value written = own_table(given, "input", input);
     Value kept = Value::table();
     for (const Value& entry : tables[input].entries()) {
       const Value* rule = stated.find(entry.key);
@@ -110,7 +114,7 @@ std::vector<Design> gentle_pacings(const Design& design) {
 
 Design weakest_pacing(const Design& given, const Design& gentle, const ModelInterface& model, const Passes& passes) {
   constexpr double cycles_to_turn_round = 2.5;
-  Design found = take_back_in_order(given, gentle, "overlap stalls idle gap interval", passes);
+  Design found = take_back_in_order(given, gentle, {"overlap", "stalls", "idle", "gap", "interval"}, passes);
   const bool pauses = std::ranges::any_of(paced_inputs(given), [&](std::size_t input) {
     const Pacing& stated = given.binding.inputs[input].pacing;
     const Pacing& needed = found.binding.inputs[input].pacing;
@@ -118,7 +122,7 @@ Design weakest_pacing(const Design& given, const Design& gentle, const ModelInte
   });
   if (pauses) {
     // A pause that lasts until the result is out is better told as that, whatever the latency is.
-    Design in_turn = take_back_in_order(given, gentle, "gap interval stalls idle overlap", passes);
+    Design in_turn = take_back_in_order(given, gentle, {"gap", "interval", "stalls", "idle", "overlap"}, passes);
     if (cycles_a_case(in_turn, model) < cycles_a_case(found, model) + cycles_to_turn_round) found = std::move(in_turn);
   }
   return with_only_changed_rules(given, found);

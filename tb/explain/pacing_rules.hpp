@@ -1,7 +1,9 @@
 // Searches for the rules of pacing that a design relies on. It drives the model in this process.
 #pragma once
 
-#include "tb/explain/identify.hpp"
+#include <functional>
+
+#include "tb/dut/model.hpp"
 
 namespace bitexact {
 

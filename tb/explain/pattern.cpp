@@ -1,3 +1,6 @@
+// Each sample is reduced to a few facts about the formula's nodes: is it a tie, is it on a limit, is an operand most
+// negative. A fact is called the cause if it holds for every wrong sample, and for so few right ones that this cannot
+// be chance. Failing that, the errors are described, with the ranges of values outside which none was seen.
 #include "tb/explain/pattern.hpp"
 
 #include <cmath>
@@ -7,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_notes = 3, fewest_different = 3;
 constexpr int most_settings = 64;  // Of an input with so few values, any that are spared are worth telling.
+constexpr int widest_range_told = 1024;
 constexpr double chance = 1e-4, usual_share = 0.8;
 
 // What is known of one sample.
@@ -48,7 +52,7 @@ class PatternFinder {
     if (repeats_result_before())
       return {.text = fmt::format("Where '{}' is wrong, it still has the value of the case before{}.", line_.name,
                                   conditions_text())};
-    if (const auto known = telling_pattern()) return *known;
+    if (const auto known = known_pattern()) return *known;
     return {.text = fmt::format("No known fault predicts the wrong values. {}{}.", errors_text(), conditions_text())};
   }
 
@@ -132,7 +136,7 @@ class PatternFinder {
   }
 
   template <class Holds>
-  [[nodiscard]] bool only(Holds holds) const {
+  [[nodiscard]] bool all_wrong(Holds holds) const {
     return std::ranges::all_of(wrong_, holds);
   }
 
@@ -145,28 +149,30 @@ class PatternFinder {
   // Whether the fault occurs only under a condition, which is too rare for that to be chance.
   template <class Holds>
   [[nodiscard]] bool confined_to(Holds holds) const {
-    return only(holds) && std::pow(share_of_right(holds), static_cast<double>(wrong_.size())) < chance;
+    return all_wrong(holds) && std::pow(share_of_right(holds), static_cast<double>(wrong_.size())) < chance;
   }
 
-  [[nodiscard]] std::optional<Pattern> telling_pattern() const {
+  [[nodiscard]] std::optional<Pattern> known_pattern() const {
     // Variations of one failing case share most of its values, which would make any of those look like the cause.
     std::set<Wide> different;
     for (std::size_t i = 0; i < watched_.size(); ++i) {
       if (watched_[i] != data_) continue;
       const Wide& least = formula_[data_].span.range.min;
       if (is_most_negative_of_a_type(least) && confined_to([&](const Facts& one) { return one.values[i] == least; }))
-        return Pattern{FaultKind::most_negative,
-                       fmt::format("Only the most negative {}, {}, goes wrong.", list_.name(data_), least)};
+        return Pattern{.kind = FaultKind::most_negative,
+                       .text = fmt::format("Only the most negative {}, {}, goes wrong.", list_.name(data_), least)};
       for (const Facts& facts : wrong_) different.insert(facts.values[i]);
     }
     if (different.size() < fewest_different) return std::nullopt;
     if (auto pattern = operand_pattern()) return pattern;
     if (line_.result == Result::saturated && symptom_.evidence.is_right(Result::out))
-      return Pattern{FaultKind::overflow, "The outputs are right, and only the flag 'saturated' is wrong."};
+      return Pattern{.kind = FaultKind::overflow,
+                     .text = "The outputs are right, and only the flag 'saturated' is wrong."};
     for (std::size_t i = 0; i < watched_.size(); ++i) {
       const bool is_shift = list_.role(watched_[i], FaultKind::unknown) == FaultKind::shift;
       if (is_shift && confined_to([&](const Facts& one) { return one.values[i] == 0; }))
-        return Pattern{FaultKind::shift, fmt::format("It goes wrong only where {} is 0.", list_.name(watched_[i]))};
+        return Pattern{.kind = FaultKind::shift,
+                       .text = fmt::format("It goes wrong only where {} is 0.", list_.name(watched_[i]))};
     }
     return conversion_pattern();
   }
@@ -175,61 +181,69 @@ class PatternFinder {
     // A fault of large sums needs many such terms; this one shows in a small sum too.
     if (operands_.empty() || std::ranges::none_of(wrong_, &Facts::is_small_sum)) return std::nullopt;
     if (operands_.size() > 1 && confined_to(&Facts::has_all_least))
-      return Pattern{FaultKind::most_negative, "Only sums go wrong in which every operand of a term is most negative."};
+      return Pattern{.kind = FaultKind::most_negative,
+                     .text = "Only sums go wrong in which every operand of a term is most negative."};
     for (std::size_t i = 0; i < operands_.size(); ++i) {
       if (!confined_to([&](const Facts& one) -> bool { return one.has_least[i]; })) continue;
-      return Pattern{FaultKind::most_negative,
-                     fmt::format("Only sums go wrong in which some {} is most negative.", list_.name(operands_[i]))};
+      return Pattern{
+          .kind = FaultKind::most_negative,
+          .text = fmt::format("Only sums go wrong in which some {} is most negative.", list_.name(operands_[i]))};
     }
     return std::nullopt;
   }
 
   [[nodiscard]] std::optional<Pattern> conversion_pattern() const {
-    if (only(&Facts::gives_neighbour) && confined_to(&Facts::is_tie))
-      return Pattern{FaultKind::rounding, "Only exact ties go wrong: they go to the other neighbour."};
+    if (all_wrong(&Facts::gives_neighbour) && confined_to(&Facts::is_tie))
+      return Pattern{.kind = FaultKind::rounding, .text = "Only exact ties go wrong: they go to the other neighbour."};
     // A wrong sum that is not observed could look like either of the others.
     if (sum_) return std::nullopt;
     if (confined_to(&Facts::is_limited))
-      return Pattern{only(&Facts::is_clamped) ? FaultKind::clamp : FaultKind::overflow,
-                     "Only values on or past a limit go wrong."};
+      return Pattern{.kind = all_wrong(&Facts::is_clamped) ? FaultKind::clamp : FaultKind::overflow,
+                     .text = "Only values on or past a limit go wrong."};
     // So could a built-in factor that is a little off.
     const auto has_built_in_factor = [&](NodeId id) {
       return is_a(formula_[id], OpKind::multiply) && std::ranges::any_of(formula_[id].operands, [&](NodeId factor) {
                return formula_[factor].span.constant();
              });
     };
-    if (!only(&Facts::gives_neighbour) || std::ranges::any_of(list_.nodes, has_built_in_factor) ||
+    if (!all_wrong(&Facts::gives_neighbour) || std::ranges::any_of(list_.nodes, has_built_in_factor) ||
         wrong_.size() < enough_samples)
       return std::nullopt;
-    return Pattern{FaultKind::rounding,
-                   "Only inexact results go wrong: they go to the other neighbour, by no rule that is known."};
+    return Pattern{.kind = FaultKind::rounding,
+                   .text = "Only inexact results go wrong: they go to the other neighbour, by no rule that is known."};
+  }
+
+  // By the share of the right samples that meet them too.
+  using Conditions = std::multimap<double, std::string>;
+
+  // The range that a value keeps to in the wrong samples or, if that is too wide to mean much, its sign.
+  void add_condition(const std::string& name, const Range& possible, const std::function<Wide(const Facts&)>& value_of,
+                     Conditions& ranked) const {
+    std::optional<Range> seen;
+    for (const Facts& facts : wrong_) widen(seen, only(value_of(facts)));
+    Range range = seen.value();
+    std::string text = (range.constant() ? "" : "in ") + range.str();
+    const bool is_broad = range.count() * 2 > possible.count() && possible.count() > most_settings;
+    if (is_broad || (range.count() > widest_range_told && !range.contains(0))) {
+      if (range.contains(0)) return;
+      text = range.min > 0 ? "positive" : "negative";
+      range =
+          range.min > 0 ? Range{1, std::max(range.max, possible.max)} : Range{std::min(range.min, possible.min), -1};
+    }
+    const double share = share_of_right([&](const Facts& facts) { return range.contains(value_of(facts)); });
+    if (share < usual_share) ranked.emplace(share, fmt::format("{} is {}", name, text));
   }
 
   // Those that hold for every wrong sample and for few right ones, the rarest first.
   [[nodiscard]] std::vector<std::string> conditions() const {
     if (wrong_.size() < enough_samples) return {};
-    std::multimap<double, std::string> ranked;
-    const auto note = [&](const std::string& name, const Range& possible, auto value_of) {
-      std::optional<Range> seen;
-      for (const Facts& facts : wrong_) widen(seen, bitexact::only(value_of(facts)));
-      Range range = seen.value();
-      std::string text = (range.constant() ? "" : "in ") + range.str();
-      const bool is_broad = range.count() * 2 > possible.count() && possible.count() > most_settings;
-      if (is_broad || (range.count() > 1024 && !range.contains(0))) {
-        if (range.contains(0)) return;
-        text = range.min > 0 ? "positive" : "negative";
-        range =
-            range.min > 0 ? Range{1, std::max(range.max, possible.max)} : Range{std::min(range.min, possible.min), -1};
-      }
-      const double share = share_of_right([&](const Facts& facts) { return range.contains(value_of(facts)); });
-      if (share < usual_share) ranked.emplace(share, fmt::format("{} is {}", name, text));
-    };
-    for (std::size_t i = 0; i < watched_.size(); ++i)
-      note(list_.name(watched_[i]), formula_[watched_[i]].span.range,
-           [i](const Facts& facts) { return facts.values[i]; });
-    if (sum_)
-      note("the number of terms", formula_.contract.terms(),
-           [](const Facts& facts) { return Wide{facts.sample->tile->terms()}; });
+    Conditions ranked;
+    for (std::size_t i = 0; i < watched_.size(); ++i) {
+      const auto value = [i](const Facts& facts) { return facts.values[i]; };
+      add_condition(list_.name(watched_[i]), formula_[watched_[i]].span.range, value, ranked);
+    }
+    const auto terms = [](const Facts& facts) { return Wide{facts.sample->tile->terms()}; };
+    if (sum_) add_condition("the number of terms", formula_.contract.terms(), terms, ranked);
     std::vector<std::string> notes;
     for (const auto& [share, text] : ranked) {
       if (notes.size() < most_notes) notes.push_back(text);
@@ -248,7 +262,7 @@ class PatternFinder {
     for (const Facts& facts : wrong_) {
       const Sample& at = *facts.sample;
       if (at.index == 0) continue;
-      if (at.got(line_) != at.source->value(at.source->observed, line_, at.index - 1, at.row, at.col)) return false;
+      if (at.got(line_) != at.evidence->value(at.evidence->observed, line_, at.index - 1, at.row, at.col)) return false;
       values.insert(at.got(line_));
     }
     return values.size() >= fewest_different;
@@ -260,11 +274,12 @@ class PatternFinder {
     std::size_t count = 0;
     Wide flipped;
     for (const Facts& facts : wrong_) {
-      const Wide got = facts.sample->got(line_), wanted = facts.sample->wanted(line_);
+      const Wide got = facts.sample->got(line_);
+      const Wide wanted = facts.sample->wanted(line_);
       if (got == wanted) continue;
       ++count;
-      widen(errors, bitexact::only(got - wanted));
-      widen(values, bitexact::only(got));
+      widen(errors, only(got - wanted));
+      widen(values, only(got));
       flipped = flipped | floor_mod(got ^ wanted, power_of_two(width));
     }
     if (values.value().constant() && count >= enough_samples)
@@ -302,7 +317,7 @@ std::optional<Disorder> disorder_in(const Evidence& evidence, const Line& line) 
     return std::nullopt;
   for (int shift = -farthest; shift <= farthest; ++shift) {
     if (shift != 0 && std::equal(got.begin() + farthest, got.end() - farthest, wanted.begin() + farthest - shift))
-      return Disorder{shift};
+      return Disorder{.shift = shift};
   }
   std::ranges::sort(got);
   std::ranges::sort(wanted);

@@ -72,7 +72,7 @@ std::string case_text(int step) {
 FaultyValue input_of_other_case(LaneModel& model, InputId input, int step) {
   return [&model, input, step](FaultSite& site) {
     const Sample& at = model.sample();
-    if (at.index + step < at.source->cases.size()) return at.source->input(input, at.index + step, at.row, at.col);
+    if (at.index + step < at.evidence->cases.size()) return at.evidence->input(input, at.index + step, at.row, at.col);
     model.allow_anything();
     return site.right();
   };
@@ -125,8 +125,9 @@ void add_late_operands(LaneModel& model, FaultList& list) {
       const Sample& at = model.sample();
       if (site.k >= lanes) return at.input(input, site.k - lanes);
       if (at.index > 0) {
-        const std::size_t terms = at.source->cases[at.index - 1].terms(), k = (terms - 1) / lanes * lanes + site.k;
-        if (k < terms) return at.source->input(input, at.index - 1, at.row, at.col, k);
+        const std::size_t terms = at.evidence->cases[at.index - 1].terms();
+        const std::size_t k = (terms - 1) / lanes * lanes + site.k;
+        if (k < terms) return at.evidence->input(input, at.index - 1, at.row, at.col, k);
       }
       model.allow_anything();
       return site.right();
@@ -145,10 +146,10 @@ struct SumLine {
   // What the design had there for the case before, in some lane.
   [[nodiscard]] Wide before(LaneModel& model, int row, int col) const {
     const Sample& at = model.sample();
-    const Evidence& source = *at.source;
+    const Evidence& gathered = *at.evidence;
     if (at.index == 0) model.allow_anything();
-    const Results& results = source.observed.has(line->result) ? source.observed : source.expected;
-    return at.index == 0 ? Wide{0} : source.value(results, *line, at.index - 1, row, col);
+    const Results& results = gathered.observed.has(line->result) ? gathered.observed : gathered.expected;
+    return at.index == 0 ? Wide{0} : gathered.value(results, *line, at.index - 1, row, col);
   }
 };
 
@@ -186,7 +187,7 @@ void add_stale_sums(Symptom& symptom, FaultList& list, const SumLine& sum) {
   add(not_cleared, [=](FaultSite& site, const Sample& at) {
     Wide total = site.right();
     for (std::size_t index = 0; index < at.index; ++index)
-      total += at.source->value(at.source->expected, *sum.line, index, at.row, at.col);
+      total += at.evidence->value(at.evidence->expected, *sum.line, index, at.row, at.col);
     return total;
   });
 }
@@ -202,8 +203,8 @@ void add_last_term_before(Symptom& symptom, FaultList& list, const SumLine& sum)
     const Sample before{.index = at.index - 1,
                         .row = at.row,
                         .col = at.col,
-                        .tile = &at.source->cases[at.index - 1],
-                        .source = at.source};
+                        .tile = &at.evidence->cases[at.index - 1],
+                        .evidence = at.evidence};
     return site.right() + LaneModel(design, {}, {}).right(before, model.formula[sum.sum].operands[0]).back();
   };
   list.add(sum.sum, FaultKind::stale_accumulator,
@@ -223,6 +224,8 @@ struct Solved {
   std::vector<int> certain;    // The keys for which no other option fits.
 };
 
+// The samples of one key depend on no other key's unknown, so each is solved alone, by trying every option. Nothing if
+// some key has none that fits, or if no key has just one.
 std::optional<Solved> solve_unknowns(Symptom& symptom, const Unknowns& unknowns) {
   std::map<int, Samples> groups;
   for (const Sample* sample : symptom.wrong) groups[unknowns.key(*sample)].push_back(sample);
@@ -288,8 +291,8 @@ void add_inputs_of_other_lanes(Symptom& symptom, FaultList& list, Axis axis) {
                             .value =
                                 [&model = symptom.model, by_row](FaultSite& site, int other) {
                                   const Sample& at = model.sample();
-                                  return at.source->input(site.node->input, at.index, by_row ? other : at.row,
-                                                          by_row ? at.col : other, site.k);
+                                  return at.evidence->input(site.node->input, at.index, by_row ? other : at.row,
+                                                            by_row ? at.col : other, site.k);
                                 }};
     add_if_solved(symptom, list, kind_of_misplaced(list, group, FaultKind::lane_order),
                   fmt::format("a {0} takes {1} from another {0}", noun, group_text(list, group)), unknowns,
@@ -365,7 +368,8 @@ void add_solved_faults(Symptom& symptom, FaultList& list) {
 }
 
 std::optional<Hypothesis> crossed_lanes(const Evidence& evidence, const Line& line) {
-  const std::size_t width = evidence.contract.width(line.axes), cols = line.axes.col ? evidence.contract.cols : 1;
+  const std::size_t width = evidence.contract.width(line.axes);
+  const std::size_t cols = line.axes.col ? evidence.contract.cols : 1;
   const auto by_lane = [width](std::size_t position) { return position % width; };
   const std::vector<std::uint64_t> got = digests(evidence.observed[line.result], width, by_lane);
   const std::vector<std::uint64_t> wanted = digests(evidence.expected[line.result], width, by_lane);
@@ -380,9 +384,9 @@ std::optional<Hypothesis> crossed_lanes(const Evidence& evidence, const Line& li
   const auto first = static_cast<std::size_t>(std::ranges::mismatch(got, wanted).in1 - got.begin());
   if (first == width) return std::nullopt;
   const auto predicts = [sources, width, &line](const Sample& sample) {
-    const Evidence& source = *sample.source;
-    const std::size_t lane = source.contract.position(line.axes, sample.row, sample.col);
-    return sample.got(line) == source.expected[line.result][sample.index * width + sources[lane]];
+    const Evidence& gathered = *sample.evidence;
+    const std::size_t lane = gathered.contract.position(line.axes, sample.row, sample.col);
+    return sample.got(line) == gathered.expected[line.result][sample.index * width + sources[lane]];
   };
   return Hypothesis{
       .kind = FaultKind::lane_order,

@@ -7,9 +7,9 @@ namespace {
 
 constexpr std::size_t most_lines = 12, longest_line = 200;
 
-bool is_a_hang(const Outcome& outcome) {
-  using Kind = ProtocolFault::Kind;
-  return outcome.fault && (outcome.fault->kind == Kind::hang || outcome.fault->kind == Kind::missing);
+char plain_letter(char letter) {
+  if (letter == '\t') return ' ';
+  return letter >= ' ' && letter <= '~' ? letter : '?';
 }
 
 // The last lines of what the design prints. Only printable ASCII is kept, so that none of it can steer a terminal.
@@ -20,7 +20,7 @@ class Printout {
       if (c == '\n') {
         end_line();
       } else if (line_.size() < longest_line && c != '\r') {
-        line_ += c == '\t' ? ' ' : c >= ' ' && c <= '~' ? c : '?';
+        line_ += plain_letter(c);
       }
     }
   }

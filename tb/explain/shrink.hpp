@@ -5,11 +5,8 @@
 
 namespace bitexact {
 
-// Whether two outcomes are failures of the same sort.
-[[nodiscard]] bool fail_alike(const Outcome& a, const Outcome& b);
-
-// `scenario` must fail as `outcome` says. The result fails alike. The work is limited by a count of cycles, not by
-// time, so it repeats exactly.
+// `scenario` must fail as `outcome` says. The result fails in the same way. The work is limited by a count of cycles,
+// not by time, so it repeats exactly.
 [[nodiscard]] Scenario shrink(Player& player, Scenario scenario, const Outcome& outcome);
 
 }  // namespace bitexact

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "tb/explain/exhibit.hpp"
+
 namespace bitexact {
 namespace {
 
@@ -39,9 +41,7 @@ std::string pause_clause(const Design& design, const Segment& segment, const Pau
 
 // It does if it hangs beside receivers that wait, and passes beside others that stall as much but not for ever.
 bool valid_waits_for_ready(const Design& design, const ModelInterface& model, const Scenario& scenario) {
-  const Outcome outcome = Player(design, model).play(scenario);
-  using Kind = ProtocolFault::Kind;
-  if (!outcome.fault || (outcome.fault->kind != Kind::hang && outcome.fault->kind != Kind::missing)) return false;
+  if (!is_a_hang(Player(design, model).play(scenario))) return false;
   return std::ranges::all_of(std::array{2, 3, 16}, [&](int period) {
     Scenario trial = scenario;
     for (Segment& segment : trial.segments) {

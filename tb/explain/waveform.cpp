@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "tb/dut/wrapper.hpp"
+#include "tb/explain/exhibit.hpp"
 #include "tb/explain/gtkw.hpp"
 #include "tb/sim/player.hpp"
 #include "tb/sim/workers.hpp"
@@ -166,8 +167,7 @@ class Tracer {
     Recorder scout(design_, model_, player_.bench, {});
     play(scout);
     const std::uint64_t end = std::max<std::uint64_t>(scout.now, 1) - 1;
-    const bool hangs = outcome_.fault && (outcome_.fault->kind == ProtocolFault::Kind::hang ||
-                                          outcome_.fault->kind == ProtocolFault::Kind::missing);
+    const bool hangs = is_a_hang(outcome_);
     const std::uint64_t marker = !outcome_.fault ? scout.first_mismatch.value_or(scout.last_beat)
                                  : hangs         ? end - std::min(end, player_.bench.cycles_without_progress())
                                                  : end;

@@ -1,5 +1,6 @@
 #include "tb/explain/worked_example.hpp"
 
+#include "tb/formula/operator.hpp"
 #include "tb/sim/traffic.hpp"
 
 namespace bitexact {
@@ -37,8 +38,7 @@ std::string sum_equation(const Contract& contract, const Case& tile, const Misma
                        : fmt::format("{} = {} ({} in the contract's accumulator)", terms, exact, held);
 }
 
-Wide converted_sum(const Design& design, const Case& tile, const Mismatch& at, const Results& observed) {
-  const Contract& contract = design.contract;
+Wide converted_sum(const Contract& contract, const Case& tile, const Mismatch& at, const Results& observed) {
   if (!observed.has(Result::raw)) return raw_sum(contract, tile, at.row, at.col);
   return observed[Result::raw][at.index * contract.lanes() + static_cast<std::size_t>(at.row) * contract.cols + at.col];
 }
@@ -53,8 +53,6 @@ std::string scaled_text(const Wide& sum, const Conversion<>& how) {
                                 : fmt::format(" * {}{}", how.multiplier, how.shift == 0 ? "" : "/" + divisor);
   return fmt::format("{}{} = {}", sum, scale, decimal(sum * how.multiplier, how.shift));
 }
-
-}  // namespace
 
 std::string with_hex(const Wide& value, const Field& field) {
   const int width = field.width;
@@ -72,8 +70,8 @@ std::string where_text(const Design& design, const Field& field, const Mismatch&
                      address ? " of " + *address : "", lane, mismatch.index + 1);
 }
 
-std::string worked_sentence(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
-  const Contract& contract = design.contract;
+std::string standard_sentence(const Contract& contract, const Case& tile, const Mismatch& mismatch,
+                              const Results& observed) {
   if (mismatch.result == Result::raw) {
     return fmt::format("{}, but the design gave {}.",
                        contract.multiplies ? sum_equation(contract, tile, mismatch, mismatch.expected)
@@ -83,7 +81,7 @@ std::string worked_sentence(const Design& design, const Case& tile, const Mismat
   const Conversion<> how = conversion_of(contract, tile, mismatch.col);
   const std::string zero = how.zero_point == 0 ? "" : fmt::format(", with zero point {},", how.zero_point);
   const std::string field = mismatch.result == Result::out ? "" : fmt::format("{} = ", name_of(mismatch.result));
-  const Wide sum = converted_sum(design, tile, mismatch, observed);
+  const Wide sum = converted_sum(contract, tile, mismatch, observed);
   // Where the sum is not observed, the fault may be in any of its terms.
   const std::string terms = contract.multiplies && !observed.has(Result::raw)
                                 ? sum_equation(contract, tile, mismatch, sum) + " is the right sum. "
@@ -92,28 +90,110 @@ std::string worked_sentence(const Design& design, const Case& tile, const Mismat
                      mismatch.expected);
 }
 
-WrongValue wrong_value(const Design& design, const Case& tile, const Mismatch& mismatch, const Results& observed) {
-  const Contract& contract = design.contract;
-  const Field& field = *design.binding.find(mismatch.result);
+// The values of the keys that vary and have a say in the wrong result.
+std::string settings_text(const Contract& contract, const Case& tile, const Mismatch& mismatch) {
   std::vector<std::string> inputs;
   if (!contract.multiplies) inputs.push_back("acc = " + raw_sum(contract, tile, mismatch.row, mismatch.col).str());
   for (const Key key : column_keys) {
+    const bool is_of_sum =
+        key == Key::bias || key == Key::terms || key == Key::x_zero || key == Key::w_zero || key == Key::acc_overflow;
+    if (contract[key].constant() || (mismatch.result == Result::raw && !is_of_sum)) continue;
     const Wide& value = tile.at(key, mismatch.col);
-    if (contract[key].constant() || (mismatch.result == Result::raw && key > Key::w_zero && key != Key::acc_overflow))
-      continue;
     inputs.push_back(fmt::format("{} = {}", name_of(key),
                                  is_choice(key) ? std::string(words_of(key)[static_cast<int>(value)]) : value.str()));
   }
-  WrongValue wrong{.where = where_text(design, field, mismatch),
-                   .input = join(inputs),
-                   .expected = with_hex(mismatch.expected, field),
-                   .got = with_hex(mismatch.got, field)};
-  if (mismatch.result != Result::raw) {
-    const Wide sum = converted_sum(design, tile, mismatch, observed);
-    const Conversion<> how = conversion_of(contract, tile, mismatch.col);
-    wrong.unrounded = decimal(sum * how.multiplier, how.shift, std::max(how.shift, 0));
+  return join(inputs);
+}
+
+std::string unrounded_text(const Contract& contract, const Case& tile, const Mismatch& at, const Results& observed) {
+  if (at.result == Result::raw) return {};
+  const Conversion<> how = conversion_of(contract, tile, at.col);
+  return decimal(converted_sum(contract, tile, at, observed) * how.multiplier, how.shift, std::max(how.shift, 0));
+}
+
+// Of any formula, in the user's own names: the lane's inputs that the wrong line depends on, and the lines between. It
+// stops at those that the design shows.
+class WorkedLane {
+ public:
+  WorkedLane(const Contract& contract, const Player& player, const Mismatch& at)
+      : contract_(contract),
+        formula_(*contract.formula),
+        batch_(player.batch),
+        at_(at),
+        observed_(player.observed),
+        expected_(player.checker.expected()) {
+    const NodeId wrong = formula_.find(at.result)->node;
+    std::vector<bool> needed(wrong + 1);
+    needed[wrong] = true;
+    for (NodeId id = wrong + 1; id-- > 0;) {
+      if (!needed[id]) continue;
+      const Node& node = formula_[id];
+      const Line* line =
+          is_a(node, OpKind::line) && id != wrong ? &formula_.lines[static_cast<std::size_t>(node.number)] : nullptr;
+      if (line != nullptr) add_line(*line);
+      if (is_a(node, OpKind::input) || is_a(node, OpKind::past)) add_input(node);
+      if (line != nullptr && observed_.has(line->result)) continue;
+      for (const NodeId operand : node.operands) needed[operand] = true;
+    }
+    std::ranges::reverse(inputs);
+    std::ranges::reverse(lines);
   }
-  return wrong;
+
+  std::vector<std::string> inputs, lines;
+
+ private:
+  void add_line(const Line& line) {
+    const Results& source = observed_.has(line.result) ? observed_ : expected_;
+    if (!source.has(line.result)) return;
+    const Wide value =
+        source[line.result][at_.index * contract_.width(line.axes) + contract_.position(line.axes, at_.row, at_.col)];
+    lines.push_back(fmt::format("{} = {}", line.name, value));
+  }
+
+  void add_input(const Node& node) {
+    constexpr std::size_t most_terms_shown = 8;
+    const std::size_t terms = node.axes.k ? batch_.terms(at_.index) : 1;
+    std::vector<std::string> values;
+    for (std::size_t k = 0; k < std::min(terms, most_terms_shown); ++k) {
+      const std::size_t index = is_a(node, OpKind::past) ? at_.index - std::min(at_.index, k) : at_.index;
+      const Wide value =
+          batch_.get(node.input, index, contract_.position(contract_.axes(node.input), at_.row, at_.col, k));
+      values.push_back(contract_.value_text(node.input, value));
+    }
+    if (terms > most_terms_shown) values.push_back(fmt::format("... {} in all", terms));
+    inputs.push_back(fmt::format("{} = {}", node.text, node.axes.k ? "[" + join(values) + "]" : values.front()));
+  }
+
+  const Contract& contract_;
+  const Formula& formula_;
+  const Batch& batch_;
+  const Mismatch& at_;
+  const Results& observed_;
+  const Results& expected_;
+};
+
+}  // namespace
+
+WorkedExample worked_example(const Design& design, const Player& player, const Mismatch& mismatch) {
+  const Contract& contract = design.contract;
+  const Field& field = *design.binding.find(mismatch.result);
+  WorkedExample worked{.wrong = {.where = where_text(design, field, mismatch),
+                                 .expected = with_hex(mismatch.expected, field),
+                                 .got = with_hex(mismatch.got, field)}};
+  if (contract.is_standard()) {
+    const Case tile = player.batch[mismatch.index];
+    worked.sentence = standard_sentence(contract, tile, mismatch, player.observed);
+    worked.wrong.input = settings_text(contract, tile, mismatch);
+    worked.wrong.unrounded = unrounded_text(contract, tile, mismatch, player.observed);
+    return worked;
+  }
+  const Line& line = *contract.formula->find(mismatch.result);
+  const WorkedLane lane(contract, player, mismatch);
+  worked.sentence =
+      fmt::format("{} = {} is {}, but the design gave {}.", line.name, line.text, mismatch.expected, mismatch.got);
+  worked.wrong.input = join(lane.inputs);
+  worked.wrong.lines = join(lane.lines);
+  return worked;
 }
 
 }  // namespace bitexact

@@ -1,5 +1,9 @@
+// The design is given thousands of cases around the failing ones, and hypotheses are fitted to what comes of them. One
+// that fits is named only if it also predicts the example that the report quotes. Where a contract may say the same,
+// its keys are completed until a fresh run passes. If nothing fits, what the wrong values have in common is told.
 #include "tb/explain/wrong_values.hpp"
 
+#include "tb/explain/binding_text.hpp"
 #include "tb/explain/experiments.hpp"
 #include "tb/explain/fit.hpp"
 #include "tb/explain/identify.hpp"
@@ -28,11 +32,11 @@ class ValueExplainer {
         options_(options),
         player_(design_, exhibit.model),
         line_(*contract_.formula->find(exhibit.outcome.mismatch.value().result)),
-        suspects_(suspects()) {}
+        failing_(failing_cases()) {}
 
   ValueExplanation run() && {
     const Sample* example = example_of(exhibit_.scenario);
-    const auto evidence = Evidence::gather(design_, exhibit_.model, suspects_, options_.seed);
+    const auto evidence = Evidence::gather(design_, exhibit_.model, failing_, options_.seed);
     if (example == nullptr || !evidence || evidence->wrong_positions(line_.result).empty())
       return {.before = experiments()};
     if (const auto disorder = disorder_in(*evidence, line_)) return explained(*disorder);
@@ -63,7 +67,7 @@ class ValueExplainer {
 
  private:
   // With past(), a case is nothing without those before it.
-  [[nodiscard]] std::vector<Case> suspects() const {
+  [[nodiscard]] std::vector<Case> failing_cases() const {
     const std::vector<Case>& cases = exhibit_.failing_segment().cases;
     if (cases.size() <= most_cases_varied) return cases;
     const auto end = cases.begin() + static_cast<std::ptrdiff_t>(exhibit_.outcome.mismatch.value().index) + 1;
@@ -81,7 +85,7 @@ class ValueExplainer {
     const std::vector<std::size_t> wrong = evidence.wrong_positions(line_.result);
     for (const int seed : {power_up_ones, exhibit_.scenario.power_up}) {
       player_.bench.power_up(seed);
-      if (player_.play(Segment{evidence.cases}, false).fault) return false;
+      if (player_.play(Segment{.cases = evidence.cases}, false).fault) return false;
       const auto same = std::ranges::count_if(wrong, [&](std::size_t position) {
         return player_.observed[line_.result][position] == evidence.observed[line_.result][position];
       });
@@ -108,8 +112,8 @@ class ValueExplainer {
     outcome_ = player_.play(scenario);
     if (!outcome_.mismatch || outcome_.mismatch->result != line_.result) return nullptr;
     const std::vector<Case>& cases = scenario.segments[outcome_.segment].cases;
-    return &examples_.emplace_back(Evidence::of_one_value(design_, cases, player_, *outcome_.mismatch))
-                ->samples.front();
+    examples_.push_back(Evidence::of_one_value(design_, cases, player_, *outcome_.mismatch));
+    return &examples_.back()->samples.front();
   }
 
   // Many faults predict a result that never changes, or a flag: neither tells which of them the design has.
@@ -154,7 +158,7 @@ class ValueExplainer {
     }
     for (std::size_t i = 0; i < std::min(symptom.wrong.size(), other_examples_tried) && options_.shrink; ++i) {
       const Sample& sample = *symptom.wrong[i];
-      const Case* first = sample.tile - std::min(sample.index, i % 2);
+      const Case* first = sample.tile - std::min(sample.index, i % 2);  // Every other one after the case before it.
       trial.segments = {{.cases = {first, sample.tile + 1}}};
       if (!exhibit_instead(symptom, trial, fits)) continue;
       exhibit_instead(symptom, shrink(player_, trial, exhibit_.outcome), fits);
@@ -177,12 +181,15 @@ class ValueExplainer {
     if (contract_.multiplies && !evidence.sees_raw() && agree) result_.stage = best.stage;
   }
 
-  // For a kind that is also the name of a choice.
+  // What the contract says instead, where that is one word.
   [[nodiscard]] std::string contrast(FaultKind kind) const {
-    const auto key = key_named(name_of(kind));
-    if (!key || !is_choice(*key) || !contract_[*key].constant()) return {};
-    const bool exact = contract_[Key::recipe].allows(static_cast<int>(Recipe::exact));
-    const Key named = *key == Key::overflow ? *key : exact ? Key::rounding : Key::recipe;
+    Key named = Key::overflow;
+    if (kind == FaultKind::rounding || kind == FaultKind::recipe) {
+      if (!contract_[kind == FaultKind::rounding ? Key::rounding : Key::recipe].constant()) return {};
+      named = contract_[Key::recipe].allows(static_cast<int>(Recipe::exact)) ? Key::rounding : Key::recipe;
+    } else if (kind != FaultKind::overflow) {
+      return {};
+    }
     if (!contract_[named].constant()) return {};
     return fmt::format("; the contract says {}", words_of(named)[contract_[named].choices[0]]);
   }
@@ -195,10 +202,10 @@ class ValueExplainer {
     if (!contract_.is_standard() || (best != nullptr && !has_keys && !may_be_a_contract(*best))) return;
     const auto changed = has_keys ? with_keys(design_, keys) : design_;
     if (!changed) return;
-    const Identity identity = fit_contract(*changed, exhibit_.model, has_keys ? std::vector<Case>() : suspects_,
+    const Identity identity = fit_contract(*changed, exhibit_.model, has_keys ? std::vector<Case>() : failing_,
                                            options_.seed, most_contract_changes - (has_keys ? 1 : 0), options_.stalls);
     if (!identity.passes) return;
-    for (const Value& entry : identity.keys.entries()) keys.set(entry.key, entry);
+    merge_keys(keys, identity.keys);
     if (best == nullptr && (identity.kinds.empty() || fails_under(identity.design))) return;
     result_.behaves_as = keys;
     if (best != nullptr) return;
@@ -224,7 +231,7 @@ class ValueExplainer {
   Player player_;
   Outcome outcome_;  // Of the last example.
   const Line& line_;
-  const std::vector<Case> suspects_;
+  const std::vector<Case> failing_;
   std::vector<std::unique_ptr<Evidence>> examples_;
   ValueExplanation result_;
   std::string caveat_;

@@ -1,4 +1,6 @@
 // The search for another binding, as `check` and `identify` show it.
+#include "tb/dut/wrapper.hpp"
+#include "tb/explain/layout_search.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -11,7 +13,54 @@ fs::path misbound(const Workspace& workspace, const std::string& example, const 
   return workspace.write("design.toml", edited(read_file(in_repository("examples") / example / "design.toml"), edits));
 }
 
+// Its sums are always 0, so no layout fits it.
+struct DeadModel {
+  static inline std::size_t port_count = 0;
+  static inline std::array<std::array<std::uint64_t, 8>, 16> ports;
+  static inline std::uint64_t cycles = 0;
+
+  static void power_up(int, void** addresses, ModelEvent*) {
+    for (std::size_t i = 0; i < port_count; ++i) addresses[i] = ports.at(i).data();
+    ports[1].fill(~std::uint64_t{0});  // The status: every input is ready.
+  }
+
+  static constexpr ModelInterface interface {
+    .power_up = power_up, .start = [] {}, .tick = [] { ++cycles; }, .finish = [] {}
+  };
+};
+
+// A case takes a thousand cycles.
+Design slowly_paced_design() {
+  Netlist netlist{.top = "dead"};
+  const auto add = [&](const char* name, Direction direction, int bits) {
+    netlist.modules["dead"].signals.push_back(
+        {.name = name, .direction = direction, .type = static_cast<int>(netlist.types.size())});
+    netlist.types.push_back({.kind = DataType::Kind::vector, .left = bits - 1, .bits = bits});
+  };
+  for (const char* name : {"clk", "valid"}) add(name, Direction::input, 1);
+  for (const char* name : {"x", "w"}) add(name, Direction::input, 16);
+  add("raw", Direction::output, 128);
+  const char* text = R"(
+rtl = { clock = "clk" }
+contract = { rows = 2, cols = 2, terms = 64, x = "int8", w = "int8", acc = "int32" }
+input = [{ valid = "valid", interval = 16, x = { port = "x", lanes = "row" }, w = { port = "w", lanes = "col" } }]
+output = [{ latency = 1, raw = { port = "raw", lanes = "row col" } }]
+)";
+  return bind({.path = "dead.toml", .document = parse_toml(text, "dead.toml")}, netlist);
+}
+
 }  // namespace
+
+TEST_CASE("the search of layouts ends within a count of cycles where nothing fits") {
+  const Design design = slowly_paced_design();
+  DeadModel::port_count = port_list(design.binding, false).size();
+  DeadModel::cycles = 0;
+  const LayoutFit fit = fit_layout(design, DeadModel::interface, {.contract_is_open = true, .is_second_guess = true});
+  CHECK(!fit.better);
+  CHECK(!fit.breaks_protocol);
+  CHECK(DeadModel::cycles > 500'000);
+  CHECK(DeadModel::cycles < 3'000'000);
+}
 
 TEST_CASE("a failure gives the lines of the binding under which the design passes") {
   struct Row {
