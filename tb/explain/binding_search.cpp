@@ -5,6 +5,7 @@
 #include "tb/dut/wrapper.hpp"
 #include "tb/explain/binding_text.hpp"
 #include "tb/explain/identify.hpp"
+#include "tb/explain/latencies.hpp"
 #include "tb/explain/layout_search.hpp"
 #include "tb/explain/pacing_rules.hpp"
 #include "tb/explain/probes.hpp"
@@ -21,7 +22,8 @@ struct SearchResult {
   Value keys;
   bool passes = false;          // A short run.
   std::optional<Value> skewed;  // A document that is worth a model of its own.
-  BITEXACT_MEMBERS(document, keys, passes, skewed)
+  bool may_be_late = false;     // So is one with results that follow their valid.
+  BITEXACT_MEMBERS(document, keys, passes, skewed, may_be_late)
 };
 
 // All that one model can try, in the process that has loaded it: first at the design file's pace, then at gentle ones.
@@ -35,7 +37,8 @@ class ModelSearch {
     return {.document = found.design.document,
             .keys = found.keys,
             .passes = found.passes,
-            .skewed = skewed_ ? std::optional(skewed_->document) : std::nullopt};
+            .skewed = skewed_ ? std::optional(skewed_->document) : std::nullopt,
+            .may_be_late = search_.contract_is_open && !results_are_on_time(found.design, model_, search_.seed)};
   }
 
  private:
@@ -168,10 +171,7 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
   };
   std::deque<Design> starts{design};
   if (auto other = with_other_kind_of_ram(design)) starts.push_back(std::move(*other));
-  if (search.contract_is_open) {
-    std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
-    if (auto late = with_late_results(design)) starts.push_back(std::move(*late));
-  }
+  if (search.contract_is_open) std::ranges::move(other_read_latencies(design), std::back_inserter(starts));
   std::optional<FoundBinding> nearest;
   for (; !starts.empty(); starts.pop_front()) {
     const Design start = starts.front();
@@ -192,7 +192,10 @@ FoundBinding search_binding(const Design& design, const ModelLibrary& library, c
     if (const std::optional<Value>& skewed = child.result.skewed) {
       if (auto next = with_document(start, *skewed)) starts.insert(starts.begin() + 1, std::move(*next));
     }
-    if (!nearest) nearest = std::move(found);
+    if (nearest) continue;
+    nearest = std::move(found);
+    if (auto late = child.result.may_be_late ? with_late_results(design) : std::nullopt)
+      starts.push_back(std::move(*late));
   }
   return nearest.value();
 }

@@ -1,5 +1,6 @@
 #include "tb/explain/identify.hpp"
 
+#include "golden/width.hpp"
 #include "tb/explain/binding_text.hpp"
 #include "tb/explain/latencies.hpp"
 #include "tb/explain/probes.hpp"
@@ -83,6 +84,17 @@ Identity with_true_sums(Identity identity, const ModelInterface& model, std::uin
   return identity;
 }
 
+// Whether `other`, which these keys make of the contract, asks the same in every case: only its accumulator differs,
+// and that has lost no bit that a sum can reach. A running sum lies between the bias and some whole sum.
+bool is_same_but_for_spare_bits(const Contract& contract, const Contract& other, const Value& keys) {
+  const auto is_of_accumulator = [](const Value& entry) { return entry.key == "acc" || entry.key == "acc_overflow"; };
+  if (!std::ranges::all_of(keys.entries(), is_of_accumulator)) return false;
+  const Domain& stated = contract[Key::acc];
+  const Domain& acc = other[Key::acc];
+  return acc.format.is_signed == stated.format.is_signed && stated.range.contains(acc.range) &&
+         acc.range.contains(contract[Key::bias].range) && acc.range.contains(sum_width(contract).sums);
+}
+
 }  // namespace
 
 std::optional<Design> with_keys(const Design& design, const Value& keys) {
@@ -136,10 +148,14 @@ std::vector<Value> indistinguishable(const Design& design, const ModelInterface&
     const bool known =
         std::ranges::any_of(others, [&](const Value& keys) { return to_toml(keys) == to_toml(candidate.keys); });
     if (known || !predicts_all(candidate, *evidence)) continue;
-    // The same bits on a port may mean another value under the other contract, so the design is run under it too.
     const auto other = with_keys(design, candidate.keys);
-    const auto trial = other ? Evidence::gather(*other, model, {}, seed) : nullptr;
-    if (trial && trial->tally.mismatches() == 0) others.push_back(candidate.keys);
+    if (!other) continue;
+    // The same bits on a port may mean another value under the other contract, so the design is run under it too.
+    if (!is_same_but_for_spare_bits(design.contract, other->contract, candidate.keys)) {
+      const auto trial = Evidence::gather(*other, model, {}, seed);
+      if (!trial || trial->tally.mismatches() > 0) continue;
+    }
+    others.push_back(candidate.keys);
   }
   return others;
 }

@@ -1,8 +1,8 @@
 #include "tb/explain/latencies.hpp"
 
 #include "tb/explain/binding_text.hpp"
+#include "tb/explain/evidence.hpp"
 #include "tb/explain/probes.hpp"
-#include "tb/sim/player.hpp"
 
 namespace bitexact {
 namespace {
@@ -33,6 +33,15 @@ bool is_steady(const Design& design, const ModelInterface& model, Segment segmen
   }
   std::ranges::reverse(runs[1]);
   return runs[0] == runs[1] && std::ranges::count(runs[0], runs[0].front()) < std::ssize(runs[0]);
+}
+
+// A lane that is late shows an older value, so it is wrong where its value changes.
+bool follows_most_changes(const Column& got, const Column& wanted, std::size_t lanes) {
+  std::vector<int> margins(lanes);
+  for (std::size_t i = lanes; i < wanted.size(); ++i) {
+    if (wanted[i] != wanted[i - lanes]) margins[i % lanes] += got[i] == wanted[i] ? 1 : -1;
+  }
+  return std::ranges::min(margins) > 0;
 }
 
 }  // namespace
@@ -83,6 +92,14 @@ Design at_steady_latencies(const Design& design, const ModelInterface& model, st
     if (is_steady(moved, model, probe)) return moved;
   }
   return design;
+}
+
+bool results_are_on_time(const Design& design, const ModelInterface& model, std::uint64_t seed) {
+  const auto evidence = Evidence::gather(design, model, {}, seed);
+  return evidence && std::ranges::all_of(evidence->observed.all(), [&](Result result) {
+           const Column& got = evidence->observed[result];
+           return follows_most_changes(got, evidence->expected[result], got.size() / evidence->cases.size());
+         });
 }
 
 }  // namespace bitexact

@@ -1,4 +1,4 @@
-// Searches for the latencies of the outputs that have no valid. It drives the model in this process.
+// Searches for the cycles in which a design's results are due. It drives the model in this process.
 #pragma once
 
 #include "tb/dut/model.hpp"
@@ -17,5 +17,8 @@ using Latencies = std::vector<std::optional<int>>;
 
 // Whatever its arithmetic is: the design at latencies where each result belongs to its own case, or else as it is.
 [[nodiscard]] Design at_steady_latencies(const Design& design, const ModelInterface& model, std::uint64_t seed);
+
+// Whether every lane of every result is seen to come when its binding says, though some values may be wrong.
+[[nodiscard]] bool results_are_on_time(const Design& design, const ModelInterface& model, std::uint64_t seed);
 
 }  // namespace bitexact

@@ -48,6 +48,8 @@ TEST_CASE("identify lists only contracts that the design passes under too") {
   const Run run = Workspace().run({"identify", in_repository("examples/wrong_rounding/design.toml")});
   CHECK_THAT(run.output, ContainsSubstring(R"(rounding = "half_up")") && ContainsSubstring(R"(recipe = "single")"));
   CHECK_THAT(run.output, !ContainsSubstring("uint24"));
+  // 64 * 128 * 128 and a bias of 16 bits need 22.
+  CHECK_THAT(run.output, ContainsSubstring(R"("int22", with acc_overflow = "wrap")") && !ContainsSubstring("int21"));
 }
 
 }  // namespace bitexact::test
