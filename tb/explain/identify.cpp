@@ -84,6 +84,15 @@ Identity with_true_sums(Identity identity, const ModelInterface& model, std::uin
   return identity;
 }
 
+bool expects_one_output(const Evidence& evidence) {
+  if (!evidence.observed.has(Result::out)) return false;
+  const Column& outputs = evidence.expected[Result::out];
+  for (std::size_t i = 1; i < outputs.size(); ++i) {
+    if (outputs[i] != outputs[0]) return false;
+  }
+  return true;
+}
+
 // Whether `other`, which these keys make of the contract, asks the same in every case: only its accumulator differs,
 // and that has lost no bit that a sum can reach. A running sum lies between the bias and some whole sum.
 bool is_same_but_for_spare_bits(const Contract& contract, const Contract& other, const Value& keys) {
@@ -132,9 +141,12 @@ Identity identify(const Design& design, const ModelInterface& model, std::uint64
   constexpr int most_changes = 12;
   const Design moved = at_steady_latencies(design, model, seed);
   Identity identity = fit_contract(moved, model, {}, seed, most_changes);
+  if (identity.passes && identity.kinds.empty()) return identity;
+  const auto evidence = Evidence::gather(identity.design, model, {}, seed);
+  // Limits that leave one value would fit a design that is stuck, or that is read while it idles.
+  if (evidence && expects_one_output(*evidence)) return {.design = moved};
   if (identity.passes) return with_true_sums(std::move(identity), model, seed);
   // Some change always mends a few samples, but a contract that leaves most of them wrong is near to nothing.
-  const auto evidence = Evidence::gather(identity.design, model, {}, seed);
   const bool is_near = evidence && 2 * evidence->tally.mismatches() < evidence->cases.size() * design.contract.lanes();
   return is_near ? identity : Identity{.design = moved};
 }

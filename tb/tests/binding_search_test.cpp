@@ -112,6 +112,35 @@ TEST_CASE("identify finds the latency of a memory") {
   CHECK(run.result.at("binding").text() == "[[memory]]  # 1 of 3\nlatency = 1\n[[memory]]  # 2 of 3\nlatency = 1");
 }
 
+TEST_CASE("identify finds an output that follows its valid, though the sums are on time") {
+  const Workspace workspace;
+  workspace.write("late.sv", R"(
+module late (
+    input logic clk, rst, valid,
+    input logic signed [7:0] x, w,
+    output logic done,
+    output logic signed [15:0] raw,
+    output logic signed [7:0] y
+);
+  always_ff @(posedge clk) begin
+    done <= valid && !rst;
+    raw <= x * w;
+    y <= raw[15:8];
+  end
+endmodule
+)");
+  const fs::path design = workspace.write("late.toml", R"(
+rtl = { top = "late", sources = ["late.sv"], clock = "clk", reset = "rst" }
+contract = { terms = 1, x = "int8", w = "int8", acc = "int16", shift = 8, rounding = "floor", out = "int8" }
+input = [{ valid = "valid", x = "x", w = "w" }]
+output = [{ valid = "done", raw = "raw", out = "y" }]
+)");
+  const Run run = workspace.run_for_result({"identify", design});
+  INFO(run.output);
+  CHECK(run.status == exit_pass);
+  CHECK_THAT(run.result.at("binding").text(), ContainsSubstring(R"(out = { port = "y", delay = 1 })"));
+}
+
 TEST_CASE("init and then identify give a file that passes") {
   const Workspace workspace;
   fs::copy(in_repository("tb/tests/designs/tile.sv"), workspace.path());
