@@ -10,4 +10,4 @@ program=${BUILD:-build}/bitexact
 viewer=$!
 trap 'kill $viewer' EXIT
 sleep 15
-import -window root -crop 1400x640+0+96 +repage -strip +dither -colors 64 docs/gtkwave.png
+import -window root -crop 1400x746+0+96 +repage -strip +dither -colors 64 docs/gtkwave.png
