@@ -15,7 +15,7 @@ import bench_baselines
 import manual
 from bench_baselines import DESIGN, SOURCES
 from bench_chart import Bar, chart, figure
-from bench_runs import FAIL, ROOT, Bench, Finished, Result, per_second
+from bench_runs import FAIL, PASS, ROOT, Bench, Finished, Result, per_second
 
 PAGE = ROOT / "docs/speed.md"
 CONVENTIONAL = str(SOURCES / "conventional.toml")

@@ -96,8 +96,19 @@ class WrapperWriter {
                        nets_.expression(port));
   }
 
+  // An input that waits for its result stays as it is for most cycles. With many lanes, comparing it with a copy costs
+  // far less than loading each. The block has a gated clock, since Verilator pays for an `if` even when it is not
+  // taken.
+  static std::string load_on_change(const Field& field, const std::string& loading) {
+    return fmt::format(
+        "  logic [{3}:0] bx_copy_{0};\n  wire bx_changes_{0} = bx_clk && (!{1} || {2} != bx_copy_{0});\n"
+        "  always @(posedge bx_changes_{0}) begin\n    bx_copy_{0} <= {2};\n{4}  end\n",
+        field.name, powered_flag, field_port(field), beat_bytes(field) * 8 - 1, loading);
+  }
+
   std::string register_inputs() {
-    std::string always, on_refresh, initial, lane_registers;
+    constexpr std::size_t many_lanes = 64;
+    std::string always, on_refresh, initial, registers;
     const auto drive = [&](const std::optional<Control>& signal, std::uint64_t mask) {
       if (!signal || !signal->driven) return;
       always += fmt::format("    {} <= {}{};\n", nets_.expression(signal->bit), signal->inverted ? "!" : "",
@@ -132,14 +143,18 @@ class WrapperWriter {
       for (const Field& field : input.fields) {
         std::string& block = moves(field) || field.longest_delay() > 0 ? always : on_refresh;
         if (const std::optional<Piece> port = broadcast_port(field)) {
-          lane_registers += register_lanes(field, *port, block);
+          registers += register_lanes(field, *port, block);
+        } else if (!two_phases_ && !input.overlap && moves(field) && field.lanes.size() >= many_lanes) {
+          std::string loading;
+          load(loading, field_port(field), field.lanes);
+          registers += load_on_change(field, loading);
         } else {
           load(block, field_port(field), field.lanes);
         }
       }
     }
     for (std::size_t i = 0; i < binding_.outputs.size(); ++i) drive(binding_.outputs[i].ready, control::ready(i));
-    return lane_registers +
+    return registers +
            fmt::format(
                "  initial begin\n{}  end\n  always @(posedge bx_clk) begin\n{}    if ({}) begin\n{}    end\n  end\n",
                initial, always, bit("bx_control", control::refresh), on_refresh);
