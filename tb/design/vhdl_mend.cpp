@@ -160,6 +160,7 @@ class Mender {
     lines_.push_back(line.size() > longest_gate ? line : gate(line));
     mend_rotation();
     mend_resize();
+    split_concatenation();
     const std::string& mended = lines_.back();
     const bool is_vhdl = mended.starts_with("  ") && mended[2] != ' ' && !mended.starts_with("  assign ") &&
                          mended.find(" <= ") != std::string::npos;
@@ -260,6 +261,27 @@ class Mender {
     const int bits = width_of(net);
     lines_.back() = fmt::format("  assign {} = {{{}[{}]{}}};", net, operand, width_of(operand) - 1,
                                 bits > 1 ? fmt::format(", {}[{}:0]", operand, bits - 2) : "");
+  }
+
+  // An array of signals is one long concatenation, on which Verilator before 5.032 spends quadratic time in each cycle.
+  void split_concatenation() {
+    constexpr std::size_t most_parts = 64;
+    constexpr std::size_t words_before_parts = 3;  // assign NET =
+    std::string& line = lines_.back();
+    if (!line.starts_with("  assign ") || !line.ends_with("};") || std::ranges::count(line, '{') != 1) return;
+    const std::vector<std::string> words = split(line, " {,};");
+    if (words.size() <= words_before_parts + most_parts) return;
+    std::string assignments = " ";
+    int low = 0;
+    for (std::size_t index = words.size(); index-- > words_before_parts;) {
+      const std::string& part = words[index];
+      const bool is_constant = part.find('\'') != std::string::npos;
+      if (!is_constant && !nets_.contains(part)) return;
+      const int bits = is_constant ? std::stoi(part) : width_of(part);
+      assignments += fmt::format(" assign {}[{}+:{}] = {};", words[1], low, bits, part);
+      low += bits;
+    }
+    if (nets_.contains(words[1]) && low == width_of(words[1])) line = assignments;
   }
 
   [[nodiscard]] int width_of(const std::string& net) const {

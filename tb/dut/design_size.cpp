@@ -1,5 +1,7 @@
 #include "tb/dut/design_size.hpp"
 
+#include <algorithm>
+
 namespace bitexact {
 namespace {
 
@@ -20,6 +22,15 @@ std::uint64_t cells_in(const Netlist& netlist) {
   constexpr std::uint64_t signals_per_cell = 16;
   std::map<std::string, std::uint64_t> known;
   return signals_under(netlist, netlist.top, known) / signals_per_cell;
+}
+
+bool has_unexpanded_vector(const Netlist& netlist) {
+  const auto is_unexpanded = [&](const Signal& signal) {
+    const DataType& type = netlist.type_of(signal);
+    return type.kind != DataType::Kind::unpacked_array && type.bits > widest_expanded_bits;
+  };
+  return std::ranges::any_of(
+      netlist.modules, [&](const auto& module) { return std::ranges::any_of(module.second.signals, is_unexpanded); });
 }
 
 }  // namespace bitexact

@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "tb/dut/compiler.hpp"
+#include "tb/dut/design_size.hpp"
 #include "tb/dut/dpi.hpp"
 #include "tb/dut/elaborate.hpp"
 #include "tb/dut/meaning/faithful_text.hpp"
@@ -23,6 +24,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr int first_with_change_detection = 5050, first_with_sound_gates = 5052;
+constexpr int first_with_balanced_concatenations = 5032;
 constexpr const char* edits_revision = "9";  // Raise it with any change to the edits that make a text faithful.
 // What full optimisation costs and what it saves in a cycle both grow with the model, so it pays from a count of
 // cycles.
@@ -51,6 +53,9 @@ Words options_for(const Design& design, Build build) {
   options.emplace_back("-fno-const-bit-op-tree");
   if (verilator().number < first_with_sound_gates && design.netlist.hazards->confuses_gate_optimiser)
     options.emplace_back("-fno-gate");
+  // These passes join the assignments to a vector's parts into one concatenation, which takes quadratic time.
+  if (verilator().number < first_with_balanced_concatenations && has_unexpanded_vector(design.netlist))
+    options.insert(options.end(), {"-fno-dfg", "-fno-assemble"});
   if (verilator().number >= first_with_change_detection) options.emplace_back("-fno-ico-change-detect");
   if (build == Build::traced) {
     options.insert(options.end(), {"--trace-fst", "--trace-structs", "--output-split-ctrace", "300"});
@@ -74,6 +79,15 @@ bool unwrap_refused(SourceText& text, const std::string& output, Words& notes) {
   return has_changed;
 }
 
+// Older versions can delay an assignment to an array's element only in a loop that they unroll. Each call lets longer
+// loops be unrolled. False if Verilator's errors are of another kind, or if the loop is too long for that.
+bool unroll_more(const std::string& output, int& rounds) {
+  constexpr int first_rounds = 128, step = 8, most_rounds = 8192;
+  if (output.find("%Error-BLKLOOPINIT") == std::string::npos || rounds == most_rounds) return false;
+  rounds = std::max(first_rounds, rounds * step);
+  return true;
+}
+
 // Leaves Verilator's C++ in `work`, and gives the model's notes.
 Words verilate(const Design& design, Build build, const std::string& wrapper, const fs::path& work, bool is_open) {
   // The C++ must not name this folder, or no object could be used again.
@@ -86,15 +100,20 @@ Words verilate(const Design& design, Build build, const std::string& wrapper, co
     leave_untraced(text, visible.untraced);
   }
   Words optimisations = optimisations_for(build);
+  int rounds_unrolled = 0;
   while (true) {
     Sources sources = text.is_edited() ? text.save(work / "design.sv") : design.sources;
     sources.files.push_back(work / "bitexact.sv");
     if (is_open) sources.files.insert(sources.files.begin(), work / "open.vlt");
     sources.verilator_args.insert(sources.verilator_args.begin(), optimisations.begin(), optimisations.end());
-    const Finished run = run_verilator(sources, work, options_for(design, build));
+    Words options = options_for(design, build);
+    if (rounds_unrolled > 0)
+      options.insert(options.end(), {"--unroll-count", std::to_string(rounds_unrolled), "--unroll-stmts", "10000000"});
+    const Finished run = run_verilator(sources, work, options);
     const bool has_crashed = run.status != 0 && run.output.find("Internal Error") != std::string::npos;
     const Words fewer = optimisations_for(Build::conservative);
     if (has_crashed && std::exchange(optimisations, fewer) != fewer) continue;
+    if (run.status != 0 && unroll_more(run.output, rounds_unrolled)) continue;
     if (run.status != 0 && unwrap_refused(text, run.output, notes)) continue;
     expect_success(run, sources);
     // The library is filed under the sources as they were elaborated, so those must be what Verilator just read.

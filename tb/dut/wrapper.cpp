@@ -79,7 +79,7 @@ class WrapperWriter {
     for (const Bits& lane : field.lanes) packed.append(lane);
     const Piece& piece = packed.pieces.front();
     const bool is_whole = packed.pieces.size() == 1 && piece.width == piece.element_bits && piece.index.empty();
-    return is_whole ? std::optional(piece) : std::nullopt;
+    return is_whole && piece.width <= widest_expanded_bits ? std::optional(piece) : std::nullopt;
   }
 
   // With a register for each lane, no cell has to cut its own out of a wide word, and an array's model is a tenth

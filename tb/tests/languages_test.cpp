@@ -1,4 +1,5 @@
 // Designs that Verilator does not take as they are: VHDL, interface ports and further top modules.
+#include "tb/tests/ghdl.hpp"
 #include "tb/tests/icarus.hpp"
 #include "tb/tests/planted.hpp"
 
@@ -116,13 +117,6 @@ valid = "b.valid"
 ready = "b.ready"
 out = "b.data[7:0]"
 )";
-
-bool lacks_ghdl() {
-  if (find_program("ghdl")) return false;
-  WARN("There is no GHDL, so VHDL is not tested.");
-  SUCCEED();
-  return true;
-}
 
 fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
   std::string design(awkward_design);
