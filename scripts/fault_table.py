@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import manual
+
 ROOT = Path(__file__).parent.parent
 DESIGNS = ROOT / "tb/tests/designs"
 INT32_OUT = "--set out=int32 --tie out_bits=32"
@@ -57,20 +59,17 @@ def main() -> None:
     parser.add_argument("--limit", type=int, default=1_000_000, help="the most random cases to try")
     arguments = parser.parse_args()
 
-    table = "| fault | bitexact | uniform random |\n| --- | ---: | ---: |\n"
+    rows = []
     for what, design, name, options in FAULTS:
         check = [arguments.program, "check", str(DESIGNS / f"{design}.toml"), *fault_options(design, name)]
         ours, uniform = (
             cases_to_find([*check, *options.split(), "--stimulus", stimulus], arguments.seeds, arguments.limit)
             for stimulus in ("solved", "uniform")
         )
-        table += f"| {what} | {ours} | {uniform} |\n"
-    page = ROOT / "docs/stimulus.md"
-    text, found = re.subn(r"\| fault \| bitexact \|.*\n(\|.*\n)*", table, page.read_text())
-    if found != 1:
-        raise SystemExit(f"{page} has no table to rewrite")
-    page.write_text(text)
-    print(table, end="")
+        rows.append([what, ours, uniform])
+    table = manual.table(["fault", "bitexact", "uniform random"], rows)
+    manual.replace_section(ROOT / "docs/stimulus.md", "faults", table)
+    print(table)
 
 
 if __name__ == "__main__":
