@@ -29,8 +29,7 @@ TEST_CASE("doctor takes a Yosys on PATH only if it has the slang front end") {
       {"read_slang --no-implicit-memories", "ok       Yosys      Yosys 9.9"},
       {"No such command or cell type: read_slang", "missing  Yosys      no Yosys on PATH has read_slang"},
   }));
-  fs::permissions(work.write("yosys", fmt::format("#!/bin/sh\necho ' Yosys 9.9 (mock)'; echo {}\n", help)),
-                  fs::perms::owner_all);
+  work.write_script("yosys", "echo ' Yosys 9.9 (mock)'; echo " + help);
   const Run run =
       work.run({"doctor"}, {"PATH=" + work.path().string(), "BITEXACT_CACHE=" + (work.path() / "cache").string()});
   CHECK_THAT(run.output, ContainsSubstring(found));

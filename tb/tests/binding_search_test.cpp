@@ -6,13 +6,6 @@
 namespace bitexact::test {
 namespace {
 
-// An example's design file with these edits, beside a copy of its RTL.
-fs::path misbound(const Workspace& workspace, const std::string& example, const std::vector<Edit>& edits) {
-  fs::copy(in_repository("examples") / example, workspace.path(),
-           fs::copy_options::skip_existing | fs::copy_options::recursive);
-  return workspace.write("design.toml", edited(read_file(in_repository("examples") / example / "design.toml"), edits));
-}
-
 // Its sums are always 0, so no layout fits it.
 struct DeadModel {
   static inline std::size_t port_count = 0;
@@ -80,7 +73,7 @@ TEST_CASE("a failure gives the lines of the binding under which the design passe
   };
   const Workspace workspace;
   for (const Row& row : rows) {
-    const Run run = workspace.check(misbound(workspace, "systolic_ws", row.edits));
+    const Run run = workspace.check(copy_example(workspace, "systolic_ws", row.edits));
     INFO(row.why << "\n" << run.output);
     CHECK(run.status == exit_wrong_design);
     CHECK_THAT(run.failure("binding"), ContainsSubstring(row.binding));
@@ -96,7 +89,7 @@ TEST_CASE("a design that takes one case at a time is told so") {
 
 TEST_CASE("wrong arithmetic is not blamed on the binding") {
   const Workspace workspace;
-  const fs::path design = misbound(workspace, "systolic_ws", {{R"(, beats = "-k")", ""}});
+  const fs::path design = copy_example(workspace, "systolic_ws", {{R"(, beats = "-k")", ""}});
   const Run run = workspace.check(design, {"--set", "x=int8"});
   INFO(run.output);
   CHECK(run.status == exit_wrong_design);
@@ -106,7 +99,7 @@ TEST_CASE("wrong arithmetic is not blamed on the binding") {
 TEST_CASE("identify finds the latency of a memory") {
   const Workspace workspace;
   const std::vector<Edit> edits(2, {"latency = 1", "latency = 0"});
-  const Run run = workspace.run_for_result({"identify", misbound(workspace, "bram_matvec", edits)});
+  const Run run = workspace.run_for_result({"identify", copy_example(workspace, "bram_matvec", edits)});
   INFO(run.output);
   REQUIRE(run.status == exit_pass);
   CHECK(run.result.at("binding").text() == "[[memory]]  # 1 of 3\nlatency = 1\n[[memory]]  # 2 of 3\nlatency = 1");

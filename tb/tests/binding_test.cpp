@@ -60,18 +60,12 @@ TEST_CASE("a hang and a wrong value on a bus name their step and address") {
 
 TEST_CASE("the waits of a bus follow --stalls, are goals, and go with a saved case into a replay and an export") {
   const TestDesign design("peripheral", on_axi());
-  const Run calm = design.expect({"NeedsAddressFirst --stalls 0", "pass"});
-  const auto status_of_goal = [](const Run& run) {
-    const std::vector<Value>& goals = run.result.at("coverage").at("goals").items();
-    const auto goal = std::ranges::find_if(
-        goals, [](const Value& one) { return one.at("name").text() == "on the bus, write data before its address"; });
-    return goal == goals.end() ? "none" : goal->at("status").text();
-  };
-  CHECK(status_of_goal(calm) == "unreachable");
-  CHECK(status_of_goal(design.expect({"", "pass"})) == "hit");
+  const std::string goal = "on the bus, write data before its address";
+  CHECK(design.expect({"NeedsAddressFirst --stalls 0", "pass"}).status_of(goal) == "unreachable");
+  CHECK(design.expect({"", "pass"}).status_of(goal) == "hit");
 
-  const Workspace work;
-  const Run failed = work.check(design.path(), design.arguments("NeedsAddressFirst"));
+  const Workspace& work = design.workspace();
+  const Run failed = design.check("NeedsAddressFirst");
   CHECK_THAT(failed.output, ContainsSubstring("they fail when an address comes late"));
   CHECK(work.run({"replay", "out/case.json", "--no-wave", "--out", "again"}).status == exit_wrong_design);
   CHECK(export_and_run(work, {design.path(), "--case", "out/case.json"}).verdict == "FAIL");
@@ -106,9 +100,7 @@ TEST_CASE("APB: wait states and polls pass; errors, a wrong sum and a deaf psel 
   const TestDesign design("peripheral");
   design.expect_each({{"", "pass"}, {"IgnoresSelect", "fail"}});
   expect_fault(design, "Errs", "At step 1, the transfer at address 0x14 was answered with pslverr");
-  const Workspace work;
-  REQUIRE(work.check(design.path(), design.arguments("Errs")).status == exit_wrong_design);
-  CHECK(work.run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
+  CHECK(design.workspace().run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
   CHECK(exported_verdict(design, "") == "PASS");
   CHECK(exported_verdict(design, "Errs") == "FAIL");
 }

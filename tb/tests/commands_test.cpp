@@ -6,7 +6,6 @@ namespace {
 
 const Words small_engine{"-P",    "Rows=2",   "-P",    "Cols=2",   "--set", "terms=27",
                          "--set", "x_zero=0", "--set", "w_zero=0", "--set", "bias=[-1000,1000]"};
-constexpr std::string_view header = "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n";
 
 fs::path wrong_rounding() { return in_repository("examples/wrong_rounding/design.toml"); }
 
@@ -123,7 +122,7 @@ TEST_CASE("identify recovers a contract from one that is wrong in several keys")
 TEST_CASE("vectors go through the RTL") {
   const Workspace work;
   const auto with_rows = [&](const std::string& rows, Words options = {}) {
-    options.insert(options.end(), {"--vectors", work.write("rows.csv", std::string(header) + rows)});
+    options.insert(options.end(), {"--vectors", work.write("rows.csv", std::string(vector_header) + rows)});
     return check_engine(work, 20, options);
   };
   const std::string fits = "9,1,1,0,-128,127,exact,half_even,saturate,4\n",
@@ -161,7 +160,8 @@ TEST_CASE("convert adds its columns, however the file was saved") {
   const std::string expected =
       "9,1,1,128,0,255,exact,half_even,saturate,132,132,132,0\n300,1,1,0,-128,127,single,,saturate,127,150,127,1\n";
   const std::string text = GENERATE_COPY(
-      std::string(header) + "9,1,1,128,0,255,exact,half_even,saturate,132\n300,1,1,0,-128,127,single,,saturate,127",
+      std::string(vector_header) +
+          "9,1,1,128,0,255,exact,half_even,saturate,132\n300,1,1,0,-128,127,single,,saturate,127",
       std::string(
           "\xEF\xBB\xBFMy vectors;;\r\n\r\nACC;Multiplier;Shift;Zero "
           "Point;qmin;qmax;recipe;rounding;overflow;Expected;\r\n"
@@ -172,7 +172,7 @@ TEST_CASE("convert adds its columns, however the file was saved") {
 
   const Run wide = work.run(
       {"convert",
-       work.write("rows.csv", std::string(header) +
+       work.write("rows.csv", std::string(vector_header) +
                                   "-170141183460469231731687303715884105728,-3,0,0,-128,127,single,,saturate,-128")});
   CHECK(wide.status == 1);
   CHECK_THAT(wide.output, ContainsSubstring(",510423550381407695195061911147652317184,127,1\n"));
@@ -181,10 +181,10 @@ TEST_CASE("convert adds its columns, however the file was saved") {
 
 TEST_CASE("bad input gives one message and exit code 2") {
   const Workspace work;
-  work.write("bad.csv", std::string(header) +
+  work.write("bad.csv", std::string(vector_header) +
                             "9,1,1,0,-128,127,exact,half_even,saturate,4\n4.7E+10,1,1,0,-128,127,single,,saturate,4\n");
-  work.write("error.csv", std::string(header) + "# A comment\n#NUM!,1,1,0,-128,127,single,,saturate,4\n");
-  work.write("typo.csv", replace_all(std::string(header), "expected", "expcted"));
+  work.write("error.csv", std::string(vector_header) + "# A comment\n#NUM!,1,1,0,-128,127,single,,saturate,4\n");
+  work.write("typo.csv", replace_all(std::string(vector_header), "expected", "expcted"));
   work.write("mine/result.json", "my notes");
   struct Row {
     Words arguments;

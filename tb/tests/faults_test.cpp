@@ -1,4 +1,7 @@
 // Faults of arithmetic: the kinds seen in public bug reports, and one for each kind of diagnosis.
+#include <set>
+#include <span>
+
 #include "golden/scale.hpp"
 #include "tb/tests/planted.hpp"
 
@@ -29,17 +32,21 @@ struct ReportedFault {
 };
 
 // The right design passes, the default run catches the wrong one, and the worked example gives both of its values.
-void expect_reported(const TestDesign& design, const ReportedFault& report) {
-  INFO(report.what);
-  design.expect({report.contract, "pass"});
-  design.expect({report.contract + " " + report.fault, report.verdict});
-  const Run right = replay_cases(design, report.contract, report.cases),
-            wrong = replay_cases(design, report.contract + " " + report.fault, report.cases);
-  INFO(right.output << wrong.output);
-  CHECK(right.status == exit_pass);
-  CHECK(wrong.status == exit_wrong_design);
-  CHECK(first_wrong(wrong, "expected") == std::to_string(report.right));
-  CHECK(first_wrong(wrong, "got") == std::to_string(report.wrong));
+void expect_reported(const TestDesign& design, std::span<const ReportedFault> reports) {
+  std::set<std::string> contracts;
+  for (const ReportedFault& report : reports) {
+    INFO(report.what);
+    const std::string faulty = report.contract + " " + report.fault;
+    if (contracts.insert(report.contract).second) design.expect({report.contract, "pass"});
+    design.expect({faulty, report.verdict});
+    const Run right = replay_cases(design, report.contract, report.cases);
+    const Run wrong = replay_cases(design, faulty, report.cases);
+    INFO(right.output << wrong.output);
+    CHECK(right.status == exit_pass);
+    CHECK(wrong.status == exit_wrong_design);
+    CHECK(first_wrong(wrong, "expected") == std::to_string(report.right));
+    CHECK(first_wrong(wrong, "got") == std::to_string(report.wrong));
+  }
 }
 
 // w has the two columns of each term side by side.
@@ -75,7 +82,7 @@ TEST_CASE("reported faults in sums are caught") {
       {"control not delayed with its data", "", "SignFromPort", "fail",
        sum_case("3", "4, 4", 100) + "," + sum_case("1", "-1, -1"), 112, 88},
   };
-  for (const ReportedFault& report : reports) expect_reported(mac, report);
+  expect_reported(mac, reports);
 }
 
 TEST_CASE("reported faults in conversions are caught") {
@@ -105,7 +112,7 @@ TEST_CASE("reported faults in conversions are caught") {
       {"one scale for all channels", "", "OneScale", "output",
        R"({"acc": [100, 100], "multiplier": 1073741824, "shift": [31, 32], "zero_point": 0})", 25, 50},
   };
-  for (const ReportedFault& report : reports) expect_reported(converter, report);
+  expect_reported(converter, reports);
 }
 
 TEST_CASE("a result lost under a stall is caught") {
@@ -246,23 +253,20 @@ TEST_CASE("the example is one that the named fault predicts") {
 }
 
 TEST_CASE("a saved case has idle junk only if it needs that, and what the design printed is shown as text") {
-  const auto saved_case = [](const Run& run, const Workspace& workspace) {
-    REQUIRE(run.status == exit_wrong_design);
-    return read_json(workspace.path() / "out/case.json");
-  };
   const TestDesign subtle("subtle");
-  const Workspace workspace;
-  const Run printing = workspace.check(subtle.path(), subtle.arguments("Prints"));
-  CHECK(saved_case(printing, workspace).at("quiet_idle").boolean());
+  const auto saved_case = [&] { return read_json(subtle.workspace().path() / "out/case.json"); };
+  const Run printing = subtle.expect({"Prints", "fail"});
+  CHECK(saved_case().at("quiet_idle").boolean());
   CHECK(printing.failure("printed") == "total=1 <b>?[2J");
-  const Run adding = workspace.check(subtle.path(), subtle.arguments("AddsWhileIdle"));
-  CHECK(saved_case(adding, workspace).find("quiet_idle") == nullptr);
+  const Run adding = subtle.expect({"AddsWhileIdle", "fail"});
+  CHECK(saved_case().find("quiet_idle") == nullptr);
   CHECK_THAT(adding.failure("text"), ContainsSubstring("needs the junk on idle inputs"));
 }
 
 TEST_CASE("a wrong sum is not blamed on the conversion, nor a wrong conversion on the sum") {
   const TestDesign mac("mac");
-  const Run wrong_sum = mac.expect({"BiasIgnored", "raw"}), wrong_output = mac.expect({"TiesUp", "output rounding"});
+  const Run wrong_sum = mac.expect({"BiasIgnored", "raw"});
+  const Run wrong_output = mac.expect({"TiesUp", "output rounding"});
   CHECK(wrong_sum.count("out", "mismatches") == 0);
   CHECK(wrong_output.count("raw", "mismatches") == 0);
 }

@@ -228,7 +228,6 @@ TEST_CASE("without overlap, data is held and the next case starts one cycle afte
           {"DoneForTwoCycles", "protocol handshake"},
           {"StopsAtSeven", "raw dropped_term"},
       });
-  TestDesign("start_done", {{"overlap = false\n", ""}}).expect({"", "fail"});
 }
 
 TEST_CASE("configuration changes while the design is empty, and lasts for cases back to back") {

@@ -1,21 +1,9 @@
 // Formulas, fixed values and the corners of their nodes, through the commands.
+#include "tb/tests/icarus.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
 namespace {
-
-// An example, copied with edits to its RTL and to its design file.
-fs::path example(const Workspace& workspace, const std::string& name, const std::vector<Edit>& in_rtl,
-                 const std::vector<Edit>& in_design = {}) {
-  for (const fs::directory_entry& file : fs::directory_iterator(in_repository("examples/" + name))) {
-    const fs::path& path = file.path();
-    if (!file.is_regular_file()) continue;
-    workspace.write(path.filename(), edited(read_file(path), path.extension() == ".sv"     ? in_rtl
-                                                             : path.extension() == ".toml" ? in_design
-                                                                                           : std::vector<Edit>()));
-  }
-  return workspace.path() / "design.toml";
-}
 
 // A design with no clock, in which `fault` is tied.
 fs::path combinational(const Workspace& workspace, const std::string& ports, const std::string& body,
@@ -26,9 +14,19 @@ fs::path combinational(const Workspace& workspace, const std::string& ports, con
   return workspace.write("design.toml", "[rtl]\ntop = 'top'\nsources = ['top.sv']\ntie = { fault = 0 }\n" + tables);
 }
 
+// With no random case, the design passes under fault 0 and fails under each other.
+void check_directed(const fs::path& design, std::initializer_list<int> faults) {
+  for (const int fault : faults) {
+    INFO("fault " << fault);
+    CHECK(Workspace().check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
+          (fault == 0 ? exit_pass : exit_wrong_design));
+  }
+}
+
 TEST_CASE("a wrong line is found at its stage, shown in the user's names, drawn and replayed") {
   const Workspace workspace;
-  const fs::path design = example(workspace, "residual_add", {{"{9'b0, skip_gain}", "{{9{skip_gain[7]}}, skip_gain}"}});
+  const fs::path design =
+      copy_example(workspace, "residual_add", {}, {{"{9'b0, skip_gain}", "{{9{skip_gain[7]}}, skip_gain}"}});
   const Run run = workspace.run_for_result({"check", design});
   INFO(run.output);
   CHECK(run.failure("stage") == "raw");
@@ -44,22 +42,19 @@ TEST_CASE("a filter is judged on the samples before each, in check and in an exp
   const bool is_right = GENERATE(true, false);
   const Workspace workspace;
   const fs::path design =
-      example(workspace, "streaming_filter",
-              is_right ? std::vector<Edit>() : std::vector<Edit>{{"18'(line_q[5])", "18'(line_q[4])"}});
+      copy_example(workspace, "streaming_filter", {},
+                   is_right ? std::vector<Edit>() : std::vector<Edit>{{"18'(line_q[5])", "18'(line_q[4])"}});
   const Run run = workspace.check(design);
   CHECK(run.status == (is_right ? exit_pass : exit_wrong_design));
   if (!is_right) CHECK_THAT(run.failure("first_wrong"), ContainsSubstring("in case 7 of those saved"));
-  REQUIRE(workspace.run({"export", design, "--out", "bench", "--short", "--cases", "50"}).status == exit_pass);
-  const Finished bench = run_command(
-      {{"sh", "-c", "iverilog -g2012 -s bench -o b.vvp -f files.f && vvp -n b.vvp"}, workspace.path() / "bench"});
-  CHECK_THAT(bench.output, ContainsSubstring(is_right ? "PASS" : "FAIL"));
+  CHECK(export_and_run(workspace, {design, "--short", "--cases", "50"}).verdict == (is_right ? "PASS" : "FAIL"));
   CHECK_THAT(workspace.run({"prove", design}).output, ContainsSubstring("no past()"));
 }
 
 TEST_CASE("prove finds one wrong entry of a table") {
   const Workspace workspace;
   const fs::path design =
-      example(workspace, "sigmoid_table", {{"= curve[index];", "= curve[index] ^ 8'(index == 9);"}});
+      copy_example(workspace, "sigmoid_table", {}, {{"= curve[index];", "= curve[index] ^ 8'(index == 9);"}});
   CHECK(workspace.run({"prove", design, "--no-wave"}).status == exit_wrong_design);
 }
 
@@ -80,7 +75,7 @@ TEST_CASE("an error in a formula or its inputs has its line and column") {
       {"skip_gain = \"uint8\"", "skip_gain = { axes = 'col', values = [1, 2, 3, 4] }", "has fixed values"},
   }));
   const Workspace workspace;
-  const Run run = workspace.run({"formula", example(workspace, "residual_add", {}, {{from, to}})});
+  const Run run = workspace.run({"formula", copy_example(workspace, "residual_add", {{from, to}})});
   CHECK(run.status == exit_bad_input);
   CHECK_THAT(run.output, ContainsSubstring(says));
 }
@@ -98,11 +93,7 @@ TEST_CASE(
     assign y = excess[63:19] == 0 ? near[19:0] : {near[63], {19{!near[63]}}};)",
                     "[contract]\nx = 'int28'\nw = 'int28'\nterms = 1\nacc = 'int56'\nshift = 18\nout = 'int20'\n"
                     "[[input]]\nx = 'p'\nw = 'q'\n[[output]]\nout = 'y'\n");
-  for (const int fault : {0, 1, 9, 17, 19, 27, 35, 100}) {
-    INFO("fault " << fault);
-    CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
-          (fault == 0 ? exit_pass : exit_wrong_design));
-  }
+  check_directed(design, {0, 1, 9, 17, 19, 27, 35, 100});
 }
 
 TEST_CASE("each lane alone and each pair at each multiplier of a beat are tried") {
@@ -117,23 +108,14 @@ TEST_CASE("each lane alone and each pair at each multiplier of a beat are tried"
       "[contract]\nterms = 20\nformula = 'raw = sum(p * q)'\n"
       "inputs = { p = { type = 'int8', axes = 'k' }, q = { type = 'int8', axes = 'k' } }\n"
       "[[input]]\np = { port = 'p', lanes = 'k' }\nq = { port = 'q', lanes = 'k' }\n[[output]]\nraw = 'y'\n");
-  for (const int fault : {0, 1, 2})
-    CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
-          (fault == 0 ? exit_pass : exit_wrong_design));
+  check_directed(design, {0, 1, 2});
 }
 
 TEST_CASE("each fixed threshold, each multiplier of a beat and each reciprocal is tried at its own corners") {
   const Workspace workspace;
-  const auto check_each = [&](const fs::path& design, std::initializer_list<int> faults) {
-    for (const int fault : faults) {
-      INFO("fault " << fault);
-      CHECK(workspace.check(design, {"--cases", "0", "--tie", fmt::format("fault={}", fault)}).status ==
-            (fault == 0 ? exit_pass : exit_wrong_design));
-    }
-  };
   std::vector<std::string> levels;
   for (int i = 0; i < 8 * 31; ++i) levels.push_back(std::to_string(i % 31 * 99991 + i / 31 * 1009));
-  check_each(
+  check_directed(
       combinational(
           workspace, "input logic [191:0] v, output logic [39:0] y", R"(
     always_comb for (int c = 0; c < 8; c++) begin
@@ -147,10 +129,10 @@ TEST_CASE("each fixed threshold, each multiplier of a beat and each reciprocal i
       {0, 45, 222});
 
   // `spread` is never negative, which no solver can prove, and it needs every bit of its port.
-  check_each(combinational(workspace,
-                           "input logic [767:0] p, q, input logic [19:0] s, input logic [7:0] n, "
-                           "output logic [28:0] total, output logic [19:0] mean, output logic [55:0] spread",
-                           R"(
+  check_directed(combinational(workspace,
+                               "input logic [767:0] p, q, input logic [19:0] s, input logic [7:0] n, "
+                               "output logic [28:0] total, output logic [19:0] mean, output logic [55:0] spread",
+                               R"(
     logic [63:0] first, second, full;
     always_comb begin
       {total, first, second} = 0;
@@ -163,7 +145,7 @@ TEST_CASE("each fixed threshold, each multiplier of a beat and each reciprocal i
     end
     assign spread = 32 * second - first * first;
     assign mean = n == 0 ? 0 : s / n + (fault == 100 && n == 187 && s > 1040000 && s % n == n - 1);)",
-                           R"([contract]
+                               R"([contract]
 terms = 32
 formula = """
 total = sum(round(p * q, 24, half_even))
@@ -181,7 +163,7 @@ total = 'total'
 mean = 'mean'
 spread = 'spread'
 )"),
-             {0, 12, 29, 100});
+                 {0, 12, 29, 100});
 }
 
 TEST_CASE("a bias needs no products, and a bound port needs its key") {

@@ -353,9 +353,7 @@ TEST_CASE("bad models, options and runtimes each give one message") {
   const Workspace workspace;
   const std::string onnx = in_repository("examples/network/shapes.onnx");
   const auto script = [&](const std::string& name, const std::string& body) {
-    const fs::path path = workspace.write(name, "#!/bin/sh\n" + body + "\n");
-    fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
-    return "BITEXACT_PYTHON=" + path.string();
+    return "BITEXACT_PYTHON=" + workspace.write_script(name, body).string();
   };
   const auto refused = [&](Words arguments, const std::string& text, const Words& environment = {}) {
     arguments.insert(arguments.begin(), "model");
@@ -384,8 +382,7 @@ TEST_CASE("bad models, options and runtimes each give one message") {
 
 TEST_CASE("a capture is kept among the results, also when it is run from there") {
   const Workspace workspace;
-  const fs::path python = workspace.write("python", "#!/bin/sh\nfor last; do :; done\ncp \"$CAPTURE\" \"$last\"\n");
-  fs::permissions(python, fs::perms::owner_exec, fs::perm_options::add);
+  const fs::path python = workspace.write_script("python", R"(for last; do :; done; cp "$CAPTURE" "$last")");
   const Run run = workspace.run({"model", in_repository("examples/network/shapes.onnx"), "--out", "out"},
                                 {"BITEXACT_PYTHON=" + python.string(), "CAPTURE=" + shapes.string()});
   INFO(run.output);

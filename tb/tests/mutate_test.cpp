@@ -74,7 +74,7 @@ esac)sh",
                                 {path, "BITEXACT_CACHE=" + (workspace.path() / "cache").string()});
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK_THAT(join(split(run.output), " "), ContainsSubstring(words));
+  CHECK(run.says(words));
 }
 
 }  // namespace

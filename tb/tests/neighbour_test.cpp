@@ -12,21 +12,13 @@ Edit in_output(const std::string& line) { return {"[[output]]", "[[output]]\n" +
 // The fault is found, is explained in these words, and its saved case is small and fails again.
 void expect_explained(const TestDesign& design, const Trial& trial, const std::string& words) {
   INFO(trial.options);
-  const Workspace workspace;
   CHECK_THAT(design.expect(trial).failure("text"), ContainsSubstring(words));
-  REQUIRE(workspace.check(design.path(), design.arguments(trial.options)).status == exit_wrong_design);
+  const Workspace& workspace = design.workspace();
   const std::string saved = read_file(workspace.path() / "out/case.json");
   CHECK(saved.size() < 40000);
   workspace.write("case.json", saved);
   CHECK(workspace.run_for_result({"replay", "case.json", "--no-wave"}).status == exit_wrong_design);
   CHECK(workspace.run_for_result({"replay", "case.json", "--no-wave", "--tie", "fault=0"}).status == exit_pass);
-}
-
-std::string status_of(const Run& run, const std::string& goal) {
-  for (const Value& entry : run.result.at("coverage").at("goals").items()) {
-    if (entry.at("name").text() == goal) return entry.at("status").text();
-  }
-  return "absent";
 }
 
 }  // namespace
@@ -38,7 +30,7 @@ TEST_CASE("a right design goes through every drill, and the summary says so") {
         "a reset when the design is full", "4,200 idle cycles between cases", "4,200 idle cycles inside a case",
         "junk in the lanes past terms"}) {
     INFO(goal);
-    CHECK(status_of(run, goal) == "hit");
+    CHECK(run.status_of(goal) == "hit");
   }
   CHECK(run.count("stimulus", "long_run") > 65536);
   CHECK_THAT(run.output, ContainsSubstring("of the shortest cases with no reset"));
@@ -64,7 +56,7 @@ TEST_CASE("a stall lasts until the design is full, however long its sums") {
 TEST_CASE("a design that cannot push back is not stalled until it is full") {
   const Run run =
       TestDesign("buffered", {{"ready = \"in_ready\"\n", ""}}).expect({"ReadyWhileAsleep --stalls 0", "pass"});
-  CHECK(status_of(run, "a stall of output 1 until the design is full") == "unreachable");
+  CHECK(run.status_of("a stall of output 1 until the design is full") == "unreachable");
 }
 
 TEST_CASE("gaps last thousands of cycles, between cases, inside them and at the output") {

@@ -17,6 +17,19 @@ std::string edited(std::string text, const std::vector<Edit>& edits) {
   return text;
 }
 
+fs::path copy_example(const Workspace& workspace, const std::string& name, const std::vector<Edit>& in_design,
+                      const std::vector<Edit>& in_rtl) {
+  for (const fs::directory_entry& file : fs::directory_iterator(in_repository("examples/" + name))) {
+    if (!file.is_regular_file()) continue;
+    const fs::path extension = file.path().extension();
+    std::string text = read_file(file);
+    if (extension == ".toml") text = edited(text, in_design);
+    if (extension == ".sv" || extension == ".v" || extension == ".vhd") text = edited(text, in_rtl);
+    workspace.write(file.path().filename(), text);
+  }
+  return workspace.path() / "design.toml";
+}
+
 TestDesign::TestDesign(const std::string& name, const std::vector<Edit>& edits)
     : name_(name),
       rtl_(read_file(in_repository("tb/tests/designs/" + name + ".sv"))),
@@ -61,7 +74,8 @@ Run TestDesign::expect(const Trial& trial) const {
   if (trial.verdict != "fail") CHECK(is_one_of(run.failure("stage"), verdict[0]));
   if (verdict.size() > 1) CHECK(is_one_of(run.failure("kind"), verdict[1]));
 
-  Words pairs, again = arguments(trial.options);
+  Words pairs;
+  Words again = arguments(trial.options);
   if (const Value* keys = run.result.at("failure").find("behaves_as")) {
     for (const Value& key : keys->entries()) {
       pairs.push_back(key.key + "=" + (key.is(Value::Kind::text) ? key.text() : to_toml(key)));
@@ -70,7 +84,7 @@ Run TestDesign::expect(const Trial& trial) const {
   }
   INFO("behaves as " << join(pairs));
   for (const std::string& pair : split(trial.behaves_as)) CHECK(std::ranges::count(pairs, pair) == 1);
-  if (!pairs.empty()) CHECK(workspace_.check(path_, again).status == exit_pass);
+  if (!pairs.empty()) CHECK(Workspace().check(path_, again).status == exit_pass);
   return run;
 }
 

@@ -15,6 +15,10 @@ struct Edit {
 // The text with each edit made once. Fails the test if there is nothing to replace.
 [[nodiscard]] std::string edited(std::string text, const std::vector<Edit>& edits);
 
+// Copies a folder of examples/, with edits to its design file and to its one source. Gives the design file.
+fs::path copy_example(const Workspace& workspace, const std::string& name, const std::vector<Edit>& in_design,
+                      const std::vector<Edit>& in_rtl = {});
+
 struct Trial {
   // Options of `check`. A word that starts with a capital is the name of a fault in the design's RTL.
   std::string options;
@@ -30,6 +34,8 @@ class TestDesign {
   explicit TestDesign(const std::string& name, const std::vector<Edit>& edits = {});
 
   [[nodiscard]] const fs::path& path() const { return path_; }
+  // Where check() and expect() run. Its folder `out` has the results of the last.
+  [[nodiscard]] const Workspace& workspace() const { return workspace_; }
   // The words of Trial::options as the program takes them.
   [[nodiscard]] Words arguments(const std::string& options) const;
   [[nodiscard]] Run check(const std::string& options) const;

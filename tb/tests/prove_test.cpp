@@ -1,5 +1,5 @@
 // `bitexact prove`, as a user runs it.
-#include "tb/tests/support.hpp"
+#include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
 namespace {
@@ -9,13 +9,10 @@ Run prove(const Workspace& workspace, const fs::path& design, Words arguments = 
   return workspace.run_for_result(arguments);
 }
 
-Run prove_with_fault(const Workspace& workspace, const std::string& name, int fault, Words arguments = {}) {
-  arguments.insert(arguments.end(), {"--tie", fmt::format("fault={}", fault)});
-  return prove(workspace, in_repository("tb/tests/designs/" + name + ".toml"), arguments);
-}
-
-bool says(const Run& run, std::string_view words) {
-  return join(split(run.output), " ").find(words) != std::string::npos;
+// `options` are those of a Trial.
+Run prove_test_design(const Workspace& workspace, const std::string& name, const std::string& options) {
+  const TestDesign design(name);
+  return prove(workspace, design.path(), design.arguments(options));
 }
 
 // A block from `a` to `y` with no rounding, which `body` makes.
@@ -31,31 +28,31 @@ fs::path small_design(const Workspace& workspace, const std::string& body) {
 
 TEST_CASE("prove passes a right pipeline, and says what it proved and assumed") {
   const Workspace workspace;
-  const int fault = GENERATE(0, 11);  // The second multiplies magnitudes.
-  const Run run = prove_with_fault(workspace, "provable", fault);
+  const char* fault = GENERATE(as<const char*>{}, "", "Magnitudes");
+  const Run run = prove_test_design(workspace, "provable", fault);
   INFO(run.output);
   REQUIRE(run.status == 0);
   CHECK(run.result.at("proof").at("cut_at_product").boolean());
-  CHECK(says(run, "for all acc in int32, multiplier in uint16 and shift in uint5"));
-  CHECK(says(run, "any number of cases and cycles, under any pattern of valid and ready"));
-  CHECK(says(run, "reset is held for 4 enabled cycles"));
-  CHECK(says(run, "configuration is steady"));
+  CHECK(run.says("for all acc in int32, multiplier in uint16 and shift in uint5"));
+  CHECK(run.says("any number of cases and cycles, under any pattern of valid and ready"));
+  CHECK(run.says("reset is held for 4 enabled cycles"));
+  CHECK(run.says("configuration is steady"));
 }
 
 TEST_CASE("prove finds faults that a simulation is unlikely to meet, and saves a case that replays") {
   const Workspace workspace;
-  const auto [name, fault, what] = GENERATE(table<std::string, int, std::string>({
-      {"provable", 1, "one input in 2^48"},
-      {"provable", 2, "one product, which has to be factored"},
-      {"provable", 3, "the case after a certain value"},
-      {"provable", 4, "a certain value in a stall"},
-      {"provable", 5, "a valid without a reset"},
-      {"provable", 6, "a certain value as the 701st case"},
-      {"provable", 7, "a hang after a certain value"},
-      {"stepwise", 1, "one value in one step of a loop"},
-      {"stepwise", 2, "last, for one value"},
+  const auto [name, fault, what] = GENERATE(table<std::string, std::string, std::string>({
+      {"provable", "OneInput", "one input in 2^48"},
+      {"provable", "OneProduct", "one product, which has to be factored"},
+      {"provable", "AfterOneValue", "the case after a certain value"},
+      {"provable", "InAStall", "a certain value in a stall"},
+      {"provable", "NoReset", "a valid without a reset"},
+      {"provable", "LateCase", "a certain value as the 701st case"},
+      {"provable", "Hangs", "a hang after a certain value"},
+      {"stepwise", "RareValue", "one value in one step of a loop"},
+      {"stepwise", "RareLast", "last, for one value"},
   }));
-  const Run run = prove_with_fault(workspace, name, fault);
+  const Run run = prove_test_design(workspace, name, fault);
   INFO(what << "\n" << run.output);
   REQUIRE(run.status == 1);
   CHECK(run.result.at("proof").at("found_by").text() == "proof");
@@ -64,14 +61,14 @@ TEST_CASE("prove finds faults that a simulation is unlikely to meet, and saves a
 
 TEST_CASE("prove takes a latency that depends on the data, skewed lanes and results in several beats") {
   const Workspace workspace;
-  const Run run = prove_with_fault(workspace, "stepwise", 0);
+  const Run run = prove_test_design(workspace, "stepwise", "");
   INFO(run.output);
   CHECK(run.status == 0);
 }
 
 TEST_CASE("prove fails a design against a contract that it does not keep") {
   const Workspace workspace;
-  const Run run = prove_with_fault(workspace, "provable", 0, {"--set", "rounding=half_even"});
+  const Run run = prove_test_design(workspace, "provable", "--set rounding=half_even");
   INFO(run.output);
   REQUIRE(run.status == 1);
   CHECK(run.failure("kind") == "rounding");
@@ -79,8 +76,9 @@ TEST_CASE("prove fails a design against a contract that it does not keep") {
 
 TEST_CASE("prove never passes a design whose netlist and simulation disagree") {
   const Workspace workspace;
-  const auto [fault, finder] = GENERATE(table<int, std::string>({{8, "simulation"}, {9, "proof"}, {10, "proof"}}));
-  const Run run = prove_with_fault(workspace, "provable", fault);
+  const auto [fault, finder] = GENERATE(table<std::string, std::string>(
+      {{"InSimulationOnly", "simulation"}, {"InSynthesisOnly", "proof"}, {"Undefined", "proof"}}));
+  const Run run = prove_test_design(workspace, "provable", fault);
   INFO(run.output);
   REQUIRE(run.status == 1);
   CHECK(run.result.at("proof").at("found_by").text() == finder);
@@ -89,14 +87,13 @@ TEST_CASE("prove never passes a design whose netlist and simulation disagree") {
 TEST_CASE("prove lets every x be either value") {
   const Workspace workspace;
   const int fault = GENERATE(range(0, 16));
-  const Run run = prove_with_fault(workspace, "undefined", fault);
+  const Run run = prove_test_design(workspace, "undefined", fmt::format("--tie fault={}", fault));
   INFO("fault " << fault << "\n" << run.output);
   if (fault == 0) {
     CHECK(run.status == 0);
   } else {
     CHECK(run.status != 0);
-    CHECK(
-        (says(run, "the proof, and confirmed") || says(run, "a result can be wrong, but simulation does not show it")));
+    CHECK((run.says("the proof, and confirmed") || run.says("a result can be wrong, but simulation does not show it")));
   }
 }
 
@@ -124,7 +121,7 @@ TEST_CASE("prove covers a receiver that waits for valid, and offers nothing righ
                                                                               fault, waits_for_ready)));
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK(says(run, "the proof, and confirmed") == (status == 1));
+  CHECK(run.says("the proof, and confirmed") == (status == 1));
 }
 
 TEST_CASE("prove holds reset for as long as the design file says") {
@@ -145,17 +142,17 @@ TEST_CASE("prove holds reset for as long as the design file says") {
                                                                               cycles)));
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK(says(run, "reset is held for 7 enabled cycles") == (status == 0));
-  CHECK(!says(run, "the proof passed"));
+  CHECK(run.says("reset is held for 7 enabled cycles") == (status == 0));
+  CHECK(!run.says("the proof passed"));
 }
 
 TEST_CASE("a proof that runs out of time is inconclusive") {
   const Workspace workspace;
-  const Run run = prove_with_fault(workspace, "provable", 12, {"--timeout", "1"});
+  const Run run = prove_test_design(workspace, "provable", "TwoHalves --timeout 1");
   INFO(run.output);
   CHECK(run.status == 3);
   CHECK(run.result.at("verdict").text() == "inconclusive");
-  CHECK(says(run, "nothing is proved: the time ran out"));
+  CHECK(run.says("nothing is proved: the time ran out"));
 }
 
 TEST_CASE("prove enumerates a small space, in files with awkward names") {
@@ -164,7 +161,7 @@ TEST_CASE("prove enumerates a small space, in files with awkward names") {
       prove(workspace, small_design(workspace, "always_ff @(posedge clk) y <= (a + 8'd77) * 8'd3 * 8'd171 - 8'd77;"));
   INFO(run.output);
   CHECK(run.status == 0);
-  CHECK(says(run, "by enumeration"));
+  CHECK(run.says("by enumeration"));
 }
 
 TEST_CASE("prove takes the habits of older Verilog") {
@@ -206,7 +203,7 @@ TEST_CASE("prove takes a register with two asynchronous controls") {
                                                                        value)));
   INFO(run.output);
   CHECK(run.status == (is_proved ? 0 : 1));
-  CHECK(says(run, "the proof, and confirmed") == !is_proved);
+  CHECK(run.says("the proof, and confirmed") == !is_proved);
 }
 
 TEST_CASE("prove takes a variable with both kinds of assignment, each at its own time") {
@@ -234,7 +231,7 @@ TEST_CASE("prove takes a variable with both kinds of assignment, each at its own
                                                                        sign)));
   INFO(run.output);
   CHECK(run.status == (is_proved ? 0 : 1));
-  CHECK(says(run, "the proof, and confirmed") == !is_proved);
+  CHECK(run.says("the proof, and confirmed") == !is_proved);
 }
 
 TEST_CASE("prove refuses what it cannot model, and names the line") {
@@ -249,8 +246,8 @@ TEST_CASE("prove refuses what it cannot model, and names the line") {
   const Run run = workspace.run({"prove", small_design(workspace, body)});
   INFO(run.output);
   CHECK(run.status == 2);
-  CHECK(says(run, cause));
-  CHECK(says(run, "a;b.sv:2"));
+  CHECK(run.says(cause));
+  CHECK(run.says("a;b.sv:2"));
 }
 
 TEST_CASE("prove refuses a second driver that only synthesis sees") {
@@ -263,7 +260,7 @@ TEST_CASE("prove refuses a second driver that only synthesis sees") {
     `endif)")});
   INFO(run.output);
   CHECK(run.status == 2);
-  CHECK(says(run, "'shared' has two drivers"));
+  CHECK(run.says("'shared' has two drivers"));
 }
 
 TEST_CASE("prove says that it cannot read C code") {
@@ -279,13 +276,13 @@ TEST_CASE("prove says that it cannot read C code") {
   const Run run = workspace.run({"prove", design});
   INFO(run.output);
   CHECK(run.status == 2);
-  CHECK(says(run, "C code behind a DPI import cannot be proved"));
+  CHECK(run.says("C code behind a DPI import cannot be proved"));
 }
 
 TEST_CASE("prove refuses a design that multiplies and adds") {
   const Run run = Workspace().run({"prove", in_repository("examples/fir_filter/design.toml")});
   CHECK(run.status == 2);
-  CHECK(says(run, "`prove` takes no sum, min or max over several terms"));
+  CHECK(run.says("`prove` takes no sum, min or max over several terms"));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // The built-in blocks: their design files, hand-computed cases, timing, and the other tools that must read them.
-#include <fmt/format.h>
-
+#include "tb/tests/icarus.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -62,7 +61,7 @@ void check_sum(const Sum& sum, int acc_width, int expected) {
 
 Run check_rows(const std::string& rows, const Words& arguments) {
   const Workspace workspace;
-  workspace.write("rows.csv", "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n" + rows);
+  workspace.write("rows.csv", std::string(vector_header) + rows);
   Words words{"--vectors", "rows.csv"};
   words.insert(words.end(), arguments.begin(), arguments.end());
   return workspace.check(block("bx_requant"), words);
@@ -77,23 +76,18 @@ void check_agree(const std::string& rows, const Words& arguments = {}) {
 
 // Runs rtl_probe.sv under Icarus.
 Finished probe(const Words& parameters) {
-  const Workspace workspace;
-  Words compile{need_program("iverilog"), "-g2012", "-o", "probe.vvp"};
-  for (const std::string& parameter : parameters) compile.push_back("-Prtl_probe." + parameter);
-  for (const std::string& source : rtl_sources()) compile.push_back(source);
-  compile.push_back(in_repository("tb/tests/rtl_probe.sv"));
-  const Finished compiled = run_command({compile, workspace.path()});
-  return compiled.status != 0 ? compiled : run_command({{need_program("vvp"), "probe.vvp"}, workspace.path(), {}, 60});
+  Words arguments;
+  for (const std::string& parameter : parameters) arguments.push_back("-Prtl_probe." + parameter);
+  for (const std::string& source : rtl_sources()) arguments.push_back(source);
+  arguments.push_back(in_repository("tb/tests/rtl_probe.sv"));
+  return run_icarus(Workspace().path(), arguments);
 }
 
 void check_probe(const Words& parameters, bool succeeds, const Words& lines) {
   const Finished finished = probe(parameters);
   INFO(finished.output);
   CHECK((finished.status == 0) == succeeds);
-  for (const std::string& line : lines) {
-    INFO(line);
-    CHECK(finished.output.find(line) != std::string::npos);
-  }
+  for (const std::string& line : lines) CHECK_THAT(finished.output, ContainsSubstring(line));
 }
 
 // Copies of the sources, which a test may plant a fault in.

@@ -18,9 +18,7 @@ class System {
     work_.write("installed", "");
   }
 
-  void add(const std::string& program, const std::string& lines) const {
-    fs::permissions(work_.write("bin/" + program, "#!/bin/sh\n" + lines + "\n"), fs::perms::owner_all);
-  }
+  void add(const std::string& program, const std::string& lines) const { work_.write_script("bin/" + program, lines); }
 
   [[nodiscard]] Finished set_up(const Words& settings = {}) const {
     Words words{"env",

@@ -11,16 +11,30 @@ std::string Run::failure(const std::string& key) const {
   return entry == nullptr ? "" : entry->is(Value::Kind::text) ? entry->text() : to_toml(*entry);
 }
 
+bool Run::says(std::string_view words) const { return join(split(output), " ").find(words) != std::string::npos; }
+
+std::string Run::status_of(std::string_view goal) const {
+  for (const Value& entry : result.at("coverage").at("goals").items()) {
+    if (entry.at("name").text() == goal) return entry.at("status").text();
+  }
+  return "absent";
+}
+
 fs::path Workspace::write(const std::string& name, std::string_view text) const {
   make_folder((path() / name).parent_path());
   write_file(path() / name, text);
   return path() / name;
 }
 
+fs::path Workspace::write_script(const std::string& name, std::string_view lines) const {
+  fs::path script = write(name, fmt::format("#!/bin/sh\n{}\n", lines));
+  fs::permissions(script, fs::perms::owner_all);
+  return script;
+}
+
 std::string Workspace::intercept_verilator(const std::string& lines) const {
-  const fs::path shim = write("bin/verilator", fmt::format("#!/bin/sh\nREAL={}\n{}\nexec \"$REAL\" \"$@\"\n",
-                                                           shell_word(need_program("verilator").string()), lines));
-  fs::permissions(shim, fs::perms::owner_all);
+  const std::string real = shell_word(need_program("verilator").string());
+  const fs::path shim = write_script("bin/verilator", fmt::format("REAL={}\n{}\nexec \"$REAL\" \"$@\"", real, lines));
   return fmt::format("PATH={}:{}", shim.parent_path().string(), std::getenv("PATH"));
 }
 

@@ -27,6 +27,10 @@ acc = "d"
 out = "q"
 )";
 
+// The first line of a vector file.
+inline constexpr std::string_view vector_header =
+    "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n";
+
 struct Run {
   int status = 0;
   std::string output;  // stdout and stderr together.
@@ -34,6 +38,10 @@ struct Run {
 
   // Of result.failure; empty if there is none.
   [[nodiscard]] std::string failure(const std::string& key) const;
+  // Whether the output has these words, wherever its lines break.
+  [[nodiscard]] bool says(std::string_view words) const;
+  // Of a coverage goal; "absent" if there is none of that name.
+  [[nodiscard]] std::string status_of(std::string_view goal) const;
   // Such as count("raw", "mismatches").
   [[nodiscard]] Wide count(const std::string& table, const std::string& key) const {
     return result.at(table).at(key).integer();
@@ -46,6 +54,8 @@ class Workspace {
   [[nodiscard]] const fs::path& path() const { return folder_.path(); }
   // Makes the folders above it too. Gives the whole path.
   fs::path write(const std::string& name, std::string_view text) const;
+  // The same for a program of these shell lines.
+  fs::path write_script(const std::string& name, std::string_view lines) const;
 
   // Puts a `verilator` in the workspace that runs these shell lines, and then the real one, which is $REAL in them.
   // Gives the entry for `environment` that makes the program use it.

@@ -13,10 +13,6 @@ fs::path copy_as_found(const Workspace& workspace, const std::string& folder) {
   return workspace.path() / folder / "design.toml";
 }
 
-void edit_file(const fs::path& file, const std::vector<Edit>& edits) {
-  write_file(file, edited(read_file(file), edits));
-}
-
 // How many processes have this entry in their environment.
 int processes_with(const std::string& entry) {
   int count = 0;
@@ -69,8 +65,8 @@ TEST_CASE("what a design prints neither fails it nor gets into the JSON") {
 
 TEST_CASE("the case that crashed a design crashes it again") {
   const TestDesign unruly("unruly");
-  const Workspace workspace;
-  REQUIRE(workspace.check(unruly.path(), unruly.arguments("Crashes")).status == exit_wrong_design);
+  const Workspace& workspace = unruly.workspace();
+  REQUIRE(unruly.check("Crashes").status == exit_wrong_design);
   CHECK(workspace.run({"replay", "out/case.json"}).status == exit_wrong_design);
   CHECK(workspace.run({"replay", "out/case.json", "--tie", "fault=0", "--no-wave"}).status == exit_pass);
 }
@@ -136,7 +132,8 @@ TEST_CASE("files may have a byte order mark and CRLF line ends") {
 TEST_CASE("Verilator's errors come through with file and line, and without its noise") {
   const Workspace workspace;
   const fs::path design = copy_as_found(workspace, "the rtl");
-  edit_file(design.parent_path() / "rtl/halve.v", {{"reg [9:0] q;", "reg [9:0] q = ;"}});
+  const fs::path source = design.parent_path() / "rtl/halve.v";
+  write_file(source, edited(read_file(source), {{"reg [9:0] q;", "reg [9:0] q = ;"}}));
   const Run run = workspace.check(design);
   CHECK(run.status == exit_bad_input);
   CHECK_THAT(run.output, ContainsSubstring("the rtl/rtl/halve.v:9:") && ContainsSubstring("syntax error"));

@@ -1,6 +1,5 @@
 // The suspect lines of a failure: each test edits one line of an example, and expects to be shown that line.
-#include "tb/support/process.hpp"
-#include "tb/tests/support.hpp"
+#include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
 namespace {
@@ -20,14 +19,11 @@ struct Located {
 };
 
 Located locate_edit(const Workspace& workspace, const EditedExample& example) {
-  const fs::path folder = in_repository("examples/" + example.folder);
-  std::string text = read_file(folder / example.source), design = read_file(folder / "design.toml");
-  const std::size_t at = text.find(example.from);
-  REQUIRE(at != std::string::npos);
-  const auto line = static_cast<int>(std::ranges::count(text.substr(0, at), '\n')) + 1;
-  workspace.write(example.source, text.replace(at, example.from.size(), example.to));
-  if (!example.unbound.empty()) design = replace_all(design, example.unbound, "");
-  Words words{"check", workspace.write("design.toml", design), "--cases", "2000"};
+  const fs::path design =
+      copy_example(workspace, example.folder, {{example.unbound, ""}}, {{example.from, example.to}});
+  const std::string text = read_file(in_repository("examples/" + example.folder) / example.source);
+  const auto line = static_cast<int>(std::ranges::count(text.substr(0, text.find(example.from)), '\n')) + 1;
+  Words words{"check", design, "--cases", "2000"};
   words.insert(words.end(), example.arguments.begin(), example.arguments.end());
   Located located{.run = workspace.run_for_result(words), .line = line};
   INFO(located.run.output);
@@ -37,8 +33,6 @@ Located locate_edit(const Workspace& workspace, const EditedExample& example) {
   return located;
 }
 
-bool has_words(const std::string& text, const std::string& words) { return text.find(words) != std::string::npos; }
-
 TEST_CASE("a fault that no small change mends lies between the last right signal and the first wrong one") {
   const Workspace workspace;
   const Located located = locate_edit(workspace, {.folder = "wrong_rounding",
@@ -47,13 +41,14 @@ TEST_CASE("a fault that no small change mends lies between the last right signal
                                                   .to = "quotient + 64'(round_up) * 64'(mult_q[2:0]) + 64'sd5",
                                                   .unbound = "raw = \"m_sum\""});
   INFO(located.run.output);
-  CHECK(has_words(located.run.failure("signals"), "Still right: quotient (neuron.sv:"));
-  CHECK(has_words(located.run.failure("signals"), fmt::format("Already wrong: rounded (neuron.sv:{})", located.line)));
+  CHECK_THAT(located.run.failure("signals"), ContainsSubstring("Still right: quotient (neuron.sv:"));
+  CHECK_THAT(located.run.failure("signals"),
+             ContainsSubstring(fmt::format("Already wrong: rounded (neuron.sv:{})", located.line)));
   CHECK(located.first().find("passes") == nullptr);
   CHECK(located.run.failure("stage") == "output");
-  CHECK(has_words(located.run.failure("raw_signal"), "add to the [[output]] of out: raw = \"sum_q\""));
-  CHECK(has_words(located.run.output, "assign rounded = quotient + "));
-  CHECK(has_words(read_file(workspace.path() / "out/case.gtkw"), "TOP.bitexact.neuron.rounded[63:0]"));
+  CHECK_THAT(located.run.failure("raw_signal"), ContainsSubstring("add to the [[output]] of out: raw = \"sum_q\""));
+  CHECK_THAT(located.run.output, ContainsSubstring("assign rounded = quotient + "));
+  CHECK_THAT(read_file(workspace.path() / "out/case.gtkw"), ContainsSubstring("TOP.bitexact.neuron.rounded[63:0]"));
 }
 
 TEST_CASE("a wrong sum that is not bound is found inside, with the change that mends it") {
@@ -66,7 +61,7 @@ TEST_CASE("a wrong sum that is not bound is found inside, with the change that m
                                                   .arguments = {"--set", "rounding=half_up"}});
   INFO(located.run.output);
   CHECK(located.run.failure("stage") == "raw");
-  CHECK(has_words(located.run.failure("raw_signal"), "holds a wrong sum"));
+  CHECK_THAT(located.run.failure("raw_signal"), ContainsSubstring("holds a wrong sum"));
   CHECK(located.first().at("passes").text() == "with '+' in place of '-'");
 }
 
@@ -124,10 +119,10 @@ TEST_CASE("a low part is not taken for the sum, a term for all terms, or a cast 
   INFO(run.output);
   REQUIRE(run.status == 1);
   CHECK(run.failure("raw_signal").ends_with("raw = \"sum_q\""));
-  CHECK(!has_words(run.failure("signals"), "sum_q["));
-  CHECK(!has_words(run.failure("signals"), "Still right: term"));
+  CHECK_THAT(run.failure("signals"), !ContainsSubstring("sum_q["));
+  CHECK_THAT(run.failure("signals"), !ContainsSubstring("Still right: term"));
   for (const Value& suspect : run.result.at("failure").at("suspects").items()) {
-    if (const Value* passes = suspect.find("passes")) CHECK(!has_words(passes->text(), "'a'"));
+    if (const Value* passes = suspect.find("passes")) CHECK_THAT(passes->text(), !ContainsSubstring("'a'"));
   }
 }
 

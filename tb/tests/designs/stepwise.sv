@@ -16,7 +16,10 @@ module stepwise
   output logic       out_last,
   output logic [7:0] out
 );
-  typedef enum logic [1:0] {RareValue = 1, RareLast = 2} fault_e;
+  typedef enum logic [1:0] {
+    RareValue = 1,
+    RareLast = 2
+  } fault_e;
 
   state_e state_q;
   sum_t value_q[2];
