@@ -20,12 +20,8 @@ bool has_side_effect(const SourceText& text, int first, int last) {
   return false;
 }
 
-// The first token from `first` on, outside any brackets, that passes the test. Else the bracket that closes the list.
-template <class Test>
-int find_on_level(const SourceText& text, int first, Test test) {
-  int index = first;
-  while (index < text.size() && !text[index].closes() && !test(text[index])) index = text.partner(index) + 1;
-  return index;
+int next_semicolon(const SourceText& text, int first) {
+  return text.find_on_level(first, [](const Token& token) { return token.is(";"); });
 }
 
 // One pair of brackets: `array[INDEX]`, `array[INDEX +: COUNT]`, `array[INDEX -: COUNT]` or `array[LEFT:RIGHT]`.
@@ -34,7 +30,7 @@ class Select {
   Select(const SourceText& text, int head, int bracket) : bracket_(bracket), array_(text.between(head, bracket - 1)) {
     const int close = text.partner(bracket);
     int choices = 0;
-    const int split = find_on_level(text, bracket + 1, [&](const Token& token) {
+    const int split = text.find_on_level(bracket + 1, [&](const Token& token) {
       choices += token.is("?") ? 1 : 0;
       return token.is("+:", "-:") || (token.is(":") && choices-- == 0);
     });
@@ -59,13 +55,13 @@ class Select {
         fmt::format("$bits({0}) > 32 && ($bits({0}))'({0}) != int'(($bits({0}))'({0}))", index_);
     if (is_part())
       return fmt::format("{3} || {0} < $low({1}) - {2} + 1 || {0} > $high({1})", first_, array_, count_, is_past_int);
-    // The first half is a constant, so the guard folds away where the index is unsigned and too narrow to get outside.
+    // `can_get_outside` is a constant, so the guard folds away where the index is unsigned and too narrow to get
+    // outside.
     const std::string is_signed = fmt::format("(1'b1 ? 1'sb1 : ({})) < 0", index_);
-    return fmt::format(
-        "{4} || ({0} || $bits({1}) > 30 || (1 << $bits({1})) - 1 > $high({2}) || $low({2}) > 0) && ({3} < $low({2}) || "
-        "{3} > "
-        "$high({2}))",
-        is_signed, index_, array_, first_, is_past_int);
+    const std::string can_get_outside = fmt::format(
+        "{0} || $bits({1}) > 30 || (1 << $bits({1})) - 1 > $high({2}) || $low({2}) > 0", is_signed, index_, array_);
+    return fmt::format("{0} || ({1}) && ({2} < $low({3}) || {2} > $high({3}))", is_past_int, can_get_outside, first_,
+                       array_);
   }
 
   [[nodiscard]] std::string overhangs() const {
@@ -171,7 +167,7 @@ std::string through_variable(const SourceText& text, int head, int assign, int e
 }
 
 void guard_write(SourceText& text, const Hazards& hazards, const Chain& chain, const std::vector<Select>& selects) {
-  const int end = find_on_level(text, chain.head, [](const Token& token) { return token.is(";"); });
+  const int end = next_semicolon(text, chain.head);
   if (!text[end].is(";") || text[chain.head - 1].is("(", ",", "++", "--", "assign", "force")) return;
   std::string before = fmt::format("begin if (!({})) ", any_is_outside(selects));
   const int assign = chain.last + 1;
@@ -188,7 +184,7 @@ void guard_write(SourceText& text, const Hazards& hazards, const Chain& chain, c
 // `{a[i], b} = VALUE;`. If a part is outside its array, the value goes through a variable to each of the others.
 void guard_concatenated_write(SourceText& text, const Hazards& hazards, int brace) {
   const int assign = text.partner(brace) + 1;
-  const int end = find_on_level(text, assign, [](const Token& token) { return token.is(";"); });
+  const int end = next_semicolon(text, assign);
   if (!text[end].is(";") || text[brace - 1].is("(", ",", "assign", "force") || has_side_effect(text, assign + 1, end))
     return;
   std::vector<Select> all;
@@ -278,7 +274,7 @@ int end_of_right_operand(const SourceText& text, int sign) {
 void guard_dividing_assignment(SourceText& text, int slash, int width) {
   int head = text.partner(slash - 1);
   while (text[head].is("[", ".", "::") || text[head - 1].is(".", "::")) head = text.partner(head - 1);
-  const int end = find_on_level(text, slash, [](const Token& token) { return token.is(";"); });
+  const int end = next_semicolon(text, slash);
   if (!text[end].is(";") || has_side_effect(text, head, end)) return;
   text.wrap(head, end,
             fmt::format("begin if ({}'({}) == 0) {} = 'x; else ", width, text.between(slash + 1, end - 1),
@@ -286,14 +282,17 @@ void guard_dividing_assignment(SourceText& text, int slash, int width) {
             " end");
 }
 
-void guard_power(SourceText& text, int stars, int width) {
-  const int first = start_of_left_operand(text, stars);
-  const int last = end_of_right_operand(text, stars);
+// A division gives an x if its right operand is 0, and a power if its left one is 0 and its right one negative.
+void guard_operator(SourceText& text, int sign, int width) {
+  const int first = start_of_left_operand(text, sign);
+  const int last = end_of_right_operand(text, sign);
   if (has_side_effect(text, first, last)) return;
-  text.wrap(first, last,
-            fmt::format("({0}'({1}) == 0 && ($bits({2}))'({2}) < 0 ? {3} : ", width, text.between(first, stars - 1),
-                        text.between(stars + 1, last), unknown_like(text.between(first, last))),
-            " )");
+  const std::string left = text.between(first, sign - 1);
+  const std::string right = text.between(sign + 1, last);
+  const std::string is_unknown = text[sign].is("**")
+                                     ? fmt::format("{0}'({1}) == 0 && ($bits({2}))'({2}) < 0", width, left, right)
+                                     : fmt::format("{}'({}) == 0", width, right);
+  text.wrap(first, last, fmt::format("({} ? {} : ", is_unknown, unknown_like(text.between(first, last))), " )");
 }
 
 }  // namespace
@@ -309,22 +308,16 @@ void guard_selects(SourceText& text, const Hazards& hazards) {
 }
 
 void guard_divisions(SourceText& text, const Hazards& hazards) {
-  for (int slash = 0; slash < text.size(); ++slash) {
-    if (text[slash].is("**") && hazards.reciprocals.contains(text.spot_of(slash)))
-      guard_power(text, slash, hazards.reciprocals.at(text.spot_of(slash)));
-    if (!text[slash].is("/", "%", "/=", "%=")) continue;
-    const auto division = hazards.divisions.find(text.spot_of(slash));
-    if (division == hazards.divisions.end()) continue;
-    if (text[slash].is("/=", "%=")) {
-      guard_dividing_assignment(text, slash, division->second);
-      continue;
+  for (int sign = 0; sign < text.size(); ++sign) {
+    if (!text[sign].is("/", "%", "/=", "%=", "**")) continue;
+    const std::map<Spot, int>& widths = text[sign].is("**") ? hazards.reciprocals : hazards.divisions;
+    const auto width = widths.find(text.spot_of(sign));
+    if (width == widths.end()) continue;
+    if (text[sign].is("/=", "%=")) {
+      guard_dividing_assignment(text, sign, width->second);
+    } else {
+      guard_operator(text, sign, width->second);
     }
-    const int first = start_of_left_operand(text, slash), last = end_of_right_operand(text, slash);
-    if (has_side_effect(text, first, last)) continue;
-    text.wrap(first, last,
-              fmt::format("({}'({}) == 0 ? {} : ", division->second, text.between(slash + 1, last),
-                          unknown_like(text.between(first, last))),
-              " )");
   }
 }
 

@@ -25,8 +25,8 @@ constexpr std::string_view newer_keywords =
     "import inside int interconnect interface intersect join_any join_none let local logic longint matches modport "
     "nettype new nexttime null package packed priority program property protected pure rand randc randcase "
     "randsequence randomize ref reject_on restrict return s_always s_eventually s_nexttime s_until s_until_with "
-    "sequence "
-    "shortint shortreal soft solve static string strong struct super sync_accept_on sync_reject_on tagged this "
+    "sequence shortint shortreal soft solve static string strong struct super sync_accept_on sync_reject_on tagged "
+    "this "
     "throughout timeprecision timeunit type typedef union unique unique0 until until_with untyped var virtual void "
     "wait_order weak wildcard with within";
 

@@ -40,6 +40,13 @@ class SourceText {
   [[nodiscard]] bool is_unpacked(const Spot& keyword) const { return unpacked_.contains(keyword); }
   // The other bracket of a pair. Any other token is its own partner.
   [[nodiscard]] int partner(int index) const;
+  // The first token from `first` on, outside any brackets, that passes the test. Else the bracket that closes the list.
+  template <class Test>
+  [[nodiscard]] int find_on_level(int first, Test test) const {
+    int index = first;
+    while (index < size() && !(*this)[index].closes() && !test((*this)[index])) index = partner(index) + 1;
+    return index;
+  }
   // From one token to another, both included, on one line and without the edits.
   [[nodiscard]] std::string between(int first, int last) const;
 
