@@ -106,8 +106,12 @@ class Linker {
     instance.target = module->second;
     const auto [ports, is_new] = ports_.try_emplace(instance.target);
     if (is_new) {
+      int position = 0;
       for (const SyntaxNode& child : instance.target->children) {
         if (!child.is("var")) continue;
+        // The XML dump gives an interface port no number, but the ports are a module's first variables.
+        if (!child.is_parameter) ++position;
+        if (!child.is_parameter && child.id.empty()) ports->second.try_emplace(std::to_string(position), &child);
         ports->second[child.name] = &child;
         ports->second[child.id] = &child;
       }

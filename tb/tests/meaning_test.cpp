@@ -4,6 +4,7 @@
 #include "tb/dut/model.hpp"
 #include "tb/dut/synthesized.hpp"
 #include "tb/support/files.hpp"
+#include "tb/tests/icarus.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -33,8 +34,31 @@ class Snippet : public Workspace {
   }
 };
 
-bool says(const std::string& text, const std::string& words) {
-  return join(split(text), " ").find(words) != std::string::npos;
+// For a Snippet to instantiate. Icarus reads the first of these.
+const std::string plain_parts = R"(
+module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule
+module stub (output [7:0] y); endmodule
+module unset (output logic [7:0] y); endmodule
+module old_unset (y); output [7:0] y; reg [7:0] y; endmodule)";
+const std::string parts = plain_parts + R"(
+interface bus; logic [7:0] v; task put(input [7:0] a); v <= a; endtask endinterface
+module sender (bus b, input [7:0] a); assign b.v = a; endmodule
+module caller (input c, bus b, input [7:0] a); always @(posedge c) b.put(a); endmodule
+module store (output logic [7:0] r);
+  task put(input [7:0] a); r <= a; endtask
+  task get(output [7:0] a); a = 1; endtask
+endmodule
+module counter (input c, output logic [7:0] r);
+  task clear; r <= 0; endtask
+  always @(posedge c) r <= r + 1;
+endmodule)";
+
+// A cause that is empty says that the design is accepted.
+void expect_cause(const std::string& body, const std::string& cause) {
+  const std::string refusal = Snippet(body, parts).refusal();
+  INFO(body << "\n" << refusal);
+  CHECK_THAT(refusal, ContainsSubstring(cause));
+  CHECK(refusal.empty() == cause.empty());
 }
 
 }  // namespace
@@ -54,9 +78,9 @@ TEST_CASE("an x never becomes a lucky constant") {
        {"", "InsideOfPart", "InsideOfAscendingPart", "InsideOfPackedPart", "NarrowIndexWraps", "KeepsSign",
         "GuardedQuotient", "WriteIsDropped", "SetBitByBit", "PartOfConcatenationIsDropped", "UnpackedValues",
         "WritesInsideOfPart", "WritesInsideOfAscendingPart", "LawfulPower"})
-    CHECK_FALSE(says(design.expect({right, "pass"}).output, "note"));
+    CHECK_FALSE(design.expect({right, "pass"}).says("note"));
   design.expect({"ComparisonInBit31", "pass"});
-  CHECK(says(design.check("Quotient").failure("text"), "unknowns.sv:"));
+  CHECK_THAT(design.check("Quotient").failure("text"), ContainsSubstring("unknowns.sv:"));
 }
 
 TEST_CASE("a one-bit x that a single directed case reaches is tried as 0 and as 1") {
@@ -72,9 +96,8 @@ TEST_CASE("a one-bit x that a single directed case reaches is tried as 0 and as 
     contract = { acc = "int32", out = "int32" }
     input = [{ acc = "d" }]
     output = [{ out = "q" }])");
-  workspace.write("row.csv",
-                  "acc,multiplier,shift,zero_point,qmin,qmax,recipe,rounding,overflow,expected\n"
-                  "305419897,1,0,0,-2147483648,2147483647,exact,half_even,saturate,305419897\n");
+  workspace.write("row.csv", std::string(vector_header) +
+                                 "305419897,1,0,0,-2147483648,2147483647,exact,half_even,saturate,305419897\n");
   for (const char* tie : {"lucky=0", "lucky=1"}) {
     for (const char* seed : {"1", "2", "3", "4"}) {
       Words options{"--tie", tie, "--seed", seed, "--cases", "100"};
@@ -122,7 +145,7 @@ TEST_CASE("the clock has a high phase, and a reset that powers up active acts") 
                       {"FallingEdge", "pass"},
                       {"GateGlitches", "fail"},
                       {"LatchSkipsAStage", "fail"}});
-  CHECK(says(design.expect({"FinalCheckFails", "protocol assertion"}).output, "the books do not balance"));
+  CHECK(design.expect({"FinalCheckFails", "protocol assertion"}).says("the books do not balance"));
 }
 
 TEST_CASE("only a clock that is more than a rising edge gets two phases") {
@@ -149,7 +172,7 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"always @(posedge clk) q[d[2:0]] <= 1; always @(posedge clk) if (d == 0) q <= 0;", "'q' has two drivers"},
       {"for (genvar g = 0; g < 2; g++) assign q[3*g+:5] = d[4:0];", "'q' has two drivers"},
       {"always_comb for (int i = 0; i < 8; i++) q[i] = d[i]; assign q[3] = 0;", "'q' has two drivers"},
-      {"always @* for (int i = 3; i > 0; i--) q[2*i+:2] = 0; assign q[2:0] = 0;", "'q' has two drivers"},
+      {"always @* for (int i = 3; i > 0; i--) q[2*i+:2] = d[1:0]; assign q[2:0] = 0;", "'q' has two drivers"},
       {"copy u (d, q), v (~d, q); always @* casez (d) 8'b1???????: $stop; endcase", "'q' has two drivers"},
       {"always @* for (int i = 0; i < 4; i++) q[2*i] = 0; assign {q[1], q[3], q[5], q[7]} = 0;", ""},
       {"always @* for (int i = 0; i < 8; i++) if (i != 3) q[i] = d[i]; assign q[3] = 0;", ""},
@@ -177,6 +200,16 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"bus b[2] (); for (genvar g = 0; g < 2; g++) assign b[g].v = d + g; assign q = b[0].v ^ b[1].v;", ""},
       {"bus b[2] (); assign b[0].v = d; assign b[1].v = ~d; assign q = b[0].v ^ b[1].v;", ""},
       {"assign q = d; assign q = d;", ""},
+      {"always @(posedge clk) q = d; always @(d) if (d[0]) q = 0;", ""},
+      {"always @(posedge clk) q = d; always @(d) if (d[0]) q = 0; else q = ~d;", "'q' has two drivers"},
+      {"copy u[2] (d, q);", "'q' has two drivers"},
+      {"wire [15:0] t; copy u[2] (d, t); assign q = t[7:0] ^ t[15:8];", ""},
+      {"logic [7:0] r[1:4]; always @(posedge clk) r[2:3] <= r[1:2]; always @(posedge clk) r[2] <= d; assign q = r[3];",
+       "'r' has two drivers"},
+      {"logic [7:0] r[1:4]; always @(posedge clk) r[2:3] <= r[1:2]; always @(posedge clk) {r[1], r[4]} <= d; assign q "
+       "= r[3];",
+       ""},
+      {"reg [7:0] n; always @* for (n = d; n > 9; n = n - 9); always @* n = ~d; assign q = n;", "'n' has two drivers"},
       {"task put; q <= d; endtask always @(posedge clk) put(); always @(posedge clk) q <= 0;", "'q' has two drivers"},
       {"task get(output [7:0] v); v = d; endtask always_comb get(q); always @* q = ~d;", "'q' has two drivers"},
       {"task get(input [3:0] a, output [3:0] v); v = a; endtask always @* get(d[3:0], q[3:0]);"
@@ -197,13 +230,170 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"int n; always @(posedge clk) n <= 1; always @(posedge clk) n <= 2; final $display(n); assign q = d;", ""},
       {"logic [7:0] k = 1, v = k + 1; assign q = d + v;", ""},
   }));
-  const std::string refusal = Snippet(row.body,
-                                      "interface bus; logic [7:0] v; endinterface\n"
-                                      "module copy (input [7:0] a, output [7:0] y); assign y = a; endmodule")
-                                  .refusal();
-  INFO(row.body << "\n" << refusal);
-  CHECK(says(refusal, row.cause));
-  CHECK(refusal.empty() == std::string(row.cause).empty());
+  expect_cause(row.body, row.cause);
+}
+
+TEST_CASE("a second driver is found in nested loops, just where their bits meet") {
+  const std::string array = "logic [7:0] r[3][4]; assign q = r[d[0]][d[2:1]]; ";
+  const std::string nest = "always @(posedge clk) for (int i = 0; i < 3; i++) for (int j = 1; j < 4; j++) ";
+  const std::string later = "always @(posedge clk) ";
+  expect_cause(array + nest + "r[i][j] <= d; " + nest + "r[i][j] <= 0;", "'r' has two drivers");
+  expect_cause(array + nest + "if (d[0]) r[i][j] <= d; " + later + "r[2][3] <= 0;", "'r' has two drivers");
+  expect_cause(array + nest + "r[i][j] <= d; " + later + "for (int i = 0; i < 3; i++) r[i][0] <= 0;", "");
+  expect_cause(array + nest + "r[i][i] <= d; " + later + "r[1][2] <= 0;", "");
+  expect_cause(array + nest + "if (j != 2) r[i][j] <= d; " + later + "r[1][2] <= 0;", "");
+  expect_cause(array + "logic c; " + nest + "begin c = j != 2; if (c) r[i][j] <= d; end " + later + "r[1][2] <= 0;",
+               "");
+  const std::string flat = "logic [95:0] r; assign q = r[8*d[2:0]+:8]; ";
+  expect_cause(flat + nest + "r[(4*i+j)*8+:8] <= d; " + later + "r[40] <= 0;", "'r' has two drivers");
+  expect_cause(flat + nest + "r[(4*i+j)*8+:8] <= d; " + later + "r[39:32] <= 0;", "");
+  expect_cause(flat + nest + "r[i*j*8+:8] <= d; " + later + "r[47:40] <= 0;", "");
+}
+
+TEST_CASE("of a case on a parameter, only the chosen item drives") {
+  const std::string choice = "always @* case (P) 0, 1: q[0] = d[0]; 2: q[1] = d[0]; default: q[2] = d[0]; endcase ";
+  expect_cause("localparam P = 1; " + choice + "always @* q[0] = d[1];", "'q' has two drivers");
+  expect_cause("localparam P = 1; " + choice + "always @* q[2:1] = d[1:0];", "");
+  expect_cause("localparam P = 3; " + choice + "always @* q[2] = d[1];", "'q' has two drivers");
+  expect_cause("localparam P = 3; " + choice + "always @* q[1:0] = d[1:0];", "");
+  expect_cause("always @* case (5) inside [4:6]: ; default: q = d; endcase always @* q = ~d;", "");
+}
+
+TEST_CASE("two blocks may share a variable only if no value passes from one to the other") {
+  const std::string shared = "logic [3:0] t; always @(posedge clk) begin t = d[7:4]; q[7:4] <= t; end ";
+  const auto beside = [&](const std::string& statements) {
+    return shared + "always @(posedge clk) begin " + statements + " q[3:0] <= t; end";
+  };
+  expect_cause(beside("if (d[0]) t = 1;"), "'t' has two drivers");
+  expect_cause(beside("if (d[0]) t = 1; else t = t + 1;"), "'t' has two drivers");
+  expect_cause(beside("for (int i = 0; i < 4; i++) if (d[i]) t = t + 1;"), "'t' has two drivers");
+  expect_cause(beside("case (d[0]) 0: t = 1; default: ; endcase"), "'t' has two drivers");
+  expect_cause(beside("if (d[0]) t = 1; else if (d[1]) t = 2; else t = 3;"), "");
+  expect_cause(beside("case (d[0]) 0: t = 1; 1: t = 2; endcase"), "");
+  expect_cause(beside("for (int i = 0; i < 4; i++) if (i == 0) t = 0; else t = t + d[i];"), "");
+  expect_cause("if (1) begin : g logic [7:0] t; always @* t = d; always @* t = ~d; end assign q = g.t;",
+               "'t' has two drivers");
+}
+
+TEST_CASE("a second driver is found in a function") {
+  const std::string keeps = "logic [7:0] t, u; function [7:0] f(input [7:0] a); t = a; f = a + 1; endfunction ";
+  expect_cause(keeps + "always @* u = f(d); always @* t = ~d; assign q = t + u;", "'t' has two drivers");
+  expect_cause(keeps + "copy c (f(d), u); wire [7:0] w = f(~d); assign q = t + u + w;", "'t' has two drivers");
+  expect_cause(keeps +
+                   "function [7:0] g(input [7:0] a); g = f(a); endfunction always @* u = g(d); always @* t = ~d;"
+                   "function [7:0] peek(input a); peek = t; endfunction assign q = u + peek(0);",
+               "'t' has two drivers");
+  expect_cause(keeps + "always @* u = f(d) + f(~d); assign q = t + u;", "");
+  // Older Verilog has its functions work in the module's variables.
+  expect_cause(
+      "reg [7:0] t; integer i; function [7:0] f(input [7:0] a); t = a; for (i = 0; i < 8; i++) f[i] = t[7-i];"
+      "endfunction wire [7:0] u = f(d); assign q = f(u);",
+      "");
+  const std::string gives = "logic z; function automatic f(input [7:0] a, output [7:0] y); y = a; f = 0; endfunction ";
+  expect_cause(gives + "always @* z = f(d, q); always @* q = ~d;", "'q' has two drivers");
+  expect_cause(gives + "logic [7:0] t; always @* begin t = d; z = f(t, q); end", "");
+  const std::string refers =
+      "logic [7:0] t; always @* t = d; assign q = t; always_comb use_it(t); task automatic use_it(ref logic [7:0] y); ";
+  expect_cause(refers + "y = ~d; endtask", "'t' has two drivers");
+  expect_cause(refers + "$display(y); endtask", "");
+
+  const Snippet packaged("always @* pack::give(d, q); always @* q = ~d;", "", "sources = ['pack.sv', 'm.sv']");
+  packaged.write("pack.sv", "package pack; task give(input [7:0] a, output [7:0] y); y = a; endtask endpackage");
+  CHECK_THAT(packaged.refusal(), ContainsSubstring("'q' has two drivers"));
+}
+
+TEST_CASE("a second driver is found in another module's task, and behind any hierarchical name") {
+  const std::string two = "wire [7:0] a, b; store u (a), v (b); assign q = a + b; always @(posedge clk) u.put(d); ";
+  expect_cause(two + "always @(posedge clk) u.put(~d);", "'r' has two drivers");
+  expect_cause(two + "always @(posedge clk) u.r <= 0;", "'r' has two drivers");
+  expect_cause(two + "always @(posedge clk) v.put(~d);", "");
+  expect_cause(two + "task put(input [7:0] x); v.put(x); endtask always @(posedge clk) put(d);", "");
+  expect_cause("counter u (clk, q); always @(posedge clk) if (d[0]) u.clear();", "'r' has two drivers");
+  expect_cause("store u (); always_comb u.get(q); always @* q = d;", "'q' has two drivers");
+  const std::string rows =
+      "for (genvar i = 0; i < 2; i++) begin : g wire [7:0] r; store u (r); end "
+      "assign q = g[0].r + g[1].r; always @(posedge clk) g[0].u.put(d); ";
+  expect_cause(rows + "always @(posedge clk) g[0].u.put(d);", "'r' has two drivers");
+  expect_cause(rows + "always @(posedge clk) g[1].u.put(d);", "");
+  const std::string buses = "bus a (), b (), c[2] (); assign q = a.v + b.v + c[0].v + c[1].v; ";
+  expect_cause(buses + "caller u (clk, a, d), v (clk, a, ~d);", "'v' has two drivers");
+  expect_cause(buses + "caller u (clk, a, d), v (clk, b, ~d);", "");
+  expect_cause(buses + "sender u (a, d), v (a, ~d);", "'v' has two drivers");
+  expect_cause(buses + "sender u (c[1], d); assign c[1].v = 0;", "'v' has two drivers");
+  expect_cause("bus c[1:2] (); sender u (c[1], d); assign c[1].v = 0; assign q = c[1].v;", "'v' has two drivers");
+  expect_cause(buses + "sender u (c[0], d), v (c[1], d), w (a, d); assign b.v = 0;", "");
+}
+
+TEST_CASE("a second driver is found in an array of unpacked structs") {
+  const std::string pairs = "typedef struct {logic [7:0] a, b;} s_t; s_t s[2]; assign q = s[0].a + s[1].b; ";
+  const std::string each_a = pairs + "always @(posedge clk) for (int i = 0; i < 2; i++) s[i].a <= d; ";
+  expect_cause(pairs + "assign s[1].b = d; assign s[1].b[3] = 0;", "'s' has two drivers");
+  expect_cause(pairs + "assign s[1].b = d; assign s[1] = s[0];", "'s' has two drivers");
+  expect_cause(pairs + "assign s[1].b = d; assign s[0].b = d; assign s[1].a = d; assign s[0].a = d;", "");
+  expect_cause(each_a + "always @(posedge clk) s[1].a <= 0;", "'s' has two drivers");
+  expect_cause(each_a + "always @(posedge clk) for (int i = 0; i < 2; i++) s[i].b <= d;", "");
+  const std::string rows = "typedef struct {logic [7:0] a[2], b;} s_t; s_t s[2]; assign q = s[1].a[1]; ";
+  expect_cause(rows + "assign s[1].a[1] = d; assign s[1].a[1] = ~d;", "'s' has two drivers");
+  expect_cause(rows + "assign s[1].a[1] = d; assign s[1].a[0] = ~d; assign s[0].a[1] = 0; assign s[1].b = 1;", "");
+}
+
+TEST_CASE("a second driver that is never active is accepted just where Icarus gives the first one's value") {
+  struct Row {
+    const char* second;
+    bool is_lawful;
+  };
+  const Row row = GENERATE(values<Row>({
+      {"wire [7:0] n; assign t = n;", true},
+      {"wire [7:0] n[2]; assign n[0] = ~d; assign t = n[1];", true},
+      {"wire [7:0] n[2]; assign n[1] = ~d; assign t = n[1];", false},
+      {"wire [15:0] n; assign n[11:4] = d; assign t = {n[3:0], n[15:12]};", true},
+      {"wire [15:0] n; assign n[12:4] = ~d; assign t = {n[3:0], n[15:12]};", false},
+      {"wire [7:0] n, o; copy u (n, o); assign t = o;", true},
+      {"stub u (t);", true},
+      {"copy u (.a(), .y(t));", true},
+      {"unset u (t);", false},
+      {"old_unset u (t);", false},
+      {"logic [7:0] n; assign t = n;", false},
+      {"wire [3:0] n; assign t = n;", false},
+      {"wire [7:0] n; assign t = n + 8'd0;", false},
+      {"wire n; and (t[0], n, n);", false},
+      {"wire [7:0] n[2]; assign t = n[2];", false},
+  }));
+  INFO(row.second);
+  const Snippet snippet(fmt::format("wire [7:0] t; assign t = d; assign q = t; {}", row.second), plain_parts);
+  snippet.write("judge.sv", R"(module judge; reg [7:0] d = 8'h5a; wire [7:0] q; m u (1'b0, d, q);
+    initial #1 $display("%0s", q === d ? "same" : "other"); endmodule)");
+  CHECK(split(run_icarus(snippet.path(), {"-s", "judge", "judge.sv", "m.sv"}).output).back() ==
+        (row.is_lawful ? "same" : "other"));
+  const std::string refusal = snippet.refusal();
+  INFO(refusal);
+  CHECK((row.is_lawful ? refusal.empty() : refusal.find("'t' has two drivers") != std::string::npos));
+}
+
+TEST_CASE("a driver is left out of the model in just the rounds and the instances in which it is never active") {
+  // In each chain the last round drives link[0] a second time, from a net past the end.
+  const Snippet snippet(R"(
+  wire [7:0] half, whole;
+  chain #(2) u_short (d, half);
+  chain #(3) u_long (half, whole);
+  stub u_stub (.y(whole));
+  assign q = whole - 8'd3;)",
+                        R"(module stub (output [7:0] y); endmodule
+module chain #(parameter N = 1) (input [7:0] a, output [7:0] y);
+  wire [7:0] link[N:0], next[N:0];
+  genvar k;
+  assign link[0] = a;
+  for (k = 0; k < N; k = k + 1) begin : g
+    assign next[k] = link[N-1-k] + 8'd1;
+    if (N > 0) assign link[N-1-k] = next[k+1];
+    else assign link[k] = 0;
+  end
+  assign y = link[N-1];
+endmodule)");
+  const Run run = snippet.verdict();
+  INFO(run.output);
+  CHECK(run.status == exit_pass);
+  expect_cause("wire [7:0] n; assign q = d; assign q = n;", "'q' has two drivers");  // `q` is a variable.
 }
 
 TEST_CASE("a static variable in a procedure does not follow its initial value") {
@@ -218,8 +408,8 @@ TEST_CASE("a static variable in a procedure does not follow its initial value") 
 TEST_CASE("a module that is defined twice is refused with both places") {
   const std::string refusal =
       Snippet("assign q = d;", "module m (input clk, input [7:0] d, output [7:0] q); endmodule").refusal();
-  CHECK(says(refusal, "m.sv:4: error: module 'm' is defined twice"));
-  CHECK(says(refusal, "m.sv:1"));
+  CHECK_THAT(refusal, ContainsSubstring("m.sv:4: error: module 'm' is defined twice"));
+  CHECK_THAT(refusal, ContainsSubstring("m.sv:1"));
 }
 
 TEST_CASE("the text for synthesis is built only where its logic differs") {
@@ -272,8 +462,8 @@ TEST_CASE("a fault that only synthesis reads fails, and replays; a text that can
   const Run run = snippet.verdict();
   INFO(run.output);
   CHECK(run.status == exit_wrong_design);
-  CHECK(says(run.output, "This run is of the text that synthesis reads"));
-  CHECK(says(run.output, "MAKERS_CELL"));
+  CHECK(run.says("This run is of the text that synthesis reads"));
+  CHECK(run.says("MAKERS_CELL"));
   CHECK(snippet.run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
 }
 
@@ -303,7 +493,7 @@ TEST_CASE("what is lawful elsewhere passes: hints, late checks, newer lint codes
   const Run run = snippet.verdict();
   INFO(run.output);
   CHECK(run.status == exit_pass);
-  CHECK(says(run.output, "m.sv:20 only waits and then stops"));
+  CHECK(run.says("m.sv:20 only waits and then stops"));
   snippet.write("offset.h", "#define OFFSET 1\n");
   CHECK(snippet.verdict().status == exit_wrong_design);
 }
@@ -318,12 +508,12 @@ TEST_CASE("a stop at time 0 has its own text, and a missing memory file is bad i
   end)");
   const Run missing = snippet.verdict();
   CHECK(missing.status == exit_bad_input);
-  CHECK(says(missing.output, "'table.hex'"));
+  CHECK(missing.says("'table.hex'"));
   snippet.write("table.hex", "01\n");
   const Run stopped = snippet.run({"check", "design.toml"});
   INFO(stopped.output);
   CHECK(stopped.status == exit_wrong_design);
-  CHECK(says(stopped.output, "the table is out of date"));
+  CHECK(stopped.says("the table is out of date"));
 }
 
 }  // namespace bitexact::test

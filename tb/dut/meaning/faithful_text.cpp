@@ -66,6 +66,8 @@ std::vector<std::string> make_faithful(SourceText& text, const Hazards& hazards)
     if (token.is("/*verilator full_case*/", "/*verilator parallel_case*/")) text.replace(index, "");
     if (token.kind == Token::Kind::number && hazards.lone_floats.contains(text.spot_of(index)))
       text.replace(index, replace_all(replace_all(lower_case(token.text), "z", "x"), "?", "x"));
+    if (!hazards.replacements.empty() && hazards.replacements.contains(text.spot_of(index)))
+      text.replace(index, hazards.replacements.at(text.spot_of(index)));
     if (!token.is("posedge", "negedge", "initial")) continue;
     const Spot spot = text.spot_of(index);
     if (hazards.derived_resets.contains(spot)) wake_reset(text, index);

@@ -66,8 +66,8 @@ void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netli
     if (module->name != probe_module) hazards.module_files.insert(tree.place_of(*module).file);
   }
   find_waivers(sources, tree, hazards);
-  check_drivers(tree, hazards);
   find_unknowns(tree, netlist, hazards);
+  check_drivers(sources, tree, hazards);
   find_locals(tree, netlist, hazards);
   find_edges(tree, netlist, hazards);
   find_initial_checks(tree, hazards);

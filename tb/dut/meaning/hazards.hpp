@@ -27,6 +27,7 @@ struct Hazards {
   std::map<Spot, std::map<std::string, Spot>> unset_locals;
   // Those of any procedure that may have an initial value which reads a signal, each with its module and its procedure.
   std::map<Spot, std::pair<Spot, Spot>> initialised_locals;
+  std::map<Spot, std::string> replacements;  // Of the tokens that leave out a driver which is never active.
   bool confuses_gate_optimiser = false;
   std::set<fs::path> module_files;
   // Only a warning tells of a constant index outside its range. In these files that warning is waived.
@@ -38,7 +39,8 @@ void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 // How the top's inputs are used as clocks, and the asynchronous resets that do not come from them.
 void find_edges(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 // Throws InputError for a signal with two drivers, or with an initial value that was meant to be an assignment.
-void check_drivers(const SyntaxTree& tree, Hazards& hazards);
+// It needs what find_unknowns() has found.
+void check_drivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazards);
 
 // Looks for every kind of hazard, and leaves what it finds in the netlist.
 void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist);

@@ -2,34 +2,10 @@
 
 #include "tb/dut/meaning/live_logic.hpp"
 #include "tb/dut/meaning/loop_counters.hpp"
+#include "tb/dut/meaning/uses.hpp"
 
 namespace bitexact {
 namespace {
-
-// Whether the statement sets all of the variable on every path through it.
-bool surely_sets(const SyntaxNode& node, const SyntaxNode* variable) {
-  if (node.is_assignment()) return node.children[1].target == variable && !node.children[0].is("creset");
-  const auto sets = [&](const SyntaxNode& child) { return surely_sets(child, variable); };
-  if (node.is("func", "task", "begin", "jumpblock", "caseitem", "initialstatic"))
-    return std::ranges::any_of(node.children, sets);
-  if (node.is("case")) {
-    const auto is_default = [](const SyntaxNode& item) {
-      return item.is("caseitem") && !item.children.empty() &&
-             (item.children[0].is_assignment() || item.children[0].is("begin", "if", "case"));
-    };
-    return std::ranges::any_of(node.children, is_default) &&
-           std::all_of(node.children.begin() + 1, node.children.end(), sets);
-  }
-  if (!node.is("if")) return false;
-  // The XML dump has a block for each branch; the JSON dump marks the statements of the second.
-  if (node.id.empty()) return node.children.size() == 3 && sets(node.children[1]) && sets(node.children[2]);
-  const auto sets_in = [&](bool is_else) {
-    return std::ranges::any_of(node.children, [&](const SyntaxNode& child) {
-      return child.detail.ends_with("else") == is_else && sets(child);
-    });
-  };
-  return sets_in(false) && sets_in(true);
-}
 
 class LocalFinder {
  public:
@@ -85,7 +61,7 @@ class LocalFinder {
       const auto counts = [&](const SyntaxNode& node) {
         return step_of_loop(node) != nullptr && is_set(*step_of_loop(node));
       };
-      if (!scope.contains(is_set) || scope.contains(counts) || surely_sets(scope, &child)) continue;
+      if (!scope.contains(is_set) || scope.contains(counts) || meaning::surely_sets(scope, &child)) continue;
       names[child.name] = tree_.spot_of(child);
       if (const SyntaxNode* record = tree_.record_of(child))
         hazards_.records[tree_.spot_of(child)] = tree_.spot_of(*record);

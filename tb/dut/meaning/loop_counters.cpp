@@ -4,6 +4,7 @@ namespace bitexact {
 namespace {
 
 constexpr int most_shift = 64;
+constexpr int most_index = 1 << 30;
 
 Range hull(std::initializer_list<Wide> values) { return {std::min(values), std::max(values)}; }
 
@@ -65,17 +66,33 @@ Bounds LoopCounters::bounds_of(const SyntaxNode& node) const {
   return loses_nothing ? left : std::nullopt;
 }
 
-Bounds LoopCounters::sweep_of(const SyntaxNode& index, int step) const {
+// Each counter runs alone while the others stay at their least values. Their spans add up to that of the index, unless
+// one counter is multiplied by another.
+std::optional<Sweep> LoopCounters::sweep_of(const SyntaxNode& index) const {
   const Bounds bounds = bounds_of(index);
-  if (!bounds) return std::nullopt;
-  std::vector<Wide> rounds;
-  bool is_linear = true;
-  index.for_each([&](const SyntaxNode& node) {
-    if (is_known(node.target)) rounds.push_back(counters_.at(node.target).rounds);
-    is_linear &= node.is("varref", "const", "add", "sub", "negate", "mul", "muls", "extend", "extends", "sel") ||
-                 (node.is("shiftl") && node.children[1].is("const"));
+  const bool is_linear = !index.contains([](const SyntaxNode& node) {
+    return !node.is("varref", "const", "add", "sub", "negate", "mul", "muls", "extend", "extends", "sel") &&
+           !(node.is("shiftl") && node.children[1].is("const"));
   });
-  return is_linear && rounds.size() == 1 && (rounds[0] - 1) * step == bounds->max - bounds->min ? bounds : std::nullopt;
+  if (!bounds || !is_linear || bounds->min < 0 || bounds->max > most_index) return std::nullopt;
+  Sweep sweep{.least = static_cast<std::int64_t>(bounds->min)};
+  index.for_each([&](const SyntaxNode& node) {
+    if (is_known(node.target)) sweep.steps.push_back({.counter = node.target});
+  });
+  Wide spans = 0;
+  for (Sweep::Step& step : sweep.steps) {
+    LoopCounters alone = *this;
+    for (auto& [variable, counter] : alone.counters_) {
+      if (variable != step.counter) counter.values.max = counter.values.min;
+    }
+    const Bounds own = alone.bounds_of(index);
+    const Wide& rounds = counters_.at(step.counter).rounds;
+    if (!own || rounds == 0 || rounds > most_index) return std::nullopt;
+    step.rounds = static_cast<std::int64_t>(rounds);
+    if (step.rounds > 1) step.stride = static_cast<std::int64_t>(own->max - own->min) / (step.rounds - 1);
+    spans = spans + own->max - own->min;
+  }
+  return spans == bounds->max - bounds->min ? std::optional(sweep) : std::nullopt;
 }
 
 // Of `for (i = FIRST; i < LIMIT; i += STEP)` and its kin.

@@ -14,6 +14,16 @@ using Bounds = std::optional<Range>;
 // The assignment that ends each round of a loop. Null if the node is no such loop.
 [[nodiscard]] const SyntaxNode* step_of_loop(const SyntaxNode& loop);
 
+// The values of an index: the least, plus for each counter any multiple of its stride below its rounds.
+struct Sweep {
+  struct Step {
+    const SyntaxNode* counter = nullptr;
+    std::int64_t rounds = 1, stride = 0;
+  };
+  std::int64_t least = 0;
+  std::vector<Step> steps;
+};
+
 class LoopCounters {
  public:
   explicit LoopCounters(const SyntaxTree& tree) : tree_(tree) {}
@@ -24,8 +34,8 @@ class LoopCounters {
   [[nodiscard]] bool is_known(const SyntaxNode* variable) const { return counters_.contains(variable); }
   // Of an expression of constants and known counters.
   [[nodiscard]] Bounds bounds_of(const SyntaxNode& node) const;
-  // The bounds of an index that takes every `step`th value between them, one in each round.
-  [[nodiscard]] Bounds sweep_of(const SyntaxNode& index, int step) const;
+  // Of an index that is linear in counters whose rounds do not vary.
+  [[nodiscard]] std::optional<Sweep> sweep_of(const SyntaxNode& index) const;
 
  private:
   struct Counter {

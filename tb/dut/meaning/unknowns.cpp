@@ -4,22 +4,21 @@
 // and often lucky, value. All of them get a guard (guards.hpp), but for those that are shown here to need none, since a
 // guard on every select of an unrolled loop would slow the build. An index that is made of loop counters is bounded
 // by interval arithmetic over the loops' limits; one that is a plain signal, by its width.
-#include <regex>
-
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/meaning/loop_counters.hpp"
+#include "tb/dut/meaning/routines.hpp"
+#include "tb/support/regex.hpp"
 
 namespace bitexact {
 namespace {
 
 // The places of the constant selects that Verilator itself found to be out of range.
 std::set<std::pair<int, int>> constant_overruns(const std::string& warnings) {
-  static const std::regex place(R"(:(\d+):(\d+): Selection index out of range)");
+  static const Regex place(R"(:(\d+):(\d+): Selection index out of range)");
   std::set<std::pair<int, int>> places;
   for (const std::string& line : split(warnings, "\n")) {
-    std::smatch match;
-    if (line.starts_with("%Warning-SELRANGE") && std::regex_search(line, match, place))
-      places.emplace(std::stoi(match[1]), std::stoi(match[2]));
+    const auto groups = line.starts_with("%Warning-SELRANGE") ? place.search(line) : std::nullopt;
+    if (groups) places.emplace(std::stoi(groups->at(1)), std::stoi(groups->at(2)));
   }
   return places;
 }
@@ -58,9 +57,10 @@ class UnknownFinder {
       return visit_select(node, is_packed ? &hazards_.read_selects : &hazards_.unpacked_selects);
     }
     if (node.is("senitem") || (node.is("port") && node.direction != "input") ||
-        (node.is("funcref", "taskref") && with_outputs_.contains(node.name)))
+        (meaning::is_call(node) && with_outputs_.contains(node.name)))
       return visit_target(node);
-    if (node.is("div", "divs", "moddiv", "moddivs")) visit_division(node);
+    if (node.is("div", "divs", "moddiv", "moddivs") && may_be_zero(node.children.at(1)))
+      mark_operator(node, hazards_.divisions);
     if (node.is("powss", "powus")) visit_power(node);
     counters_.visit_children(node, [&](const SyntaxNode& child) { visit(child); });
   }
@@ -136,15 +136,11 @@ class UnknownFinder {
 
   void visit_power(const SyntaxNode& node) {
     const Bounds exponent = counters_.bounds_of(node.children.at(1));
-    if (!may_be_zero(node.children[0]) || (exponent && exponent->min >= 0)) return;
-    int& width = hazards_.reciprocals[tree_.spot_of(node)];
-    width = std::max(width, tree_.type_of(node).bits);
-    note_unknown(node);
+    if (may_be_zero(node.children[0]) && !(exponent && exponent->min >= 0)) mark_operator(node, hazards_.reciprocals);
   }
 
-  void visit_division(const SyntaxNode& node) {
-    if (!may_be_zero(node.children.at(1))) return;
-    int& width = hazards_.divisions[tree_.spot_of(node)];
+  void mark_operator(const SyntaxNode& node, std::map<Spot, int>& widths) {
+    int& width = widths[tree_.spot_of(node)];
     width = std::max(width, tree_.type_of(node).bits);
     note_unknown(node);
   }
