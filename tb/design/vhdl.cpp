@@ -11,7 +11,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* revision = "7";  // Raise it with any change to the text that is written.
+constexpr const char* revision = "8";  // Raise it with any change to the text that is written.
 constexpr std::size_t longest_declaration = 1000;
 
 fs::path ghdl(const Place& at) {
@@ -112,6 +112,17 @@ void refuse_black_boxes(const Finished& run) {
   }
 }
 
+// GHDL synthesizes `case?` as a plain `case`, in which a choice with a '-' is never taken.
+void refuse_wildcard_choices(const Finished& run) {
+  for (const Message& message : messages_in(run.output)) {
+    if (!message.text.starts_with("choice with meta-value is ignored")) continue;
+    const std::string text = replace_all(join(statements_of({message.place.file}), ";"), " ?", "?");
+    if (text.find("case?") == std::string::npos && text.find("select?") == std::string::npos) continue;
+    throw InputError(message.place, "GHDL leaves out a choice that has a '-' in it",
+                     "write the choices as conditions, with `if` and std_match");
+  }
+}
+
 // The generics that are whole numbers or booleans, as parameters. GHDL prints the top entity with their values.
 std::string parameters_of(const std::string& vhdl, const std::string& top, const Sources& sources) {
   static const Regex generic(R"(^\s*(\w+) *: .* := (true|false|(?:- ?)?\d+);?$)");
@@ -172,6 +183,7 @@ std::string synthesize(const Sources& sources, const Words& generics, const Plac
     first = retry;
   }
   refuse_black_boxes(first);
+  refuse_wildcard_choices(first);
   for (const char* language : {"vhdl", "raw"}) {
     if (const Finished other = run(standard, language); other.status != 0) refuse(other, sources, at);
   }

@@ -19,7 +19,7 @@ void translate_vhdl(Sources& sources, const Place& at);
 [[nodiscard]] std::vector<std::string> in_one_library(const std::vector<fs::path>& files);
 
 struct RawConstants {
-  // From the name of a register in GHDL's Verilog to a Verilog constant.
+  // From a register's gate, such as n12, to a Verilog constant.
   std::map<std::string, std::string> initial_values;
   // From the binary digits that are printed for a negative integer to its true ones. To nothing if another constant
   // really has those digits.

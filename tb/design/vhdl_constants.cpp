@@ -62,7 +62,7 @@ class RawNetlist {
     for (const auto& [gate, source] : sources_) {
       const std::string digits = digits_at(source);
       if (!digits.empty())
-        found.initial_values[fmt::format("n{}_q", gate)] = fmt::format("{}'b{}", digits.size(), digits);
+        found.initial_values[fmt::format("n{}", gate)] = fmt::format("{}'b{}", digits.size(), digits);
     }
     for (const auto& [gate, digits] : constants_) {
       if (negatives_.contains(digits)) found.negatives[digits].clear();

@@ -1,10 +1,10 @@
 // Mends the Verilog that GHDL writes.
 //
-// GHDL 2.0 prints its netlist one gate at a time, from a template for each kind, and a dozen of the templates for
-// Verilog are wrong: signed shifts and divisions come out unsigned, a wide constant as a string or without its sign, a
-// choice without its default, a rotation that loses its bits past one turn, and some gates as VHDL. Each is known here
-// by its wrong form, so what a later GHDL gets right is left alone. Whatever is still no Verilog afterwards is refused
-// at its place in the VHDL.
+// GHDL prints its netlist one gate at a time, from a template for each kind. In 2.0 a dozen of the templates for
+// Verilog are wrong, and half of those still are in 5.0: signed shifts and divisions come out unsigned, a wide constant
+// as a string or without its sign, a choice without its default, a rotation that loses its bits past one turn, and some
+// gates as VHDL. Each is known here by its wrong form, so what a later GHDL gets right is left alone. Whatever is still
+// no Verilog afterwards is refused at its place in the VHDL.
 #include <map>
 #include <set>
 
@@ -28,6 +28,43 @@ constexpr std::string_view keywords =
 std::optional<Regex::Groups> match_gate(const Regex& form, const std::string& line) {
   return line.size() > longest_gate ? std::nullopt : form.match(line);
 }
+
+// The gate that drives a net, such as n12 for n12_o. Some versions and outputs name the net so too.
+std::string gate_of(const std::string& net) {
+  static const Regex numbered(R"((n\d+)_[oq])");
+  const auto groups = numbered.match(net);
+  return groups ? groups->at(1) : net;
+}
+
+// They are hints for synthesis, and stand where a declaration's keyword is looked for.
+std::string without_attributes(std::string line) {
+  const std::size_t start = line.find("(* ");
+  const std::size_t end = line.rfind(" *) ");
+  return start < end && end != std::string::npos ? line.erase(start, end + 4 - start) : line;
+}
+
+// An escaped name ends in a blank, which no form of a gate allows for. While the text is mended, a plain word stands
+// for it. No name in VHDL has two underscores in a row.
+class EscapedNames {
+ public:
+  std::string hide(std::string line) {
+    for (std::size_t at = line.find('\\'); at != std::string::npos; at = line.find('\\', at)) {
+      const std::string name = line.substr(at, line.find(' ', at) - at) + " ";
+      const std::string& word = words_.try_emplace(name, fmt::format("{}{}__", mark, words_.size())).first->second;
+      line.replace(at, name.size(), word);
+    }
+    return line;
+  }
+
+  [[nodiscard]] std::string restored(std::string text) const {
+    for (const auto& [name, word] : words_) text = replace_all(text, word, name);
+    return text;
+  }
+
+ private:
+  static constexpr std::string_view mark = "escaped__";
+  std::map<std::string, std::string> words_;
+};
 
 // "0101" and '0' as 4'b0101 and 1'b0.
 std::string with_sized_constants(const std::string& line) {
@@ -61,7 +98,7 @@ std::string with_escaped_names(const std::string& line) {
   return text + line.substr(comment);
 }
 
-// From the net that each `with ... select` drives to what it gets `when others`.
+// From the gate of each `with ... select` to what it gets `when others`.
 std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
   static const Regex repeated(R"(\((\d+) downto 0 => '(.)'\))");
   constexpr std::string_view select = " select ";
@@ -74,30 +111,30 @@ std::map<std::string, std::string> defaults_in(std::string_view vhdl) {
     std::string value(trim(line.substr(0, line.size() - others.size())));
     if (const auto groups = repeated.match(value))
       value = fmt::format("{{{}{{1'b{}}}}}", std::stoi(groups->at(1)) + 1, groups->at(2));
-    defaults[net] = with_sized_constants(value);
+    defaults[gate_of(net)] = with_sized_constants(value);
   }
   return defaults;
 }
 
-// From each net that is true at a clock's edge to that clock.
+// From each gate that is true at a clock's edge to that clock.
 std::map<std::string, std::string> clocks_in(std::string_view vhdl) {
   std::map<std::string, std::string> clocks;
   for (const std::string& line : split(vhdl, "\n")) {
     if (!line.ends_with(") else '0';")) continue;
     const std::vector<std::string> words = split(line, " ()");
-    if (words.size() == 8 && words[4].ends_with("ing_edge")) clocks[words[0]] = words[5];
+    if (words.size() == 8 && words[4].ends_with("ing_edge")) clocks[gate_of(words[0])] = words[5];
   }
   return clocks;
 }
 
-// The nets that are the low bits of a signed value.
+// The gates that take the low bits of a signed value.
 std::set<std::string> signed_cuts_in(std::string_view raw) {
-  std::set<std::string> nets;
+  std::set<std::string> gates;
   for (std::size_t at = raw.find(":= $strunc{"); at != std::string::npos; at = raw.find(":= $strunc{", at + 1)) {
     const std::size_t start = raw.rfind('%', at) + 1;
-    nets.insert(fmt::format("n{}_o", raw.substr(start, raw.find(':', start) - start)));
+    gates.insert(fmt::format("n{}", raw.substr(start, raw.find(':', start) - start)));
   }
-  return nets;
+  return gates;
 }
 
 // The name that starts at a place, in lower case and without its prefixes. For GHDL a tab goes to a multiple of 8.
@@ -124,17 +161,18 @@ class Mender {
     for (const std::string& line : split(verilog, "\n")) take(line);
     std::string text;
     for (const std::string& line : lines_) text += (line.starts_with("  /*") ? line : with_escaped_names(line)) + "\n";
-    return text;
+    return escaped_.restored(text);
   }
 
  private:
   void take(const std::string& printed) {
-    if (printed.starts_with("  /* ")) {
+    if (printed.starts_with("  /*")) {
       read_place(printed);
       lines_.push_back(printed);
       return;
     }
-    const std::string line = with_signs(with_sized_constants(printed));
+    const std::string plain = escaped_.hide(without_attributes(replace_all(printed, R"(\\(resolver))", "")));
+    const std::string line = with_signs(with_sized_constants(plain));
     if (line.starts_with("module ")) {
       nets_.clear();
       driven_.clear();
@@ -164,12 +202,16 @@ class Mender {
     const std::string& mended = lines_.back();
     const bool is_vhdl = mended.starts_with("  ") && mended[2] != ' ' && !mended.starts_with("  assign ") &&
                          mended.find(" <= ") != std::string::npos;
-    if (is_vhdl || mended.find("\"\"") != std::string::npos || mended.find(" downto ") != std::string::npos)
+    const bool lacks_signs =
+        (mended.ends_with("// sdiv") || mended.ends_with("// srem") || mended.ends_with("// smod")) &&
+        mended.find("$signed") == std::string::npos;
+    if (is_vhdl || lacks_signs || mended.find("\"\"") != std::string::npos ||
+        mended.find(" downto ") != std::string::npos)
       refuse(printed);
   }
 
   void read_place(const std::string& comment) {
-    static const Regex place(R"(  /\* (.*):(\d+):(\d+) +\*/)");
+    static const Regex place(R"(  /\*#? (.*):(\d+):(\d+) +\*/)");
     if (const auto groups = place.match(comment))
       place_ = {.file = groups->at(1), .line = std::stoi(groups->at(2)), .column = std::stoi(groups->at(3))};
   }
@@ -209,7 +251,7 @@ class Mender {
   void take_initial(const std::string& line) {
     if (driven_.contains(split(line).front())) {
       lines_.back() = "  // initial " + replace_all(std::string(trim(line)), " <= ", " = ");
-    } else if (raw_.initial_values.contains(split(line).front())) {
+    } else if (raw_.initial_values.contains(gate_of(split(line).front()))) {
       lines_.pop_back();
     } else {
       lines_.push_back(replace_all(line, " <= ", " = "));
@@ -218,8 +260,8 @@ class Mender {
 
   void add_initial_values() {
     for (const auto& [net, line] : nets_) {
-      if (raw_.initial_values.contains(net))
-        lines_.push_back(fmt::format("  initial {} = {};", net, raw_.initial_values.at(net)));
+      const auto value = raw_.initial_values.find(gate_of(net));
+      if (value != raw_.initial_values.end()) lines_.push_back(fmt::format("  initial {} = {};", net, value->second));
     }
   }
 
@@ -253,7 +295,7 @@ class Mender {
   void mend_resize() {
     static const Regex cut(R"(  assign (\w+) = (\w+)\[\S+\]; +// trunc)");
     const auto groups = lines_.back().ends_with("// trunc") ? cut.match(lines_.back()) : std::nullopt;
-    if (!groups || !signed_cuts_.contains(groups->at(1))) return;
+    if (!groups || !signed_cuts_.contains(gate_of(groups->at(1)))) return;
     if (!sources_.contains(place_.file)) sources_[place_.file] = fs::exists(place_.file) ? read_file(place_.file) : "";
     if (name_at(sources_[place_.file], place_) != "resize") return;
     const std::string& net = groups->at(1);
@@ -299,14 +341,16 @@ class Mender {
   void end_choice() {
     in_choice_ = false;
     if (choice_.empty()) return;
-    if (!defaults_.contains(choice_)) refuse("a choice without a default");
-    lines_.push_back(fmt::format("      default: {} = {};", choice_, in_verilog(with_signs(defaults_.at(choice_)))));
+    const auto value = defaults_.find(gate_of(choice_));
+    if (value == defaults_.end()) refuse("a choice without a default");
+    lines_.push_back(fmt::format("      default: {} = {};", choice_, in_verilog(with_signs(value->second))));
   }
 
   void take_edge(const std::string& line) {
     const std::vector<std::string> words = split(line);
-    if (!clocks_.contains(words.at(1))) refuse(line);
-    edges_[words[1]] = words.back() + " " + in_verilog(clocks_.at(words[1]));
+    const auto clock = clocks_.find(gate_of(words.at(1)));
+    if (clock == clocks_.end()) refuse(line);
+    edges_[words[1]] = words.back() + " " + in_verilog(clock->second);
   }
 
   // In the VHDL, the top entity's ports go by the names of their copies.
@@ -333,12 +377,14 @@ class Mender {
          "  assign $1 = $2 + $3;"},
         {Regex(R"(  (\w+) <= (\S+);(?: -- \(\w+\))?)"), "  assign $1 = $2;"},
         {Regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
+        // A constant is extended by a select of its highest bit.
+        {Regex(R"((  assign \w+ = \{\{\d+\{)\d+('b.)\w*\[\d+\](\}\}.*// sext))"), "$1 1$2$3"},
         // An edge is part of a condition only for the registers of that edge.
         {Regex(R"((  assign \w+ )= 1'b0; (// (?:pos|neg)edge))"), "$1= 1'b1; $2"},
     };
-    static const Regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)\] <= (\S+);)");
+    static const Regex insert(R"((    \w+ \[\S+ \+ \d+) -: (\d+)(\] <?= \S+;))");
     if (const auto groups = insert.match(line))
-      return fmt::format("{} +: {}] <= {};", groups->at(1), std::stoi(groups->at(2)) + 1, groups->at(3));
+      return fmt::format("{} +: {}{}", groups->at(1), std::stoi(groups->at(2)) + 1, groups->at(3));
     for (const auto& [wrong, right] : mends) {
       if (wrong.match(line)) return wrong.replace(line, right);
     }
@@ -350,6 +396,7 @@ class Mender {
   const std::set<std::string> signed_cuts_;
   std::map<std::string, std::string> sources_;  // The text of each file that has been looked into.
   std::map<std::string, std::string> edges_;
+  EscapedNames escaped_;
   std::size_t module_start_ = 0;
   std::vector<std::string> lines_;
   std::map<std::string, std::size_t> nets_;  // Of the current module, each with the line that declares it.

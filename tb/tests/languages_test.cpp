@@ -6,23 +6,23 @@
 namespace bitexact::test {
 namespace {
 
-// Each statement is one for which GHDL 2.0 writes wrong Verilog.
+// Each statement is one for which GHDL 2.0 or 5.0 writes wrong Verilog.
 constexpr std::string_view awkward_vhdl = R"(library ieee;
 use ieee.std_logic_1164.all;
 use ieee.numeric_std.all;
 entity Awkward is
   generic (Wrong : boolean := false; Step : integer := 1);
   port (clk : in std_logic; input : in signed(7 downto 0); n : in unsigned(1 downto 0);
-        shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored : out signed(15 downto 0);
+        shifted, quotient, modulus, remainder, size, least, chosen, wide, looked_up, stored, scaled, picked, delayed : out signed(15 downto 0);
         turned : out unsigned(2 downto 0); narrowed, cut : out signed(3 downto 0); never : in std_logic; kept : out unsigned(39 downto 0) := x"8100000005");
 end;
 architecture rtl of Awkward is
   type words is array (0 to 3) of signed(15 downto 0);
   constant rom : words := (x"0005", x"fff9", x"0100", x"0000");
   signal a : signed(15 downto 0) := (others => '1');
-  signal ram : words;
+  signal ram, choices : words; attribute ram_style : string; attribute ram_style of ram : signal is "block";
   signal long : signed(47 downto 0);
-  signal last_n : unsigned(1 downto 0);
+  signal last_n : unsigned(1 downto 0); signal reg : signed(15 downto 0) := x"0001";
 begin
   a <= resize(input, 16);
   long <= resize(a, 48) + signed'(x"000300000005") + (-5);
@@ -37,6 +37,9 @@ begin
       wide <= long(47 downto 32);
       looked_up <= rom(to_integer(n));
       ram(to_integer(n)) <= a;
+      scaled <= resize(resize(a, 48) * to_signed(-77, 40), 16);
+      picked <= choices(to_integer(n));
+      reg <= a;
       case n is
         when "00" => chosen <= a + Step;
         when "01" => chosen <= a + Step;
@@ -45,6 +48,8 @@ begin
     end if;
   end process;
   stored <= ram(0) when last_n = 0 else ram(1) when last_n = 1 else ram(2) when last_n = 2 else ram(3);
+  choices <= (a, -a, a + 1, a - 1);
+  delayed <= reg mod 5;
   last_n <= n when rising_edge(clk);
   turned <= rotate_left(unsigned(input(2 downto 0)), to_integer(n) + 3) when rising_edge(clk);
   narrowed <= resize(input, 4) when rising_edge(clk);
@@ -70,6 +75,9 @@ chosen = n < 2 ? a + $Step : -a
 wide = a < 0 ? 2 : 3
 looked_up = rom[n]
 stored = a
+scaled = -77 * a
+picked = n == 0 ? a : n == 1 ? -a : n == 2 ? a + 1 : a - 1
+delayed = a - 5 * divide(a, 5, floor)
 turns = wrap(a, uint3) << (n == 3 ? 0 : n)
 turned = wrap(turns, uint3) + round(turns, 3, floor)
 narrowed = wrap(a, uint3) - (a < 0 ? 8 : 0)
@@ -121,7 +129,8 @@ out = "b.data[7:0]"
 fs::path write_awkward(const Workspace& work, const std::vector<Edit>& edits = {}) {
   std::string design(awkward_design);
   for (const std::string& name :
-       split("shifted quotient modulus remainder size least chosen wide looked_up stored turned narrowed cut kept"))
+       split("shifted quotient modulus remainder size least chosen wide looked_up stored scaled picked delayed "
+             "turned narrowed cut kept"))
     design += fmt::format("{0} = \"{0}\"\n", name);
   work.write("awkward.vhd", edited(std::string(awkward_vhdl), edits));
   return work.write("design.toml", design);
@@ -153,6 +162,8 @@ TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
   CHECK_THAT(output_with({{"begin\n", "component DSP48 is port (p : out signed(15 downto 0)); end component;\nbegin\n"},
                           {"a <= resize(input, 16);", "u : DSP48 port map (a);"}}),
              ContainsSubstring("dsp48") && ContainsSubstring("not bound"));
+  CHECK_THAT(output_with({{"case n is", "case? n is"}, {"when \"01\"", "when \"1-\""}, {"end case;", "end case?;"}}),
+             ContainsSubstring("awkward.vhd:36:") && ContainsSubstring("leaves out a choice"));
   work.write("other.v", "module other; endmodule");
   work.write("mixed.toml", edited(std::string(awkward_design), {{"\"awkward.vhd\"", "\"awkward.vhd\", \"other.v\""}}));
   CHECK_THAT(work.check("mixed.toml").output, ContainsSubstring("cannot be mixed with Verilog"));
