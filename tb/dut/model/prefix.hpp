@@ -60,6 +60,10 @@ void bitexact_first_words(int bits, Words&& words, bool is_unknown) {
 #define VL_SCOPED_RAND_RESET_ASSIGN_I(bits, ...) static_cast<IData>(bitexact_first_value(bits, true))
 #define VL_SCOPED_RAND_RESET_ASSIGN_Q(bits, ...) bitexact_first_value(bits, true)
 #define VL_SCOPED_RAND_RESET_ASSIGN_W(bits, words, ...) bitexact_first_words(bits, words, true)
+// From 5.028 to 5.036 an x would get a random value even at a power-up of all zeros or all ones.
+#define VL_RAND_RESET_ASSIGN_I(bits) VL_SCOPED_RAND_RESET_ASSIGN_I(bits, 0)
+#define VL_RAND_RESET_ASSIGN_Q(bits) VL_SCOPED_RAND_RESET_ASSIGN_Q(bits, 0)
+#define VL_RAND_RESET_ASSIGN_W(bits, words) VL_SCOPED_RAND_RESET_ASSIGN_W(bits, words, 0)
 #endif
 
 #endif
