@@ -19,7 +19,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr int first_with_json = 5022;
+// The JSON dump is there from 5.022 on, but says only since 5.044 which types are signed. That is the last with XML.
+constexpr int first_with_json = 5044;
 constexpr const char* verilog_2005 = "+1364-2005ext+v";
 
 std::set<fs::path> files_read(const Sources& sources, const fs::path& folder) {

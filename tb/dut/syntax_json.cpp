@@ -9,19 +9,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string kind_of(const Json& object) {
-  static const std::map<std::string, std::string> in_xml{{"cell", "instance"},
-                                                         {"genblock", "begin"},
-                                                         {"pin", "port"},
-                                                         {"assignw", "contassign"},
-                                                         {"initialautomatic", "begin"},
-                                                         {"initialautomaticstmt", "begin"},
-                                                         {"initialstaticstmt", "initialstatic"}};
-  const std::string type = lower_case(object.value("type", ""));
-  const auto renamed = in_xml.find(type);
-  return renamed == in_xml.end() ? type : renamed->second;
-}
-
 // The node's children are the last of those `finished`, and are taken from there.
 SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
   // One key may hold a text in one kind of node and a flag in another: a pullup's direction is a flag.
@@ -30,7 +17,7 @@ SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
     if (value == object.end()) return "";
     return value->is_string() ? value->get<std::string>() : value->dump();
   };
-  SyntaxNode node{.kind = kind_of(object),
+  SyntaxNode node{.kind = kind_named(lower_case(text("type"))),
                   .name = text("name"),
                   .id = text("addr"),
                   .type = text("dtypep"),
@@ -62,6 +49,14 @@ SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
   return node;
 }
 
+// A type is unsigned unless the dump says otherwise, so a dump that never does would be misread without a word.
+void expect_signs(const SyntaxNode& root, const fs::path& file) {
+  const auto needs_signs = [](const SyntaxNode& node) { return node.is("muls", "divs", "moddivs"); };
+  if (!root.contains(needs_signs) || root.contains([](const SyntaxNode& node) { return node.is_signed; })) return;
+  throw InputError({file}, "this Verilator's dump does not say which types are signed",
+                   "use a release of Verilator from 5.006 to 5.052");
+}
+
 }  // namespace
 
 SyntaxTree read_json_tree(const fs::path& file, const fs::path& meta_file) {
@@ -77,6 +72,7 @@ SyntaxTree read_json_tree(const fs::path& file, const fs::path& meta_file) {
   };
   try {
     const Json root = Json::parse(std::ifstream(file), convert);
+    expect_signs(finished.at(root.get<std::size_t>()), file);
     std::map<std::string, std::string> files;
     const Json meta = Json::parse(std::ifstream(meta_file));
     for (const auto& [id, entry] : meta.at("files").items()) files[id] = entry.value("filename", "");

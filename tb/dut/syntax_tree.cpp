@@ -234,6 +234,18 @@ std::vector<const SyntaxNode*> parts_of(const SyntaxNode& target) {
   return parts;
 }
 
+std::string kind_named(const std::string& name) {
+  static const std::map<std::string, std::string> kinds{{"cell", "instance"},
+                                                        {"genblock", "begin"},
+                                                        {"pin", "port"},
+                                                        {"assignw", "contassign"},
+                                                        {"initialautomatic", "begin"},
+                                                        {"initialautomaticstmt", "begin"},
+                                                        {"initialstaticstmt", "initialstatic"}};
+  const auto kind = kinds.find(name);
+  return kind == kinds.end() ? name : kind->second;
+}
+
 Netlist netlist_of(const SyntaxTree& tree) {
   const std::vector<const SyntaxNode*> modules = tree.modules();
   if (modules.empty()) throw InputError("the sources have no module", "check the list of sources");

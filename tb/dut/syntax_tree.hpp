@@ -1,4 +1,4 @@
-// Verilator's dump of an elaborated design, which is XML before 5.022 and JSON since, in one form.
+// Verilator's dump of an elaborated design, which is XML before 5.044 and JSON since, in one form.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,8 @@
 namespace bitexact {
 
 // Named as in the XML dump. An assignment's children are its value and then its target; a select's are what it selects
-// from and then the index, which counts from 0 and may have been cut to the bits that the range needs.
+// from and then the index, which counts from 0 and may have been cut to the bits that the range needs. Every loop is a
+// "loop", which repeats its children until a "looptest" among them fails.
 struct SyntaxNode {
   std::string kind, name;
   std::string id, type, inner_type;  // A type's own id, the id of a value's type, and that of a type's element.
@@ -89,6 +90,8 @@ class SyntaxTree {
 // What a select, or a select of a select, finally selects from.
 [[nodiscard]] const SyntaxNode& base_of(const SyntaxNode& node);
 
+// The kind of the nodes that Verilator calls so, in either dump and any version.
+[[nodiscard]] std::string kind_named(const std::string& name);
 [[nodiscard]] SyntaxTree read_xml_tree(const fs::path& file);
 [[nodiscard]] SyntaxTree read_json_tree(const fs::path& file, const fs::path& meta_file);
 // The modules and their declarations.

@@ -1,5 +1,6 @@
 // Reads the dump of `verilator --xml-only`.
 #include <pugixml.hpp>
+#include <utility>
 
 #include "tb/dut/syntax_tree.hpp"
 
@@ -17,9 +18,32 @@ std::string decoded(std::string name) {
   return name;
 }
 
+// The dump has a block for each part of a loop that is there: what prepares the test, the test, the body and the step.
+// Before 5.042 the loop is a "while", whose test is the one part that is a bare expression.
+void flatten_loop(SyntaxNode& loop) {
+  const auto is_test = [](const SyntaxNode& block) {
+    if (block.children.size() != 1) return false;
+    const SyntaxNode& only = block.children.front();
+    return !only.type.empty() && !only.is_assignment() && !only.is("var");
+  };
+  std::vector<SyntaxNode> blocks = std::exchange(loop.children, {});
+  const auto test = loop.is("while") ? std::ranges::find_if(blocks, is_test) : blocks.end();
+  for (auto block = blocks.begin(); block != blocks.end(); ++block) {
+    if (block != test) {
+      std::ranges::move(block->children, std::back_inserter(loop.children));
+      continue;
+    }
+    const SyntaxNode& condition = block->children.front();
+    SyntaxNode holder{.kind = "looptest", .file = condition.file, .line = condition.line, .column = condition.column};
+    holder.children = std::move(block->children);
+    loop.children.push_back(std::move(holder));
+  }
+  loop.kind = "loop";
+}
+
 SyntaxNode node_of(const pugi::xml_node& element) {
   const auto text = [&](const char* name) -> std::string { return element.attribute(name).value(); };
-  SyntaxNode node{.kind = element.name(),
+  SyntaxNode node{.kind = kind_named(element.name()),
                   .name = text("name"),
                   .id = text("id") + text("pinIndex"),
                   .type = text("dtype_id"),
@@ -38,6 +62,7 @@ SyntaxNode node_of(const pugi::xml_node& element) {
     node.column = std::stoi(place[2]);
   }
   for (const pugi::xml_node& child : element.children()) node.children.push_back(node_of(child));
+  if (node.is("while", "loop")) flatten_loop(node);
   return node;
 }
 

@@ -17,7 +17,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* revision = "3";  // Raise it with any change to how the text is made or compared.
+constexpr const char* revision = "4";  // Raise it with any change to how the text is made or compared.
 constexpr std::size_t longest_pragma = 200;
 
 // Whether a comment turns translation off or on, in any vendor's spelling.

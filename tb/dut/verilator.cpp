@@ -70,7 +70,8 @@ bool is_noise(std::string_view line) {
   return line.empty() || line.starts_with("- V e r i l") || line.starts_with("- Verilator:") ||
          line.starts_with("... For warning description") || line.starts_with("... For error description") ||
          line.starts_with("... Use \"/* verilator lint_off") || line.starts_with("... See the manual") ||
-         line.starts_with("%Error: Exiting due to") || line.starts_with("%Error: Command Failed");
+         line.starts_with("%Error: Exiting due to") || line.starts_with("%Error: Command Failed") ||
+         line.starts_with("%Warning-DEPRECATED: Option --xml-only");
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ bool has_no_effect(const SyntaxNode& node) {
 
 bool is_statement(const SyntaxNode& node) {
   return has_no_effect(node) || node.is_assignment() ||
-         node.is("begin", "if", "case", "while", "loop", "jumpblock", "jumpgo", "taskref", "stmtexpr");
+         node.is("begin", "if", "case", "loop", "jumpblock", "jumpgo", "taskref", "stmtexpr");
 }
 
 // A constant's bits, and which of them are neither x nor z.
@@ -213,7 +213,6 @@ class Flattener {
       return block(children, node, node.name.empty() ? scope : *scope.children.at(node.name));
     if (node.is("if")) return branch(node, scope);
     if (node.is("case")) return cases(node, scope);
-    if (node.is("while")) return while_loop(node, scope);
     if (node.is("loop")) return block(children, node, scope, Op::loop);
     if (node.is("looptest")) return make(Op::loop_test, 0, node, expression(children[0], scope));
     if (node.is("jumpblock")) return block(children, node, scope, Op::jump_block);
@@ -259,14 +258,6 @@ class Flattener {
     if (const int bits = value.bits; has_digit(label, 'z') || has_digit(label, 'x'))
       value = make(Op::bit_and, bits, label, std::move(value), constant(bits_and_known(label).second, bits, label));
     return make(Op::equal, 1, label, std::move(value), expression(label, scope));
-  }
-
-  // The XML dump has four blocks, of which the second is the condition. In the JSON dump that comes first.
-  Term while_loop(const SyntaxNode& node, NameScope& scope) {
-    const bool has_blocks = node.children.at(0).is("begin");
-    const SyntaxNode& condition = has_blocks ? node.children.at(1).children.at(0) : node.children[0];
-    return make(Op::loop, 0, node, make(Op::loop_test, 0, condition, expression(condition, scope)),
-                block(SyntaxNodes(node.children).subspan(has_blocks ? 2 : 1), node, scope));
   }
 
   // Each call gets a copy of the body and of its variables.

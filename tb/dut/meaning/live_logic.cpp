@@ -10,7 +10,7 @@ constexpr int outputs = 0;
 // It holds statements, and counts only if one of those does.
 bool is_block(const SyntaxNode& node) {
   return node.is("netlist", "module", "iface", "package", "begin", "always", "initial", "initialstatic", "if", "case",
-                 "caseitem", "while", "loop", "jumpblock", "func", "task");
+                 "caseitem", "loop", "jumpblock", "func", "task");
 }
 
 // It decides whether the statements beside it run.
@@ -90,7 +90,6 @@ void LiveLogic::add(const SyntaxNode& node, int context, int needed_by) {
   }
   if (is_condition(node)) return add_reads(node, context);
   if (node.is("func", "task")) needed_by = vertex_of(node.name);
-  // In the XML dump a loop's test stands in a block of its own.
   const int statement = node.is("begin") ? context : static_cast<int>(needs_.size());
   if (statement != context) needs_.push_back({context});
   if (is_block(node)) {
@@ -136,7 +135,7 @@ std::string LiveLogic::live_digest(const SyntaxNode& node) const {
   std::string text = node.kind + node.detail + (node.is("begin") ? "" : node.name);
   for (const SyntaxNode& child : node.children) {
     // A branch that does nothing still keeps the next one from running.
-    const bool is_branch = child.is("caseitem") || (child.is("begin") && node.is("if", "while") && node.id.empty());
+    const bool is_branch = child.is("caseitem") || (child.is("begin") && node.is("if") && node.id.empty());
     if (is_branch || is_condition(child) || matters(child)) text += live_digest(child);
   }
   return digest_of(text);

@@ -28,9 +28,9 @@ Bounds combined(const SyntaxNode& node, const Range& left, const Range& right) {
 }  // namespace
 
 const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
-  if (!loop.is("while", "loop")) return nullptr;
+  if (!loop.is("loop")) return nullptr;
   const SyntaxNode* last = &loop;
-  while (last->is("while", "loop", "begin") && !last->children.empty()) last = &last->children.back();
+  while (last->is("loop", "begin") && !last->children.empty()) last = &last->children.back();
   return last->is("assign") && last->is_assignment() && last->children[1].target != nullptr ? last : nullptr;
 }
 
@@ -116,10 +116,8 @@ std::optional<LoopCounters::Counter> LoopCounters::counter_of(const SyntaxNode& 
 
 std::optional<LoopCounters::Counter> LoopCounters::counted(const SyntaxNode& loop, const SyntaxNode* variable,
                                                            const Range& first, const Wide& stride) const {
-  // The test comes first: in a block of its own after an empty one, or under a `looptest`.
-  const auto holder =
-      std::ranges::find_if(loop.children, [](const SyntaxNode& part) { return !part.children.empty(); });
-  const SyntaxNode& test = holder->children.front();
+  if (!loop.children.front().is("looptest")) return std::nullopt;
+  const SyntaxNode& test = loop.children.front().children.at(0);
   if (!test.is("lt", "lts", "lte", "ltes", "gt", "gts", "gte", "gtes")) return std::nullopt;
   const bool counter_is_left = test.children.at(0).target == variable;
   const Bounds limit = bounds_as(test.children.at(counter_is_left ? 1 : 0), test.kind.ends_with('s'));
