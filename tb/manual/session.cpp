@@ -34,10 +34,9 @@ std::vector<std::optional<Printed>> run_session(const std::vector<ShownCommand>&
   };
   copy_repository(repository, program, copy);
 
-  std::string script = fmt::format(
-      "set -o pipefail\nPATH=$PWD/build:$PATH\nmake() {{ MAKEFLAGS= command make -C {} --dry-run MAKE=true \"$@\"; "
-      "}}\n",
-      shell_word(repository.string()));
+  std::string script = "set -o pipefail\nPATH=$PWD/build:$PATH\n";
+  script += fmt::format("make() {{ MAKEFLAGS= command make -C {} --dry-run MAKE=true \"$@\"; }}\n",
+                        shell_word(repository.string()));
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!can_run_here(commands[i].text)) continue;
     script += fmt::format("eval {} </dev/null >{} 2>{}\necho $? >{}\n", shell_word(commands[i].text),
@@ -52,14 +51,12 @@ std::vector<std::optional<Printed>> run_session(const std::vector<ShownCommand>&
     const int status = std::stoi(read_file(record(i, "status")));
     const std::string output = read_file(record(i, "out"));
     const std::string everything = output + read_file(record(i, "err"));
-    results[i] = {
-        .status = status,
-        .output = lines_of(replace_all(status == exit_bad_input ? everything : output, copy.string() + "/", "")),
-        .everything = everything};
+    Lines lines = lines_of(replace_all(status == exit_bad_input ? everything : output, copy.string() + "/", ""));
     // Whether a command lasts long enough to show its progress depends on the machine.
-    std::erase_if(results[i].value().output, [](const std::string& line) {
+    std::erase_if(lines, [](const std::string& line) {
       return line.starts_with("building: ") || line.starts_with("checking: ");
     });
+    results[i] = {.status = status, .output = std::move(lines), .everything = everything};
   }
   return results;
 }

@@ -29,8 +29,10 @@ std::vector<fs::path> matching_files(const std::string& pattern, const fs::path&
   };
   if (is_file(base / pattern)) return {base / pattern};
   std::string escaped;
-  for (const char letter : base.string())
-    escaped += std::string(std::string_view("*?[\\").find(letter) != std::string::npos ? 1 : 0, '\\') + letter;
+  for (const char letter : base.string()) {
+    if (std::string_view("*?[\\").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
   glob_t found{};
   glob((fs::path(escaped) / pattern).c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);

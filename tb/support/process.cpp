@@ -141,8 +141,9 @@ Child::Child(const std::function<int(int)>& body) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     held.release();
     close(ends[0]);
+    if (getppid() != parent) _exit(1);  // It died before we could ask to be told.
     // An exception must not unwind into the frames that belong to the parent.
-    _exit(getppid() != parent ? 1 : [&]() noexcept { return body(ends[1]); }());
+    _exit([&]() noexcept { return body(ends[1]); }());
   }
   replace_group(0, pid_);
   close(ends[1]);
@@ -219,11 +220,11 @@ void run_commands(const std::vector<Command>& commands, int jobs,
     for (const pollfd& pipe : pipes) {
       const bool ended = pipe.revents != 0 && !one->child.read_into(one->finished.output);
       one->finished.timed_out = !ended && one->deadline > 0 && seconds_now() > one->deadline;
-      if (one->finished.timed_out) one->child.kill();
       if (!ended && !one->finished.timed_out) {
         ++one;
         continue;
       }
+      if (one->finished.timed_out) one->child.kill();
       one->finished.status = one->child.wait();
       one->finished.seconds = seconds_now() - one->start;
       done(one->index, std::move(one->finished));
@@ -233,9 +234,10 @@ void run_commands(const std::vector<Command>& commands, int jobs,
 }
 
 std::optional<fs::path> find_program(const std::string& name) {
-  const char* search = std::getenv("PATH");
   const bool has_folder = name.find('/') != std::string::npos;
-  for (const std::string& folder : split(has_folder ? "." : search == nullptr ? "" : search, ":")) {
+  const char* folders = has_folder ? "." : std::getenv("PATH");
+  if (folders == nullptr) return std::nullopt;
+  for (const std::string& folder : split(folders, ":")) {
     const fs::path candidate = fs::path(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return fs::absolute(candidate);
   }

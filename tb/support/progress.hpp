@@ -1,5 +1,5 @@
-// Says on stderr how far a job is, once it has gone on for a while: in place on a terminal, else a line now and
-// then.
+// Says on stderr how far a job is, once it has gone on for a while.
+// On a terminal it redraws one line, and elsewhere it adds a line now and then.
 #pragma once
 
 #include <optional>

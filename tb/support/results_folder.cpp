@@ -44,7 +44,7 @@ ResultsFolder::Entries ResultsFolder::read_list(const fs::path& path) {
   for (const std::string& line : split(read_file(path / list_name), "\n")) {
     const std::size_t gap = line.find(' ');
     const std::string name = line.substr(gap + 1);
-    if (gap != std::string::npos && name.find('/') == std::string::npos) written[name] = {line.substr(0, gap)};
+    if (gap != std::string::npos && name.find('/') == std::string::npos) written[name].digest = line.substr(0, gap);
   }
   return written;
 }
@@ -57,11 +57,11 @@ fs::path ResultsFolder::write(const std::string& name, std::string_view content)
 fs::path ResultsFolder::claim(const std::string& name) {
   fs::path file = path_ / name;
   const bool completing = written_.contains(name) && written_[name].fresh && written_[name].digest.empty();
-  if (!completing && fs::exists(fs::symlink_status(file)) && !is_ours(written_, path_ / name)) {
+  if (!completing && fs::exists(fs::symlink_status(file)) && !is_ours(written_, file)) {
     throw InputError(fmt::format("'{}' is in the way, and bitexact did not write it as it is now", shown(file)),
                      "move it, or choose another folder with --out");
   }
-  written_[name] = {completing ? digest_of_file(file) : "", true};
+  written_[name] = {.digest = completing ? digest_of_file(file) : "", .fresh = true};
   save_list();
   return file;
 }

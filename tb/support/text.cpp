@@ -74,11 +74,10 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 std::string shell_word(std::string_view word) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=./,:@%").find(static_cast<char>(letter)) != std::string::npos;
+  const auto is_plain = [](char letter) {
+    return is_word_letter(letter) || std::string_view("-+=./,:@%").find(letter) != std::string_view::npos;
   };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   return "'" + replace_all(std::string(word), "'", "'\\''") + "'";
 }
 

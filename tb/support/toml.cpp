@@ -74,10 +74,10 @@ Value parse_toml(std::string_view text, const std::string& name) {
     document.place = {name};
     return document;
   } catch (const toml::parse_error& error) {
-    const bool encoding = error.description().find("utf-8") != std::string_view::npos;
-    throw InputError(
-        place_of(error.source(), name, true), std::string(error.description()),
-        encoding ? "save it as UTF-8" : "this is not valid TOML; words need quotes, and paths need / or single quotes");
+    const bool is_encoding = error.description().find("utf-8") != std::string_view::npos;
+    throw InputError(place_of(error.source(), name, true), std::string(error.description()),
+                     is_encoding ? "save it as UTF-8"
+                                 : "this is not valid TOML; words need quotes, and paths need / or single quotes");
   }
 }
 
@@ -118,9 +118,7 @@ std::string to_toml(const Value& value) {
       return "[" + join(parts) + "]";
     case Value::Kind::table:
       for (const Value& entry : value.entries()) {
-        const bool bare = !entry.key.empty() && std::ranges::all_of(entry.key, [](unsigned char letter) {
-          return std::isalnum(letter) != 0 || letter == '_';
-        });
+        const bool bare = !entry.key.empty() && std::ranges::all_of(entry.key, is_word_letter);
         parts.push_back((bare ? entry.key : quoted(entry.key)) + " = " + to_toml(entry));
       }
   }

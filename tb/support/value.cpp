@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace bitexact {
+namespace {
+
+// How a message names the value, and the table in which something is wrong.
+std::string subject_for(const std::string& key) { return key.empty() ? "this" : "'" + key + "'"; }
+std::string in_table(const std::string& key) { return key.empty() ? "" : " in '" + key + "'"; }
+
+}  // namespace
 
 Value Value::list(std::vector<Value> items) {
   Value value;
@@ -25,7 +32,7 @@ void Value::refuse(const std::string& cause, std::string mend) const {
 void Value::expect(Kind kind, std::string_view wanted) const {
   if (kind_ == kind) return;
   const std::string found = is(Kind::list) ? "a list" : is(Kind::table) ? "a table" : to_toml(*this).substr(0, 60);
-  refuse(fmt::format("{} must be {}, not {}", key.empty() ? "this" : "'" + key + "'", wanted, found));
+  refuse(fmt::format("{} must be {}, not {}", subject_for(key), wanted, found));
 }
 
 bool Value::boolean() const {
@@ -42,7 +49,7 @@ Wide Value::integer() const {
 std::int64_t Value::integer(std::int64_t min, std::int64_t max) const {
   const Wide value = integer();
   if (value < min || value > max) {
-    refuse(fmt::format("{} must be from {} to {}, not {}", key.empty() ? "this" : "'" + key + "'", min, max, value));
+    refuse(fmt::format("{} must be from {} to {}, not {}", subject_for(key), min, max, value));
   }
   return static_cast<std::int64_t>(value);
 }
@@ -77,15 +84,13 @@ const Value* Value::find(std::string_view name) const {
 
 const Value& Value::at(std::string_view name) const {
   if (const Value* found = find(name)) return *found;
-  refuse(fmt::format("'{}' is missing{}", name, key.empty() ? "" : " in '" + key + "'"),
-         fmt::format("add {} = ...", name));
+  refuse(fmt::format("'{}' is missing{}", name, in_table(key)), fmt::format("add {} = ...", name));
 }
 
 void Value::allow_only(const std::vector<std::string>& keys) const {
   for (const Value& entry : entries()) {
     if (std::ranges::count(keys, entry.key) > 0) continue;
-    throw InputError(entry.key_place,
-                     fmt::format("unknown key '{}'{}", entry.key, key.empty() ? "" : " in '" + key + "'"),
+    throw InputError(entry.key_place, fmt::format("unknown key '{}'{}", entry.key, in_table(key)),
                      fmt::format("the nearest known key is '{}'", nearest(entry.key, keys)));
   }
 }
@@ -95,7 +100,9 @@ void Value::push_back(Value item) { children_.push_back(std::move(item)); }
 Value& Value::set(std::string_view name, Value value) {
   value.key = name;
   const auto found = std::ranges::find(children_, value.key, &Value::key);
-  return found == children_.end() ? children_.emplace_back(std::move(value)) : *found = std::move(value);
+  if (found == children_.end()) return children_.emplace_back(std::move(value));
+  *found = std::move(value);
+  return *found;
 }
 
 }  // namespace bitexact

@@ -42,8 +42,8 @@ class Value {
 
   // Each of these throws InputError if the value is of another kind.
   [[nodiscard]] bool boolean() const;
-  [[nodiscard]] Wide integer()
-      const;  // Text that spells an integer counts, which is how those past 64 bits are stored.
+  // Text that spells an integer counts, which is how those past 64 bits are stored.
+  [[nodiscard]] Wide integer() const;
   [[nodiscard]] std::int64_t integer(std::int64_t min, std::int64_t max) const;
   [[nodiscard]] double real() const;  // An integer counts.
   [[nodiscard]] const std::string& text() const;
