@@ -20,8 +20,8 @@ std::string tidied(const char* message) {
   std::string text = join(split(message), " ");
   if (const std::size_t start = text.find("] %"); text.starts_with('[') && start != std::string::npos)
     text.erase(0, text.find(' ', start + 2) + 1);
-  return replace_all(replace_all(text, fmt::format("TOP.{}.", wrapper_module), ""), fmt::format(" {}.", wrapper_module),
-                     " ");
+  text = replace_all(text, fmt::format("TOP.{}.", wrapper_module), "");
+  return replace_all(text, fmt::format(" {}.", wrapper_module), " ");
 }
 
 // By the words in which Verilator's versions report one.
@@ -57,10 +57,11 @@ Bench::Bench(const Design& design, const ModelInterface& model)
       patience_(patience_for(design)),
       ports_(port_list(design.binding, true).size()) {
   const Binding& binding = design.binding;
-  sources_.reserve(binding.inputs.size());
+  sources_.reserve(binding.inputs.size());  // So that they stay where by_input_ points.
   for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
     const Channel& input = binding.inputs[i];
-    const Source& source = (input.configuration ? configurations_ : sources_).emplace_back(design.contract, input, i);
+    std::vector<Source>& group = input.configuration ? configurations_ : sources_;
+    const Source& source = group.emplace_back(design.contract, input, i);
     by_input_.push_back(input.configuration ? nullptr : &source);
   }
   for (std::size_t i = 0; i < binding.outputs.size(); ++i) {
@@ -100,8 +101,12 @@ void Bench::power_up(int seed) {
   *control_ = 0;
   for (const Tie& tie : design_.binding.ties)
     store(tie.value, static_cast<unsigned char*>(*port++), slot_bytes(tie.bits.width()));
-  auto source = sources_.begin(), configuration = configurations_.begin();
-  for (const Channel& input : design_.binding.inputs) (input.configuration ? configuration++ : source++)->connect(port);
+  auto next_source = sources_.begin();
+  auto next_configuration = configurations_.begin();
+  for (const Channel& input : design_.binding.inputs) {
+    Source& source = input.configuration ? *next_configuration++ : *next_source++;
+    source.connect(port);
+  }
   for (Sink& sink : sinks_) sink.connect(port);
   model_.start();
   pulse->is_powering_up = false;
@@ -116,7 +121,8 @@ std::optional<ProtocolFault> Bench::run(const Batch& batch, const Timing& timing
   fault_.reset();
   odd_lap_.reset();
   started_ = 0;
-  all_ready_ = scrutiny == Scrutiny::results ? all_ready_ | control::junk : all_ready_ & ~control::junk;
+  all_ready_ &= ~control::junk;
+  if (scrutiny == Scrutiny::results) all_ready_ |= control::junk;
   judge_event(Moment::power_up);
   if (scrutiny == Scrutiny::unique_checks && age_ == 0) warm_up(batch);
   if (!fault_) drive_laps(batch, timing, is_last);
@@ -173,7 +179,7 @@ void Bench::drive_laps(const Batch& batch, const Timing& timing, bool is_last) {
   if (timing.reset_after > 0 && design_.binding.reset) {
     start_at(run_size_ / 2);
     drive(timing, Ending::reset);
-    activity.resets_in_flight += started_ > first_case_ ? 1 : 0;
+    if (started_ > first_case_) ++activity.resets_in_flight;
     needs_reset_ = true;
   }
   if (!fault_) start_at(0);
@@ -224,6 +230,8 @@ void Bench::run_final_blocks() {
   judge_event(Moment::work);
 }
 
+// A missing file, a fatal error and $finish end the run at any moment. Failed checks are ignored in a reset. Outside
+// one, an adapter's is a break of the protocol at once, and the design's own count as far as the Scrutiny says.
 void Bench::judge_event(Moment moment) {
   const ModelEvent::Kind kind = event_.kind;
   if (kind == ModelEvent::none) return;
@@ -247,10 +255,12 @@ void Bench::judge_event(Moment moment) {
   }
   if (moment == Moment::work) {
     const bool unique_check = is_unique_check(event_.text);
-    (unique_check ? noted_unique_check_ : noted_assertion_) = true;
+    noted_unique_check_ |= unique_check;
+    noted_assertion_ |= !unique_check;
     const bool work_came_through = !warming_up_ && (gave_result_ || finished_ > first_case_);
-    if (unique_check ? scrutiny != Scrutiny::unique_checks || !work_came_through : scrutiny == Scrutiny::results)
-      return;
+    const bool counts =
+        unique_check ? scrutiny == Scrutiny::unique_checks && work_came_through : scrutiny != Scrutiny::results;
+    if (!counts) return;
   }
   fail(Kind::assertion, fmt::format("The design's own check failed: {}", tidied(event_.text)));
 }
@@ -276,7 +286,7 @@ void Bench::hang() {
 }
 
 void Bench::fail(ProtocolFault::Kind kind, std::string text) {
-  if (!fault_) fault_ = {kind, std::move(text), started_};
+  if (!fault_) fault_ = {.kind = kind, .text = std::move(text), .cases_started = started_};
 }
 
 }  // namespace bitexact

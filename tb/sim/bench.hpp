@@ -127,15 +127,18 @@ class Bench {
   std::uint64_t* control_ = nullptr;
   const std::uint64_t* status_ = nullptr;
   const void* bus_status_ = nullptr;
-  std::uint64_t all_ready_ = 0, refresh_ = 0;
-  bool is_plain_ = false;  // One source, one sink, and no delayed lanes.
+  // Bits of `control`.
+  std::uint64_t all_ready_ = 0;  // Of a cycle without stalls: every ready, the bus's go, and the adapters' junk.
+  std::uint64_t refresh_ = 0;    // For the next tick alone, after a change of configuration.
+  bool is_plain_ = false;        // One source and one sink, with no pacing and no delayed lanes.
   int until_timed_ = 1;
   ModelEvent event_;
   Bytes junk_;
   std::uint64_t age_ = 0;  // Cycles since power-up.
   int seed_ = 0;
   bool needs_reset_ = true, leaving_reset_ = false;
-  bool warming_up_ = false, gave_result_ = false;  // The second: in an earlier run since the last reset.
+  bool warming_up_ = false;
+  bool gave_result_ = false;  // In an earlier run since the last reset.
   bool noted_assertion_ = false, noted_unique_check_ = false;
 
   // Of the run that is being driven. Each count is of cases from its start, through all laps.
@@ -143,8 +146,8 @@ class Bench {
   std::size_t configured_ = 0;  // Cases before this one can run under the configuration that is applied.
   std::uint64_t now_ = 0;       // Enabled cycles.
   std::uint64_t settled_at_ = 0, progress_at_ = 0, progress_cycle_ = 0;
-  std::uint64_t withheld_at_ = 0;  // The harness's own stalls do not count towards a hang.
-  std::vector<std::uint64_t> taken_at_;
+  std::uint64_t withheld_at_ = 0;        // The harness's own stalls do not count towards a hang.
+  std::vector<std::uint64_t> taken_at_;  // For each case, the cycle in which the last of its beats was taken.
   std::optional<ProtocolFault> fault_;
   std::optional<std::size_t> odd_lap_;
   Results odd_results_;

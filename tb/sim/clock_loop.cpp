@@ -45,9 +45,12 @@ void Bench::reconfigure() {
 
 void Bench::timed_tick() {
   until_timed_ = timed_every;
-  const double before = seconds_now(), start = seconds_now();
+  // Reading the time takes as long as a small model's tick, so that is measured too, and taken off.
+  const double before = seconds_now();
+  const double start = seconds_now();
   model_.tick();
-  model_seconds += (seconds_now() - start - (start - before)) * timed_every;
+  const double seconds = seconds_now() - start;
+  model_seconds += (seconds - (start - before)) * timed_every;
 }
 
 template <bool plain>
@@ -130,6 +133,11 @@ void Bench::reset(std::size_t first_case) {
   return source.idle_beats == 0 || input.first || input.last || source.idle_beats % source.beats_in_case() == 0;
 }
 
+// Writes an input's ports for the coming cycle, and gives its control bits. Without enable nothing changes hands, so
+// valid stays as it was and the data may be junk. Otherwise the next beat goes on offer unless its pacing, the order of
+// the cases or a stall holds it back, and stays there until it is taken. An input with no beat on offer rests as its
+// pacing says, holds its last beat while a design without overlap works on it, or shows junk. One that has no valid
+// shows products of zero.
 template <bool plain>
 [[gnu::always_inline]] inline std::uint64_t Bench::present(Source& source, std::uint32_t stalls) {
   const bool junk_when_idle = plain || idles_on_junk();
@@ -178,8 +186,10 @@ template <bool plain>
     if ((status_bits & source.ready_bit) != 0) {
       if (source.offering) {
         source.advance();
-        if (const Pacing& pacing = source.channel.pacing; !plain)
+        if constexpr (!plain) {
+          const Pacing& pacing = source.channel.pacing;
           source.free_at = now_ + std::max(pacing.interval, source.at_case_start() ? pacing.gap + 1 : 1);
+        }
         progress_at_ = now_ + 1;
       } else if (!source.channel.valid) {
         ++source.idle_beats;
@@ -257,11 +267,14 @@ bool Bench::follow(Pacer& pacer, std::uint64_t status_bits, Ending ending) {
 // follow, in which any further valid is an extra result.
 template <bool plain>
 void Bench::drive_cycles(const Timing& timing, Ending ending) {
-  const std::uint64_t patience = patience_, most_cycles = ending == Ending::reset ? timing.reset_after : UINT64_MAX;
-  const std::size_t size = run_size_, stall_count = timing.stalls.size();
+  const std::uint64_t patience = patience_;
+  const std::uint64_t most_cycles = ending == Ending::reset ? timing.reset_after : UINT64_MAX;
+  const std::size_t size = run_size_;
+  const std::size_t stall_count = timing.stalls.size();
   Pacer pacer(design_.binding, timing, sources_, sinks_, first_case_,
               leaving_reset_ && design_.binding.reset && !valid_follows_reset);
   bool paced = pacer.is_active();
+  // The control bits of a middle beat with no stall, or a value that they never have.
   const std::uint64_t full_rate_bits = plain && stall_count == 0 && !pacer.watches_every_beat()
                                            ? control::enable | all_ready_ | sources_.front().valid_bit
                                            : UINT64_MAX;

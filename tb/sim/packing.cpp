@@ -55,8 +55,8 @@ template <class T>
               codes.at(choice) = static_cast<Int128>(field.carried(choice));
             each([&](T value) { return codes[static_cast<std::size_t>(value)]; });
           } else if (field.mapped()) {
-            const auto scale = static_cast<Modular>(static_cast<Int128>(field.scale)),
-                       offset = static_cast<Modular>(static_cast<Int128>(field.offset));
+            const auto scale = static_cast<Modular>(static_cast<Int128>(field.scale));
+            const auto offset = static_cast<Modular>(static_cast<Int128>(field.offset));
             each([&](T value) { return scale * static_cast<Modular>(value) + offset; });
           } else {
             each([](T value) { return value; });
@@ -76,8 +76,8 @@ template <class T>
         with_slot(
             slot_bytes(field.width), [&]<class Slot>() __attribute__((always_inline)) {
               // Verilator does not extend a sign, and the wrapper leaves a slot's spare bits as they powered up.
-              const auto sign = static_cast<Slot>(Slot{1} << (field.width - 1)),
-                         mask = static_cast<Slot>(sign | (sign - 1));
+              const auto sign = static_cast<Slot>(Slot{1} << (field.width - 1));
+              const auto mask = static_cast<Slot>(sign | (sign - 1));
               const auto each = [&](auto value) __attribute__((always_inline)) {
                 for (std::size_t i = 0; i < count; ++i) {
                   Slot slot;
@@ -144,10 +144,11 @@ Host host_for(const Design& design) {
 
 Wide carried_value(const Field& field, const unsigned char* beat, std::size_t lane) {
   const std::size_t size = slot_bytes(field.width);
+  const std::size_t word_size = std::min<std::size_t>(size, 8);
   Wide bits;
-  for (std::size_t end = size; end > 0; end -= std::min<std::size_t>(size, 8)) {
+  for (std::size_t end = size; end > 0; end -= word_size) {
     std::uint64_t word = 0;
-    std::memcpy(&word, beat + lane * size + end - std::min<std::size_t>(size, 8), std::min<std::size_t>(size, 8));
+    std::memcpy(&word, beat + lane * size + end - word_size, word_size);
     bits = (bits << 64) + word;
   }
   return Format{field.width, field.is_signed}.wrap(bits);
@@ -185,7 +186,8 @@ std::size_t Packer::values_per_case(int terms) const {
 int Packer::position(const std::array<int, 3>& at, int terms) const {
   int index = 0;
   for (const Axis axis : {Axis::k, Axis::row, Axis::col}) {
-    const int slot = static_cast<int>(axis), length = extent(contract_, axis, terms);
+    const int slot = static_cast<int>(axis);
+    const int length = extent(contract_, axis, terms);
     if (!field_.has_axis[slot]) continue;
     if (at[slot] >= length) return -1 - std::min(at[static_cast<int>(Axis::col)], contract_.cols - 1);
     index = index * length + at[slot];
@@ -193,6 +195,8 @@ int Packer::position(const std::array<int, 3>& at, int terms) const {
   return index;
 }
 
+// A lane's number has one digit for each axis of the lanes, and a beat's number one for each axis of time, the last
+// axis lowest. Together they give a value's row, column and term.
 const std::vector<int>& Packer::positions(int terms) {
   if (positions_for_ == terms) return positions_;
   positions_for_ = terms;
@@ -200,9 +204,10 @@ const std::vector<int>& Packer::positions(int terms) {
   std::vector<std::array<int, 3>> lanes(field_.lanes.size());
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
     int rest = static_cast<int>(lane);
-    for (auto axis = field_.lane_axes.rbegin(); axis != field_.lane_axes.rend(); rest /= axis->count, ++axis) {
-      lanes[lane][static_cast<int>(axis->axis)] =
-          axis->reversed ? axis->count - 1 - rest % axis->count : rest % axis->count;
+    for (auto axis = field_.lane_axes.rbegin(); axis != field_.lane_axes.rend(); ++axis) {
+      const int digit = rest % axis->count;
+      lanes[lane][static_cast<int>(axis->axis)] = axis->reversed ? axis->count - 1 - digit : digit;
+      rest /= axis->count;
     }
   }
   const std::size_t beats = is_input_ && !moves(field_) ? 1 : beats_per_case(contract_, channel_, terms);
@@ -210,10 +215,10 @@ const std::vector<int>& Packer::positions(int terms) {
     std::array<int, 3> start{};
     int rest = static_cast<int>(beat);
     for (auto time = channel_.time.rbegin(); time != channel_.time.rend(); ++time) {
-      const int slot = static_cast<int>(time->axis),
-                steps = (extent(contract_, time->axis, terms) + time->step - 1) / time->step;
-      if (field_.in_time[slot])
-        start[slot] = (field_.reversed_in_time[slot] ? steps - 1 - rest % steps : rest % steps) * time->step;
+      const int slot = static_cast<int>(time->axis);
+      const int steps = (extent(contract_, time->axis, terms) + time->step - 1) / time->step;
+      const int digit = rest % steps;
+      if (field_.in_time[slot]) start[slot] = (field_.reversed_in_time[slot] ? steps - 1 - digit : digit) * time->step;
       rest /= steps;
     }
     for (const auto& lane : lanes)
@@ -267,7 +272,8 @@ void Packer::pack_operands(const Batch& batch, Bytes& beats) {
         if (channel_.pad == Pad::zero) return zero_point;
         padded_with_junk_ = true;
         const std::int64_t value = junk.between(min, max);
-        return value != zero_point ? value : value == max ? min : max;
+        if (value != zero_point) return value;
+        return value == max ? min : max;  // The zero point would be no junk.
       };
       for (const int at : positions(batch.terms(index)))
         operands_.push_back(at >= 0 ? values[at] & mask : padding(-1 - at));
@@ -280,7 +286,14 @@ void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
   const std::size_t lanes = field_.lanes.size();
   std::vector<int> columns = positions(contract_.max_terms());
   columns.resize(lanes);
-  for (int& at : columns) at = at < 0 ? -1 - at : contract_.axes(field_.input).col ? at % contract_.cols : 0;
+  const bool has_columns = contract_.axes(field_.input).col;
+  for (int& at : columns) {
+    if (at < 0) {
+      at = -1 - at;
+    } else {
+      at = has_columns ? at % contract_.cols : 0;
+    }
+  }
   operands_.clear();
   with_host(batch.host(), [&]<class T>() {
     const KeyView<T> zero = batch.view<T>(contract_.padding_of(field_.input));
@@ -292,7 +305,8 @@ void Packer::pack_zeros(const Batch& batch, Bytes& beats) {
 }
 
 std::optional<std::size_t> Packer::unpack(std::span<const unsigned char> beats, std::size_t cases, Column& values) {
-  const std::size_t lanes = values_per_case(1), carried = positions(1).size();
+  const std::size_t lanes = values_per_case(1);
+  const std::size_t carried = positions(1).size();
   values.resize(cases * lanes);
   if (scratch_.host() != values.host()) scratch_ = Column(values.host());
   return with_host(values.host(), [&]<class T>() -> std::optional<std::size_t> {

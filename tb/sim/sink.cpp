@@ -32,8 +32,8 @@ void Sink::load(const Batch& batch, std::size_t laps) {
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
     const Field& field = channel.fields[i];
     beats_[i].resize(laps * batch.size() * beats_per_case * beat_bytes(field));
-    (field.longest_delay() == 0 ? prompt_ : delayed_)
-        .push_back({ports_[i], beats_[i].data(), beat_bytes(field), &field});
+    std::vector<Tap>& taps = field.longest_delay() == 0 ? prompt_ : delayed_;
+    taps.push_back({.port = ports_[i], .beats = beats_[i].data(), .size = beat_bytes(field), .field = &field});
   }
 }
 
@@ -82,9 +82,8 @@ bool Sink::repeats_first_lap(std::size_t lap) const {
 
 std::optional<std::size_t> Sink::unpack(std::size_t lap, Results& results) {
   for (std::size_t i = 0; i < channel.fields.size(); ++i) {
-    if (const auto index =
-            packers_[i].unpack(beats_in_lap(i, lap), batch_size_, results.observe(channel.fields[i].result)))
-      return index;
+    Column& values = results.observe(channel.fields[i].result);
+    if (const auto index = packers_[i].unpack(beats_in_lap(i, lap), batch_size_, values)) return index;
   }
   return std::nullopt;
 }

@@ -27,8 +27,10 @@ void Source::connect(void* const*& ports) {
   for (const Field& field : channel.fields) {
     targets_.push_back(static_cast<unsigned char*>(*ports++));
     if (field.longest_delay() == 0) continue;
-    delays_.push_back(
-        {&field, targets_.back(), Bytes(beat_bytes(field)), Bytes(beat_bytes(field) * (field.longest_delay() + 1))});
+    delays_.push_back({.field = &field,
+                       .port = targets_.back(),
+                       .head = Bytes(beat_bytes(field)),
+                       .history = Bytes(beat_bytes(field) * (field.longest_delay() + 1))});
     targets_.back() = delays_.back().head.data();
   }
 }
@@ -44,10 +46,15 @@ void Source::load(const Batch& batch) {
     if (operand && !channel.valid) packers_[i].pack_zeros(batch, zeros_[i]);
     const bool constant = !moves(field) && !operand && batch.stride(field.input) == 0;
     const std::size_t size = beat_bytes(field);
-    (moves(field) ? moving_
-     : constant   ? constant_
-                  : held_)
-        .push_back({targets_[i], beats_[i].data(), size, constant ? 0 : size, i});
+    const Feed feed{
+        .target = targets_[i], .beats = beats_[i].data(), .size = size, .step = constant ? 0 : size, .field = i};
+    if (moves(field)) {
+      moving_.push_back(feed);
+    } else if (constant) {
+      constant_.push_back(feed);
+    } else {
+      held_.push_back(feed);
+    }
   }
 }
 
@@ -100,12 +107,14 @@ std::uint64_t Source::present_rest() {
 
 void Source::advance_delays() {
   for (DelayLine& line : delays_) {
-    const std::size_t size = line.head.size(), slot = slot_bytes(line.field->width),
-                      depth = line.field->longest_delay() + 1;
+    const std::size_t size = line.head.size();
+    const std::size_t slot = slot_bytes(line.field->width);
+    const std::size_t depth = line.field->longest_delay() + 1;
     line.now = line.now + 1 == depth ? 0 : line.now + 1;
     copy_beat(&line.history[line.now * size], line.head.data(), size);
     for (std::size_t lane = 0; lane < line.field->lanes.size(); ++lane) {
-      const std::size_t delay = line.field->delay_of(lane), then = line.now + (line.now < delay ? depth : 0) - delay;
+      const std::size_t delay = line.field->delay_of(lane);
+      const std::size_t then = line.now + (line.now < delay ? depth : 0) - delay;
       copy_beat(line.port + lane * slot, &line.history[then * size + lane * slot], slot);
     }
   }
@@ -133,7 +142,8 @@ std::size_t Source::next_change_in_batch(std::size_t from, std::size_t end) cons
   for (const auto* feeds : {&held_, &moving_}) {
     for (const Feed& feed : *feeds) {
       // Each byte against the same one of the case before, eight at a time while that is possible.
-      const unsigned char *at = feed.beats + (from + 1) * feed.size, *last = feed.beats + end * feed.size;
+      const unsigned char* at = feed.beats + (from + 1) * feed.size;
+      const unsigned char* last = feed.beats + end * feed.size;
       while (last - at >= 8 && std::memcmp(at, at - feed.size, 8) == 0) at += 8;
       at = std::mismatch(at, last, at - feed.size).first;
       end = static_cast<std::size_t>(at - feed.beats) / feed.size;

@@ -146,14 +146,16 @@ class Worker {
     if (status == 0 && !in_model) return std::nullopt;
     const std::string how = status > 128 ? strsignal(status - 128) : fmt::format("exit code {}", status);
     if (!in_model) throw std::runtime_error(fmt::format("a worker process ended outside the design ({})", how));
-    const ProtocolFault fault =
-        stuck ? ProtocolFault{ProtocolFault::Kind::endless,
-                              fmt::format("{} never ended: the design is in an endless loop.",
-                                          pulse_.is_powering_up ? "The power-up" : "One clock cycle"),
-                              pulse_.cases_started}
-              : ProtocolFault{ProtocolFault::Kind::crash, fmt::format("The design crashed the simulation ({}).", how),
-                              pulse_.cases_started};
-    return WorkerDeath{fault, pulse_.job, pulse_.part};
+    ProtocolFault fault{.cases_started = pulse_.cases_started};
+    if (stuck) {
+      const char* step = pulse_.is_powering_up ? "The power-up" : "One clock cycle";
+      fault.kind = ProtocolFault::Kind::endless;
+      fault.text = fmt::format("{} never ended: the design is in an endless loop.", step);
+    } else {
+      fault.kind = ProtocolFault::Kind::crash;
+      fault.text = fmt::format("The design crashed the simulation ({}).", how);
+    }
+    return WorkerDeath{.fault = fault, .job = pulse_.job, .part = pulse_.part};
   }
 
  private:
@@ -191,12 +193,14 @@ std::optional<WorkerDeath> run_jobs(const Jobs<Value>& jobs) {
     Waiting::refresh();
     auto worker = workers.begin();
     for (const pollfd& pipe : pipes) {
-      const bool ended = pipe.revents != 0 && !worker->receive(results),
-                 stuck = pipe.revents == 0 && worker->is_stuck();
-      if (ended || stuck) {
-        if (const auto death = worker->end(stuck)) deaths[death->job] = *death;
+      const bool ended = pipe.revents != 0 && !worker->receive(results);
+      const bool stuck = pipe.revents == 0 && worker->is_stuck();
+      if (!ended && !stuck) {
+        ++worker;
+        continue;
       }
-      worker = ended || stuck ? workers.erase(worker) : std::next(worker);
+      if (const auto death = worker->end(stuck)) deaths[death->job] = *death;
+      worker = workers.erase(worker);
     }
   }
 }
