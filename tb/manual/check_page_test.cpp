@@ -14,9 +14,8 @@ std::string page_showing(const std::string& output) {
 }
 
 Finished check_page(const Workspace& work, const std::string& page, const Words& options = {}) {
-  Words words{program().parent_path() / "check_page", work.write("page.md", page)};
-  words.insert(words.end(), options.begin(), options.end());
-  return run_command({.words = words});
+  const Words words{program().parent_path() / "check_page", work.write("page.md", page)};
+  return run_command({.words = followed_by(words, options)});
 }
 
 TEST_CASE("a page may skip lines, and show other rates and tallies") {

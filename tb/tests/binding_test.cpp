@@ -43,8 +43,7 @@ void expect_refusal(const std::string& name, const Edits& edits, const std::stri
 }
 
 std::string exported_verdict(const TestDesign& design, const std::string& options) {
-  Words arguments = design.arguments(options + " --short --cases 20");
-  arguments.insert(arguments.begin(), design.path());
+  const Words arguments = followed_by({design.path(), "--short", "--cases", "20"}, design.arguments(options));
   return export_and_run(Workspace(), arguments).verdict;
 }
 
@@ -156,8 +155,7 @@ TEST_CASE("a failure's layout has the bus with its step, and each memory") {
   }));
   const TestDesign design(name);
   const Workspace work;
-  Words arguments = design.arguments(fault + " --cases 20 --out out");
-  arguments.insert(arguments.begin(), {"check", design.path()});
+  const Words arguments = followed_by({"check", design.path()}, design.arguments(fault + " --cases 20 --out out"));
   REQUIRE(work.run(arguments).status == exit_wrong_design);
   CHECK_THAT(read_file(work.path() / "out/case.gtkw"), ContainsSubstring(group) && ContainsSubstring(signal));
 }
@@ -184,7 +182,7 @@ TEST_CASE("a memory has two ports and may freeze, and its results stand from the
   CHECK(exported_verdict(design, "") == "PASS");
   const Run other_ram =
       TestDesign("two_ports", {{"freezes = true\n", ""}, {"freezes = true\n", ""}}).expect({"", "raw"});
-  CHECK_THAT(other_ram.result.at("failure").at("binding").text(), ContainsSubstring("freezes = true"));
+  CHECK_THAT(other_ram.failure("binding"), ContainsSubstring("freezes = true"));
 }
 
 TEST_CASE("memories have their latency and junk, and each result must be written in time and in its place") {
@@ -226,8 +224,7 @@ TEST_CASE("identify finds the weakest rule that a design needs") {
       {"NeedsThreeCycles", "interval = 3"},
   }));
   const TestDesign design("paced");
-  Words arguments = design.arguments(habit + " --json");
-  arguments.insert(arguments.begin(), {"identify", design.path()});
+  const Words arguments = followed_by({"identify", design.path(), "--json"}, design.arguments(habit));
   const Value pacing = parse_json(Workspace().run(arguments).output, "identify").at("pacing");
   CHECK(to_toml(pacing) == fmt::format(R"({{ "input 2" = {{ {} }} }})", rule));
 }

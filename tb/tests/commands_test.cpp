@@ -9,10 +9,9 @@ const Words small_engine{"-P",    "Rows=2",   "-P",    "Cols=2",   "--set", "ter
 
 fs::path wrong_rounding() { return in_repository("examples/wrong_rounding/design.toml"); }
 
-Run check_engine(const Workspace& work, int acc_width, Words more = {}) {
-  more.insert(more.end(), small_engine.begin(), small_engine.end());
-  more.insert(more.end(), {"-P", fmt::format("AccWidth={}", acc_width)});
-  return work.check(in_repository("rtl/bx_engine.toml"), more);
+Run check_engine(const Workspace& work, int acc_width, const Words& more = {}) {
+  const Words engine = followed_by(small_engine, {"-P", fmt::format("AccWidth={}", acc_width)});
+  return work.check(in_repository("rtl/bx_engine.toml"), followed_by(more, engine));
 }
 
 // What a signal of the failure's timing diagram shows in the marked cycle.
@@ -35,15 +34,15 @@ TEST_CASE("a narrow accumulator fails at raw, and is not blamed on the outputs t
   const Workspace work;
   const Run narrow = check_engine(work, 19);
   INFO(narrow.output);
-  CHECK(narrow.status == 1);
+  CHECK(narrow.status == exit_wrong_design);
   CHECK(narrow.failure("stage") == "raw");
   CHECK(narrow.failure("kind") == "acc_width");
   CHECK(narrow.failure("behaves_as") == R"({ acc = "int19", acc_overflow = "wrap" })");
   CHECK(narrow.count("raw", "mismatches") > 0);
   CHECK(narrow.count("out", "mismatches") == 0);
   CHECK(narrow.count("out", "compared") > 0);
-  CHECK(check_engine(work, 19, {"--set", "acc_overflow=wrap"}).status == 0);
-  CHECK(check_engine(work, 20).status == 0);
+  CHECK(check_engine(work, 19, {"--set", "acc_overflow=wrap"}).status == exit_pass);
+  CHECK(check_engine(work, 20).status == exit_pass);
 }
 
 TEST_CASE("a run repeats exactly, whatever --jobs is") {
@@ -57,7 +56,7 @@ TEST_CASE("a run repeats exactly, whatever --jobs is") {
 TEST_CASE("a missed goal is inconclusive") {
   const Workspace work;
   const Run run = check_engine(work, 20, {"--stimulus", "uniform"});
-  CHECK(run.status == 3);
+  CHECK(run.status == exit_inconclusive);
   CHECK(run.result.at("verdict").text() == "inconclusive");
   CHECK_THAT(run.output, ContainsSubstring("missed: "));
   CHECK(check_engine(work, 20, {"--stimulus", "uniform", "--cases", "0"}).result.at("reason").text() ==
@@ -68,7 +67,7 @@ TEST_CASE("a wrong rounding fails at output, and its case replays with a wavefor
   const Workspace work;
   const Run run = work.run_for_result({"check", wrong_rounding()});
   INFO(run.output);
-  CHECK(run.status == 1);
+  CHECK(run.status == exit_wrong_design);
   CHECK(run.failure("stage") == "output");
   CHECK(run.failure("behaves_as") == R"({ rounding = "half_up" })");
   CHECK(run.count("raw", "mismatches") == 0);
@@ -76,7 +75,7 @@ TEST_CASE("a wrong rounding fails at output, and its case replays with a wavefor
   CHECK(read_json(work.path() / "out/case.json").at("segments").items().at(0).at("cases").items().size() == 1);
 
   const Run again = work.run_for_result({"replay", "out/case.json"});
-  CHECK(again.status == 1);
+  CHECK(again.status == exit_wrong_design);
   CHECK(again.failure("text") == run.failure("text"));
   CHECK(fs::file_size(work.path() / "out/case.fst") > 0);
   const Value& timing = again.result.at("failure").at("timing");
@@ -86,7 +85,7 @@ TEST_CASE("a wrong rounding fails at output, and its case replays with a wavefor
   CHECK_THAT(read_file(work.path() / "out/case.gtkw"),
              ContainsSubstring(fmt::format(" {} -1", timing.at("marker").integer() * 10 + 5)));
 
-  CHECK(work.run_for_result({"replay", "out/case.json", "--set", "rounding=half_up", "--no-wave"}).status == 0);
+  CHECK(work.run_for_result({"replay", "out/case.json", "--set", "rounding=half_up", "--no-wave"}).status == exit_pass);
   CHECK(fs::exists(work.path() / "out/case.json"));
 }
 
@@ -94,12 +93,12 @@ TEST_CASE("a case of format version 1 opens, and its waveform has the sum that t
   const Workspace work;
   const fs::path saved = in_repository("tb/tests/saved/case_v1.json");
   const Run run = work.run_for_result({"replay", saved});
-  CHECK(run.status == 1);
+  CHECK(run.status == exit_wrong_design);
   CHECK(run.result.at("failure").at("first_wrong").at("expected").text().starts_with("442368 "));
   CHECK(at_marker(run, "mismatch") == 1);
   CHECK(at_marker(run, "expected_raw_col0") == 442368);
   CHECK(at_marker(run, "raw_col0") == 442368 - 524288);
-  CHECK(work.run_for_result({"replay", saved, "--no-wave", "-P", "AccWidth=20"}).status == 0);
+  CHECK(work.run_for_result({"replay", saved, "--no-wave", "-P", "AccWidth=20"}).status == exit_pass);
 }
 
 TEST_CASE("identify recovers a contract from one that is wrong in several keys") {
@@ -107,7 +106,7 @@ TEST_CASE("identify recovers a contract from one that is wrong in several keys")
   const Run run = work.run_for_result({"identify", wrong_rounding(), "--set", "rounding=floor", "--set",
                                        "overflow=wrap", "--set", "zero_point=3", "--set", "x=uint8"});
   INFO(run.output);
-  REQUIRE(run.status == 0);
+  REQUIRE(run.status == exit_pass);
   const Value& contract = run.result.at("contract");
   CHECK(contract.at("rounding").text() == "half_up");
   CHECK(contract.at("overflow").text() == "saturate");
@@ -116,7 +115,7 @@ TEST_CASE("identify recovers a contract from one that is wrong in several keys")
   Words settings;
   for (const Value& entry : contract.entries())
     settings.insert(settings.end(), {"--set", entry.key + "=" + to_toml(entry)});
-  CHECK(work.check(wrong_rounding(), settings).status == 0);
+  CHECK(work.check(wrong_rounding(), settings).status == exit_pass);
 }
 
 TEST_CASE("vectors go through the RTL") {
@@ -125,30 +124,30 @@ TEST_CASE("vectors go through the RTL") {
     options.insert(options.end(), {"--vectors", work.write("rows.csv", std::string(vector_header) + rows)});
     return check_engine(work, 20, options);
   };
-  const std::string fits = "9,1,1,0,-128,127,exact,half_even,saturate,4\n",
-                    too_wide = "9,1,1,0,-32768,32767,exact,half_even,saturate,4\n";
+  const std::string fits = "9,1,1,0,-128,127,exact,half_even,saturate,4\n";
+  const std::string too_wide = "9,1,1,0,-32768,32767,exact,half_even,saturate,4\n";
   const Run good =
       with_rows(fits + too_wide + "-300000,3,12,5,-100,90,exact,half_even,saturate,-100\n", {"--allow-skipped"});
-  CHECK(good.status == 0);
+  CHECK(good.status == exit_pass);
   CHECK(to_toml(good.result.at("vectors")) == "{ rows = 3, driven = 2, skipped = 1, mismatches = 0 }");
-  CHECK(with_rows(fits).status == 0);
-  CHECK(with_rows(fits + too_wide).status == 3);
-  CHECK(with_rows(too_wide, {"--allow-skipped"}).status == 3);
+  CHECK(with_rows(fits).status == exit_pass);
+  CHECK(with_rows(fits + too_wide).status == exit_inconclusive);
+  CHECK(with_rows(too_wide, {"--allow-skipped"}).status == exit_inconclusive);
   const Run bad = with_rows(fits + "9,1,1,0,-128,127,exact,half_even,saturate,5\n");
-  CHECK(bad.status == 1);
+  CHECK(bad.status == exit_wrong_design);
   CHECK_THAT(bad.failure("text"), ContainsSubstring("Line 3 of the vectors expects 5"));
 }
 
 TEST_CASE("--coverage writes an lcov file") {
   const Workspace work;
-  CHECK(work.check(wrong_rounding(), {"--coverage", "--set", "rounding=half_up"}).status == 0);
+  CHECK(work.check(wrong_rounding(), {"--coverage", "--set", "rounding=half_up"}).status == exit_pass);
   const std::string info = read_file(work.path() / "out/coverage.info");
   CHECK_THAT(info, ContainsSubstring("SF:" + wrong_rounding().parent_path().string()));
   CHECK_THAT(info, ContainsSubstring("\nDA:"));
   CHECK_THAT(info, !ContainsSubstring("bitexact.sv"));
 }
 
-TEST_CASE("width") {
+TEST_CASE("width gives the bound of a sum, its true range, and the bits for each") {
   const Workspace work;
   const Run run = work.run({"width", "--terms", "27", "--x", "int8", "--w", "int8", "--x-zero", "-128", "--json"});
   CHECK(to_toml(parse_json(run.output, "width")) ==
@@ -167,14 +166,14 @@ TEST_CASE("convert adds its columns, however the file was saved") {
           "Point;qmin;qmax;recipe;rounding;overflow;Expected;\r\n"
           "\"9\"; 1;1;128;0;255;exact;half_even;saturate;132;\r\n;;;;\r\n300;1;1;0;-128;127;single;;saturate;127\r\n"));
   const Run run = work.run({"convert", work.write("rows.csv", text)});
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
   CHECK(run.output.substr(run.output.find('\n') + 1) == expected);
 
   const Run wide = work.run(
       {"convert",
        work.write("rows.csv", std::string(vector_header) +
                                   "-170141183460469231731687303715884105728,-3,0,0,-128,127,single,,saturate,-128")});
-  CHECK(wide.status == 1);
+  CHECK(wide.status == exit_wrong_design);
   CHECK_THAT(wide.output, ContainsSubstring(",510423550381407695195061911147652317184,127,1\n"));
   CHECK_THAT(wide.output, ContainsSubstring("rows.csv:2: expected is -128, but the reference gives 127"));
 }
@@ -208,7 +207,7 @@ TEST_CASE("bad input gives one message and exit code 2") {
                         {{"wave", "mine"}, "there is no waveform in 'mine'"},
                         {{"width", "--terms", "3", "--x", "int8"}, "--terms, --x and --w are all needed"}}) {
     const Run run = work.run(row.arguments, row.environment);
-    CHECK(run.status == 2);
+    CHECK(run.status == exit_bad_input);
     CHECK_THAT(run.output, ContainsSubstring(row.message));
     CHECK(run.output.find("error: ") == run.output.rfind("error: "));
   }

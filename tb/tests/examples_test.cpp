@@ -9,7 +9,7 @@ TEST_CASE("each example is listed, and passes unless it says it is wrong") {
   for (const fs::directory_entry& folder : fs::directory_iterator(in_repository("examples"))) {
     const std::string name = folder.path().filename();
     const fs::path design = folder.path() / "design.toml";
-    if (name == "network" || !fs::exists(design)) continue;
+    if (!fs::exists(design)) continue;
     INFO(name);
     ++count;
     CHECK_THAT(readme, ContainsSubstring("(" + name + ")"));
@@ -19,7 +19,7 @@ TEST_CASE("each example is listed, and passes unless it says it is wrong") {
     INFO(run.output);
     CHECK(run.status == (name == "wrong_rounding" ? exit_wrong_design : exit_pass));
   }
-  CHECK(count >= 7);
+  CHECK(count >= 12);
 }
 
 TEST_CASE("the tutorial's mend passes") {

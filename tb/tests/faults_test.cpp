@@ -15,9 +15,7 @@ Run replay_cases(const TestDesign& design, const std::string& options, const std
       "design": {{"path": {}, "relative_path": "", "parameters": [], "set": [], "tie": []}},
       "segments": [{{"stalls": {{}}, "stalls_repeat_after": 0, "reset_after": 0, "cases": [{}]}}]}})",
                                            to_json(design.path().string()), cases));
-  Words words = design.arguments(options);
-  words.insert(words.begin(), {"replay", "case.json", "--no-wave"});
-  return workspace.run_for_result(words);
+  return workspace.run_for_result(followed_by({"replay", "case.json", "--no-wave"}, design.arguments(options)));
 }
 
 // The number that opens the line "expected" or "got" about the first wrong value.

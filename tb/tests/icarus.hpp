@@ -7,8 +7,7 @@ namespace bitexact::test {
 
 // Compiles in `folder` and, if that works, simulates there. Gives the last step.
 [[nodiscard]] inline Finished run_icarus(const fs::path& folder, const Words& arguments) {
-  Words compile{need_program("iverilog"), "-g2012", "-o", "icarus.vvp"};
-  compile.insert(compile.end(), arguments.begin(), arguments.end());
+  const Words compile = followed_by({need_program("iverilog"), "-g2012", "-o", "icarus.vvp"}, arguments);
   const Finished compiled = run_command({.words = compile, .folder = folder, .seconds = 600});
   if (compiled.status != 0) return compiled;
   return run_command({.words = {"vvp", "-n", "icarus.vvp"}, .folder = folder, .seconds = 600});
@@ -21,9 +20,7 @@ struct BenchRun {
 
 // Runs the bench that was exported to the folder "bench".
 [[nodiscard]] inline BenchRun run_bench(const Workspace& work, const Words& arguments = {}) {
-  Words words{"-s", "bench", "-f", "files.f"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  const Finished run = run_icarus(work.path() / "bench", words);
+  const Finished run = run_icarus(work.path() / "bench", followed_by({"-s", "bench", "-f", "files.f"}, arguments));
   const Words lines = split(run.output, "\n");
   return {.verdict = lines.empty() ? "" : lines.back(), .output = run.output};
 }

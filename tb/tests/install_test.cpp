@@ -29,18 +29,14 @@ TEST_CASE("an installation checks designs, and serves another CMake project") {
                         std::string("-DCMAKE_CXX_FLAGS=") + BITEXACT_CXX_FLAGS,
                         "-DDESIGN=" + (prefix / "share/bitexact/examples/audio_gain/design.toml").string(),
                         "-B"};
-  Words found = configure;
-  found.push_back(build);
-  succeed(found);
+  succeed(followed_by(configure, {build}));
   succeed({"cmake", "--build", build});
   CHECK(succeed({build / "consumer"}) == "134");
   succeed({"ctest", "--test-dir", build, "-R", "right", "--no-tests=error", "--output-on-failure"}, {cache});
   CHECK(run_command({.words = {"ctest", "--test-dir", build, "-R", "wrong"}, .environment = {cache}}).status != 0);
   CHECK(read_json(build / "bitexact-out/wrong/result.json").at("verdict").text() == "fail");
 
-  Words fetched = configure;
-  fetched.insert(fetched.end(), {work.path() / "fetched", "-DSOURCE=" + in_repository("").string()});
-  succeed(fetched);
+  succeed(followed_by(configure, {work.path() / "fetched", "-DSOURCE=" + in_repository("").string()}));
 }
 
 TEST_CASE("the FuseSoC core lists all the RTL") {

@@ -14,7 +14,7 @@ TEST_CASE("a file past a limit is refused with that limit") {
   const Workspace work;
   const auto refusal = [&](const char* command, const std::string& text) {
     const Run run = work.run({command, work.write("file", text)});
-    CHECK(run.status == 2);
+    CHECK(run.status == exit_bad_input);
     return run.output;
   };
   CHECK_THAT(refusal("check", std::string(2 * mebibyte, ' ')), ContainsSubstring("limit of 1 MiB"));
@@ -28,15 +28,14 @@ TEST_CASE("a file past a limit is refused with that limit") {
 TEST_CASE("results that cannot all be written are an error, and leave no verdict") {
   const Workspace work;
   const Words check{"check", in_repository("examples/audio_gain/design.toml"), "--cases", "10", "--out", "out"};
-  REQUIRE(work.run(check).status == 0);
+  REQUIRE(work.run(check).status == exit_pass);
   SECTION("the disk takes no more") {
-    Command command{{"sh", "-c", R"(trap '' XFSZ; ulimit -f 2; exec "$0" "$@")", program()}, work.path()};
-    command.words.insert(command.words.end(), check.begin(), check.end());
-    CHECK(run_command(command).status == 2);
+    const Words limited{"sh", "-c", R"(trap '' XFSZ; ulimit -f 2; exec "$0" "$@")", program()};
+    CHECK(run_command({.words = followed_by(limited, check), .folder = work.path()}).status == exit_bad_input);
   }
   SECTION("the last file is in the way") {
     work.write("out/report.html", "mine");
-    CHECK(work.run(check).status == 2);
+    CHECK(work.run(check).status == exit_bad_input);
     CHECK(read_file(work.path() / "out/report.html") == "mine");
   }
   CHECK(!fs::exists(work.path() / "out/result.json"));

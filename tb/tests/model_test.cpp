@@ -1,7 +1,7 @@
 // `bitexact model` and `bitexact width --model`, on captured layers. No test here needs a runtime.
 #include "tb/network/layer_file.hpp"
 #include "tb/network/reference.hpp"
-#include "tb/tests/support.hpp"
+#include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
 namespace {
@@ -11,9 +11,7 @@ const fs::path shapes = in_repository("examples/network/shapes.npz");
 fs::path layer_forms(const std::string& name) { return in_repository("tb/network/testdata/" + name + ".npz"); }
 
 Run run_model(const Workspace& workspace, const fs::path& file, const Words& arguments = {}) {
-  Words words{"model", file, "--no-wave"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return workspace.run_for_result(words);
+  return workspace.run_for_result(followed_by({"model", file, "--no-wave"}, arguments));
 }
 
 Value manifest_of(const fs::path& capture) { return parse_json(NpzReader(capture).read("manifest").bytes(), ""); }
@@ -21,8 +19,8 @@ Value manifest_of(const fs::path& capture) { return parse_json(NpzReader(capture
 using ArrayChange = std::function<void(const std::string& name, Tensor&)>;
 
 // A copy of a capture with the given manifest, and with `change` applied to each array.
-fs::path edited(const fs::path& capture, const Workspace& workspace, const std::string& manifest,
-                const ArrayChange& change = {}) {
+fs::path edited_capture(const fs::path& capture, const Workspace& workspace, const std::string& manifest,
+                        const ArrayChange& change = {}) {
   const NpzReader original(capture);
   std::map<std::string, Tensor> arrays;
   for (const std::string& word : split(manifest, "\"")) {
@@ -101,8 +99,7 @@ TEST_CASE("a narrow accumulator fails in the first layer that overflows") {
   CHECK(run.count("out", "mismatches") == 0);
   CHECK(workspace.run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
 
-  Words wrapping = narrow;
-  wrapping.insert(wrapping.end(), {"--set", "acc_overflow=wrap"});
+  const Words wrapping = followed_by(narrow, {"--set", "acc_overflow=wrap"});
   const Run promised = run_model(workspace, layer_forms("onnx"), wrapping);
   CHECK(promised.count("raw", "mismatches") == 0);
   CHECK(promised.failure("kind") == "acc_width");
@@ -126,15 +123,11 @@ TEST_CASE("a rounding that is not the runtime's is counted against the design") 
 
 TEST_CASE("the true cause of a changed output is named, and parameters bring their own contract") {
   const Workspace workspace;
-  const Run saturating = run_model(
-      workspace, shapes,
-      {"-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16", "-P", "AccSaturate=1", "-P", "MultiplierWidth=16"});
+  const Words engine = split("-P Rows=3 -P Cols=5 -P AccWidth=16 -P AccSaturate=1 -P MultiplierWidth=16");
+  const Run saturating = run_model(workspace, shapes, engine);
   CHECK(saturating.count("raw", "mismatches") == 0);
   CHECK_THAT(saturating.failure("text"), ContainsSubstring("its int16 accumulator overflows"));
-  CHECK(workspace
-            .run({"check", "--cases", "100", "-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16", "-P", "AccSaturate=1",
-                  "-P", "MultiplierWidth=16"})
-            .status == exit_pass);
+  CHECK(workspace.run(followed_by({"check", "--cases", "100"}, engine)).status == exit_pass);
 
   const Run scale = run_model(workspace, shapes, {"--set", "multiplier=uint10"});
   CHECK(scale.failure("kind") == "shift");
@@ -158,9 +151,10 @@ std::string classifier_alone(const std::string& label) {
 TEST_CASE("an accumulator that some input overflows passes only on the user's own, and says so") {
   const Workspace workspace;
   const Words narrow{"-P", "Rows=3", "-P", "Cols=5", "-P", "AccWidth=16"};
-  const Run random = run_model(workspace, edited(shapes, workspace, classifier_alone("random (seed 1)")), narrow);
+  const Run random =
+      run_model(workspace, edited_capture(shapes, workspace, classifier_alone("random (seed 1)")), narrow);
   CHECK(random.status == exit_inconclusive);
-  const Run own = run_model(workspace, edited(shapes, workspace, classifier_alone("cat.npy")), narrow);
+  const Run own = run_model(workspace, edited_capture(shapes, workspace, classifier_alone("cat.npy")), narrow);
   CHECK(own.status == exit_pass);
   CHECK_THAT(own.output, ContainsSubstring("PASS, but other inputs can overflow the 16-bit accumulator"));
 }
@@ -173,14 +167,13 @@ TEST_CASE("a network that relies on the runtime's int32 wrap passes on sums that
   layer.bias = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
   const LayerReference reference{Lowering(layer)};
   REQUIRE(reference.wrapped > 0);
-  const fs::path capture = edited(shapes, workspace, manifest, [&](const std::string& name, Tensor& array) {
+  const fs::path capture = edited_capture(shapes, workspace, manifest, [&](const std::string& name, Tensor& array) {
     if (name == entry.at("bias").text()) array = Tensor(array.type(), array.shape(), layer.bias);
     if (name == entry.at("y").text()) array = reference.outputs;
   });
   CHECK_THAT(run_model(workspace, capture).output, ContainsSubstring("PASS, but the network relies on sums that wrap"));
-  const Run wide = run_model(workspace, capture,
-                             {"-P", "Rows=3", "-P", "Cols=5", "-P", "XWidth=16", "-P", "OutWidth=16", "-P",
-                              "AccWidth=48", "-P", "BiasWidth=48"});
+  const Words engine = split("-P Rows=3 -P Cols=5 -P XWidth=16 -P OutWidth=16 -P AccWidth=48 -P BiasWidth=48");
+  const Run wide = run_model(workspace, capture, engine);
   CHECK(wide.status == exit_wrong_design);
   CHECK_THAT(wide.failure("text"), ContainsSubstring("the runtime's int32 sums wrap"));
 }
@@ -200,7 +193,8 @@ contract = { x = "int8", w = "int8", terms = 1, acc = "int16" }
 input = [{ x = "x", w = "w" }]
 output = [{ raw = "p" }]
 )");
-  const Run run = run_model(workspace, edited(shapes, workspace, classifier_alone("cat.npy")), {"--design", design});
+  const Run run =
+      run_model(workspace, edited_capture(shapes, workspace, classifier_alone("cat.npy")), {"--design", design});
   INFO(run.output);
   CHECK(run.status == exit_wrong_design);
   CHECK_THAT(run.output, ContainsSubstring("This run is of the text that synthesis reads"));
@@ -215,7 +209,7 @@ TEST_CASE("the histogram has the limits of the layers' own type, and counts what
   };
   const Value layers = Value::list({named("groups"), named("conv_integer")});  // uint8, and no conversion.
   manifest.set("runs", Value::list({Value::table({{"input", "i"}, {"layers", layers}})}));
-  const Run run = run_model(workspace, edited(layer_forms("onnx"), workspace, to_json(manifest)));
+  const Run run = run_model(workspace, edited_capture(layer_forms("onnx"), workspace, to_json(manifest)));
   CHECK(run.count("pre_clip", "low_limit") == 0);
   CHECK(run.count("pre_clip", "high_limit") == 255);
   Wide count, clipped;
@@ -231,9 +225,8 @@ TEST_CASE("a width over a free axis states the length that it holds for") {
   const Workspace workspace;
   Value manifest = manifest_of(layer_forms("onnx"));
   const auto last_line = [&] {
-    return split(workspace.run({"width", "--model", edited(layer_forms("onnx"), workspace, to_json(manifest))}).output,
-                 "\n")
-        .back();
+    const fs::path capture = edited_capture(layer_forms("onnx"), workspace, to_json(manifest));
+    return split(workspace.run({"width", "--model", capture}).output, "\n").back();
   };
   CHECK_THAT(last_line(), ContainsSubstring("for inputs of the captured shapes"));
   manifest.set("free_axes", "p [1, 32]");
@@ -247,9 +240,10 @@ TEST_CASE("a runtime that departs from its recipe is reported, and the RTL is no
   const Value manifest = manifest_of(shapes);
   const std::string output = manifest.at("runs").items()[0].at("layers").items()[1].at("y").text();
   const auto run_with = [&](const std::string& text, int steps) {
-    return run_model(workspace, edited(shapes, workspace, text, [&](const std::string& name, Tensor& array) {
-                       if (name == output) array.set(0, array[0] + steps);
-                     }));
+    const auto move_one_output = [&](const std::string& name, Tensor& array) {
+      if (name == output) array.set(0, array[0] + steps);
+    };
+    return run_model(workspace, edited_capture(shapes, workspace, text, move_one_output));
   };
   const Run run = run_with(to_json(manifest), 1);
   CHECK(run.status == exit_inconclusive);
@@ -287,17 +281,17 @@ TEST_CASE("a conversion block gets the true sums, and an array alone is checked 
 
 TEST_CASE("a user's faulty design fails in the first layer, and a broken protocol ends the run there") {
   const Workspace workspace;
+  const TestDesign stream("stream");
   const auto with_fault = [&](const std::string& fault) {
-    return run_model(workspace, shapes,
-                     {"--design", in_repository("tb/tests/designs/stream.toml"), "--tie", "fault=" + fault});
+    return run_model(workspace, shapes, followed_by({"--design", stream.path()}, stream.arguments(fault)));
   };
-  const Run never_valid = with_fault("1");
+  const Run never_valid = with_fault("NeverValid");
   CHECK(never_valid.failure("kind") == "hang");
   CHECK(never_valid.failure("layer") == "stem");
   CHECK(never_valid.result.at("layers").items().size() == 1);
   CHECK(never_valid.count("runtime", "compared") == 0);
 
-  const Run stuck_at_zero = with_fault("3");
+  const Run stuck_at_zero = with_fault("StuckAtZero");
   CHECK(stuck_at_zero.status == exit_wrong_design);
   CHECK(stuck_at_zero.failure("stage") == "raw");
   CHECK(stuck_at_zero.failure("position") == "[0, 0, 0, 0]");
@@ -309,7 +303,7 @@ TEST_CASE("a model with a MAC layer that cannot be checked passes only if the us
   Value manifest = manifest_of(shapes);
   manifest.set("unchecked",
                Value::list({Value::table({{"name", "c"}, {"op", "Conv"}, {"reason", "its bias type is float"}})}));
-  const fs::path capture = edited(shapes, workspace, to_json(manifest));
+  const fs::path capture = edited_capture(shapes, workspace, to_json(manifest));
   const Run run = run_model(workspace, capture);
   CHECK(run.status == exit_inconclusive);
   CHECK_THAT(run.output, ContainsSubstring("at most 100% checked"));
@@ -330,7 +324,7 @@ TEST_CASE("the MACs inside another operator count against the share that was che
   const std::string alone = replace_all(classifier_alone("i"), R"("input": "i")", R"("input": "i", "other_macs": 768)");
   Value manifest = parse_json(alone, "");
   manifest.set("unchecked", parse_json(R"([{"name": "cell", "op": "LSTM", "reason": "", "counted": true}])", ""));
-  const Run run = run_model(workspace, edited(shapes, workspace, to_json(manifest)));
+  const Run run = run_model(workspace, edited_capture(shapes, workspace, to_json(manifest)));
   CHECK(run.status == exit_inconclusive);
   CHECK_THAT(run.output, ContainsSubstring("25.0% checked: 256 of 1,024"));
   CHECK(run.result.at("macs_total").integer() == 1024);
@@ -342,7 +336,7 @@ TEST_CASE("a model with no integer layer does not pass") {
   manifest.set("runs", Value::list({Value::table({{"input", "i"}, {"layers", Value::list()}})}));
   manifest.set("unchecked",
                Value::list({Value::table({{"name", "c"}, {"op", "Conv"}, {"reason", "its input type is float"}})}));
-  const fs::path capture = edited(shapes, workspace, to_json(manifest));
+  const fs::path capture = edited_capture(shapes, workspace, to_json(manifest));
   const Run run = run_model(workspace, capture);
   CHECK(run.status == exit_inconclusive);
   CHECK_THAT(run.output, ContainsSubstring("run in float; quantize it"));
@@ -355,9 +349,8 @@ TEST_CASE("bad models, options and runtimes each give one message") {
   const auto script = [&](const std::string& name, const std::string& body) {
     return "BITEXACT_PYTHON=" + workspace.write_script(name, body).string();
   };
-  const auto refused = [&](Words arguments, const std::string& text, const Words& environment = {}) {
-    arguments.insert(arguments.begin(), "model");
-    const Run run = workspace.run(arguments, environment);
+  const auto refused = [&](const Words& arguments, const std::string& text, const Words& environment = {}) {
+    const Run run = workspace.run(followed_by({"model"}, arguments), environment);
     INFO(run.output);
     CHECK(run.status == exit_bad_input);
     CHECK_THAT(run.output, ContainsSubstring(text));

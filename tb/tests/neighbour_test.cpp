@@ -39,8 +39,8 @@ TEST_CASE("a right design goes through every drill, and the summary says so") {
 }
 
 TEST_CASE("valid must not wait for ready, unless the design file allows it") {
-  const TestDesign strict("buffered"),
-      lenient("buffered", {in_output("waits_for_ready = true"), in_rtl("timeout = 20")});
+  const TestDesign strict("buffered");
+  const TestDesign lenient("buffered", {in_output("waits_for_ready = true"), in_rtl("timeout = 20")});
   for (const char* fault : {"ValidGatedByReady", "StagesWaitForReady"}) {
     expect_explained(strict, {fault, "protocol hang"}, "waits_for_ready = true");
     lenient.expect({fault, "pass"});

@@ -36,7 +36,7 @@ TEST_CASE("a failure that only the optimised model shows is the simulator's, and
   const Run run = workspace.run({"check", design, "--no-wave", "--cases", "100"}, {path});
   INFO(run.output);
   CHECK(run.status == exit_pass);
-  CHECK(run.output.find("The optimised model showed a failure") != std::string::npos);
+  CHECK_THAT(run.output, ContainsSubstring("The optimised model showed a failure"));
   CHECK(workspace.run({"check", design, "--no-wave", "--set", "zero_point=1"}, {path}).status == exit_wrong_design);
 }
 
@@ -56,7 +56,7 @@ TEST_CASE("an optimisation that the user turns off stays off") {
   const Run run = workspace.run({"check", cancelling_design(workspace, R"(verilator_args = ["-fno-dfg"])")}, {path});
   REQUIRE(run.status == exit_bad_input);
   const std::string arguments = read_file(log);
-  REQUIRE(arguments.find(" -fno-dfg ") != std::string::npos);
+  REQUIRE_THAT(arguments, ContainsSubstring(" -fno-dfg "));
   CHECK(arguments.rfind(" -O3 ") < arguments.find(" -fno-dfg "));
 }
 

@@ -1,4 +1,5 @@
-// Every test design and example that Icarus can read goes through `export` and Icarus, right and with each fault.
+// Every test design and example that Icarus can read goes through `export` and Icarus, right and with each fault
+// of its enum fault_e.
 // BITEXACT_WHOLE_BENCHES=1 adds the faults that take a whole bench, or a run of `check`, to judge.
 #include "tb/design/design.hpp"
 #include "tb/support/paths.hpp"
@@ -14,17 +15,12 @@ const Words quick{"--short", "--cases", "100"};
 const Words slow_faults = split(
     // These need the long runs or the directed timings.
     "NeverPushesBack ReadyWhileAsleep RaceIntoSleep SleepClearsSum DropsOldResult ComparesCounts FullLostAtWrap "
-    "WrongAtWrap FullSurvivesReset SevenSurviveReset LocksOntoRate StarvesInLongSum "
+    "WrongAtWrap FullSurvivesReset SevenSurviveReset LocksOntoRate StarvesInLongSum ForgetsSum "
     // These show only under another contract or binding, or for one value in billions.
     "InnerSumWrong HalfOfShiftZero ReluAtZero LeakyClampMin LeakyClampMax OneValueWrong TopBitLow RareValue RareLast "
     "ValidInMidSum AssertionInMidSum");
 // Only the checks of `unique case` show these, and Icarus 11 has none.
 const Words invisible_faults = split("FloorHasNoItem RareOverlap");
-
-Words joined(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
 
 // Without the bench, so that no fault of the bench's can pass for a limit of Icarus.
 bool icarus_reads(const fs::path& design) {
@@ -41,7 +37,7 @@ struct Fault {
   bool is_right = false;
 };
 
-// The entries of the enum fault_e. Those after the comment "The rest are ..." are odd, but right.
+// The entries of the enum fault_e. A comment begins a group, which is odd but right if the comment says "right".
 std::vector<Fault> faults_of(const std::string& name) {
   const std::string rtl = read_file(in_repository("tb/tests/designs/" + name + ".sv"));
   const std::size_t end = rtl.find("} fault_e");
@@ -50,8 +46,9 @@ std::vector<Fault> faults_of(const std::string& name) {
   std::vector<Fault> faults;
   bool is_right = false;
   for (const std::string& line : split(rtl.substr(start, end - start), "\n")) {
-    is_right |= line.find("// The rest are") != std::string::npos;
-    for (const std::string& entry : split(line.substr(0, line.find("//")), ",")) {
+    const std::size_t comment = line.find("//");
+    if (comment != std::string::npos) is_right = line.find(" right", comment) != std::string::npos;
+    for (const std::string& entry : split(line.substr(0, comment), ",")) {
       const Words words = split(entry, " =");
       if (words.size() == 2) faults.push_back({.name = words[0], .number = std::stoi(words[1]), .is_right = is_right});
     }
@@ -63,7 +60,7 @@ std::vector<Fault> faults_of(const std::string& name) {
 bool fails(const BenchRun& run) { return run.verdict == "FAIL" || run.output.find("ERROR:") != std::string::npos; }
 
 void expect(const std::string& verdict, const fs::path& design, const Words& arguments = quick) {
-  const BenchRun run = export_and_run(Workspace(), joined({design}, arguments));
+  const BenchRun run = export_and_run(Workspace(), followed_by({design}, arguments));
   INFO(shown(design) << " " << join(arguments, " ") << "\n" << run.output.substr(0, 2000));
   CHECK(run.verdict == verdict);
   // The test designs assert what the harness promises them.
@@ -71,7 +68,7 @@ void expect(const std::string& verdict, const fs::path& design, const Words& arg
 }
 
 void expect(const std::string& verdict, const TestDesign& design, const std::string& options) {
-  expect(verdict, design.path(), joined(quick, design.arguments(options)));
+  expect(verdict, design.path(), followed_by(quick, design.arguments(options)));
 }
 
 // A short bench that gives the verdict which the fault's name promises settles it. If not, `check` says what is true
@@ -82,8 +79,8 @@ void expect_agreement(const TestDesign& design, const Fault& fault) {
   INFO(shown(design.path()) << " " << fault.name);
   const Workspace work;
   const std::string tie = fmt::format("--tie fault={}", fault.number);
-  const Words arguments = joined({design.path()}, split(tie));
-  const BenchRun brief = export_and_run(work, joined(arguments, quick));
+  const Words arguments = followed_by({design.path()}, split(tie));
+  const BenchRun brief = export_and_run(work, followed_by(arguments, quick));
   if (fault.is_right ? brief.verdict == "PASS" : fails(brief)) return;
   if (design.check(tie + " --cases 100").status == exit_pass) {
     CHECK(brief.verdict == "PASS");
@@ -105,15 +102,19 @@ TEST_CASE("Icarus passes each right test design and fails each fault that check 
 }
 
 TEST_CASE("Icarus agrees on the examples and the built-in blocks") {
+  int readable = 0;
   for (const fs::path& path : matching_files("*/design.toml", in_repository("examples"))) {
-    if (icarus_reads(path)) expect(path.parent_path().filename() == "wrong_rounding" ? "FAIL" : "PASS", path);
+    if (!icarus_reads(path)) continue;
+    ++readable;
+    expect(path.parent_path().filename() == "wrong_rounding" ? "FAIL" : "PASS", path);
   }
+  CHECK(readable >= 11);
   for (const char* block : {"bx_round_shift", "bx_saturate", "bx_requant"})
     expect("PASS", in_repository(fmt::format("rtl/{}.toml", block)));
-  const Words small = joined(quick, split("-P Rows=2 -P Cols=3 --set terms=[1,4]"));
+  const Words small = followed_by(quick, split("-P Rows=2 -P Cols=3 --set terms=[1,4]"));
   expect("PASS", in_repository("rtl/bx_engine.toml"), small);
   expect("FAIL", in_repository("rtl/bx_mac_array.toml"),
-         joined(small, split("-P AccWidth=19 --set acc_overflow=saturate")));
+         followed_by(small, split("-P AccWidth=19 --set acc_overflow=saturate")));
 }
 
 TEST_CASE("Icarus agrees under the other forms of a binding") {

@@ -4,9 +4,9 @@
 namespace bitexact::test {
 namespace {
 
-Run prove(const Workspace& workspace, const fs::path& design, Words arguments = {}) {
-  arguments.insert(arguments.begin(), {"prove", design, "--no-wave", "--jobs", "1", "--timeout", "600"});
-  return workspace.run_for_result(arguments);
+Run prove(const Workspace& workspace, const fs::path& design, const Words& arguments = {}) {
+  const Words command{"prove", design, "--no-wave", "--jobs", "1", "--timeout", "600"};
+  return workspace.run_for_result(followed_by(command, arguments));
 }
 
 // `options` are those of a Trial.
@@ -31,7 +31,7 @@ TEST_CASE("prove passes a right pipeline, and says what it proved and assumed") 
   const char* fault = GENERATE(as<const char*>{}, "", "Magnitudes");
   const Run run = prove_test_design(workspace, "provable", fault);
   INFO(run.output);
-  REQUIRE(run.status == 0);
+  REQUIRE(run.status == exit_pass);
   CHECK(run.result.at("proof").at("cut_at_product").boolean());
   CHECK(run.says("for all acc in int32, multiplier in uint16 and shift in uint5"));
   CHECK(run.says("any number of cases and cycles, under any pattern of valid and ready"));
@@ -54,23 +54,23 @@ TEST_CASE("prove finds faults that a simulation is unlikely to meet, and saves a
   }));
   const Run run = prove_test_design(workspace, name, fault);
   INFO(what << "\n" << run.output);
-  REQUIRE(run.status == 1);
+  REQUIRE(run.status == exit_wrong_design);
   CHECK(run.result.at("proof").at("found_by").text() == "proof");
-  CHECK(workspace.run({"replay", "out/case.json", "--no-wave"}).status == 1);
+  CHECK(workspace.run({"replay", "out/case.json", "--no-wave"}).status == exit_wrong_design);
 }
 
 TEST_CASE("prove takes a latency that depends on the data, skewed lanes and results in several beats") {
   const Workspace workspace;
   const Run run = prove_test_design(workspace, "stepwise", "");
   INFO(run.output);
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
 }
 
 TEST_CASE("prove fails a design against a contract that it does not keep") {
   const Workspace workspace;
   const Run run = prove_test_design(workspace, "provable", "--set rounding=half_even");
   INFO(run.output);
-  REQUIRE(run.status == 1);
+  REQUIRE(run.status == exit_wrong_design);
   CHECK(run.failure("kind") == "rounding");
 }
 
@@ -80,7 +80,7 @@ TEST_CASE("prove never passes a design whose netlist and simulation disagree") {
       {{"InSimulationOnly", "simulation"}, {"InSynthesisOnly", "proof"}, {"Undefined", "proof"}}));
   const Run run = prove_test_design(workspace, "provable", fault);
   INFO(run.output);
-  REQUIRE(run.status == 1);
+  REQUIRE(run.status == exit_wrong_design);
   CHECK(run.result.at("proof").at("found_by").text() == finder);
 }
 
@@ -90,9 +90,9 @@ TEST_CASE("prove lets every x be either value") {
   const Run run = prove_test_design(workspace, "undefined", fmt::format("--tie fault={}", fault));
   INFO("fault " << fault << "\n" << run.output);
   if (fault == 0) {
-    CHECK(run.status == 0);
+    CHECK(run.status == exit_pass);
   } else {
-    CHECK(run.status != 0);
+    CHECK(run.status != exit_pass);
     CHECK((run.says("the proof, and confirmed") || run.says("a result can be wrong, but simulation does not show it")));
   }
 }
@@ -112,7 +112,7 @@ TEST_CASE("prove covers a receiver that waits for valid, and offers nothing righ
       end
     endmodule)");
   const auto [fault, waits_for_ready, status] =
-      GENERATE(table<int, bool, int>({{0, false, 0}, {1, false, 1}, {1, true, 0}}));
+      GENERATE(table<int, bool, int>({{0, false, exit_pass}, {1, false, exit_wrong_design}, {1, true, exit_pass}}));
   const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
     rtl = {{ top = "stage", sources = ["stage.sv"], clock = "clk", reset = "rst", tie = {{ fault = {} }} }}
     contract = {{ acc = "int32", out = "int32" }}
@@ -121,7 +121,7 @@ TEST_CASE("prove covers a receiver that waits for valid, and offers nothing righ
                                                                               fault, waits_for_ready)));
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK(run.says("the proof, and confirmed") == (status == 1));
+  CHECK(run.says("the proof, and confirmed") == (status == exit_wrong_design));
 }
 
 TEST_CASE("prove holds reset for as long as the design file says") {
@@ -133,7 +133,7 @@ TEST_CASE("prove holds reset for as long as the design file says") {
       always_ff @(posedge clk) {valid_q, data_q} <= {valid_q[5:0], in_valid && !rst, data_q[5:0], d};
       assign {out_valid, q} = {valid_q[6], data_q[6]};
     endmodule)");
-  const auto [cycles, status] = GENERATE(table<int, int>({{6, 1}, {7, 0}}));
+  const auto [cycles, status] = GENERATE(table<int, int>({{6, exit_wrong_design}, {7, exit_pass}}));
   const Run run = prove(workspace, workspace.write("design.toml", fmt::format(R"(
     rtl = {{ top = "slow", sources = ["slow.sv"], clock = "clk", reset = "rst", reset_cycles = {} }}
     contract = {{ acc = "int8", out = "int8" }}
@@ -142,7 +142,7 @@ TEST_CASE("prove holds reset for as long as the design file says") {
                                                                               cycles)));
   INFO(run.output);
   CHECK(run.status == status);
-  CHECK(run.says("reset is held for 7 enabled cycles") == (status == 0));
+  CHECK(run.says("reset is held for 7 enabled cycles") == (status == exit_pass));
   CHECK(!run.says("the proof passed"));
 }
 
@@ -150,7 +150,7 @@ TEST_CASE("a proof that runs out of time is inconclusive") {
   const Workspace workspace;
   const Run run = prove_test_design(workspace, "provable", "TwoHalves --timeout 1");
   INFO(run.output);
-  CHECK(run.status == 3);
+  CHECK(run.status == exit_inconclusive);
   CHECK(run.result.at("verdict").text() == "inconclusive");
   CHECK(run.says("nothing is proved: the time ran out"));
 }
@@ -160,7 +160,7 @@ TEST_CASE("prove enumerates a small space, in files with awkward names") {
   const Run run =
       prove(workspace, small_design(workspace, "always_ff @(posedge clk) y <= (a + 8'd77) * 8'd3 * 8'd171 - 8'd77;"));
   INFO(run.output);
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
   CHECK(run.says("by enumeration"));
 }
 
@@ -182,7 +182,7 @@ TEST_CASE("prove takes the habits of older Verilog") {
     always @* for (i = 0; i < 8; i = i + 1) others[i] = a[i] && (a & ((8'd1 << i) - 8'd1)) != 0;
     always @(posedge clk) y <= $onehot(a) ? lowest : lowest + others;)"));
   INFO(run.output);
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
 }
 
 TEST_CASE("prove takes a register with two asynchronous controls") {
@@ -202,7 +202,7 @@ TEST_CASE("prove takes a register with two asynchronous controls") {
     assign y = !clear_n || set ? held : a_q;)",
                                                                        value)));
   INFO(run.output);
-  CHECK(run.status == (is_proved ? 0 : 1));
+  CHECK(run.status == (is_proved ? exit_pass : exit_wrong_design));
   CHECK(run.says("the proof, and confirmed") == !is_proved);
 }
 
@@ -230,7 +230,7 @@ TEST_CASE("prove takes a variable with both kinds of assignment, each at its own
     assign y = {{high, words[0]}} ^ 8'(wrong || words[1] != 4'd5 || seen != words[0] && high != 4'd4);)",
                                                                        sign)));
   INFO(run.output);
-  CHECK(run.status == (is_proved ? 0 : 1));
+  CHECK(run.status == (is_proved ? exit_pass : exit_wrong_design));
   CHECK(run.says("the proof, and confirmed") == !is_proved);
 }
 
@@ -245,7 +245,7 @@ TEST_CASE("prove refuses what it cannot model, and names the line") {
   }));
   const Run run = workspace.run({"prove", small_design(workspace, body)});
   INFO(run.output);
-  CHECK(run.status == 2);
+  CHECK(run.status == exit_bad_input);
   CHECK(run.says(cause));
   CHECK(run.says("a;b.sv:2"));
 }
@@ -259,7 +259,7 @@ TEST_CASE("prove refuses a second driver that only synthesis sees") {
     assign shared = ~a;
     `endif)")});
   INFO(run.output);
-  CHECK(run.status == 2);
+  CHECK(run.status == exit_bad_input);
   CHECK(run.says("'shared' has two drivers"));
 }
 
@@ -275,13 +275,13 @@ TEST_CASE("prove says that it cannot read C code") {
       "design.toml", fmt::format("rtl = {{ top = 'top', sources = ['top.sv', 'same.c'] }}\n{}", byte_to_byte));
   const Run run = workspace.run({"prove", design});
   INFO(run.output);
-  CHECK(run.status == 2);
+  CHECK(run.status == exit_bad_input);
   CHECK(run.says("C code behind a DPI import cannot be proved"));
 }
 
 TEST_CASE("prove refuses a design that multiplies and adds") {
   const Run run = Workspace().run({"prove", in_repository("examples/fir_filter/design.toml")});
-  CHECK(run.status == 2);
+  CHECK(run.status == exit_bad_input);
   CHECK(run.says("`prove` takes no sum, min or max over several terms"));
 }
 

@@ -68,11 +68,16 @@ void change_a_node(Tree& root, Random& random) {
   } else if (node.op == "abs" || node.op == "<<") {
     node = Tree(node.parts[0]);
   } else {
-    change(node.op, is_among(binary, node.op)      ? binary
-                    : is_among(relations, node.op) ? relations
-                    : is_among(limits, node.op)    ? limits
-                                                   : reductions);
+    for (const auto* family : {&binary, &relations, &limits, &reductions}) {
+      if (is_among(*family, node.op)) change(node.op, *family);
+    }
   }
+}
+
+// In a formula, min and max over the terms have the same names as those of two values.
+std::string function_name(const std::string& op) {
+  if (op == "least") return "min";
+  return op == "greatest" ? "max" : op;
 }
 
 std::string formula_text(const Tree& tree) {
@@ -82,21 +87,17 @@ std::string formula_text(const Tree& tree) {
   if (tree.op == "?") return fmt::format("({} ? {} : {})", parts[0], parts[1], parts[2]);
   if (!is_name(tree.op)) return fmt::format("({} {} {})", parts[0], tree.op, parts[1]);
   if (!tree.detail.empty()) parts.push_back(tree.detail);
-  return fmt::format("{}({})", tree.op == "least" ? "min" : tree.op == "greatest" ? "max" : tree.op, join(parts));
+  return fmt::format("{}({})", function_name(tree.op), join(parts));
 }
 
 std::string rtl_text(const Tree& tree, int k = 0) {
   if (tree.op == "x" || tree.op == "w") return fmt::format("longint'($signed({}[{}+:6]))", tree.op, 6 * k);
   if (tree.parts.empty()) return fmt::format("longint'({})", tree.op);
   if (is_among(reductions, tree.op)) {
+    const std::string step = tree.op == "sum" ? "add" : function_name(tree.op);
     std::string all = rtl_text(tree.parts[0], 0);
-    for (int term = 1; term < terms; ++term) {
-      all = fmt::format("f_{}({}, {})",
-                        tree.op == "sum"     ? "add"
-                        : tree.op == "least" ? "min"
-                                             : "max",
-                        all, rtl_text(tree.parts[0], term));
-    }
+    for (int term = 1; term < terms; ++term)
+      all = fmt::format("f_{}({}, {})", step, all, rtl_text(tree.parts[0], term));
     return all;
   }
   std::vector<std::string> parts;

@@ -55,22 +55,20 @@ Run replay_sum(const Sum& sum, int acc_width) {
 void check_sum(const Sum& sum, int acc_width, int expected) {
   const Run run = replay_sum(sum, acc_width);
   INFO(run.output);
-  REQUIRE(run.status == 0);
+  REQUIRE(run.status == exit_pass);
   CHECK(run.count("pre_clip", "min") == expected);
 }
 
 Run check_rows(const std::string& rows, const Words& arguments) {
   const Workspace workspace;
   workspace.write("rows.csv", std::string(vector_header) + rows);
-  Words words{"--vectors", "rows.csv"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return workspace.check(block("bx_requant"), words);
+  return workspace.check(block("bx_requant"), followed_by({"--vectors", "rows.csv"}, arguments));
 }
 
 void check_agree(const std::string& rows, const Words& arguments = {}) {
   const Run run = check_rows(rows, arguments);
   INFO(run.output);
-  REQUIRE(run.status == 0);
+  REQUIRE(run.status == exit_pass);
   CHECK(run.count("vectors", "driven") == std::ranges::count(rows, '\n'));
 }
 
@@ -91,9 +89,9 @@ void check_probe(const Words& parameters, bool succeeds, const Words& lines) {
 }
 
 // Copies of the sources, which a test may plant a fault in.
-class Sources {
+class CopiedRtl {
  public:
-  Sources() {
+  CopiedRtl() {
     for (const fs::path source : rtl_sources()) {
       workspace_.write(source.filename(), read_file(source));
       names_ += " " + source.filename().string();
@@ -122,7 +120,7 @@ TEST_CASE("every built-in block passes its design file") {
   const char* name = GENERATE("bx_engine", "bx_mac_array", "bx_requant", "bx_round_shift", "bx_saturate");
   const Run run = Workspace().check(block(name));
   INFO(run.output);
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
 }
 
 TEST_CASE("the engine is right at other shapes, widths and signs") {
@@ -143,7 +141,7 @@ TEST_CASE("the engine is right at other shapes, widths and signs") {
                 {"recipe=double", "multiplier=int32"}));
   const Run run = Workspace().check(block("bx_engine"), arguments);
   INFO(run.output);
-  CHECK(run.status == 0);
+  CHECK(run.status == exit_pass);
 }
 
 TEST_CASE("27 products of -128 and -128 need 20 bits in the RTL") {
@@ -153,7 +151,7 @@ TEST_CASE("27 products of -128 and -128 need 20 bits in the RTL") {
 
   const Run narrow = replay_sum({lows, lows}, 19);
   INFO(narrow.output);
-  REQUIRE(narrow.status == 1);
+  REQUIRE(narrow.status == exit_wrong_design);
   CHECK(narrow.failure("stage") == "raw");
   CHECK(narrow.count("out", "mismatches") == 0);
 }
@@ -196,7 +194,7 @@ TEST_CASE("hand-computed conversions hold in the RTL") {
       "-130,1,0,0,-128,127,exact,half_even,wrap,126\n"
       "-130,1,0,0,-128,127,exact,half_even,saturate_symmetric,-127\n",
       int8_out);
-  CHECK(check_rows("130,1,0,0,-128,127,exact,half_even,wrap,127\n", int8_out).status == 1);
+  CHECK(check_rows("130,1,0,0,-128,127,exact,half_even,wrap,127\n", int8_out).status == exit_wrong_design);
 }
 
 TEST_CASE("the engine never waits when a sum has at least Rows terms") {
@@ -210,13 +208,13 @@ TEST_CASE("the engine never waits when a sum has at least Rows terms") {
 
 TEST_CASE("no input of the engine reaches an output without a register") {
   const std::string no_path = "select -assert-none i:* %coe* o:* %i";
-  const Sources sources;
+  const CopiedRtl sources;
   const Finished right = sources.yosys("bx_engine", no_path);
   INFO(right.output);
   CHECK(right.status == 0);
 
   sources.plant("bx_mac_array.sv", "in_ready_o = ready_q", "in_ready_o = ready_q && in_valid_i");
-  CHECK(sources.yosys("bx_engine", no_path).output.find("selection is not empty") != std::string::npos);
+  CHECK_THAT(sources.yosys("bx_engine", no_path).output, ContainsSubstring("selection is not empty"));
 }
 
 TEST_CASE("Yosys proves each stream block's side of the handshake, and refutes it where it is broken") {
@@ -228,15 +226,14 @@ TEST_CASE("Yosys proves each stream block's side of the handshake, and refutes i
       {"bx_requant", "bx_skid_buffer.sv", "stalled || pending", "pending"},
       {"bx_requant", "bx_skid_buffer.sv", "if (pending && !stalled)", "if (pending)"},
   }));
-  const Sources sources;
+  const CopiedRtl sources;
   if (!file.empty()) sources.plant(file, right, wrong);
   const Finished finished =
       sources.yosys(top,
                     "chformal -assert2assume c:u_in_rules.*; async2sync; "
                     "sat -tempinduct -prove-asserts -set-assumes -set-at 1 rst_ni 0 -maxsteps 20");
   INFO(wrong + "\n" + finished.output);
-  CHECK(finished.output.find(file.empty() ? "Induction step proven" : "model found for base case") !=
-        std::string::npos);
+  CHECK_THAT(finished.output, ContainsSubstring(file.empty() ? "Induction step proven" : "model found for base case"));
 }
 
 TEST_CASE("the saturation counter counts delivered outputs") {
@@ -259,7 +256,7 @@ TEST_CASE("misuse of the engine stops the simulation") {
   const Run run =
       Workspace().check(block("bx_engine"), overrides({"Rows=1", "Cols=1", "Recipes=4", "Roundings=0", "Overflows=1"}));
   INFO(run.output);
-  CHECK(run.status == 1);
+  CHECK(run.status == exit_wrong_design);
   CHECK(run.failure("kind") == "assertion");
 }
 
@@ -272,7 +269,7 @@ TEST_CASE("what Yosys makes of the engine passes check") {
                    {"PYTHONDONTWRITEBYTECODE=1"}});
   INFO(finished.output);
   CHECK(finished.status == 0);
-  CHECK(finished.output.find("PASS") != std::string::npos);
+  CHECK_THAT(finished.output, ContainsSubstring("PASS"));
 }
 
 }  // namespace

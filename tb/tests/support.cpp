@@ -2,13 +2,19 @@
 
 namespace bitexact::test {
 
+Words followed_by(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
 fs::path in_repository(const std::string& path) { return fs::path(BITEXACT_SOURCE_DIR) / path; }
 fs::path program() { return BITEXACT_PROGRAM; }
 
 std::string Run::failure(const std::string& key) const {
   const Value* failure = result.is(Value::Kind::table) ? result.find("failure") : nullptr;
   const Value* entry = failure != nullptr ? failure->find(key) : nullptr;
-  return entry == nullptr ? "" : entry->is(Value::Kind::text) ? entry->text() : to_toml(*entry);
+  if (entry == nullptr) return "";
+  return entry->is(Value::Kind::text) ? entry->text() : to_toml(*entry);
 }
 
 bool Run::says(std::string_view words) const { return join(split(output), " ").find(words) != std::string::npos; }
@@ -39,9 +45,8 @@ std::string Workspace::intercept_verilator(const std::string& lines) const {
 }
 
 Run Workspace::run(const Words& arguments, const Words& environment) const {
-  Command command{{program()}, path(), environment, 600};
-  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
-  Finished finished = run_command(command);
+  const Finished finished = run_command(
+      {.words = followed_by({program()}, arguments), .folder = path(), .environment = environment, .seconds = 600});
   // Whether a run lasts long enough to show its progress depends on the machine.
   std::string output;
   for (std::string_view rest = finished.output; !rest.empty();) {
@@ -49,20 +54,17 @@ Run Workspace::run(const Words& arguments, const Words& environment) const {
     if (!line.starts_with("building: ") && !line.starts_with("checking: ")) output += line;
     rest.remove_prefix(line.size());
   }
-  return {finished.status, std::move(output)};
+  return {.status = finished.status, .output = std::move(output)};
 }
 
-Run Workspace::run_for_result(Words arguments) const {
-  arguments.insert(arguments.end(), {"--out", "out"});
-  Run finished = run(arguments);
+Run Workspace::run_for_result(const Words& arguments) const {
+  Run finished = run(followed_by(arguments, {"--out", "out"}));
   if (fs::exists(path() / "out/result.json")) finished.result = read_json(path() / "out/result.json");
   return finished;
 }
 
 Run Workspace::check(const fs::path& design, const Words& arguments) const {
-  Words words{"check", design, "--no-wave", "--cases", "2000"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return run_for_result(words);
+  return run_for_result(followed_by({"check", design, "--no-wave", "--cases", "2000"}, arguments));
 }
 
 }  // namespace bitexact::test

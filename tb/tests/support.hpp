@@ -13,6 +13,8 @@ namespace bitexact::test {
 
 using Words = std::vector<std::string>;
 
+[[nodiscard]] Words followed_by(Words words, const Words& more);
+
 // A path in the repository.
 [[nodiscard]] fs::path in_repository(const std::string& path);
 [[nodiscard]] fs::path program();
@@ -34,7 +36,7 @@ inline constexpr std::string_view vector_header =
 struct Run {
   int status = 0;
   std::string output;  // stdout and stderr together.
-  Value result;        // result.json, after check().
+  Value result;        // result.json, after run_for_result() or check().
 
   // Of result.failure; empty if there is none.
   [[nodiscard]] std::string failure(const std::string& key) const;
@@ -64,7 +66,7 @@ class Workspace {
   // `environment` has entries of the form NAME=VALUE.
   [[nodiscard]] Run run(const Words& arguments, const Words& environment = {}) const;
   // Adds `--out out`, and reads the result.json that the command leaves there.
-  [[nodiscard]] Run run_for_result(Words arguments) const;
+  [[nodiscard]] Run run_for_result(const Words& arguments) const;
   // `bitexact check DESIGN --no-wave --cases 2000 ...`; later options win.
   [[nodiscard]] Run check(const fs::path& design, const Words& arguments = {}) const;
 

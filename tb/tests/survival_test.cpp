@@ -27,9 +27,9 @@ int processes_with(const std::string& entry) {
 // Sends SIGINT to the program alone after a while, and expects nothing that it started to be left.
 void interrupt(const Workspace& workspace, const char* seconds, const Words& arguments) {
   const std::string marker = "BITEXACT_TEST_MARKER=" + workspace.path().string();
-  Words words{"timeout", "--foreground", "--signal=INT", seconds, program(), "check"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  const Finished finished = run_command({words, workspace.path(), {marker}, 600});
+  const Words words = followed_by({"timeout", "--foreground", "--signal=INT", seconds, program(), "check"}, arguments);
+  const Finished finished =
+      run_command({.words = words, .folder = workspace.path(), .environment = {marker}, .seconds = 600});
   INFO(finished.output);
   CHECK(finished.status == 124);
   // A process that has been killed may take a moment to go.
@@ -79,9 +79,7 @@ TEST_CASE("Ctrl-C leaves no process behind and no broken cache") {
 
   const TestDesign unruly("unruly");
   unruly.expect({"", "pass"});
-  Words spinning = unruly.arguments("Spins --out stopped");
-  spinning.push_back(unruly.path());
-  interrupt(workspace, "1", spinning);
+  interrupt(workspace, "1", followed_by({unruly.path()}, unruly.arguments("Spins --out stopped")));
   CHECK_FALSE(fs::exists(workspace.path() / "stopped/result.json"));
 }
 

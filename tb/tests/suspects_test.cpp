@@ -1,4 +1,5 @@
 // The suspect lines of a failure: each test edits one line of an example, and expects to be shown that line.
+#include "tb/tests/ghdl.hpp"
 #include "tb/tests/planted.hpp"
 
 namespace bitexact::test {
@@ -23,11 +24,10 @@ Located locate_edit(const Workspace& workspace, const EditedExample& example) {
       copy_example(workspace, example.folder, {{example.unbound, ""}}, {{example.from, example.to}});
   const std::string text = read_file(in_repository("examples/" + example.folder) / example.source);
   const auto line = static_cast<int>(std::ranges::count(text.substr(0, text.find(example.from)), '\n')) + 1;
-  Words words{"check", design, "--cases", "2000"};
-  words.insert(words.end(), example.arguments.begin(), example.arguments.end());
+  const Words words = followed_by({"check", design, "--cases", "2000"}, example.arguments);
   Located located{.run = workspace.run_for_result(words), .line = line};
   INFO(located.run.output);
-  REQUIRE(located.run.status == 1);
+  REQUIRE(located.run.status == exit_wrong_design);
   CHECK(fs::path(located.first().at("file").text()).filename() == example.source);
   CHECK(located.first().at("line").integer() == line);
   return located;
@@ -117,7 +117,7 @@ TEST_CASE("a low part is not taken for the sum, a term for all terms, or a cast 
   const Run run =
       workspace.run_for_result({"check", design, "--cases", "2000", "--tie", fmt::format("fault={}", fault)});
   INFO(run.output);
-  REQUIRE(run.status == 1);
+  REQUIRE(run.status == exit_wrong_design);
   CHECK(run.failure("raw_signal").ends_with("raw = \"sum_q\""));
   CHECK_THAT(run.failure("signals"), !ContainsSubstring("sum_q["));
   CHECK_THAT(run.failure("signals"), !ContainsSubstring("Still right: term"));
@@ -131,7 +131,7 @@ TEST_CASE("a change need not pass under stalls that the run was told to leave ou
   const Run run =
       workspace.run_for_result({"check", write_dot(workspace), "--cases", "2000", "--tie", "fault=4", "--stalls", "0"});
   INFO(run.output);
-  REQUIRE(run.status == 1);
+  REQUIRE(run.status == exit_wrong_design);
   CHECK_THAT(run.output, ContainsSubstring("term = -term;\n                 ^ all cases tried pass with"));
 }
 
@@ -148,7 +148,7 @@ TEST_CASE("suspects are found in generate loops, behind a bus and in the user's 
       {{.folder = "fir_filter", .source = "fir_filter.sv", .from = "older + Sum", .to = "older - Sum"},
        {.folder = "apb_mac", .source = "apb_mac.v", .from = "sum} + {product", .to = "sum} - {product"},
        {.folder = "vhdl_scaler", .source = "scaler.vhd", .from = "< -most - 1", .to = "< -most - 2"}}));
-  if (example.source.ends_with(".vhd") && !find_program("ghdl")) return;
+  if (example.source.ends_with(".vhd") && lacks_ghdl()) return;
   CHECK(locate_edit(workspace, example).first().find("passes") != nullptr);
 }
 

@@ -32,7 +32,7 @@ module peripheral (
     NeverDone = 2,
     Errs = 3,
     IgnoresSelect = 4,
-    // The rest are faults of the other buses than APB.
+    // These are faults of the other buses, and leave it right on APB.
     AnswersEarly = 5,
     Withdraws = 6,
     ChangesReply = 7,
