@@ -22,6 +22,7 @@ Source::Source(const Contract& contract, const Channel& input, std::size_t index
 }
 
 void Source::connect(void* const*& ports) {
+  free_at = 0;
   targets_.clear();
   delays_.clear();
   for (const Field& field : channel.fields) {

@@ -28,7 +28,7 @@ class Source {
  public:
   Source(const Contract& contract, const Channel& channel, std::size_t index);
 
-  // Takes one address for each field.
+  // At each power-up. Takes one address for each field, and forgets a gap that was still owed.
   void connect(void* const*& ports);
   void load(const Batch& batch);
   // Makes case `index` the next to be sent. Past the end of the batch, its cases come round again.

@@ -218,6 +218,14 @@ TEST_CASE("a rule of pacing passes the design that needs it, and a weaker one do
   CHECK(exported_verdict(wrong, habit) == "FAIL");
 }
 
+TEST_CASE("a gap does not outlast a power-up, so a paced run repeats whatever --jobs is") {
+  const TestDesign design("paced", paced_by("gap = 100"));
+  const auto cycles = [&](const char* options) {
+    return design.expect({options, "pass"}).result.at("cycles").integer();
+  };
+  CHECK(cycles("--jobs 3") == cycles("--jobs 1"));
+}
+
 TEST_CASE("identify finds the weakest rule that a design needs") {
   const auto [habit, rule] = GENERATE(table<std::string, std::string>({
       {"ReadsAgain", R"(idle = "hold")"},
