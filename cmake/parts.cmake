@@ -6,7 +6,7 @@ set(BITEXACT_WARNINGS -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $
 # bitexact_part(NAME [HOT] [USES lib...] [PRIVATE lib...])
 # Makes bitexact::NAME from the folder's sources, and hands its *_test.cpp files to the test program.
 # Without a build type, a HOT part (one that runs once a cycle or more) gets -O3 and the others -O1, which compiles
-# much faster. Sources are compiled several to a unit, which halves the time, so private names must differ in a folder.
+# much faster. A part is compiled as one unit, which more than halves the time, so private names must differ in a folder.
 # A part sees the headers only of the parts that it uses: each has a folder on the include path that links to it alone.
 function(bitexact_part name)
   cmake_parse_arguments(PART "HOT" "" "USES;PRIVATE" ${ARGN})
@@ -15,7 +15,7 @@ function(bitexact_part name)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
   add_library(bitexact_${name} STATIC ${sources})
   add_library(bitexact::${name} ALIAS bitexact_${name})
-  set_target_properties(bitexact_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  set_target_properties(bitexact_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
   set(headers ${PROJECT_BINARY_DIR}/include/${name})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
