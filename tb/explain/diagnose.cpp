@@ -65,7 +65,7 @@ class Diagnoser {
     const bool is_explained = explain_state() || explain_latency() || explain_padding() || explain_timing();
     if (!is_explained && outcome_.mismatch) explain_values();
     write_text();
-    return {.failure = failure_, .scenario = scenario_};
+    return {.failure = failure_, .scenario = scenario_, .by_stage = accounts_};
   }
 
  private:
@@ -100,6 +100,10 @@ class Diagnoser {
       failure_.first_wrong = worked.wrong;
     }
     failure_.text = sentences({before_example_, example, after_example_});
+    for (const ValueExplanation& side : by_stage_) {
+      accounts_.push_back(
+          {.stage = side.stage.value(), .kind = side.kind, .text = sentences({side.before, example, side.after})});
+    }
   }
 
   bool reproduce() {
@@ -234,6 +238,8 @@ class Diagnoser {
     scenario_ = std::move(chosen.scenario);
     if (found.stage) failure_.stage = *found.stage;
     failure_.behaves_as = found.behaves_as;
+    by_stage_ = found.by_stage;
+    for (ValueExplanation& side : by_stage_) side.before = sentences({before_example_, side.before});
     conclude(found.kind, sentences({before_example_, found.before}));
     after_example_ = found.after;
   }
@@ -247,6 +253,8 @@ class Diagnoser {
   Outcome outcome_;
   Failure failure_;
   std::string before_example_, after_example_;
+  std::vector<ValueExplanation> by_stage_;
+  std::vector<StageAccount> accounts_;
   bool needs_power_up_ = false, needs_stalls_ = false, needs_reset_ = false;
   bool varies_with_power_up_ = false;
 };

@@ -6,9 +6,18 @@
 
 namespace bitexact {
 
+// What stands in place of a failure's kind and text, should its fault be traced to this side of an unobserved sum.
+struct StageAccount {
+  Failure::Stage stage = Failure::Stage::raw;
+  FaultKind kind = FaultKind::unknown;
+  std::string text;
+  BITEXACT_MEMBERS(stage, kind, text)
+};
+
 struct Diagnosis {
   Failure failure;
   Scenario scenario;  // The smallest that was found to fail.
+  std::vector<StageAccount> by_stage;
 };
 
 struct DiagnosisOptions {

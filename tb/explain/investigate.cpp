@@ -14,7 +14,8 @@ namespace {
 struct Explained {
   Failure failure;
   Value scenario;  // As in a saved case.
-  BITEXACT_MEMBERS(failure, scenario)
+  std::vector<StageAccount> by_stage;
+  BITEXACT_MEMBERS(failure, scenario, by_stage)
 };
 
 bool kills_the_process(const std::optional<ProtocolFault>& fault) {
@@ -53,6 +54,7 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
                     const InvestigationOptions& options) {
   Failure failure = plain_failure(design, finding);
   Scenario scenario = finding.scenario;
+  std::vector<StageAccount> by_stage;
   if (kills_the_process(finding.fault)) {
     // Every trial would cost a process, or the time that an endless loop is given, so this is saved as it happened.
     if (finding.whole_episode) scenario = finding.whole_episode();
@@ -63,11 +65,14 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
     const Isolated explained = run_isolated([&] {
       const Diagnosis diagnosis = diagnose(design, load_model(design, library), finding,
                                            {.shrink = options.shrink, .seed = options.seed, .stalls = options.stalls});
-      return Explained{.failure = diagnosis.failure, .scenario = scenario_value(design.contract, diagnosis.scenario)};
+      return Explained{.failure = diagnosis.failure,
+                       .scenario = scenario_value(design.contract, diagnosis.scenario),
+                       .by_stage = diagnosis.by_stage};
     });
     if (!explained.death) {
       failure = explained.result.failure;
       scenario = read_scenario(explained.result.scenario, design.contract);
+      by_stage = explained.result.by_stage;
     }
   }
   if (!failure.behaves_as.entries().empty()) {
@@ -88,6 +93,11 @@ Failure investigate(const Design& design, const ModelLibrary& library, const Fin
   if (options.wave && !kills_the_process(finding.fault)) {
     std::vector<TellingSignal> signals;
     if (finding.wrong_vector.empty()) signals = add_suspects(design, scenario, options, failure);
+    const auto account = std::ranges::find(by_stage, failure.stage, &StageAccount::stage);
+    if (account != by_stage.end() && failure.binding.empty()) {
+      failure.kind = account->kind;
+      failure.text = account->text;
+    }
     const Waveform waveform = write_waveform(design, scenario, true, folder, "case", signals);
     failure.wave_file = waveform.file;
     failure.timing = waveform.timing;

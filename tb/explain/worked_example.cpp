@@ -84,7 +84,7 @@ std::string standard_sentence(const Contract& contract, const Case& tile, const 
   const Wide sum = converted_sum(contract, tile, mismatch, observed);
   // Where the sum is not observed, the fault may be in any of its terms.
   const std::string terms = contract.multiplies && !observed.has(Result::raw)
-                                ? sum_equation(contract, tile, mismatch, sum) + " is the right sum. "
+                                ? "The sum should be " + sum_equation(contract, tile, mismatch, sum) + ". "
                                 : "";
   return fmt::format("{}{}{} gave {}{}, expected {}.", terms, scaled_text(sum, how), zero, field, mismatch.got,
                      mismatch.expected);

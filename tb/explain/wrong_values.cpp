@@ -61,7 +61,9 @@ class ValueExplainer {
         sentences({sums_right ? "Sums are right." : "",
                    outputs_right ? "Outputs are right, so this is only in what the port for pre_clip shows." : "",
                    result_.before});
-    result_.after = sentences({symptom.scope_sentence(), result_.after, caveat_});
+    const std::string scope = symptom.scope_sentence();
+    result_.after = sentences({scope, result_.after, caveat_});
+    for (ValueExplanation& side : result_.by_stage) side.after = sentences({scope, side.after, caveat_});
     return std::move(result_);
   }
 
@@ -169,16 +171,33 @@ class ValueExplainer {
   }
 
   void adopt(const std::vector<HypothesisFit>& fits, const Evidence& evidence) {
+    result_ = explained(fits);
+    if (!contract_.multiplies || evidence.sees_raw()) return;
+    const auto is_of_first_stage = [&](const HypothesisFit& fit) { return fit.stage == fits.front().stage; };
+    if (std::ranges::all_of(fits, is_of_first_stage)) {
+      result_.stage = fits.front().stage;
+      return;
+    }
+    for (const Failure::Stage stage : {Failure::Stage::raw, Failure::Stage::output}) {
+      std::vector<HypothesisFit> on_side = fits;
+      std::erase_if(on_side, [&](const HypothesisFit& fit) { return fit.stage.value_or(stage) != stage; });
+      if (on_side.empty()) continue;
+      ValueExplanation side = explained(on_side);
+      side.stage = stage;
+      result_.by_stage.push_back(std::move(side));
+    }
+  }
+
+  [[nodiscard]] ValueExplanation explained(const std::vector<HypothesisFit>& fits) const {
     const HypothesisFit& best = fits.front();
     const Hypothesis& hypothesis = best.hypothesis;
     const bool is_of_conversion = !hypothesis.keys.entries().empty() && best.stage == Failure::Stage::output;
-    result_ = {.kind = hypothesis.kind,
-               .before = hypothesis.says + (is_of_conversion ? contrast(hypothesis.kind) : "") + ".",
-               .is_guess = false};
+    ValueExplanation found{.kind = hypothesis.kind,
+                           .before = hypothesis.says + (is_of_conversion ? contrast(hypothesis.kind) : "") + ".",
+                           .is_guess = false};
     for (const std::string& rival : rivals_of_first(fits))
-      result_.after = sentences({result_.after, fmt::format("This fits as well: {}.", rival)});
-    const bool agree = std::ranges::all_of(fits, [&](const HypothesisFit& fit) { return fit.stage == best.stage; });
-    if (contract_.multiplies && !evidence.sees_raw() && agree) result_.stage = best.stage;
+      found.after = sentences({found.after, fmt::format("This fits as well: {}.", rival)});
+    return found;
   }
 
   // What the contract says instead, where that is one word.

@@ -148,7 +148,7 @@ TEST_CASE("clamping does not hide the sums") {
   const Run run = outputs_only.expect({"--cases 20000", "pass"});
   CHECK(2 * (run.count("saturated", "low") + run.count("saturated", "high")) < run.count("out", "compared"));
   CHECK_THAT(outputs_only.expect({"UnsignedX", "raw|unobserved"}).failure("text"),
-             ContainsSubstring("is the right sum."));
+             ContainsSubstring("The sum should be "));
   outputs_only.expect_each({{"PackedBorrow", "raw|unobserved"}, {"BoothCorner", "raw|unobserved"}});
   // With the sums observed, one that clamps to the right output is still wrong.
   const Run hidden = replay_cases(TestDesign("mac"), "BiasEveryBeat", sum_case("-58, 0, 0", "1, 1, 0, 0, 0, 0", -71));

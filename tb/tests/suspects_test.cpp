@@ -135,6 +135,16 @@ TEST_CASE("a change need not pass under stalls that the run was told to leave ou
   CHECK_THAT(run.output, ContainsSubstring("term = -term;\n                 ^ all cases tried pass with"));
 }
 
+TEST_CASE("of faults that give the same outputs, the one on the side of the wrong signal is named") {
+  const Workspace workspace;
+  const Run run =
+      workspace.run_for_result({"check", write_dot(workspace), "--cases", "2000", "--tie", "fault=4", "--stalls", "0"});
+  INFO(run.output);
+  CHECK(run.failure("stage") == "raw");
+  CHECK(run.failure("kind") != "shift");
+  CHECK_THAT(run.failure("text"), ContainsSubstring("is negated") && !ContainsSubstring("multiplier"));
+}
+
 TEST_CASE("the suspect of a fault of control is the register that lacks its reset") {
   const Workspace workspace;
   const Located located = locate_edit(
