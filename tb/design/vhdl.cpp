@@ -29,6 +29,17 @@ Words statements_of(const std::vector<fs::path>& files) {
   return split(lower_case(join(split(text), " ")), ";");
 }
 
+// Such as the contents of a ROM. Their names may be computed, so there is no telling which files those are.
+bool reads_files(const Words& statements) {
+  static const Regex opens(R"(\bfile \w[\w ,]*:.* (open|is) |\bfile_open\b)");
+  return std::ranges::any_of(statements, [](const std::string& statement) {
+    for (std::size_t at = statement.find("file"); at != std::string::npos; at = statement.find("file", at + 1)) {
+      if (opens.search(statement.substr(at, longest_declaration))) return true;
+    }
+    return false;
+  });
+}
+
 // The design file gives true as 1, and a text in quotes.
 std::string generic_option(const ParameterValue& parameter, const Words& statements) {
   const Regex declaration(fmt::format(R"(\b{}\b[\w ,]*: ?(?:in )?(\w+))", lower_case(parameter.name)));
@@ -211,15 +222,17 @@ void translate_vhdl(Sources& sources, const Place& at) {
                      "give the Verilog netlist of the VHDL part, as your synthesis tool writes it");
   }
   Words generics;
-  const Words statements = sources.parameters.empty() ? Words{} : statements_of(sources.files);
+  const Words statements = statements_of(sources.files);
   for (const ParameterValue& parameter : sources.parameters) generics.push_back(generic_option(parameter, statements));
   std::string key = revision + run_command({.words = {ghdl(at), "--version"}}).output + sources.top + join(generics);
   for (const fs::path& file : sources.files) key += file.string() + digest_of_file(file);
+  // A design that reads files is synthesized each time, and filed under the outcome.
+  const std::string fresh = reads_files(statements) ? synthesize(sources, generics, at) : "";
 
-  const fs::path folder = cache_entry(Shelf::vhdl, digest_of(key));
+  const fs::path folder = cache_entry(Shelf::vhdl, digest_of(key + fresh));
   const fs::path file = folder / "synthesized.v";
   const FileLock lock(folder / "lock");
-  if (!fs::exists(file)) write_file(file, synthesize(sources, generics, at));
+  if (!fs::exists(file)) write_file(file, fresh.empty() ? synthesize(sources, generics, at) : fresh);
   sources.files = {file};
   sources.top = top_of(read_file(file));
 }

@@ -150,6 +150,27 @@ TEST_CASE("VHDL means what its standard says, with generics as parameters") {
   CHECK_THAT(work.check(design, {"-P", "Stride=1"}).output, ContainsSubstring("has no generic 'Stride'"));
 }
 
+TEST_CASE("an edit to a file that the VHDL reads changes the verdict") {
+  if (lacks_ghdl()) return;
+  const Workspace work;
+  work.write("m.vhd", R"(library ieee; use ieee.std_logic_1164.all; use std.textio.all;
+    entity m is port (d : in std_logic_vector(7 downto 0); q : out std_logic_vector(7 downto 0)); end;
+    architecture rtl of m is
+      impure function load(name : string) return bit_vector is
+        file source : text open read_mode is name & ".txt";
+        variable row : line;
+        variable value : bit_vector(7 downto 0);
+      begin readline(source, row); read(row, value); return value; end;
+      constant mask : bit_vector(7 downto 0) := load("mask");
+    begin q <= d xor to_stdlogicvector(mask); end;)");
+  const fs::path design =
+      work.write("design.toml", "[rtl]\ntop = \"m\"\nsources = [\"m.vhd\"]\n" + std::string(byte_to_byte));
+  work.write("mask.txt", "00000000\n");
+  CHECK(work.check(design).status == exit_pass);
+  work.write("mask.txt", "00000001\n");
+  CHECK(work.check(design).status == exit_wrong_design);
+}
+
 TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
   if (lacks_ghdl()) return;
   const Workspace work;
