@@ -9,6 +9,22 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+// An array's items come in the order in which they were made, and `list` has the ids of only the lowest few, as in
+// "[0]=(Q) [1]=(R) ...". If they run neither up nor down, they get a kind that nothing takes for an item.
+void order_items(std::vector<SyntaxNode>& items, const std::string& list) {
+  const auto is_in_order = [&] {
+    std::size_t index = 0;
+    for (const std::string& entry : split(list, " .")) {
+      if (index == items.size() || !entry.ends_with("=" + items[index++].id)) return false;
+    }
+    return true;
+  };
+  if (is_in_order()) return;
+  std::ranges::reverse(items);
+  if (is_in_order()) return;
+  for (SyntaxNode& item : items) item.kind = "unordered" + item.kind;
+}
+
 // The node's children are the last of those `finished`, and are taken from there.
 SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
   // One key may hold a text in one kind of node and a flag in another: a pullup's direction is a flag.
@@ -46,6 +62,7 @@ SyntaxNode node_of(const Json& object, std::vector<SyntaxNode>& finished) {
     }
   }
   finished.resize(first_child);
+  if (node.is("initarray")) order_items(node.children, text("initList"));
   return node;
 }
 

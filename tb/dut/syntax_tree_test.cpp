@@ -38,5 +38,21 @@ TEST_CASE("a dump that has signed arithmetic and no signed type is refused") {
   CHECK_THROWS_AS(read_with(""), InputError);
 }
 
+TEST_CASE("the items of an array's value run from its lowest index up, or are not taken for items") {
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "meta", R"({"files": {}})");
+  const auto items_with = [&](const std::string& list) {
+    write_file(scratch.path() / "dump", R"({"type": "INITARRAY", "initList": ")" + list + R"(", "initsp": [
+      {"type": "INITITEM", "addr": "A"}, {"type": "INITITEM", "addr": "B"}, {"type": "INITITEM", "addr": "C"}]})");
+    const SyntaxTree tree = read_json_tree(scratch.path() / "dump", scratch.path() / "meta");
+    std::string ids;
+    for (const SyntaxNode& item : tree.root.children) ids += item.is("inititem") ? item.id : "";
+    return ids;
+  };
+  CHECK(items_with(" [0]=A [1]=B [2]=C") == "ABC");
+  CHECK(items_with(" [0]=C [1]=B ...") == "CBA");
+  CHECK(items_with(" [0]=B [1]=A ...").empty());
+}
+
 }  // namespace
 }  // namespace bitexact
