@@ -117,7 +117,7 @@ Words products() {
 bool dump(const Sources& sources, const fs::path& folder) {
   // Without -O0, signals that a design file may want to watch are optimised out of the dump.
   Words options{verilator().number >= first_with_json ? "--json-only" : "--xml-only", "-O0", "--skip-identical"};
-  options.emplace_back("-Wwarn-SELRANGE");  // Only this tells of a constant index outside its range.
+  options.emplace_back("-Wwarn-SELRANGE");  // Only this tells of a constant part outside its range.
   const std::string probe = probe_text(sources);
   write_file(folder / "probe", probe);
   Sources probed = sources;

@@ -130,8 +130,32 @@ TEST_CASE("an index that cannot leave its range costs nothing") {
   CHECK(has_unknowns("wire [3:0] i = d[3:0]; assign q = d[i];"));
 }
 
-TEST_CASE("turning the lint off does not hide a constant index outside its range") {
-  const Snippet snippet("assign q = d[8];", "",
+TEST_CASE("a constant index outside its range does not wrap, however it is written") {
+  const std::string taps = "localparam N = 4; wire [7:0] r[N]; for (genvar g = 0; g < N; g++) assign r[g] = d; ";
+  const auto overruns = [&](const std::string& body) {
+    return Snippet(taps + body, parts).design().netlist.unknowns.size();
+  };
+  CHECK(overruns("assign q = r[N];") == 1);
+  CHECK(overruns("assign q = r[N - 1] + r[2 ** 2 - 1] + r[$clog2(N) + 1][N * 2 - 1] + r[(N + 3) % N];") == 0);
+  CHECK(overruns("for (genvar g = 0; g < 8; g++) assign q[g] = d[g + 1];") == 1);
+  CHECK(overruns("genvar g; for (g = -1; g < 7; g++) begin : b localparam K = g + 1; assign q[K] = d[K]; end") == 0);
+  CHECK(overruns("for (genvar g = 0; g < 2; g++) copy u (r[g - 1], );") == 1);
+  CHECK(overruns("struct packed {logic [1:0][7:0] x;} s; assign s = {d, d}; assign q = s.x[N - 2][d[2:0]];") == 1);
+  CHECK(overruns("enum {Low, High = 4} e; assign q = r[High];") == 1);
+  CHECK(overruns("bus b (); assign b.v = d; assign q = b.v[N + N];") == 1);
+
+  CHECK(Snippet(taps + "assign q = r[N];").verdict().status == exit_wrong_design);
+  CHECK(Snippet(taps + "assign q = r[$size(r)];").verdict().status == exit_wrong_design);
+  CHECK(Snippet(taps + "logic [7:0] s[N]; always @* s[0] = r[$high(r)]; always @* s[N] = 0; assign q = s[0];")
+            .verdict()
+            .status == exit_pass);
+  const std::string chain = "wire [7:0] r[N]; for (genvar g = 0; g < N; g++) copy u (r[g], r[g + 1]); assign q = r[2];";
+  expect_cause("localparam N = 4; " + chain, "drives 'r' at the index 4, which is outside [0:3]");
+  expect_cause("localparam N = 3; " + chain, "");  // No bit of the index is cut, so it is dropped.
+}
+
+TEST_CASE("turning the lint off does not hide a constant part outside its range") {
+  const Snippet snippet("assign q = d[8:1];", "",
                         GENERATE(as<std::string>{}, "sources = ['m.sv']\nverilator_args = ['-Wno-lint']",
                                  "sources = ['off.vlt', 'm.sv']"));
   snippet.write("off.vlt", "`verilator_config\nlint_off -file \"*\"\n");
@@ -202,6 +226,9 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"assign q = d; assign q = d;", ""},
       {"always @(posedge clk) q = d; always @(d) if (d[0]) q = 0;", ""},
       {"always @(posedge clk) q = d; always @(d) if (d[0]) q = 0; else q = ~d;", "'q' has two drivers"},
+      {"always @(posedge clk) q = d; always @(d) q[3:0] = 0;", "'q' has two drivers"},
+      {"always @(posedge clk) q = d; always @(d) case (d[0]) 0: q = 0; 1: q = 1; endcase", "'q' has two drivers"},
+      {"tri [7:0] t; assign t = d; assign t = ~d; assign q = t;", "'t' has two drivers"},
       {"copy u[2] (d, q);", "'q' has two drivers"},
       {"wire [15:0] t; copy u[2] (d, t); assign q = t[7:0] ^ t[15:8];", ""},
       {"logic [7:0] r[1:4]; always @(posedge clk) r[2:3] <= r[1:2]; always @(posedge clk) r[2] <= d; assign q = r[3];",
@@ -250,7 +277,38 @@ TEST_CASE("a second driver is found in nested loops, just where their bits meet"
   expect_cause(flat + nest + "r[i*j*8+:8] <= d; " + later + "r[47:40] <= 0;", "");
 }
 
+TEST_CASE("a loop drives the bits of just those rounds that may run") {
+  // Each of these drives q[3], and none drives q[4].
+  const std::string body =
+      GENERATE(as<std::string>{}, "for (int i = 0; i < 4; i++) if (d[i]) q[i] <= 1;",
+               "for (int i = 0; i < 8; i++) if (d[i] && i < 4) q[i] <= 1;",
+               "for (int i = 0; i != 4; i++) case (d[1:0]) 0: q[i] <= 1; default: ; endcase",
+               "for (int i = 0; i < 8; i++) case (i) 1, 3: q[i] <= 1; default: ; endcase",
+               "for (int i = 0; i < 8; i++) begin if (i == 4) break; q[i] <= 1; end",
+               "for (int i = 0; i < 8; i++) begin if (!Mask[i]) continue; q[i] <= 1; end",
+               "for (int i = 1; i < 3; i++) if (Table[i] == 3) q[i + 2] <= 1;",
+               "for (int i = 0; i < 2; i++) q[2 * (i + 1) - 1 -: 2] <= 1;",
+               "for (int i = 0; i < 8; i++) begin automatic int k = i / 2; q[k] <= 1; end",
+               "for (int i = 0; i < 8; i++) q[half(i)] <= 1;",
+               "for (int i = 0; i < 5; i++) for (int j = i; j < 4; j++) q[i] <= 1;",
+               "for (int i = 7; i < 13; i++) if (i > 7) q[i] <= 1; else q[3] <= 1;",
+               "for (int i = 0; i < 4; i++) put(i);", "if (half(7) == 3) q[3] <= 1; else q[4] <= 1;");
+  const std::string first =
+      "localparam Mask = 8'h0b; localparam int Table[2:1] = '{4, 3};"
+      "function automatic int half(int i); if (i < 2) return 0; return i / 2; endfunction "
+      "task automatic put(int i); q[i] <= 1; endtask always @(posedge clk) " +
+      body;
+  expect_cause(first + " always @(posedge clk) q[3] <= 0;", "'q' has two drivers");
+  expect_cause(first + " always @(posedge clk) q[4] <= 0;", "");
+}
+
+TEST_CASE("a net that is pulled gives its level where its driver lets go") {
+  CHECK(Snippet("tri1 [7:0] t; assign t = d != 8'hff ? d : 'z; assign q = t;").verdict().status == exit_pass);
+}
+
 TEST_CASE("of a case on a parameter, only the chosen item drives") {
+  expect_cause("always @* casez (2'd2) 2'b1?: q = 0; default: ; endcase always @* q = d;", "'q' has two drivers");
+  expect_cause("always @* case (1'b1) 1'b0: q = 0; d[0]: ; endcase always @* q = d;", "");
   const std::string choice = "always @* case (P) 0, 1: q[0] = d[0]; 2: q[1] = d[0]; default: q[2] = d[0]; endcase ";
   expect_cause("localparam P = 1; " + choice + "always @* q[0] = d[1];", "'q' has two drivers");
   expect_cause("localparam P = 1; " + choice + "always @* q[2:1] = d[1:0];", "");

@@ -3,13 +3,9 @@
 namespace bitexact::meaning {
 namespace {
 
-constexpr std::int64_t most_runs = 1 << 14;
-
 bool is_type_alias(const SyntaxNode& type) { return type.is("refdtype", "enumdtype", "paramtypedtype", "constdtype"); }
 
 bool is_slice(const SyntaxNode& part) { return part.is("slicesel") && part.children.size() == 3; }
-
-Bits some_of(const Bits& bits) { return {.low = bits.low, .end = bits.end, .is_fixed = false}; }
 
 }  // namespace
 
@@ -51,54 +47,24 @@ std::optional<std::int64_t> BitLayout::offset_of(const SyntaxNode& member) const
   return offset;
 }
 
-// In elements of an unpacked array, and else in bits.
-std::optional<Sweep> BitLayout::positions_of(const SyntaxNode& part, const LoopCounters* loops) const {
-  if (part.is("structsel")) {
-    const std::optional<std::int64_t> offset = offset_of(part);
-    return offset ? std::optional(Sweep{.least = *offset}) : std::nullopt;
-  }
-  if (!part.is_select() && !is_slice(part)) return std::nullopt;
-  if (const std::optional<Wide> index = constant_of(part.children[1], false))
-    return Sweep{.least = static_cast<std::int64_t>(*index)};
-  return loops != nullptr ? loops->sweep_of(part.children[1]) : std::nullopt;
+std::optional<std::int64_t> BitLayout::constant_index(const SyntaxNode& index) {
+  const std::optional<Wide> value = constant_of(index, false);
+  return value ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
 }
 
-BitLayout::Runs BitLayout::runs_of(const SyntaxNode& part, const LoopCounters* loops) const {
+Bits BitLayout::bits_of(const SyntaxNode& part, const IndexOf& index_of) const {
   const std::int64_t width = width_of(part);
-  if (part.is_reference()) return {.around = {.end = width}, .first = {.end = width, .is_fixed = width > 0}};
-
-  Runs runs = runs_of(part.children.front(), loops);
-  if (!runs.first.is_fixed) return runs;
-  const std::optional<Sweep> positions = positions_of(part, loops);
-  if (!positions) return {.first = some_of(runs.around)};
+  if (part.is_reference()) return {.end = width, .is_fixed = width > 0};
+  const Bits from = bits_of(part.children.front(), index_of);
+  if (!from.is_fixed) return from;
+  std::optional<std::int64_t> position;  // In elements of an unpacked array, and else in bits.
+  if (part.is("structsel")) position = offset_of(part);
+  if (part.is_select() || is_slice(part)) position = index_of(part.children[1]);
+  if (!position) return {.low = from.low, .end = from.end, .is_fixed = false};
   std::int64_t unit = part.is("arraysel") ? width : 1;
-  if (is_slice(part)) unit = width / static_cast<std::int64_t>(constant_of(part.children[2]).value_or(1));
-  for (const auto& [counter, rounds, stride] : positions->steps) {
-    // A counter that is used twice, as on a diagonal, does not reach every combination.
-    if (std::ranges::count(runs.steps, counter, &Sweep::Step::counter) > 0) return {.first = some_of(runs.around)};
-    runs.steps.push_back({.counter = counter, .rounds = rounds, .stride = stride * unit});
-  }
-  runs.first.low += positions->least * unit;
-  runs.first.end = runs.first.low + width;
-  if (runs.steps.empty()) runs.around = runs.first;
-  return runs;
-}
-
-std::vector<Bits> BitLayout::bits_of(const SyntaxNode& part, const LoopCounters* loops) const {
-  auto [around, first, steps] = runs_of(part, loops);
-  std::ranges::sort(steps, {}, &Sweep::Step::stride);
-  std::vector<Bits> runs{first};
-  for (const auto& [counter, rounds, stride] : steps) {
-    const std::int64_t count = std::ssize(runs);
-    if (count == 1 && stride <= runs[0].end - runs[0].low) {
-      runs[0].end += (rounds - 1) * stride;
-      continue;
-    }
-    if (count * rounds > most_runs) return {some_of(around)};
-    for (std::int64_t at = 0; at < count * (rounds - 1); ++at)
-      runs.push_back({.low = runs[at].low + stride, .end = runs[at].end + stride});
-  }
-  return runs;
+  if (is_slice(part)) unit = width / constant_index(part.children[2]).value_or(1);
+  const std::int64_t low = std::min(from.low + *position * unit, from.end);
+  return {.low = low, .end = std::min(low + width, from.end)};
 }
 
 }  // namespace bitexact::meaning

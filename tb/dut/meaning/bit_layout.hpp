@@ -1,7 +1,9 @@
 // Which bits of a variable a select names. They are counted as if every array and struct were packed.
 #pragma once
 
-#include "tb/dut/meaning/loop_counters.hpp"
+#include <functional>
+
+#include "tb/dut/syntax_tree.hpp"
 
 namespace bitexact::meaning {
 
@@ -16,18 +18,12 @@ class BitLayout {
 
   // Of a node's value. 0 if that has no fixed size.
   [[nodiscard]] std::int64_t width_of(const SyntaxNode& node) const;
-  // Of a reference with its selects. With `loops`, an index may be one that they sweep.
-  [[nodiscard]] std::vector<Bits> bits_of(const SyntaxNode& part, const LoopCounters* loops = nullptr) const;
+  // Of a reference with its selects, and none outside it. `index_of` gives those indices that are known.
+  using IndexOf = std::function<std::optional<std::int64_t>(const SyntaxNode&)>;
+  [[nodiscard]] Bits bits_of(const SyntaxNode& part, const IndexOf& index_of = constant_index) const;
 
  private:
-  struct Runs {
-    Bits around;                     // What the selects before the first sweep name.
-    Bits first;                      // The lowest run.
-    std::vector<Sweep::Step> steps;  // Each repeats the runs. Its stride is in bits.
-  };
-
-  [[nodiscard]] std::optional<Sweep> positions_of(const SyntaxNode& part, const LoopCounters* loops) const;
-  [[nodiscard]] Runs runs_of(const SyntaxNode& part, const LoopCounters* loops) const;
+  [[nodiscard]] static std::optional<std::int64_t> constant_index(const SyntaxNode& index);
   [[nodiscard]] std::int64_t width_of_type(const std::string& id) const;
   [[nodiscard]] std::optional<std::int64_t> offset_of(const SyntaxNode& member) const;
 

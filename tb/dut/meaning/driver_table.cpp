@@ -1,52 +1,36 @@
-// The tree is walked once. A function or a task is walked at its first call, and what it writes is then entered for
-// each process that calls it. A write or a call by a hierarchical name is put aside until the walk is over, and is then
-// followed from each instance of the module that has it.
+// Each process is walked once. Its loops are unrolled only if it writes a variable that something else writes too. A
+// function or a task is walked at its first call with each set of constant arguments, and what it writes is then
+// entered for each process that calls it so. A write or a call by a hierarchical name is put aside until the walk is
+// over, and is then followed from each instance of the module that has it.
 #include "tb/dut/meaning/driver_table.hpp"
 
-#include "tb/dut/meaning/routines.hpp"
+#include "tb/dut/meaning/loop_counters.hpp"
+#include "tb/dut/meaning/unroller.hpp"
 #include "tb/dut/probe.hpp"
 
 namespace bitexact::meaning {
 namespace {
 
-bool is_label(const SyntaxNode& node) { return !node.type.empty() && !node.is_assignment() && !node.is("taskref"); }
+// The processes that need unrolling share the first count of rounds, but each has at least the second.
+constexpr int rounds_of_design = 1 << 17, least_rounds = 128;
 
-// In `case (1'b1)` the labels choose.
-bool has_varying_choice(const SyntaxNode& choice) {
-  const auto varies = [](const SyntaxNode& node) { return node.is_reference() || is_call(node); };
-  const auto has_varying_label = [&](const SyntaxNode& item) {
-    const auto labels_end = std::ranges::find_if_not(item.children, is_label);
-    return std::any_of(item.children.begin(), labels_end,
-                       [&](const SyntaxNode& label) { return label.contains(varies); });
-  };
-  return !choice.children.at(0).is("const") || std::ranges::any_of(choice.children, has_varying_label);
-}
+bool is_initial(const SyntaxNode* process) { return process != nullptr && process->is("initial", "initialstatic"); }
 
-// Of a `case` on a parameter, which the tree has not folded yet. Null if there is none, or a label is a pattern.
-const SyntaxNode* chosen_item(const SyntaxNode& choice) {
-  const std::optional<Wide> value = constant_of(choice.children[0], false);
-  const SyntaxNode* by_default = nullptr;
-  for (const SyntaxNode& item : choice.children) {
-    if (!item.is("caseitem") || item.children.empty()) continue;
-    if (!is_label(item.children[0])) by_default = &item;
-    for (const SyntaxNode& label : item.children) {
-      if (!is_label(label)) break;
-      const std::optional<Wide> match = constant_of(label, false);
-      if (!value || !match) return nullptr;
-      if (*match == *value) return &item;
-    }
-  }
-  return by_default;
+// What an assignment or an instance's port drives. Null for any other node.
+const SyntaxNode* driven_by(const SyntaxNode& node) {
+  if (node.is_assignment()) return &node.children[1];
+  return node.is("port") && node.direction == "output" && !node.children.empty() ? &node.children[0] : nullptr;
 }
 
 class DriverFinder {
  public:
-  DriverFinder(const SyntaxTree& tree, const BitLayout& layout, Hierarchy& hierarchy, TreeText& text)
-      : tree_(tree), layout_(layout), hierarchy_(hierarchy), routines_(tree, hierarchy, text) {}
+  DriverFinder(const SyntaxTree& tree, const BitLayout& layout, Hierarchy& hierarchy, TreeText& text,
+               const Overruns& overruns)
+      : tree_(tree), layout_(layout), hierarchy_(hierarchy), overruns_(overruns), routines_(tree, hierarchy, text) {}
 
   DriverTable find() && {
-    LoopCounters loops(tree_);
-    visit(tree_.root, {.scope = &tree_.root, .loops = &loops});
+    survey(tree_.root, tree_.root);
+    walk_processes();
     std::set<const SyntaxNode*> scopes;
     for (const auto& [scope, writes] : far_writes_) scopes.insert(scope);
     hierarchy_.for_each_scope_of(scopes, [&](const Scope& scope) {
@@ -67,9 +51,7 @@ class DriverFinder {
     const SyntaxNode* scope = nullptr;    // A module, a package or a generate block.
     const SyntaxNode* process = nullptr;  // Null in a routine.
     const SyntaxNode* routine = nullptr;
-    LoopCounters* loops = nullptr;
-    const std::set<Variable>* looping = nullptr;  // In a loop, what may differ from one round to the next.
-    bool always_runs = true;                      // No condition picks among the rounds of a loop around it.
+    Unroller* unroller = nullptr;
   };
 
   struct Write {
@@ -78,57 +60,70 @@ class DriverFinder {
     Driver driver;
   };
 
-  void visit(const SyntaxNode& node, Context context) {
-    if (node.is("func", "task", "final") || (node.is("initialstatic") && context.routine != nullptr)) return;
-    if (node.is("case") && !has_varying_choice(node)) {
-      if (const SyntaxNode* item = chosen_item(node)) visit(*item, context);
+  // Lists the processes, and counts the writers of each variable.
+  void survey(const SyntaxNode& node, const SyntaxNode& scope) {
+    if (node.is("final")) return;
+    if (node.is("instance")) visit_copies(node, {.scope = &scope});
+    const bool is_wire = node.is("always") && node.children.size() == 1 && node.children[0].is("contassign");
+    const bool is_process = !is_wire && node.is("always", "initial", "initialstatic", "contassign", "port");
+    if (is_process) processes_.push_back({.scope = &scope, .process = &node});
+    if (!is_process && !node.is("func", "task")) {
+      const bool is_scope = node.is("module", "iface", "package", "begin");
+      for (const SyntaxNode& child : node.children) survey(child, is_scope ? node : scope);
       return;
     }
-    if (node.is("always", "initial", "initialstatic", "contassign", "port")) context.process = &node;
-    const bool runs = context.process != nullptr || context.routine != nullptr;
-    if (!runs && node.is("module", "iface", "package", "begin")) context.scope = &node;
-    if (const SyntaxNode* step = step_of_loop(node)) table_.counters.insert(step->children[1].target);
-    if (node.is("instance")) visit_copies(node, context);
-    if (node.is("port")) visit_port(node, context);
-    if (runs && node.is_assignment()) visit_assignment(node, context);
-    if (runs && is_call(node) && !is_initial(context) && routines_.may_write(node.name)) visit_call(node, context);
-    context.always_runs &=
-        !node.is("jumpblock") && !(context.looping != nullptr && picks_rounds(node, *context.looping));
-    std::set<Variable> looping;
-    if (context.looping == nullptr && node.is("while", "loop")) {
-      looping = changed_by(node);
-      context.looping = &looping;
-    }
-    context.loops->visit_children(node, [&](const SyntaxNode& child) { visit(child, context); });
-  }
-
-  // With the arguments of its calls, which may be outputs.
-  static std::set<Variable> changed_by(const SyntaxNode& loop) {
-    std::set<Variable> changed;
-    loop.for_each([&](const SyntaxNode& node) {
-      if (!node.is("arg") && !(node.is("assign") && node.is_assignment())) return;
-      for (const SyntaxNode* part : parts_of(node.is("arg") ? node : node.children[1]))
-        changed.insert(base_of(*part).target);
+    node.for_each([&](const SyntaxNode& inner) {
+      if (const SyntaxNode* step = step_of_loop(inner)) table_.counters.insert(step->children[1].target);
+      if (driven_by(inner) == nullptr || is_initial(&node)) return;
+      for (const SyntaxNode* part : parts_of(*driven_by(inner))) {
+        const SyntaxNode& reference = base_of(*part);
+        if (reference.is("varxref")) far_names_.insert(reference.name);
+        if (first_writers_.try_emplace(reference.target, &node).first->second != &node)
+          shared_.insert(reference.target);
+      }
     });
-    return changed;
   }
 
-  static bool picks_rounds(const SyntaxNode& statement, const std::set<Variable>& looping) {
-    const auto differs = [&](const SyntaxNode& node) {
-      return is_call(node) || (node.is_reference() && looping.contains(node.target));
+  bool shares_a_variable(const SyntaxNode& process) {
+    const auto is_shared = [&](const SyntaxNode* part) {
+      const SyntaxNode& reference = base_of(*part);
+      return far_names_.contains(reference.name) ||
+             (shared_.contains(reference.target) && !table_.counters.contains(reference.target));
     };
-    return statement.is("case") || (statement.is("if") && statement.children.at(0).contains(differs));
+    return !is_initial(&process) && process.contains([&](const SyntaxNode& node) {
+      if (is_call(node)) return routines_.may_write(node.name);
+      return driven_by(node) != nullptr && std::ranges::any_of(parts_of(*driven_by(node)), is_shared);
+    });
   }
 
-  static bool is_initial(const Context& context) {
-    return context.process != nullptr && context.process->is("initial", "initialstatic");
+  void walk_processes() {
+    const auto needs_rounds = [&](const Context& context) {
+      const auto takes_rounds = [](const SyntaxNode& node) { return node.is("loop") || is_call(node); };
+      return context.process->contains(takes_rounds) && shares_a_variable(*context.process);
+    };
+    const int sharers = std::max(1, static_cast<int>(std::ranges::count_if(processes_, needs_rounds)));
+    const int share = std::max(least_rounds, rounds_of_design / sharers);
+    for (Context context : processes_) {
+      const SyntaxNode& process = *context.process;
+      rounds_ = needs_rounds(context) ? share : 0;
+      Unroller unroller(tree_, routines_, *context.scope, rounds_);
+      context.unroller = &unroller;
+      if (process.is("port")) visit_port(process, context);
+      unroller.walk(process, [&](const SyntaxNode& statement) { visit(statement, context); });
+    }
+    rounds_ = rounds_of_design;  // For the routines that are called from afar.
+  }
+
+  void visit(const SyntaxNode& statement, const Context& context) {
+    if (statement.is_assignment()) return visit_assignment(statement, context);
+    if (!is_initial(context.process) && routines_.may_write(statement.name)) visit_call(statement, context);
   }
 
   // The probe leaves the top's inputs open, but the harness will not.
   void visit_port(const SyntaxNode& port, const Context& context) {
     if (port.direction == "input" && context.scope->name != probe_module)
       table_.connections[port.target].push_back(&port);
-    if (port.direction == "output" && !port.children.empty()) add(port.children[0], {.statement = &port}, context);
+    if (const SyntaxNode* driven = driven_by(port)) add(*driven, {.statement = &port}, context);
   }
 
   // In an array of instances, what is only as wide as a port is connected to each of them.
@@ -145,10 +140,10 @@ class DriverFinder {
   void visit_assignment(const SyntaxNode& assignment, const Context& context) {
     Driver::Kind kind = assignment.is("assigndly") ? Driver::Kind::nonblocking : Driver::Kind::blocking;
     // Verilator makes an initial block of a wire's constant, and leaves the two in one place.
-    const bool is_tie = is_initial(context) && context.process->is("initial") &&
+    const bool is_tie = context.process != nullptr && context.process->is("initial") &&
                         tree_.spot_of(*context.process) == tree_.spot_of(assignment);
     if (assignment.is("contassign") || is_tie) kind = Driver::Kind::continuous;
-    if (is_tie || !is_initial(context))
+    if (is_tie || !is_initial(context.process))
       return add(assignment.children[1], {.kind = kind, .statement = &assignment}, context);
     table_.initial_assignments.push_back(&assignment);
     if (context.process->is("initialstatic")) table_.initialisers.push_back(&assignment);
@@ -157,55 +152,73 @@ class DriverFinder {
   void visit_call(const SyntaxNode& call, const Context& context) {
     const auto [routine, path] = routines_.callee_of(call, *context.scope);
     const Driver by_call{.kind = Driver::Kind::blocking, .statement = &call, .routine = context.routine};
-    if (!path.empty()) return note({.target = &call, .path = path, .driver = by_call}, context);
-    if (routine == nullptr || routine == context.routine) return;
-    for (const SyntaxNode* output : outputs_of(call, *routine)) add(*output, by_call, context);
-    const SyntaxNode* caller = context.routine != nullptr ? context.routine : context.process;
-    if (!followed_calls_.emplace(caller, routine).second) return;
-    for (Write write : writes_of(*routine)) {
+    if (routine == nullptr) {
+      for (const SyntaxNode* part : parts_of(call)) context.unroller->forget(base_of(*part).target);
+      if (!path.empty()) note({.target = &call, .path = path, .driver = by_call}, context);
+      return;
+    }
+    const Unroller::Known arguments = context.unroller->arguments_of(call, *routine);
+    for (const SyntaxNode* output : outputs_of(call, *routine)) {
+      add(*output, by_call, context);
+      for (const SyntaxNode* part : parts_of(*output)) context.unroller->forget(base_of(*part).target);
+    }
+    if (open_routines_.contains(routine)) return;
+    const std::vector<Write>& writes = writes_of(*routine, arguments);
+    const void* caller =
+        context.routine != nullptr ? static_cast<void*>(open_routines_.at(context.routine)) : context.process;
+    const bool is_new = followed_calls_.emplace(caller, &writes).second;
+    for (Write write : writes) {
+      context.unroller->forget(write.target->target);
       write.driver.call = &call;
-      note(std::move(write), context);
+      if (is_new) note(std::move(write), context);
     }
   }
 
-  // Beyond its own variables.
-  const std::vector<Write>& writes_of(const SyntaxNode& routine) {
-    const auto [writes, is_new] = routine_writes_.try_emplace(&routine);
+  // Beyond its own variables. Once the rounds are used up, all calls count as one whose arguments are not known.
+  const std::vector<Write>& writes_of(const SyntaxNode& routine, Unroller::Known arguments) {
+    if (rounds_-- <= 0) {
+      for (auto& [formal, value] : arguments) value.reset();
+    }
+    const auto [writes, is_new] = routine_writes_.try_emplace({&routine, arguments});
     if (!is_new) return writes->second;
     routine.for_each([&](const SyntaxNode& node) {
       if (node.is("var")) routine_variables_.insert(&node);
     });
-    LoopCounters loops(tree_);
-    const Context context{.scope = routines_.scope_around(routine), .routine = &routine, .loops = &loops};
-    loops.visit_children(routine, [&](const SyntaxNode& statement) { visit(statement, context); });
+    const SyntaxNode* scope = routines_.scope_around(routine);
+    Unroller unroller(tree_, routines_, *scope, rounds_, std::move(arguments));
+    const Context context{.scope = scope, .routine = &routine, .unroller = &unroller};
+    open_routines_[&routine] = &writes->second;
+    unroller.walk(routine, [&](const SyntaxNode& statement) { visit(statement, context); });
+    open_routines_.erase(&routine);
     return writes->second;
   }
 
   void add(const SyntaxNode& target, Driver driver, const Context& context) {
     driver.routine = context.routine;
-    for (Write& write : writes_to(target, driver, context.always_runs ? context.loops : nullptr))
-      note(std::move(write), context);
+    for (Write& write : writes_to(target, driver, context.unroller)) note(std::move(write), context);
   }
 
-  std::vector<Write> writes_to(const SyntaxNode& target, Driver driver, const LoopCounters* loops) {
+  std::vector<Write> writes_to(const SyntaxNode& target, Driver driver, Unroller* unroller) {
+    const auto index_of = [&](const SyntaxNode& index) { return unroller->index_of(index); };
     std::vector<Write> writes;
     for (const SyntaxNode* part : parts_of(target)) {
       const SyntaxNode& reference = base_of(*part);
       kinds_[{reference.target, reference.target == nullptr ? reference.name : ""}].insert(driver.kind);
       if (routine_variables_.contains(reference.target)) continue;
-      for (const Bits& bits : layout_.bits_of(*part, loops)) {
-        // With one element, a pipeline's loop over all but the first may write nothing.
-        const bool may_write_nothing = !bits.is_fixed && bits.end - bits.low == layout_.width_of(*part);
-        driver.bits = may_write_nothing ? Bits{.is_fixed = false} : bits;
-        writes.push_back(
-            {.target = &reference, .path = reference.is("varxref") ? reference.detail : "", .driver = driver});
+      driver.bits = unroller != nullptr ? layout_.bits_of(*part, index_of) : layout_.bits_of(*part);
+      if (overruns_.contains(&reference) && overruns_.at(&reference).index) {
+        const bool is_guarded = driver.statement->is_assignment() && driver.kind != Driver::Kind::continuous;
+        if (!is_guarded && driver.bits.low < driver.bits.end) table_.strays.push_back(&reference);
+        continue;
       }
+      writes.push_back(
+          {.target = &reference, .path = reference.is("varxref") ? reference.detail : "", .driver = driver});
     }
     return writes;
   }
 
   void note(Write write, const Context& context) {
-    if (context.routine != nullptr) return routine_writes_.at(context.routine).push_back(std::move(write));
+    if (context.routine != nullptr) return open_routines_.at(context.routine)->push_back(std::move(write));
     write.driver.process = context.process;
     if (!write.path.empty()) return far_writes_[context.scope].push_back(std::move(write));
     if (write.target->target == nullptr) return;
@@ -240,7 +253,7 @@ class DriverFinder {
       for (const Write& write : writes_to(*output, call.driver, nullptr)) follow(write, here);
     }
     if (!followed_far_calls_.emplace(call.driver.from, call.driver.process, &there, routine).second) return;
-    for (Write write : writes_of(*routine)) {
+    for (Write write : writes_of(*routine, {})) {
       write.driver.process = call.driver.process;
       write.driver.from = call.driver.from;
       write.driver.call = call.driver.call != nullptr ? call.driver.call : call.target;
@@ -257,12 +270,20 @@ class DriverFinder {
   const SyntaxTree& tree_;
   const BitLayout& layout_;
   Hierarchy& hierarchy_;
+  const Overruns& overruns_;
   Routines routines_;
   DriverTable table_;
+  std::vector<Context> processes_;
+  std::map<Variable, const SyntaxNode*> first_writers_;
+  std::set<Variable> shared_;
+  std::set<std::string> far_names_;  // Of what is written by a hierarchical name.
+  int rounds_ = 0;                   // What the process that is being walked has left.
   std::map<std::pair<Variable, std::string>, std::set<Driver::Kind>> kinds_;  // The name, of a variable from afar.
   std::set<Variable> routine_variables_;
-  std::map<const SyntaxNode*, std::vector<Write>> routine_writes_;
-  std::set<std::pair<const SyntaxNode*, const SyntaxNode*>> followed_calls_;  // A caller and a routine.
+  std::map<std::pair<const SyntaxNode*, Unroller::Known>, std::vector<Write>> routine_writes_;
+  std::map<const SyntaxNode*, std::vector<Write>*> open_routines_;  // Those that are being walked.
+  std::set<std::pair<const void*, const std::vector<Write>*>>
+      followed_calls_;  // A process or a routine's writes, and a callee's.
   std::set<std::tuple<const Scope*, const SyntaxNode*, const Scope*, const SyntaxNode*>> followed_far_calls_;
   std::map<const SyntaxNode*, std::vector<Write>> far_writes_;  // By the scope that they stand in.
   std::map<std::pair<const Scope*, Variable>, std::size_t> far_entries_;
@@ -277,8 +298,9 @@ const std::vector<Driver>& DriverTable::drivers_of(Variable variable) const {
   return entry == own_entries.end() ? none : entries[entry->second].drivers;
 }
 
-DriverTable find_drivers(const SyntaxTree& tree, const BitLayout& layout, Hierarchy& hierarchy, TreeText& text) {
-  return DriverFinder(tree, layout, hierarchy, text).find();
+DriverTable find_drivers(const SyntaxTree& tree, const BitLayout& layout, Hierarchy& hierarchy, TreeText& text,
+                         const Overruns& overruns) {
+  return DriverFinder(tree, layout, hierarchy, text, overruns).find();
 }
 
 }  // namespace bitexact::meaning

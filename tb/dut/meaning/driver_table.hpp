@@ -3,8 +3,8 @@
 #pragma once
 
 #include "tb/dut/meaning/bit_layout.hpp"
+#include "tb/dut/meaning/constant_indices.hpp"
 #include "tb/dut/meaning/hierarchy.hpp"
-#include "tb/dut/meaning/tree_text.hpp"
 
 namespace bitexact::meaning {
 
@@ -37,10 +37,12 @@ struct DriverTable {
   std::map<Variable, std::vector<const SyntaxNode*>> connections;  // The ports of each input, in every instance.
   std::vector<const SyntaxNode*> initial_assignments;
   std::vector<const SyntaxNode*> initialisers;  // Those of them that are part of a declaration.
-  bool mixes_assignments = false;               // Some variable has `<=` and another kind.
+  // References that are driven outside their range, where Verilator would drive another element and no guard can stand.
+  std::vector<const SyntaxNode*> strays;
+  bool mixes_assignments = false;  // Some variable has `<=` and another kind.
 };
 
 [[nodiscard]] DriverTable find_drivers(const SyntaxTree& tree, const BitLayout& layout, Hierarchy& hierarchy,
-                                       TreeText& text);
+                                       TreeText& text, const Overruns& overruns);
 
 }  // namespace bitexact::meaning

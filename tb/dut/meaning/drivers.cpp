@@ -7,9 +7,7 @@
 namespace bitexact::meaning {
 namespace {
 
-bool may_float(const SyntaxNode& node) {
-  return has_digit(node, 'z') || node.is("bufif1", "pull", "strengthspec") || node.detail.starts_with("TRI");
-}
+bool may_float(const SyntaxNode& node) { return has_digit(node, 'z') || node.is("bufif1", "pull", "strengthspec"); }
 
 // Gathers what may float. A z in a case's label or in a comparison drives nothing, and a parameter is copied to its
 // uses.
@@ -33,7 +31,7 @@ bool is_global_reset(const SyntaxNode& process, Variable variable) {
     return node.is("senitem") && node.edge != "POS" && node.edge != "NEG" &&
            node.contains([](const SyntaxNode& part) { return part.is_reference(); });
   };
-  return process.is("always") && process.contains(is_level) && !surely_sets(process, variable);
+  return process.is("always") && process.contains(is_level) && may_leave_alone(process, variable);
 }
 
 bool is_clocked(const SyntaxNode& process) {
@@ -46,16 +44,18 @@ bool are_one_process(const Driver& one, const Driver& other) {
 
 class DriverChecker {
  public:
-  DriverChecker(const Sources& sources, const SyntaxTree& tree, Hazards& hazards)
+  DriverChecker(const SyntaxTree& tree, TreeText& text, const Overruns& overruns, Hazards& hazards)
       : tree_(tree),
         hazards_(hazards),
         has_tristates_(!floats_in(tree.root).empty()),
-        text_(sources, tree, hazards.module_files),
+        text_(text),
+        overruns_(overruns),
         layout_(tree),
         hierarchy_(tree),
-        table_(find_drivers(tree, layout_, hierarchy_, text_)) {}
+        table_(find_drivers(tree, layout_, hierarchy_, text_, overruns)) {}
 
   void check() {
+    for (const SyntaxNode* reference : table_.strays) refuse_stray(*reference);
     if (has_tristates_ && !shares_a_net()) find_lone_floats();
     for (const DriverTable::Entry& entry : table_.entries) refuse_two_drivers(entry);
     for (const SyntaxNode* assignment : table_.initialisers) refuse_initialiser(*assignment);
@@ -65,12 +65,30 @@ class DriverChecker {
   }
 
  private:
-  [[nodiscard]] bool shares_a_net() const {
+  void refuse_stray(const SyntaxNode& reference) {
+    if (!live().is_live(reference.name)) return;
+    const Overrun& overrun = overruns_.at(&reference);
+    throw InputError(
+        tree_.place_of(reference),
+        fmt::format("this drives '{}' at the index {}, which is outside [{}:{}]", reference.name,
+                    overrun.index.value_or(0), overrun.left, overrun.right),
+        "one tool drops such a driver and another wraps the index; widen the range, or leave the driver out");
+  }
+
+  // Only the text says so in every version of Verilator.
+  template <class... Keywords>
+  [[nodiscard]] bool is_declared_as(Variable variable, const Keywords&... keywords) {
+    const std::optional<int> keyword = text_.keyword_of(*variable);
+    return keyword && text_.tokens()[*keyword].is(keywords...);
+  }
+
+  [[nodiscard]] bool shares_a_net() {
     const auto collide = [](const Driver& one, const Driver& next) {
       return one.process != next.process && next.bits.low < std::min(one.bits.end, next.bits.end);
     };
     const auto overlaps = [&](const DriverTable::Entry& entry) {
-      return std::ranges::adjacent_find(entry.drivers, collide) != entry.drivers.end();
+      return std::ranges::adjacent_find(entry.drivers, collide) != entry.drivers.end() ||
+             is_declared_as(entry.variable, "tri0", "tri1");
     };
     return std::ranges::any_of(table_.entries, overlaps) || tree_.root.contains([](const SyntaxNode& node) {
       return node.direction == "inout" || (may_float(node) && !node.is("const")) ||
@@ -102,7 +120,7 @@ class DriverChecker {
   }
 
   [[nodiscard]] bool may_hold_z(Variable variable) {
-    if (variable == nullptr || may_float(*variable) || variable->direction == "inout") return true;
+    if (variable == nullptr || variable->direction == "inout") return true;
     if (const auto [known, is_new] = holds_z_.try_emplace(variable, false); !is_new) return known->second;
     const auto brings_z = [&](const SyntaxNode* port) {
       return port->children.empty() || !floats_in(*port).empty() || passes_z(port->children[0]);
@@ -152,30 +170,35 @@ class DriverChecker {
     return !is_repeated;
   }
 
-  // A sweep from the lowest bit up. Of each process, only the driver that reaches furthest stays open.
+  // A sweep from the lowest bit up. Of each process, only the driver that reaches furthest stays open. Two drivers
+  // whose bits both vary never conflict, so there may be many of those, and they are not held against each other.
   [[nodiscard]] std::optional<std::pair<Driver, Driver>> first_conflict(Variable variable,
                                                                         const std::vector<Driver>& drivers) {
-    std::vector<const Driver*> open;
+    std::vector<const Driver*> fixed;
+    std::vector<const Driver*> varying;
     for (const Driver& driver : drivers) {
       if (driver.bits.low == driver.bits.end) continue;
-      std::erase_if(open, [&](const Driver* earlier) { return earlier->bits.end <= driver.bits.low; });
       bool is_covered = false;
-      for (const Driver* earlier : open) {
-        if (are_one_process(*earlier, driver)) {
-          is_covered |= earlier->bits.end >= driver.bits.end && earlier->bits.is_fixed >= driver.bits.is_fixed;
-        } else if (conflict(variable, *earlier, driver)) {
-          return std::pair(*earlier, driver);
+      for (std::vector<const Driver*>* open : {&fixed, &varying}) {
+        if (open == &varying && !driver.bits.is_fixed) break;
+        std::erase_if(*open, [&](const Driver* earlier) { return earlier->bits.end <= driver.bits.low; });
+        for (const Driver* earlier : *open) {
+          if (are_one_process(*earlier, driver)) {
+            is_covered |= open == &fixed && earlier->bits.end >= driver.bits.end;
+          } else if (conflict(variable, *earlier, driver)) {
+            return std::pair(*earlier, driver);
+          }
         }
       }
-      if (!is_covered) open.push_back(&driver);
+      if (!is_covered) (driver.bits.is_fixed ? fixed : varying).push_back(&driver);
     }
     return std::nullopt;
   }
 
   void refuse_two_drivers(const DriverTable::Entry& entry) {
     const Variable variable = entry.variable;
-    if (entry.drivers.size() < 2 || may_float(*variable)) return;
     if (!first_conflict(variable, entry.drivers) || is_temporary(entry) || !live().is_live(variable->name)) return;
+    if (is_declared_as(variable, "wand", "wor", "triand", "trior")) return;
     if (!idle_) idle_.emplace(tree_, table_, layout_, text_, hazards_);
     std::vector<Driver> active;
     for (const Driver& driver : entry.drivers) {
@@ -229,7 +252,8 @@ class DriverChecker {
   const SyntaxTree& tree_;
   Hazards& hazards_;
   bool has_tristates_;
-  TreeText text_;
+  TreeText& text_;
+  const Overruns& overruns_;
   BitLayout layout_;
   Hierarchy hierarchy_;
   DriverTable table_;
@@ -243,6 +267,7 @@ class DriverChecker {
 }  // namespace
 }  // namespace bitexact::meaning
 
-void bitexact::check_drivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazards) {
-  meaning::DriverChecker(sources, tree, hazards).check();
+void bitexact::check_drivers(const SyntaxTree& tree, meaning::TreeText& text, const meaning::Overruns& overruns,
+                             Hazards& hazards) {
+  meaning::DriverChecker(tree, text, overruns, hazards).check();
 }

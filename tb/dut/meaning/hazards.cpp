@@ -66,8 +66,10 @@ void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netli
     if (module->name != probe_module) hazards.module_files.insert(tree.place_of(*module).file);
   }
   find_waivers(sources, tree, hazards);
-  find_unknowns(tree, netlist, hazards);
-  check_drivers(sources, tree, hazards);
+  meaning::TreeText text(sources, tree, hazards.module_files);
+  const meaning::Overruns overruns = meaning::find_overruns(tree, text);
+  find_unknowns(tree, overruns, netlist, hazards);
+  check_drivers(tree, text, overruns, hazards);
   find_locals(tree, netlist, hazards);
   find_edges(tree, netlist, hazards);
   find_initial_checks(tree, hazards);

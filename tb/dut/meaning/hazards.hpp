@@ -4,8 +4,7 @@
 #include <map>
 #include <set>
 
-#include "tb/design/sources.hpp"
-#include "tb/dut/syntax_tree.hpp"
+#include "tb/dut/meaning/constant_indices.hpp"
 
 namespace bitexact {
 
@@ -30,17 +29,18 @@ struct Hazards {
   std::map<Spot, std::string> replacements;  // Of the tokens that leave out a driver which is never active.
   bool confuses_gate_optimiser = false;
   std::set<fs::path> module_files;
-  // Only a warning tells of a constant index outside its range. In these files that warning is waived.
+  // Only a warning tells of a constant part outside its range. In these files that warning is waived.
   std::set<fs::path> waivers_of_overruns;
 };
 
 // Selects and divisions that may yield an x. Adds them to `netlist.unknowns`.
-void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
+void find_unknowns(const SyntaxTree& tree, const meaning::Overruns& overruns, Netlist& netlist, Hazards& hazards);
 // How the top's inputs are used as clocks, and the asynchronous resets that do not come from them.
 void find_edges(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards);
 // Throws InputError for a signal with two drivers, or with an initial value that was meant to be an assignment.
 // It needs what find_unknowns() has found.
-void check_drivers(const Sources& sources, const SyntaxTree& tree, Hazards& hazards);
+void check_drivers(const SyntaxTree& tree, meaning::TreeText& text, const meaning::Overruns& overruns,
+                   Hazards& hazards);
 
 // Looks for every kind of hazard, and leaves what it finds in the netlist.
 void find_hazards(const Sources& sources, const SyntaxTree& tree, Netlist& netlist);

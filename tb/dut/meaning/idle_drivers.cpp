@@ -5,15 +5,6 @@
 namespace bitexact::meaning {
 namespace {
 
-// The nearest word before a name that says what a declaration declares. Else the start of its statement.
-int keyword_before(const SourceText& text, int name) {
-  int index = name - 1;
-  while (index > 0 && !text[index].opens() &&
-         !text[index].is("wire", "tri", "input", "output", "inout", "reg", "var", ";", "begin", "end"))
-    index = text.partner(index) - 1;
-  return index;
-}
-
 // In `output logic [7:0] q`, unlike `output [7:0] q`, two names follow the direction.
 bool has_data_type(const SourceText& text, int direction) {
   int index = direction + 1;
@@ -98,8 +89,8 @@ bool IdleDrivers::floats(const SyntaxNode& value) {
   // Outside its range a select reads an x.
   const Spot spot = tree_.spot_of(reference);
   if (hazards_.read_selects.contains(spot) || hazards_.unpacked_selects.contains(spot)) return false;
-  const Bits bits = layout_.bits_of(value).front();
-  return bits.is_fixed && bits.end <= layout_.width_of(reference) && floats(reference.target, bits);
+  const Bits bits = layout_.bits_of(value);
+  return bits.is_fixed && bits.end - bits.low == layout_.width_of(value) && floats(reference.target, bits);
 }
 
 bool IdleDrivers::floats(Variable variable, const Bits& bits) {
@@ -127,7 +118,7 @@ bool IdleDrivers::is_net(Variable variable) {
   const std::optional<int> name = is_new ? text_.token_of(*variable) : std::nullopt;
   if (!name || tree_.type_of(*variable).two_state) return known->second;
   const SourceText& text = text_.tokens();
-  const int keyword = keyword_before(text, *name);
+  const int keyword = text_.keyword_of(*variable).value_or(0);
   known->second =
       text[keyword].is("wire", "tri", "input") ||
       (text[keyword].is("output") && !has_data_type(text, keyword) && !is_declared_again_as_variable(text, *name));
@@ -150,25 +141,17 @@ void IdleDrivers::list_elaborations() {
     list_elaborations(*module, "1" + (counts[tree_.spot_of(*module)] > 1 ? test_of_parameters(tree_, *module) : ""));
 }
 
-// A generate loop is an empty block NAME at its `for`, and then a block NAME[VALUE] for each round.
 void IdleDrivers::list_elaborations(const SyntaxNode& scope, const std::string& condition) {
   const SyntaxNode* loop = nullptr;
   for (const SyntaxNode& child : scope.children) {
     if (child.is("contassign") || (child.is("port") && child.direction == "output"))
       elaborations_[tree_.spot_of(child)].push_back({.statement = &child, .condition = condition});
     if (!child.is("begin", "always", "instance")) continue;
-    const bool is_round = loop != nullptr && child.name.starts_with(loop->name + "[");
-    list_elaborations(child, is_round ? condition + test_of_round(*loop, child) : condition);
-    if (!is_round) loop = &child;
+    const std::optional<Wide> round = round_of(loop, child);
+    const std::string genvar = round ? text_.genvar_of(*loop) : "";
+    list_elaborations(child, genvar.empty() ? condition : fmt::format("{} && {} == {}", condition, genvar, *round));
+    if (!round) loop = &child;
   }
-}
-
-std::string IdleDrivers::test_of_round(const SyntaxNode& loop, const SyntaxNode& round) {
-  const std::optional<int> keyword = text_.token_of(loop);
-  const SourceText& text = text_.tokens();
-  if (!keyword || !text[*keyword].is("for")) return {};
-  const int counter = *keyword + (text[*keyword + 2].is("genvar") ? 3 : 2);
-  return fmt::format(" && {} == {}", text.between(counter, counter), split(round.name, "[]").back());
 }
 
 // A constant expression that holds in just those elaborations of a statement in which it is idle.

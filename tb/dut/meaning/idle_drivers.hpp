@@ -32,7 +32,6 @@ class IdleDrivers {
 
   void list_elaborations();
   void list_elaborations(const SyntaxNode& scope, const std::string& condition);
-  [[nodiscard]] std::string test_of_round(const SyntaxNode& loop, const SyntaxNode& round);
   [[nodiscard]] std::optional<std::string> condition_of_idle(const Spot& spot);
   [[nodiscard]] bool skip(const SyntaxNode& assignment, const std::string& condition);
   [[nodiscard]] bool disconnect(const SyntaxNode& port);

@@ -4,7 +4,6 @@ namespace bitexact {
 namespace {
 
 constexpr int most_shift = 64;
-constexpr int most_index = 1 << 30;
 
 Range hull(std::initializer_list<Wide> values) { return {std::min(values), std::max(values)}; }
 
@@ -37,10 +36,10 @@ const SyntaxNode* step_of_loop(const SyntaxNode& loop) {
 void LoopCounters::visit_children(const SyntaxNode& node, const std::function<void(const SyntaxNode&)>& visit) {
   const SyntaxNode* before = nullptr;
   for (const SyntaxNode& child : node.children) {
-    const std::optional<Counter> counter = before == nullptr ? std::nullopt : counter_of(*before, child);
+    const Bounds counter = before == nullptr ? std::nullopt : counter_of(*before, child);
     if (!counter) {
       visit(child);
-    } else if (!counter->values.empty()) {
+    } else if (!counter->empty()) {
       const SyntaxNode* variable = before->children[1].target;
       counters_[variable] = *counter;
       visit(child);
@@ -55,7 +54,7 @@ Bounds LoopCounters::bounds_of(const SyntaxNode& node) const {
     const std::optional<Wide> value = constant_of(node);
     return value ? Bounds(Range{*value, *value}) : std::nullopt;
   }
-  if (const auto counter = counters_.find(node.target); counter != counters_.end()) return counter->second.values;
+  if (const auto counter = counters_.find(node.target); counter != counters_.end()) return counter->second;
   Bounds left = node.children.empty() ? std::nullopt : bounds_of(node.children[0]);
   if (!left || node.is("extend", "extends")) return left;
   if (node.is("negate")) return Range{-left->max, -left->min};
@@ -66,37 +65,8 @@ Bounds LoopCounters::bounds_of(const SyntaxNode& node) const {
   return loses_nothing ? left : std::nullopt;
 }
 
-// Each counter runs alone while the others stay at their least values. Their spans add up to that of the index, unless
-// one counter is multiplied by another.
-std::optional<Sweep> LoopCounters::sweep_of(const SyntaxNode& index) const {
-  const Bounds bounds = bounds_of(index);
-  const bool is_linear = !index.contains([](const SyntaxNode& node) {
-    return !node.is("varref", "const", "add", "sub", "negate", "mul", "muls", "extend", "extends", "sel") &&
-           !(node.is("shiftl") && node.children[1].is("const"));
-  });
-  if (!bounds || !is_linear || bounds->min < 0 || bounds->max > most_index) return std::nullopt;
-  Sweep sweep{.least = static_cast<std::int64_t>(bounds->min)};
-  index.for_each([&](const SyntaxNode& node) {
-    if (is_known(node.target)) sweep.steps.push_back({.counter = node.target});
-  });
-  Wide spans = 0;
-  for (Sweep::Step& step : sweep.steps) {
-    LoopCounters alone = *this;
-    for (auto& [variable, counter] : alone.counters_) {
-      if (variable != step.counter) counter.values.max = counter.values.min;
-    }
-    const Bounds own = alone.bounds_of(index);
-    const Wide& rounds = counters_.at(step.counter).rounds;
-    if (!own || rounds == 0 || rounds > most_index) return std::nullopt;
-    step.rounds = static_cast<std::int64_t>(rounds);
-    if (step.rounds > 1) step.stride = static_cast<std::int64_t>(own->max - own->min) / (step.rounds - 1);
-    spans = spans + own->max - own->min;
-  }
-  return spans == bounds->max - bounds->min ? std::optional(sweep) : std::nullopt;
-}
-
 // Of `for (i = FIRST; i < LIMIT; i += STEP)` and its kin.
-std::optional<LoopCounters::Counter> LoopCounters::counter_of(const SyntaxNode& start, const SyntaxNode& loop) {
+Bounds LoopCounters::counter_of(const SyntaxNode& start, const SyntaxNode& loop) {
   const SyntaxNode* step = step_of_loop(loop);
   if (step == nullptr || !start.is_assignment()) return std::nullopt;
   const SyntaxNode* variable = step->children[1].target;
@@ -108,14 +78,14 @@ std::optional<LoopCounters::Counter> LoopCounters::counter_of(const SyntaxNode& 
   const auto is_counter = [&](const SyntaxNode& node) { return node.target == variable; };
   if (!next.is("add", "sub") || std::ranges::count_if(next.children, is_counter) != 1) return std::nullopt;
   const Bounds first = bounds_as(start.children[0], tree_.type_of(*variable).is_signed);
-  counters_[variable] = {.values = {0, 0}};
+  counters_[variable] = {0, 0};
   const Bounds stride = bounds_of(next);
   counters_.erase(variable);
   return first && stride && stride->constant() ? counted(loop, variable, *first, stride->min) : std::nullopt;
 }
 
-std::optional<LoopCounters::Counter> LoopCounters::counted(const SyntaxNode& loop, const SyntaxNode* variable,
-                                                           const Range& first, const Wide& stride) const {
+Bounds LoopCounters::counted(const SyntaxNode& loop, const SyntaxNode* variable, const Range& first,
+                             const Wide& stride) const {
   if (!loop.children.front().is("looptest")) return std::nullopt;
   const SyntaxNode& test = loop.children.front().children.at(0);
   if (!test.is("lt", "lts", "lte", "ltes", "gt", "gts", "gte", "gtes")) return std::nullopt;
@@ -128,10 +98,9 @@ std::optional<LoopCounters::Counter> LoopCounters::counted(const SyntaxNode& loo
   const int short_of_limit = test.kind.find('e') == std::string::npos ? 1 : 0;
   const Range values =
       counts_up ? Range{first.min, limit->max - short_of_limit} : Range{limit->min + short_of_limit, first.max};
-  if (values.empty() || !first.constant()) return Counter{.values = values};
+  if (values.empty() || !first.constant()) return values;
   const Wide steps = floor_div(values.max - values.min, magnitude(stride));
-  return Counter{.values = hull({first.min, first.min + steps * stride}),
-                 .rounds = limit->constant() ? steps + 1 : Wide(0)};
+  return hull({first.min, first.min + steps * stride});
 }
 
 // A constant's name does not always show the sign that it is used with.

@@ -95,20 +95,26 @@ std::string Routines::qualifier_of(const SyntaxNode& call) {
   return replace_all(text.between(first, *name - 2), " ", "");
 }
 
-std::vector<const SyntaxNode*> outputs_of(const SyntaxNode& call, const SyntaxNode& routine) {
-  std::vector<const SyntaxNode*> formals;
+std::vector<Argument> arguments_in(const SyntaxNode& call, const SyntaxNode& routine) {
+  std::vector<Argument> arguments;
   for (const SyntaxNode& node : routine.children) {
-    if (is_formal(node, routine)) formals.push_back(&node);
+    if (is_formal(node, routine)) arguments.push_back({.formal = &node});
   }
-  std::vector<const SyntaxNode*> outputs;
-  auto in_its_place = formals.begin();
-  for (const SyntaxNode& argument : call.children) {
-    if (!argument.is("arg") || in_its_place == formals.end()) continue;
-    const auto formal =
-        argument.name.empty() ? in_its_place : std::ranges::find(formals, argument.name, &SyntaxNode::name);
-    if (formal != formals.end() && gives_value(**formal, routine) && !argument.children.empty())
-      outputs.push_back(&argument.children[0]);
+  auto in_its_place = arguments.begin();
+  for (const SyntaxNode& given : call.children) {
+    if (!given.is("arg") || in_its_place == arguments.end()) continue;
+    const auto has_that_name = [&](const Argument& argument) { return argument.formal->name == given.name; };
+    const auto argument = given.name.empty() ? in_its_place : std::ranges::find_if(arguments, has_that_name);
+    if (argument != arguments.end() && !given.children.empty()) argument->actual = &given.children[0];
     ++in_its_place;
+  }
+  return arguments;
+}
+
+std::vector<const SyntaxNode*> outputs_of(const SyntaxNode& call, const SyntaxNode& routine) {
+  std::vector<const SyntaxNode*> outputs;
+  for (const auto& [formal, actual] : arguments_in(call, routine)) {
+    if (actual != nullptr && gives_value(*formal, routine)) outputs.push_back(actual);
   }
   return outputs;
 }

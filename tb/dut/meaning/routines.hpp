@@ -42,6 +42,11 @@ class Routines {
 };
 
 [[nodiscard]] inline bool is_call(const SyntaxNode& node) { return node.is("funcref", "taskref"); }
+struct Argument {
+  const SyntaxNode* formal = nullptr;
+  const SyntaxNode* actual = nullptr;  // Null if the call leaves it out.
+};
+[[nodiscard]] std::vector<Argument> arguments_in(const SyntaxNode& call, const SyntaxNode& routine);
 // The arguments of a call that the routine gives a value.
 [[nodiscard]] std::vector<const SyntaxNode*> outputs_of(const SyntaxNode& call, const SyntaxNode& routine);
 

@@ -1,4 +1,4 @@
-// The tokens that a tree's nodes come from, for what only the text tells. Few designs need it, so it is read on demand.
+// The tokens that a tree's nodes come from, for what only the text tells. It is read when it is first asked for.
 #pragma once
 
 #include "tb/dut/meaning/source_text.hpp"
@@ -10,29 +10,24 @@ class TreeText {
   TreeText(const Sources& sources, const SyntaxTree& tree, const std::set<fs::path>& module_files)
       : sources_(sources), tree_(tree), module_files_(module_files) {}
 
-  [[nodiscard]] const SourceText& tokens() {
-    if (text_) return *text_;
-    const SourceText& text = text_.emplace(sources_, module_files_, false);
-    for (int index = 0; index < text.size(); ++index) {
-      const auto [entry, is_new] = indices_.try_emplace(text.spot_of(index), index);
-      if (!is_new) entry->second = std::nullopt;
-    }
-    return text;
-  }
-
+  [[nodiscard]] const SourceText& tokens();
   // None if several tokens have the node's place, as in a macro of several lines.
-  [[nodiscard]] std::optional<int> token_of(const SyntaxNode& node) {
-    std::ignore = tokens();
-    const auto found = indices_.find(tree_.spot_of(node));
-    return found == indices_.end() ? std::nullopt : found->second;
-  }
+  [[nodiscard]] std::optional<int> token_of(const SyntaxNode& node);
+  // The nearest word before a variable's name that says what is declared, such as `wire`. Else its statement's start.
+  [[nodiscard]] std::optional<int> keyword_of(const SyntaxNode& variable);
+  // The genvar of a generate loop, as it is spelt. Empty if that is not known.
+  [[nodiscard]] std::string genvar_of(const SyntaxNode& loop);
 
  private:
   const Sources& sources_;
   const SyntaxTree& tree_;
   const std::set<fs::path>& module_files_;
   std::optional<SourceText> text_;
-  std::map<Spot, std::optional<int>> indices_;
+  std::map<std::string, std::vector<int>> by_file_;  // The tokens, by line and column.
 };
+
+// A generate loop is an empty block NAME at its `for`, and then a block NAME[VALUE] for each round. Gives that VALUE,
+// or nothing if `block` is no round of `loop`.
+[[nodiscard]] std::optional<Wide> round_of(const SyntaxNode* loop, const SyntaxNode& block);
 
 }  // namespace bitexact::meaning

@@ -13,7 +13,7 @@ namespace bitexact {
 namespace {
 
 // The places of the constant selects that Verilator itself found to be out of range.
-std::set<std::pair<int, int>> constant_overruns(const std::string& warnings) {
+std::set<std::pair<int, int>> warned_overruns(const std::string& warnings) {
   static const Regex place(R"(:(\d+):(\d+): Selection index out of range)");
   std::set<std::pair<int, int>> places;
   for (const std::string& line : split(warnings, "\n")) {
@@ -28,11 +28,12 @@ bool is_part(const SyntaxNode& node) { return node.is_select() || node.is("struc
 
 class UnknownFinder {
  public:
-  UnknownFinder(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards)
+  UnknownFinder(const SyntaxTree& tree, const meaning::Overruns& overruns, Netlist& netlist, Hazards& hazards)
       : tree_(tree),
         netlist_(netlist),
         hazards_(hazards),
-        overruns_(constant_overruns(netlist.warnings)),
+        overruns_(overruns),
+        warned_overruns_(warned_overruns(netlist.warnings)),
         counters_(tree) {
     tree.root.for_each([&](const SyntaxNode& node) {
       const auto is_output = [&](const SyntaxNode& port) {
@@ -90,7 +91,7 @@ class UnknownFinder {
       if (!select->is_select()) continue;
       const SyntaxNode& index = select->children[1];
       visit(index);
-      const bool overruns = overruns_.contains({select->line, select->column});
+      const bool overruns = warned_overruns_.contains({select->line, select->column});
       if (index.is("const") ? !overruns && !hides_overruns(*select) : stays_inside(*select, counters_.bounds_of(index)))
         continue;
       risks.push_back(tree_.spot_of(*select));
@@ -101,6 +102,11 @@ class UnknownFinder {
         note_unknown(*select, reads_a_signal(index));
     }
     visit(*select);
+    if (const auto overrun = overruns_.find(select); overrun != overruns_.end()) {
+      risks.push_back(tree_.spot_of(outermost));
+      all_fit = false;
+      if (overrun->second.index && marks != nullptr && marks != &hazards_.written_selects) note_unknown(*select, false);
+    }
     if (risks.empty() || marks == nullptr) return;
     if (select->is_reference() || select->is("const")) risks.push_back(tree_.spot_of(*select));
     for (const Spot& spot : risks) {
@@ -176,7 +182,8 @@ class UnknownFinder {
   const SyntaxTree& tree_;
   Netlist& netlist_;
   Hazards& hazards_;
-  std::set<std::pair<int, int>> overruns_;
+  const meaning::Overruns& overruns_;
+  std::set<std::pair<int, int>> warned_overruns_;
   std::set<std::string> with_outputs_;  // Functions and tasks.
   LoopCounters counters_;
   std::set<Spot> misfits_;
@@ -184,8 +191,8 @@ class UnknownFinder {
 
 }  // namespace
 
-void find_unknowns(const SyntaxTree& tree, Netlist& netlist, Hazards& hazards) {
-  UnknownFinder(tree, netlist, hazards).visit(tree.root);
+void find_unknowns(const SyntaxTree& tree, const meaning::Overruns& overruns, Netlist& netlist, Hazards& hazards) {
+  UnknownFinder(tree, overruns, netlist, hazards).visit(tree.root);
 }
 
 }  // namespace bitexact

@@ -10,7 +10,8 @@ bool may_ignore(const SyntaxNode& value, const SyntaxNode* variable) {
   return !value.contains([&](const SyntaxNode& part) { return part.target == variable; });
 }
 
-// The statements of each branch of an `if`, which always has two, or the items of a `case`.
+}  // namespace
+
 // The XML dump has a block for each branch of an `if`; the JSON dump marks the statements of the second.
 std::vector<std::vector<const SyntaxNode*>> branches_of(const SyntaxNode& choice) {
   std::vector<std::vector<const SyntaxNode*>> branches(choice.is("if") ? 2 : 0);
@@ -22,8 +23,6 @@ std::vector<std::vector<const SyntaxNode*>> branches_of(const SyntaxNode& choice
   }
   return branches;
 }
-
-}  // namespace
 
 void BlockUses::visit(const SyntaxNode& node, const SyntaxNode& outer_block, Use use) {
   if (node.is("initial", "initialstatic", "final", "display")) return;
@@ -42,7 +41,7 @@ void BlockUses::visit(const SyntaxNode& node, const SyntaxNode& outer_block, Use
     for (const SyntaxNode* part : parts_of(node.children[1])) note(block, base_of(*part).target, Use::writes);
     return visit(node.children[1], block);
   }
-  const int loops = node.is("while", "loop") ? 1 : 0;
+  const int loops = node.is("loop") ? 1 : 0;
   loop_depth_ += loops;
   for (const SyntaxNode& child : node.children) visit(child, block, node.is("sentree") ? Use::waits : use);
   loop_depth_ -= loops;
@@ -101,6 +100,16 @@ bool BlockUses::runs_outside(const SyntaxNode* block, std::set<const SyntaxNode*
   const auto callers = callers_.find(block->name);
   return callers != callers_.end() &&
          std::ranges::any_of(callers->second, [&](const SyntaxNode* caller) { return runs_outside(caller, inside); });
+}
+
+bool may_leave_alone(const SyntaxNode& node, const SyntaxNode* variable) {
+  const auto is_of_it = [&](const SyntaxNode* part) { return base_of(*part).target == variable; };
+  if (node.is_assignment()) return std::ranges::none_of(parts_of(node.children[1]), is_of_it);
+  const auto leaves = [&](const SyntaxNode& child) { return may_leave_alone(child, variable); };
+  if (!node.is("if", "case")) return std::ranges::all_of(node.children, leaves);
+  return std::ranges::any_of(branches_of(node), [&](const auto& branch) {
+    return std::ranges::all_of(branch, [&](const SyntaxNode* statement) { return leaves(*statement); });
+  });
 }
 
 bool surely_sets(const SyntaxNode& node, const SyntaxNode* variable) {

@@ -36,6 +36,10 @@ class BlockUses {
   int loop_depth_ = 0;
 };
 
+// The statements of each branch of an `if`, which always has two, or the items of a `case`.
+[[nodiscard]] std::vector<std::vector<const SyntaxNode*>> branches_of(const SyntaxNode& choice);
+// Whether some branch of the statement assigns no part of the variable.
+[[nodiscard]] bool may_leave_alone(const SyntaxNode& node, const SyntaxNode* variable);
 // Whether the statement sets all of the variable on every path through it.
 [[nodiscard]] bool surely_sets(const SyntaxNode& node, const SyntaxNode* variable);
 

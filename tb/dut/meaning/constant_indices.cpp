@@ -1,0 +1,215 @@
+// Verilator warns of an index outside its range only if that is a literal, a genvar alone or the end of a part. Any
+// other is cut to the bits that the range needs before it is folded, so that `taps[N]` becomes `taps[0]` and the tree
+// has no trace of it. Each index is therefore worked out again from its text, with the parameters and the genvars that
+// it has in that place of the tree.
+#include "tb/dut/meaning/constant_indices.hpp"
+
+#include <array>
+
+namespace bitexact::meaning {
+namespace {
+
+using Number = std::optional<Wide>;
+using Values = std::map<std::string, Number, std::less<>>;
+
+// The values of the names that are in sight.
+struct Constants {
+  std::vector<Values> scopes;  // The innermost last.
+  std::map<std::string, Values, std::less<>> packages;
+  Values everywhere;  // Those of all packages and enums. A name that has two values has none here.
+
+  void add_everywhere(const std::string& name, const Number& value) {
+    Number& known = everywhere.try_emplace(name, value).first->second;
+    if (known != value) known.reset();
+  }
+
+  [[nodiscard]] Number in_package(std::string_view package, std::string_view name) const {
+    const auto own = packages.find(package);
+    const Values& values = own != packages.end() && own->second.contains(name) ? own->second : everywhere;
+    return values.contains(name) ? values.find(name)->second : Number();
+  }
+
+  [[nodiscard]] Number in_sight(std::string_view name) const {
+    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+      if (const auto found = scope->find(name); found != scope->end()) return found->second;
+    }
+    return in_package("", name);
+  }
+};
+
+Number literal(std::string_view spelling) {
+  const std::string text = lower_case(replace_all(std::string(spelling), "_", ""));
+  const std::size_t tick = text.find('\'');
+  if (tick == std::string::npos) return Wide::parse(text);
+  const std::string digits = text.substr(std::min(tick + 2, text.size()));
+  if (text[tick + 1] == 'd') return Wide::parse(digits);
+  return text[tick + 1] == 'h' ? Wide::parse("0x" + digits) : std::nullopt;
+}
+
+Number applied(const Token& sign, const Wide& left, const Wide& right) {
+  constexpr int most_shift = 64;
+  if (sign.is("+")) return left + right;
+  if (sign.is("-")) return left - right;
+  if (sign.is("*")) return left * right;
+  if (sign.is("&")) return left & right;
+  if (sign.is("^")) return left ^ right;
+  if (sign.is("|")) return left | right;
+  if (sign.is("/", "%")) return right == 0 ? Number() : sign.is("/") ? left / right : left % right;
+  if (left < 0 || right < 0 || right > most_shift) return std::nullopt;
+  if (sign.is("**")) return left == 2 ? power_of_two(static_cast<int>(right)) : Number();
+  return sign.is("<<", "<<<") ? left << static_cast<int>(right) : left >> static_cast<int>(right);
+}
+
+// 0 for a token that is no operator which is known here.
+int precedence_of(const Token& sign) {
+  const std::array levels{sign.is("|"),      sign.is("^"),           sign.is("&"), sign.is("<<", ">>", "<<<", ">>>"),
+                          sign.is("+", "-"), sign.is("*", "/", "%"), sign.is("**")};
+  const auto* const level = std::ranges::find(levels, true);
+  return level == levels.end() ? 0 : static_cast<int>(level - levels.begin()) + 1;
+}
+
+// Reads the arithmetic that is usual in an index.
+class IndexReader {
+ public:
+  IndexReader(const SourceText& text, const Constants& constants) : text_(text), constants_(constants) {}
+
+  Number between_brackets(int open) {
+    next_ = open + 1;
+    const Number value = expression(1);
+    return next_++ == text_.partner(open) ? value : std::nullopt;
+  }
+
+ private:
+  Number expression(int least_precedence) {
+    Number left = operand();
+    while (left && precedence_of(text_[next_]) >= least_precedence) {
+      const Token& sign = text_[next_++];
+      const Number right = expression(precedence_of(sign) + 1);
+      left = right ? applied(sign, *left, *right) : std::nullopt;
+    }
+    return left;
+  }
+
+  Number operand() {
+    const Token& token = text_[next_++];
+    if (token.is("(")) return between_brackets(next_ - 1);
+    if (token.kind == Token::Kind::number) return literal(token.text);
+    if (token.is("-", "$clog2")) {
+      const Number value = operand();
+      if (!value) return std::nullopt;
+      return token.is("-") ? -*value : Wide(*value > 1 ? bit_length(*value - 1) : 0);
+    }
+    if (!text_[next_].is("::")) return constants_.in_sight(token.text);
+    next_ += 2;
+    return constants_.in_package(token.text, text_[next_ - 1].text);
+  }
+
+  const SourceText& text_;
+  const Constants& constants_;
+  int next_ = 0;
+};
+
+bool is_part(const SourceText& text, int bracket) {
+  const auto parts_ends = [](const Token& token) { return token.is(":", "+:", "-:", "?"); };
+  return text[text.find_on_level(bracket + 1, parts_ends)].is(":", "+:", "-:");
+}
+
+// Whether the tree still has a name of the index, and so has not folded it.
+bool varies(const SourceText& text, int bracket, const SyntaxNode& selects) {
+  for (int index = bracket + 1; index < text.partner(bracket); ++index) {
+    const auto is_that_name = [&](const SyntaxNode& node) {
+      return (node.is_reference() || node.is("funcref")) && &node != &base_of(selects) && text[index].is(node.name);
+    };
+    if (text[index].kind == Token::Kind::name && selects.contains(is_that_name)) return true;
+  }
+  return false;
+}
+
+class OverrunFinder {
+ public:
+  OverrunFinder(const SyntaxTree& tree, TreeText& text) : tree_(tree), text_(text) {}
+
+  Overruns find() && {
+    tree_.root.for_each([&](const SyntaxNode& node) {
+      if (node.is("enumitem") && !node.children.empty())
+        constants_.add_everywhere(node.name, constant_of(node.children.back(), tree_.type_of(node).is_signed));
+      if (!node.is("package")) return;
+      constants_.packages[node.name] = declared_in(node);
+      for (const auto& [name, value] : constants_.packages[node.name]) constants_.add_everywhere(name, value);
+    });
+    visit(tree_.root);
+    return std::move(overruns_);
+  }
+
+ private:
+  [[nodiscard]] Values declared_in(const SyntaxNode& scope) const {
+    Values values;
+    for (const SyntaxNode& node : scope.children) {
+      if (!node.is("var")) continue;
+      const bool has_value = node.is_parameter && !node.children.empty();
+      values[node.name] = has_value ? constant_of(node.children.back(), tree_.type_of(node).is_signed) : std::nullopt;
+    }
+    return values;
+  }
+
+  void visit(const SyntaxNode& node) {
+    if (&base_of(node) != &node) return visit_selects(node);
+    const bool is_scope = node.is("module", "iface", "package", "begin", "func", "task");
+    if (is_scope) constants_.scopes.push_back(declared_in(node));
+    const SyntaxNode* loop = nullptr;
+    for (const SyntaxNode& child : node.children) {
+      const Number round = round_of(loop, child);
+      if (round) constants_.scopes.push_back({{text_.genvar_of(*loop), round}});
+      visit(child);
+      if (round) constants_.scopes.pop_back();
+      if (!round && child.is("begin")) loop = &child;
+    }
+    if (is_scope) constants_.scopes.pop_back();
+  }
+
+  void visit_selects(const SyntaxNode& selects) {
+    const SyntaxNode* select = &selects;
+    for (; select != &base_of(selects); select = &select->children.front()) {
+      if (select->is_select()) visit(select->children[1]);
+    }
+    if (!select->is_reference()) return visit(*select);
+    if (const std::optional<Overrun> overrun = overrun_of(selects)) overruns_[select] = *overrun;
+  }
+
+  // Follows the variable's type along the members and the brackets after its name.
+  std::optional<Overrun> overrun_of(const SyntaxNode& selects) {
+    const std::optional<int> name = text_.token_of(base_of(selects));
+    if (!name) return Overrun{};
+    const SourceText& text = text_.tokens();
+    const DataType* type = &tree_.type_of(base_of(selects));
+    std::optional<Overrun> found;
+    for (int link = *name + 1; text[link].is("[", "."); link = text[link].is(".") ? link + 2 : text.partner(link) + 1) {
+      if (text[link].is(".")) {
+        const auto member = std::ranges::find(type->members, text[link + 1].text, &DataType::Member::name);
+        type = &tree_.types[member == type->members.end() ? 0 : member->type];
+        continue;
+      }
+      if (!is_part(text, link) && !varies(text, link, selects)) {
+        const Number index = IndexReader(text, constants_).between_brackets(link);
+        if (!index || type->kind == DataType::Kind::unsupported) {
+          found = Overrun{};
+        } else if (*index < std::min(type->left, type->right) || *index > std::max(type->left, type->right)) {
+          return Overrun{.index = index, .left = type->left, .right = type->right};
+        }
+      }
+      type = &tree_.types[type->element];
+    }
+    return found;
+  }
+
+  const SyntaxTree& tree_;
+  TreeText& text_;
+  Constants constants_;
+  Overruns overruns_;
+};
+
+}  // namespace
+
+Overruns find_overruns(const SyntaxTree& tree, TreeText& text) { return OverrunFinder(tree, text).find(); }
+
+}  // namespace bitexact::meaning
