@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <list>
 
 #include "tb/support/error.hpp"
@@ -96,6 +97,15 @@ int execute(const Command& command, int pipe) {
   return cannot_execute;
 }
 
+// closefrom() came with glibc 2.34, and conda-forge's compilers build for older ones.
+void close_all_files() {
+  std::error_code ignored;
+  std::vector<int> descriptors;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    descriptors.push_back(std::stoi(entry.path().filename().string()));
+  for (const int descriptor : descriptors) close(descriptor);
+}
+
 // The kernel tells only our own children that we were killed, and a compiler's driver does not pass that on. So each
 // program runs under a keeper, which then ends their whole process group. A program gets a moment to end by itself,
 // since it may be another bitexact, with groups of its own.
@@ -112,7 +122,7 @@ int execute_and_keep(const Command& command, int pipe) {
     _exit(execute(command, pipe));
   }
   if (program < 0) return cannot_execute;
-  closefrom(0);  // Among them are our locks.
+  close_all_files();  // Among them are our locks.
   int status = 0;
   while (waitpid(program, &status, WNOHANG) == 0) {
     if (sigwaitinfo(&awaited, nullptr) != SIGTERM) continue;
