@@ -41,6 +41,9 @@ module stub (output [7:0] y); endmodule
 module unset (output logic [7:0] y); endmodule
 module old_unset (y); output [7:0] y; reg [7:0] y; endmodule)";
 const std::string parts = plain_parts + R"(
+module hard (input [7:0] a, inout [7:0] y); assign y = a; endmodule
+module pad (input [7:0] a, input e, inout [7:0] y); assign y = e ? a : 'z; endmodule
+module tap (inout [7:0] a, output [7:0] y); assign y = a; endmodule
 interface bus; logic [7:0] v; task put(input [7:0] a); v <= a; endtask endinterface
 module sender (bus b, input [7:0] a); assign b.v = a; endmodule
 module caller (input c, bus b, input [7:0] a); always @(posedge c) b.put(a); endmodule
@@ -142,6 +145,10 @@ TEST_CASE("a constant index outside its range does not wrap, however it is writt
   CHECK(overruns("for (genvar g = 0; g < 2; g++) copy u (r[g - 1], );") == 1);
   CHECK(overruns("struct packed {logic [1:0][7:0] x;} s; assign s = {d, d}; assign q = s.x[N - 2][d[2:0]];") == 1);
   CHECK(overruns("enum {Low, High = 4} e; assign q = r[High];") == 1);
+  const std::string table = "localparam logic [7:0] T[4] = '{0, 1, 2, 3}; ";
+  CHECK(overruns(table + "assign q = d + T[N - 1][N];") == 0);
+  CHECK(overruns(table + "localparam K = T[1][2 * N]; assign q = d + K;") == 1);
+  CHECK(Snippet(taps + table + "assign q = d + T[N];").verdict().status == exit_wrong_design);
   CHECK(overruns("bus b (); assign b.v = d; assign q = b.v[N + N];") == 1);
 
   CHECK(Snippet(taps + "assign q = r[N];").verdict().status == exit_wrong_design);
@@ -229,6 +236,9 @@ TEST_CASE("two drivers and an initial value that should be a wire are refused") 
       {"always @(posedge clk) q = d; always @(d) q[3:0] = 0;", "'q' has two drivers"},
       {"always @(posedge clk) q = d; always @(d) case (d[0]) 0: q = 0; 1: q = 1; endcase", "'q' has two drivers"},
       {"tri [7:0] t; assign t = d; assign t = ~d; assign q = t;", "'t' has two drivers"},
+      {"wire [7:0] t; hard u (d, t), v (~d, t); assign q = t;", "'t' has two drivers"},
+      {"wire [7:0] t; pad u (d, d[0], t), v (~d, !d[0], t); assign q = t;", ""},
+      {"wire [7:0] t; hard u (d, t); tap v (t, q);", ""},
       {"copy u[2] (d, q);", "'q' has two drivers"},
       {"wire [15:0] t; copy u[2] (d, t); assign q = t[7:0] ^ t[15:8];", ""},
       {"logic [7:0] r[1:4]; always @(posedge clk) r[2:3] <= r[1:2]; always @(posedge clk) r[2] <= d; assign q = r[3];",

@@ -10,7 +10,13 @@ namespace bitexact::meaning {
 namespace {
 
 using Number = std::optional<Wide>;
-using Values = std::map<std::string, Number, std::less<>>;
+
+struct Constant {
+  Number value;
+  const SyntaxNode* parameter = nullptr;
+  friend bool operator==(const Constant&, const Constant&) = default;
+};
+using Values = std::map<std::string, Constant, std::less<>>;
 
 // The values of the names that are in sight.
 struct Constants {
@@ -18,22 +24,23 @@ struct Constants {
   std::map<std::string, Values, std::less<>> packages;
   Values everywhere;  // Those of all packages and enums. A name that has two values has none here.
 
-  void add_everywhere(const std::string& name, const Number& value) {
-    Number& known = everywhere.try_emplace(name, value).first->second;
-    if (known != value) known.reset();
+  void add_everywhere(const std::string& name, const Constant& constant) {
+    Constant& known = everywhere.try_emplace(name, constant).first->second;
+    if (known != constant) known = {};
   }
 
-  [[nodiscard]] Number in_package(std::string_view package, std::string_view name) const {
-    const auto own = packages.find(package);
-    const Values& values = own != packages.end() && own->second.contains(name) ? own->second : everywhere;
-    return values.contains(name) ? values.find(name)->second : Number();
-  }
-
-  [[nodiscard]] Number in_sight(std::string_view name) const {
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-      if (const auto found = scope->find(name); found != scope->end()) return found->second;
+  // What the name at that token stands for. It may follow the name of a package.
+  [[nodiscard]] Constant at(const SourceText& text, int index) const {
+    const std::string_view name = text[index].text;
+    if (text[index - 1].is("::")) {
+      const auto package = packages.find(text[index - 2].text);
+      if (package != packages.end() && package->second.contains(name)) return package->second.find(name)->second;
+    } else {
+      for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+        if (const auto found = scope->find(name); found != scope->end()) return found->second;
+      }
     }
-    return in_package("", name);
+    return everywhere.contains(name) ? everywhere.find(name)->second : Constant{};
   }
 };
 
@@ -99,9 +106,8 @@ class IndexReader {
       if (!value) return std::nullopt;
       return token.is("-") ? -*value : Wide(*value > 1 ? bit_length(*value - 1) : 0);
     }
-    if (!text_[next_].is("::")) return constants_.in_sight(token.text);
-    next_ += 2;
-    return constants_.in_package(token.text, text_[next_ - 1].text);
+    if (text_[next_].is("::")) next_ += 2;
+    return constants_.at(text_, next_ - 1).value;
   }
 
   const SourceText& text_;
@@ -132,7 +138,8 @@ class OverrunFinder {
   Overruns find() && {
     tree_.root.for_each([&](const SyntaxNode& node) {
       if (node.is("enumitem") && !node.children.empty())
-        constants_.add_everywhere(node.name, constant_of(node.children.back(), tree_.type_of(node).is_signed));
+        constants_.add_everywhere(node.name, {.value = value_of(node)});
+      has_parameters_ |= node.is_parameter;
       if (!node.is("package")) return;
       constants_.packages[node.name] = declared_in(node);
       for (const auto& [name, value] : constants_.packages[node.name]) constants_.add_everywhere(name, value);
@@ -142,24 +149,29 @@ class OverrunFinder {
   }
 
  private:
+  [[nodiscard]] Number value_of(const SyntaxNode& declaration) const {
+    return constant_of(declaration.children.back(), tree_.type_of(declaration).is_signed);
+  }
+
   [[nodiscard]] Values declared_in(const SyntaxNode& scope) const {
     Values values;
     for (const SyntaxNode& node : scope.children) {
       if (!node.is("var")) continue;
       const bool has_value = node.is_parameter && !node.children.empty();
-      values[node.name] = has_value ? constant_of(node.children.back(), tree_.type_of(node).is_signed) : std::nullopt;
+      values[node.name] = has_value ? Constant{.value = value_of(node), .parameter = &node} : Constant{};
     }
     return values;
   }
 
   void visit(const SyntaxNode& node) {
+    if (node.is_assignment() || node.is_parameter || node.is("if", "case", "instance")) visit_parameters_in(node);
     if (&base_of(node) != &node) return visit_selects(node);
     const bool is_scope = node.is("module", "iface", "package", "begin", "func", "task");
     if (is_scope) constants_.scopes.push_back(declared_in(node));
     const SyntaxNode* loop = nullptr;
     for (const SyntaxNode& child : node.children) {
       const Number round = round_of(loop, child);
-      if (round) constants_.scopes.push_back({{text_.genvar_of(*loop), round}});
+      if (round) constants_.scopes.push_back({{text_.genvar_of(*loop), {.value = round}}});
       visit(child);
       if (round) constants_.scopes.pop_back();
       if (!round && child.is("begin")) loop = &child;
@@ -173,17 +185,36 @@ class OverrunFinder {
       if (select->is_select()) visit(select->children[1]);
     }
     if (!select->is_reference()) return visit(*select);
-    if (const std::optional<Overrun> overrun = overrun_of(selects)) overruns_[select] = *overrun;
+    const std::optional<int> name = text_.token_of(*select);
+    const std::optional<Overrun> overrun = name ? overrun_at(*name, tree_.type_of(*select), selects) : Overrun{};
+    if (overrun) overruns_.of_references[select] = *overrun;
   }
 
-  // Follows the variable's type along the members and the brackets after its name.
-  std::optional<Overrun> overrun_of(const SyntaxNode& selects) {
-    const std::optional<int> name = text_.token_of(base_of(selects));
-    if (!name) return Overrun{};
+  // From the statement's token to its semicolon. The parameters of an instance stand before its name.
+  void visit_parameters_in(const SyntaxNode& statement) {
+    if (!has_parameters_) return;
+    const std::optional<int> token = text_.token_of(statement);
+    if (!token) return;
     const SourceText& text = text_.tokens();
-    const DataType* type = &tree_.type_of(base_of(selects));
+    const auto ends_it = [&](const Token& next) {
+      return next.is(";", "begin") || (statement.is_parameter && next.is(","));
+    };
+    const int end = text.find_on_level(*token, ends_it);
+    for (int name = statement.is("instance") ? text.partner(*token - 1) : *token; name < end; ++name) {
+      if (!text[name + 1].is("[") || text[name - 1].is(".")) continue;
+      const SyntaxNode* parameter = constants_.at(text, name).parameter;
+      if (parameter == nullptr || parameter == &statement) continue;
+      const std::optional<Overrun> overrun = overrun_at(name, tree_.type_of(*parameter), *parameter);
+      if (overrun && overrun->index) overruns_.of_parameters.insert(text.spot_of(name));
+    }
+  }
+
+  // Follows a type along the members and the brackets after a name. `selects` is what the tree has made of them.
+  std::optional<Overrun> overrun_at(int name, const DataType& whole, const SyntaxNode& selects) {
+    const SourceText& text = text_.tokens();
+    const DataType* type = &whole;
     std::optional<Overrun> found;
-    for (int link = *name + 1; text[link].is("[", "."); link = text[link].is(".") ? link + 2 : text.partner(link) + 1) {
+    for (int link = name + 1; text[link].is("[", "."); link = text[link].is(".") ? link + 2 : text.partner(link) + 1) {
       if (text[link].is(".")) {
         const auto member = std::ranges::find(type->members, text[link + 1].text, &DataType::Member::name);
         type = &tree_.types[member == type->members.end() ? 0 : member->type];
@@ -205,6 +236,7 @@ class OverrunFinder {
   const SyntaxTree& tree_;
   TreeText& text_;
   Constants constants_;
+  bool has_parameters_ = false;
   Overruns overruns_;
 };
 

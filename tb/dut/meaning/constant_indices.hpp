@@ -10,7 +10,10 @@ struct Overrun {
   int left = 0, right = 0;    // The range that it is outside.
 };
 
-using Overruns = std::map<const SyntaxNode*, Overrun>;  // By the reference that is selected from.
+struct Overruns {
+  std::map<const SyntaxNode*, Overrun> of_references;
+  std::set<Spot> of_parameters;  // Their names. The tree has folded these selects away.
+};
 
 [[nodiscard]] Overruns find_overruns(const SyntaxTree& tree, TreeText& text);
 

@@ -19,7 +19,8 @@ bool is_initial(const SyntaxNode* process) { return process != nullptr && proces
 // What an assignment or an instance's port drives. Null for any other node.
 const SyntaxNode* driven_by(const SyntaxNode& node) {
   if (node.is_assignment()) return &node.children[1];
-  return node.is("port") && node.direction == "output" && !node.children.empty() ? &node.children[0] : nullptr;
+  const bool gives = node.direction == "output" || node.direction == "inout";
+  return node.is("port") && gives && !node.children.empty() ? &node.children[0] : nullptr;
 }
 
 class DriverFinder {
@@ -206,7 +207,7 @@ class DriverFinder {
       kinds_[{reference.target, reference.target == nullptr ? reference.name : ""}].insert(driver.kind);
       if (routine_variables_.contains(reference.target)) continue;
       driver.bits = unroller != nullptr ? layout_.bits_of(*part, index_of) : layout_.bits_of(*part);
-      if (overruns_.contains(&reference) && overruns_.at(&reference).index) {
+      if (overruns_.of_references.contains(&reference) && overruns_.of_references.at(&reference).index) {
         const bool is_guarded = driver.statement->is_assignment() && driver.kind != Driver::Kind::continuous;
         if (!is_guarded && driver.bits.low < driver.bits.end) table_.strays.push_back(&reference);
         continue;

@@ -38,6 +38,8 @@ bool is_clocked(const SyntaxNode& process) {
   return process.contains([](const SyntaxNode& node) { return node.edge == "POS" || node.edge == "NEG"; });
 }
 
+bool is_two_way(const Driver& driver) { return driver.statement->direction == "inout"; }
+
 bool are_one_process(const Driver& one, const Driver& other) {
   return one.process == other.process && (one.from == other.from || one.from == nullptr || other.from == nullptr);
 }
@@ -67,7 +69,7 @@ class DriverChecker {
  private:
   void refuse_stray(const SyntaxNode& reference) {
     if (!live().is_live(reference.name)) return;
-    const Overrun& overrun = overruns_.at(&reference);
+    const Overrun& overrun = overruns_.of_references.at(&reference);
     throw InputError(
         tree_.place_of(reference),
         fmt::format("this drives '{}' at the index {}, which is outside [{}:{}]", reference.name,
@@ -107,8 +109,17 @@ class DriverChecker {
 
   // A z may come from far away, through any number of wires and ports.
   [[nodiscard]] bool may_let_go(const Driver& driver) {
+    if (is_two_way(driver)) return !is_always_driven(driver.statement->target);
     if (driver.statement->is("port")) return may_hold_z(driver.statement->target);
     return !floats_in(*driver.statement).empty() || passes_z(driver.statement->children[0]);
+  }
+
+  // In all its bits, from inside its module.
+  [[nodiscard]] bool is_always_driven(Variable port) {
+    return std::ranges::any_of(table_.drivers_of(port), [&](const Driver& driver) {
+      return driver.bits.is_fixed && driver.bits.end - driver.bits.low == layout_.width_of(*port) &&
+             !may_let_go(driver);
+    });
   }
 
   [[nodiscard]] bool passes_z(const SyntaxNode& value) {
@@ -195,16 +206,29 @@ class DriverChecker {
     return std::nullopt;
   }
 
+  // Verilator resolves such a net only if each driver is an `assign` to all of it.
+  [[nodiscard]] bool is_wired_logic(const DriverTable::Entry& entry) {
+    const auto assigns_all = [](const Driver& driver) {
+      return driver.statement->is_assignment() && driver.statement->children[1].is("varref");
+    };
+    return std::ranges::all_of(entry.drivers, assigns_all) &&
+           is_declared_as(entry.variable, "wand", "wor", "triand", "trior");
+  }
+
+  [[nodiscard]] bool gives_way(Variable variable, const Driver& driver) {
+    if (driver.kind != Driver::Kind::continuous) return false;
+    if (is_two_way(driver)) return may_let_go(driver);
+    if (!idle_) idle_.emplace(tree_, table_, layout_, text_, hazards_);
+    return idle_->leave_out(variable, driver) || (has_tristates_ && may_let_go(driver));
+  }
+
   void refuse_two_drivers(const DriverTable::Entry& entry) {
     const Variable variable = entry.variable;
     if (!first_conflict(variable, entry.drivers) || is_temporary(entry) || !live().is_live(variable->name)) return;
-    if (is_declared_as(variable, "wand", "wor", "triand", "trior")) return;
-    if (!idle_) idle_.emplace(tree_, table_, layout_, text_, hazards_);
+    if (is_wired_logic(entry)) return;
     std::vector<Driver> active;
     for (const Driver& driver : entry.drivers) {
-      const bool gives_way = driver.kind == Driver::Kind::continuous &&
-                             (idle_->leave_out(variable, driver) || (has_tristates_ && may_let_go(driver)));
-      if (!gives_way) active.push_back(driver);
+      if (!gives_way(variable, driver)) active.push_back(driver);
     }
     const auto both = first_conflict(variable, active);
     if (!both) return;

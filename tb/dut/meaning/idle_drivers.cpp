@@ -72,7 +72,7 @@ bool IdleDrivers::is_idle(const SyntaxNode& statement) {
     known->second = floats(statement.children[0]) && is_plain_copy(statement);
   } else if (statement.is("port") && statement.children.empty()) {
     known->second = true;
-  } else if (statement.is("port") && statement.target != nullptr) {
+  } else if (statement.is("port") && statement.target != nullptr && statement.direction != "inout") {
     const SyntaxNode& outside = statement.children[0];
     const std::int64_t width = layout_.width_of(*statement.target);
     const bool is_extended = outside.is("extend", "extends") || layout_.width_of(outside) != width;

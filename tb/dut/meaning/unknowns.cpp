@@ -102,7 +102,7 @@ class UnknownFinder {
         note_unknown(*select, reads_a_signal(index));
     }
     visit(*select);
-    if (const auto overrun = overruns_.find(select); overrun != overruns_.end()) {
+    if (const auto overrun = overruns_.of_references.find(select); overrun != overruns_.of_references.end()) {
       risks.push_back(tree_.spot_of(outermost));
       all_fit = false;
       if (overrun->second.index && marks != nullptr && marks != &hazards_.written_selects) note_unknown(*select, false);
@@ -193,6 +193,11 @@ class UnknownFinder {
 
 void find_unknowns(const SyntaxTree& tree, const meaning::Overruns& overruns, Netlist& netlist, Hazards& hazards) {
   UnknownFinder(tree, overruns, netlist, hazards).visit(tree.root);
+  for (const Spot& spot : overruns.of_parameters) {
+    hazards.fitting_selects.erase(spot);
+    hazards.read_selects.insert(spot);
+    netlist.unknowns.emplace(std::get<0>(spot), std::get<1>(spot));
+  }
 }
 
 }  // namespace bitexact
