@@ -317,7 +317,7 @@ TEST_CASE("a net that is pulled gives its level where its driver lets go") {
 }
 
 TEST_CASE("of a case on a parameter, only the chosen item drives") {
-  expect_cause("always @* casez (2'd2) 2'b1?: q = 0; default: ; endcase always @* q = d;", "'q' has two drivers");
+  expect_cause("always @* casez (2'd2) 2'b1?: q = ~d; default: ; endcase always @* q = d;", "'q' has two drivers");
   expect_cause("always @* case (1'b1) 1'b0: q = 0; d[0]: ; endcase always @* q = d;", "");
   const std::string choice = "always @* case (P) 0, 1: q[0] = d[0]; 2: q[1] = d[0]; default: q[2] = d[0]; endcase ";
   expect_cause("localparam P = 1; " + choice + "always @* q[0] = d[1];", "'q' has two drivers");

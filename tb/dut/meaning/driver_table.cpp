@@ -48,17 +48,20 @@ class DriverFinder {
   }
 
  private:
+  struct Write {
+    const SyntaxNode* target = nullptr;  // A reference, or a call that has a path.
+    std::string path;                    // Of the target's scope. Empty if it is in sight.
+    Driver driver;
+  };
+
+  using Followed = std::set<const std::vector<Write>*>;
+
   struct Context {
     const SyntaxNode* scope = nullptr;    // A module, a package or a generate block.
     const SyntaxNode* process = nullptr;  // Null in a routine.
     const SyntaxNode* routine = nullptr;
     Unroller* unroller = nullptr;
-  };
-
-  struct Write {
-    const SyntaxNode* target = nullptr;  // A reference, or a call that has a path.
-    std::string path;                    // Of the target's scope. Empty if it is in sight.
-    Driver driver;
+    Followed* followed = nullptr;  // The writes of the routines that it has called so far.
   };
 
   // Lists the processes, and counts the writers of each variable.
@@ -108,7 +111,9 @@ class DriverFinder {
       const SyntaxNode& process = *context.process;
       rounds_ = needs_rounds(context) ? share : 0;
       Unroller unroller(tree_, routines_, *context.scope, rounds_);
+      Followed followed;
       context.unroller = &unroller;
+      context.followed = &followed;
       if (process.is("port")) visit_port(process, context);
       unroller.walk(process, [&](const SyntaxNode& statement) { visit(statement, context); });
     }
@@ -165,9 +170,7 @@ class DriverFinder {
     }
     if (open_routines_.contains(routine)) return;
     const std::vector<Write>& writes = writes_of(*routine, arguments);
-    const void* caller =
-        context.routine != nullptr ? static_cast<void*>(open_routines_.at(context.routine)) : context.process;
-    const bool is_new = followed_calls_.emplace(caller, &writes).second;
+    const bool is_new = context.followed->insert(&writes).second;
     for (Write write : writes) {
       context.unroller->forget(write.target->target);
       write.driver.call = &call;
@@ -187,7 +190,8 @@ class DriverFinder {
     });
     const SyntaxNode* scope = routines_.scope_around(routine);
     Unroller unroller(tree_, routines_, *scope, rounds_, std::move(arguments));
-    const Context context{.scope = scope, .routine = &routine, .unroller = &unroller};
+    Followed followed;
+    const Context context{.scope = scope, .routine = &routine, .unroller = &unroller, .followed = &followed};
     open_routines_[&routine] = &writes->second;
     unroller.walk(routine, [&](const SyntaxNode& statement) { visit(statement, context); });
     open_routines_.erase(&routine);
@@ -283,8 +287,6 @@ class DriverFinder {
   std::set<Variable> routine_variables_;
   std::map<std::pair<const SyntaxNode*, Unroller::Known>, std::vector<Write>> routine_writes_;
   std::map<const SyntaxNode*, std::vector<Write>*> open_routines_;  // Those that are being walked.
-  std::set<std::pair<const void*, const std::vector<Write>*>>
-      followed_calls_;  // A process or a routine's writes, and a callee's.
   std::set<std::tuple<const Scope*, const SyntaxNode*, const Scope*, const SyntaxNode*>> followed_far_calls_;
   std::map<const SyntaxNode*, std::vector<Write>> far_writes_;  // By the scope that they stand in.
   std::map<std::pair<const Scope*, Variable>, std::size_t> far_entries_;
