@@ -180,8 +180,8 @@ TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
     return run.output;
   };
   CHECK_THAT(output_with({{"abs a", "abs b"}}), ContainsSubstring("awkward.vhd:26:") && ContainsSubstring("\"b\""));
-  CHECK_THAT(output_with({{"begin\n", "component DSP48 is port (p : out signed(15 downto 0)); end component;\nbegin\n"},
-                          {"a <= resize(input, 16);", "u : DSP48 port map (a);"}}),
+  CHECK_THAT(output_with({{"begin\n", "component dsp48 is port (p : out signed(15 downto 0)); end component;\nbegin\n"},
+                          {"a <= resize(input, 16);", "u : dsp48 port map (a);"}}),
              ContainsSubstring("dsp48") && ContainsSubstring("not bound"));
   CHECK_THAT(output_with({{"case n is", "case? n is"}, {"when \"01\"", "when \"1-\""}, {"end case;", "end case?;"}}),
              ContainsSubstring("awkward.vhd:36:") && ContainsSubstring("leaves out a choice"));
