@@ -120,25 +120,42 @@ void Plan::set_pace(const Pace& pace) {
   pacing_ = pacing_drills(design_, pace, pacing, random);
 }
 
+// Each x takes one value for a whole power-up, and may take the right one by luck. Under both all zeros and all ones it
+// cannot. So where the design can yield an x, the episodes whose cases come only once are repeated under those two.
 Episode Plan::episode(Phase phase, std::size_t index) const {
-  // Each x takes one value for a whole power-up, and may take the right one by luck. Under both of these it cannot.
   constexpr std::array fixed_power_ups{power_up_zeros, power_up_ones};
-  const bool solved = phase == Phase::directed || phase == Phase::closing;
-  const std::size_t turns = solved && design_.netlist.has_unknowns ? 1 + fixed_power_ups.size() : 1;
-  Episode episode;
+  const std::size_t turns = design_.netlist.has_unknowns ? 1 + fixed_power_ups.size() : 1;
+  const std::size_t repeated = repeated_episodes(phase);
+  const bool is_repeated = index / turns < repeated;
+  const std::size_t turn = is_repeated ? index % turns : 0;
+  Episode episode = distinct_episode(phase, is_repeated ? index / turns : index - repeated * (turns - 1));
+  if (episode.parts.empty()) return episode;
+  episode.is_repeat = turn != 0;
+  episode.power_up =
+      episode.is_repeat ? fixed_power_ups.at(turn - 1) : random_for(episode.parts.front(), 0).between(1, INT32_MAX - 1);
+  return episode;
+}
+
+// They are the first of their phase.
+std::size_t Plan::repeated_episodes(Phase phase) const {
+  if (phase == Phase::directed || phase == Phase::closing) return SIZE_MAX;
+  return phase == Phase::random ? sweep_episodes() : 0;
+}
+
+std::size_t Plan::sweep_episodes() const {
+  return options_.uniform ? 0 : groups_of(sweep_.cases(), batch_size_ * parts_per_episode);
+}
+
+Episode Plan::distinct_episode(Phase phase, std::size_t index) const {
   switch (phase) {
     case Phase::directed:
-    case Phase::closing: episode = directed_episode(phase, index / turns); break;
-    case Phase::measuring: episode = drill_episode(Part::Source::measuring, 1, index); break;
-    case Phase::long_runs: episode = drill_episode(Part::Source::long_run, 1, index); break;
-    case Phase::pacing: episode = drill_episode(Part::Source::pacing, parts_per_episode, index); break;
-    case Phase::random: episode = random_episode(index); break;
+    case Phase::closing: return directed_episode(phase, index);
+    case Phase::measuring: return drill_episode(Part::Source::measuring, 1, index);
+    case Phase::long_runs: return drill_episode(Part::Source::long_run, 1, index);
+    case Phase::pacing: return drill_episode(Part::Source::pacing, parts_per_episode, index);
+    case Phase::random: return random_episode(index);
   }
-  if (episode.parts.empty()) return episode;
-  episode.is_repeat = index % turns != 0;
-  episode.power_up = episode.is_repeat ? fixed_power_ups.at(index % turns - 1)
-                                       : random_for(episode.parts.front(), 0).between(1, INT32_MAX - 1);
-  return episode;
+  throw std::logic_error("distinct_episode: invalid Phase");
 }
 
 const std::vector<Drill>* Plan::drills_of(Part::Source source) const {
@@ -186,7 +203,7 @@ Episode Plan::random_episode(std::size_t index) const {
     if (index < fewest_power_ups) return {.parts = parts_of(Part::Source::random, random_cases_, size, index, 1)};
     return later_episode(size, fewest_power_ups, index - fewest_power_ups);
   }
-  const std::uint64_t swept = groups_of(sweep_.cases(), batch_size_ * parts_per_episode);
+  const std::uint64_t swept = sweep_episodes();
   if (index < swept)
     return {.parts = parts_of(Part::Source::sweep, sweep_.cases(), batch_size_, index * parts_per_episode,
                               parts_per_episode)};

@@ -92,6 +92,9 @@ class Plan {
 
  private:
   [[nodiscard]] Random random_for(const Part& part, int purpose) const;
+  [[nodiscard]] std::size_t repeated_episodes(Phase phase) const;
+  [[nodiscard]] std::size_t sweep_episodes() const;
+  [[nodiscard]] Episode distinct_episode(Phase phase, std::size_t index) const;
   [[nodiscard]] Episode directed_episode(Phase phase, std::size_t index) const;
   [[nodiscard]] Episode drill_episode(Part::Source source, std::size_t size, std::size_t index) const;
   [[nodiscard]] const std::vector<Drill>* drills_of(Part::Source source) const;

@@ -148,7 +148,7 @@ class Runner {
       record_.vectors->driven += episode.is_repeat ? 0 : tally.cases;
       record_.vectors->mismatches += report.wrong_vectors;
     } else if (source == Part::Source::sweep) {
-      swept_ += report.tally.cases;  // Only what was compared.
+      swept_ += episode.is_repeat ? 0 : report.tally.cases;  // Only what was compared.
     } else {
       (source == Part::Source::random ? record_.random_cases : record_.directed_cases) += tally.cases;
     }

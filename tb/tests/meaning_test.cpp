@@ -83,6 +83,8 @@ TEST_CASE("an x never becomes a lucky constant") {
         "WritesInsideOfPart", "WritesInsideOfAscendingPart", "LawfulPower"})
     CHECK_FALSE(design.expect({right, "pass"}).says("note"));
   design.expect({"ComparisonInBit31", "pass"});
+  // One bit is unknown, for one input that only the sweep is sure to give.
+  for (int seed = 2; seed <= 7; ++seed) design.expect({fmt::format("LocalIsNotSet --seed {}", seed), "output"});
   CHECK_THAT(design.check("Quotient").failure("text"), ContainsSubstring("unknowns.sv:"));
 }
 
