@@ -3,6 +3,7 @@
 #include "tb/dut/meaning/hazards.hpp"
 #include "tb/dut/model.hpp"
 #include "tb/dut/synthesized.hpp"
+#include "tb/dut/verilator.hpp"
 #include "tb/support/files.hpp"
 #include "tb/tests/icarus.hpp"
 #include "tb/tests/planted.hpp"
@@ -163,6 +164,79 @@ TEST_CASE("a constant index outside its range does not wrap, however it is writt
   expect_cause("localparam N = 3; " + chain, "");  // No bit of the index is cut, so it is dropped.
 }
 
+TEST_CASE("a constant index has the value that the standard gives it") {
+  struct Row {
+    const char* index;
+    int value;
+  };
+  const Row row = GENERATE(values<Row>({{"(0 - 1) % Unsigned", 3},
+                                        {"(0 - 1) % 4", -1},
+                                        {"Narrow + 2'd1", 0},
+                                        {"Narrow + 1", 4},
+                                        {"Narrow + 3'b001", 4},
+                                        {"Narrow > 2 && Unsigned != 4 ? 4 : 3", 3},
+                                        {"-1 < Unsigned || Narrow == 2 ? 3 : 4", 4},
+                                        {"Narrow == 3 ? 3 : Table[9][0]", 3},
+                                        {"Table[2][0]", 4},
+                                        {"Table[1][0]", 3},
+                                        {"next(2)", 3},
+                                        {"next(next(2))", 4},
+                                        {"next(-2) + 1", 0},
+                                        {"sizes::N - 1", 3},
+                                        {"sizes::Twice / 2", 4},
+                                        {"sizes::Last", 1},
+                                        {"Twice - 5", 3}}));
+  const std::string packages = R"(
+package sizes; localparam int unsigned N = 4, Twice = 2 * N; enum {First, Last} e; endpackage
+package other; localparam N = 8, Last = 9; function automatic [7:0] same([7:0] a); return a; endfunction endpackage
+)";
+  const Snippet snippet(
+      fmt::format("import sizes::Twice; localparam int unsigned Unsigned = 4; localparam [1:0] Narrow = 3;"
+                  "localparam int Table[1:2][2] = '{{'{{3, 5}}, '{{4, 6}}}};"
+                  "function automatic int next(int i); return i + 1; endfunction "
+                  "wire [7:0] r[4]; assign r[{}] = d; assign q = other::same(r[3]);",
+                  row.index),
+      "", "sources = ['packages.sv', 'm.sv']");
+  snippet.write("packages.sv", packages);
+  INFO(row.index);
+  if (row.value >= 0 && row.value < 4) {
+    CHECK(snippet.refusal().empty());
+  } else {
+    CHECK_THAT(snippet.refusal(), ContainsSubstring(fmt::format("drives 'r' at the index {},", row.value)));
+  }
+}
+
+TEST_CASE("a ref argument has its value, or the design is refused") {
+  const Snippet reads(
+      "function automatic [7:0] get(ref logic [7:0] a); return a; endfunction "
+      "logic [7:0] t; always_comb begin t = d; q = get(t); end");
+  if (verilator().number == 5006) {
+    CHECK_THAT(reads.refusal(), ContainsSubstring("passes no value into the `ref` argument 'a'"));
+  } else {
+    CHECK(reads.verdict().status == exit_pass);
+  }
+  const Snippet sets("task automatic put(ref logic [7:0] y, input [7:0] a); y = a; endtask always_comb put(q, d);");
+  CHECK(sets.verdict().status == exit_pass);
+}
+
+TEST_CASE("a wired net is the OR or the AND of its drivers, or is refused") {
+  const Snippet any("wor [7:0] t; assign t = d & 8'h0f; assign t = d & 8'hf0; assign q = t;");
+  if (verilator().number == 5006) {
+    CHECK_THAT(any.refusal(), ContainsSubstring("Unsupported: wor"));
+    return;
+  }
+  CHECK(any.verdict().status == exit_pass);
+  CHECK(Snippet("wand [7:0] t; assign t = d | 8'h0f; assign t = d | 8'hf0; assign q = t;").verdict().status ==
+        exit_pass);
+  expect_cause("wand [7:0] t; copy u (d | 8'h0f, t); assign t = d | 8'hf0; assign q = t;", "'t' has two drivers");
+}
+
+TEST_CASE("an input that is connected cannot also be driven by its hierarchical name") {
+  // Older Verilators refuse any write to an input themselves.
+  CHECK_THAT(Snippet("copy u (d, q); assign u.a = ~d;", parts).refusal(),
+             ContainsSubstring("'a' has two drivers") || ContainsSubstring("ASSIGNIN"));
+}
+
 TEST_CASE("turning the lint off does not hide a constant part outside its range") {
   const Snippet snippet("assign q = d[8:1];", "",
                         GENERATE(as<std::string>{}, "sources = ['m.sv']\nverilator_args = ['-Wno-lint']",
@@ -304,6 +378,7 @@ TEST_CASE("a loop drives the bits of just those rounds that may run") {
                "for (int i = 0; i < 8; i++) q[half(i)] <= 1;",
                "for (int i = 0; i < 5; i++) for (int j = i; j < 4; j++) q[i] <= 1;",
                "for (int i = 7; i < 13; i++) if (i > 7) q[i] <= 1; else q[3] <= 1;",
+               "for (int i = 0; i < 4; i++) if ({i[1:0], 1'b0} == 3'd6) q[3] <= 1; else if ($clog2(i) > 1) q[4] <= 1;",
                "for (int i = 0; i < 4; i++) put(i);", "if (half(7) == 3) q[3] <= 1; else q[4] <= 1;");
   const std::string first =
       "localparam Mask = 8'h0b; localparam int Table[2:1] = '{4, 3};"
@@ -365,7 +440,8 @@ TEST_CASE("a second driver is found in a function") {
   const std::string refers =
       "logic [7:0] t; always @* t = d; assign q = t; always_comb use_it(t); task automatic use_it(ref logic [7:0] y); ";
   expect_cause(refers + "y = ~d; endtask", "'t' has two drivers");
-  expect_cause(refers + "$display(y); endtask", "");
+  // The oldest Verilator would write junk back to `t`.
+  expect_cause(refers + "$display(y); endtask", verilator().number == 5006 ? "passes no value" : "");
 
   const Snippet packaged("always @* pack::give(d, q); always @* q = ~d;", "", "sources = ['pack.sv', 'm.sv']");
   packaged.write("pack.sv", "package pack; task give(input [7:0] a, output [7:0] y); y = a; endtask endpackage");

@@ -213,13 +213,23 @@ class DriverFinder {
       driver.bits = unroller != nullptr ? layout_.bits_of(*part, index_of) : layout_.bits_of(*part);
       if (overruns_.of_references.contains(&reference) && overruns_.of_references.at(&reference).index) {
         const bool is_guarded = driver.statement->is_assignment() && driver.kind != Driver::Kind::continuous;
-        if (!is_guarded && driver.bits.low < driver.bits.end) table_.strays.push_back(&reference);
+        if (!is_guarded && may_wrap(*part, unroller)) table_.strays.push_back(&reference);
         continue;
       }
       writes.push_back(
           {.target = &reference, .path = reference.is("varxref") ? reference.detail : "", .driver = driver});
     }
     return writes;
+  }
+
+  // Whether indices that are outside their ranges may select something, once Verilator has cut them.
+  bool may_wrap(const SyntaxNode& part, Unroller* unroller) const {
+    const auto cut_index_of = [&](const SyntaxNode& index) -> std::optional<std::int64_t> {
+      const std::optional<Wide> bits = unroller != nullptr ? unroller->constant_bits(index) : constant_of(index, false);
+      return bits ? std::optional(static_cast<std::int64_t>(*bits)) : std::nullopt;
+    };
+    const Bits bits = layout_.bits_of(part, cut_index_of);
+    return bits.low < bits.end;
   }
 
   void note(Write write, const Context& context) {
@@ -268,8 +278,19 @@ class DriverFinder {
 
   void add_far(const Scope* owner, Variable variable, const Driver& driver) {
     const auto [entry, is_new] = far_entries_.try_emplace({owner, variable}, table_.entries.size());
-    if (is_new) table_.entries.push_back({.variable = variable, .drivers = table_.drivers_of(variable)});
+    if (is_new) table_.entries.push_back({.variable = variable, .drivers = near_drivers(owner, variable)});
     table_.entries[entry->second].drivers.push_back(driver);
+  }
+
+  // Those in the variable's module, and what its instance connects to it if it is an input.
+  std::vector<Driver> near_drivers(const Scope* owner, Variable variable) const {
+    std::vector<Driver> drivers = table_.drivers_of(variable);
+    if (owner == nullptr || owner->instance == nullptr || variable->direction != "input") return drivers;
+    for (const SyntaxNode& port : owner->instance->children) {
+      if (port.target == variable && !port.children.empty())
+        drivers.push_back({.process = &port, .statement = &port, .bits = {.end = layout_.width_of(*variable)}});
+    }
+    return drivers;
   }
 
   const SyntaxTree& tree_;

@@ -3,9 +3,12 @@
 #include "tb/dut/meaning/live_logic.hpp"
 #include "tb/dut/meaning/loop_counters.hpp"
 #include "tb/dut/meaning/uses.hpp"
+#include "tb/dut/verilator.hpp"
 
 namespace bitexact {
 namespace {
+
+constexpr int last_without_ref = 5006;
 
 class LocalFinder {
  public:
@@ -16,6 +19,7 @@ class LocalFinder {
     if (node.is("class", "initial", "final")) return;
     if (node.is("module", "iface", "package")) unit = &node;
     if (node.is("func", "task", "always")) routine = &node;
+    if (node.is("func", "task") && verilator().number <= last_without_ref) refuse_read_references(node);
     if (routine != nullptr && unit != nullptr && node.is("func", "task", "begin")) {
       find_initialisers(node, *unit, *routine);
       if (!routine->is("always")) find_unset(node);
@@ -24,6 +28,17 @@ class LocalFinder {
   }
 
  private:
+  // That version takes a `ref` for an `output`, which is the same only if the value that comes in is never used.
+  void refuse_read_references(const SyntaxNode& routine) {
+    for (const SyntaxNode& formal : routine.children) {
+      if (formal.direction != "ref" || !is_live(routine.name)) continue;
+      if (meaning::surely_sets(routine, &formal) && meaning::BlockUses(tree_).sets_first(routine, &formal)) continue;
+      throw InputError(tree_.place_of(formal),
+                       fmt::format("this Verilator passes no value into the `ref` argument '{}'", formal.name),
+                       "declare it `input` or `inout`, or use a newer Verilator");
+    }
+  }
+
   // An initial value is an assignment that comes right after the declaration. Only the text tells it from a statement.
   void find_initialisers(const SyntaxNode& scope, const SyntaxNode& unit, const SyntaxNode& routine) {
     const SyntaxNode* before = nullptr;

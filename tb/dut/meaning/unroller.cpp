@@ -42,6 +42,7 @@ bool is_signed_operator(const SyntaxNode& node) {
 Number unary(const SyntaxNode& node, const Wide& operand) {
   if (node.is("extend", "extends")) return operand;
   if (node.is("negate")) return -operand;
+  if (node.is("clog2")) return operand > 1 ? bit_length(operand - 1) : 0;
   if (node.is("not")) return -operand - 1;
   if (node.is("redor", "lognot")) return (operand == 0) == node.is("lognot") ? 1 : 0;
   return std::nullopt;
@@ -62,7 +63,7 @@ Number binary(const SyntaxNode& node, const Wide& left, const Wide& right) {
   if (node.is("sub")) return left - right;
   if (node.is("mul", "muls")) return left * right;
   if (node.is("and", "logand")) return left & right;
-  if (node.is("or", "logor")) return left | right;
+  if (node.is("or", "logor", "concat")) return left | right;
   if (node.is("xor")) return left ^ right;
   if (const std::optional<bool> holds = comparison(node, left, right)) return *holds ? 1 : 0;
   if (node.is("div", "divs") && right != 0) return left / right;
@@ -336,6 +337,7 @@ Unroller::Value Unroller::value_of_operator(const SyntaxNode& node) {
     operands.push_back(is_signed_operator(node) && width > 0 ? wrapped(*operand.bits, width, true) : *operand.bits);
   }
   if (operands.empty() || operands.size() < node.children.size()) return {.is_in_doubt = is_in_doubt};
+  if (node.is("concat")) operands[0] = operands[0] << tree_.type_of(node.children.back()).bits;
   const Number bits = operands.size() == 1 ? unary(node, operands[0]) : binary(node, operands[0], operands[1]);
   const int width = tree_.type_of(node).bits;
   return bits && width > 0 ? Value{.bits = wrapped(*bits, width)} : Value{.is_in_doubt = true};

@@ -18,6 +18,9 @@ class Unroller {
   // Visits each assignment and each call in a process or a routine, as often as it may run.
   void walk(const SyntaxNode& block, const Visit& visit);
 
+  // None if the expression reads a signal, or cannot be worked out.
+  [[nodiscard]] std::optional<Wide> constant_bits(const SyntaxNode& expression) { return value_of(expression).bits; }
+
   // These three are about the statement that is being visited.
   [[nodiscard]] std::optional<std::int64_t> index_of(const SyntaxNode& index);
   [[nodiscard]] Known arguments_of(const SyntaxNode& call, const SyntaxNode& routine);
