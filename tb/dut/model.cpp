@@ -25,7 +25,7 @@ using Words = std::vector<std::string>;
 
 constexpr int first_with_change_detection = 5050, first_with_sound_gates = 5052;
 constexpr int first_with_balanced_concatenations = 5032;
-constexpr const char* edits_revision = "14";  // Raise it with any change to the edits that make a text faithful.
+constexpr const char* edits_revision = "15";  // Raise it with any change to the edits that make a text faithful.
 // What full optimisation costs and what it saves in a cycle both grow with the model, so it pays from a count of
 // cycles.
 constexpr std::uint64_t cycles_that_repay_optimising = 3'000'000;

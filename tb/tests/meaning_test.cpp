@@ -206,6 +206,12 @@ package other; localparam N = 8, Last = 9; function automatic [7:0] same([7:0] a
   }
 }
 
+TEST_CASE("the key of an associative array is outside no range") {
+  const Snippet snippet(
+      "int seen[2][int]; assign q = d; initial begin seen[1][70] = 5; if (seen[1][70] != 5) $fatal; end");
+  CHECK(snippet.verdict().status == exit_pass);
+}
+
 TEST_CASE("a ref argument has its value, or the design is refused") {
   const Snippet reads(
       "function automatic [7:0] get(ref logic [7:0] a); return a; endfunction "

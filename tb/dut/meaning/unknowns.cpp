@@ -26,6 +26,11 @@ std::set<std::pair<int, int>> warned_overruns(const std::string& warnings) {
 // A select, or a member of an unpacked struct. The members of a packed one are selects in the tree.
 bool is_part(const SyntaxNode& node) { return node.is_select() || node.is("structsel"); }
 
+// In a string or an associative array. Its brackets have no range, but a guard on a select before them would test one.
+bool looks_up(const SyntaxNode& node) {
+  return node.is("assocsel", "wildcardsel", "getcn", "getcrefn") && !node.children.empty();
+}
+
 class UnknownFinder {
  public:
   UnknownFinder(const SyntaxTree& tree, const meaning::Overruns& overruns, Netlist& netlist, Hazards& hazards)
@@ -60,6 +65,11 @@ class UnknownFinder {
     if (node.is("senitem") || (node.is("port") && node.direction != "input") ||
         (meaning::is_call(node) && with_outputs_.contains(node.name)))
       return visit_target(node);
+    if (looks_up(node)) {
+      visit_target(node.children[0]);
+      for (std::size_t key = 1; key < node.children.size(); ++key) visit(node.children[key]);
+      return;
+    }
     if (node.is("div", "divs", "moddiv", "moddivs") && may_be_zero(node.children.at(1)))
       mark_operator(node, hazards_.divisions);
     if (node.is("powss", "powus")) visit_power(node);
