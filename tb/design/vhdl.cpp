@@ -11,7 +11,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr const char* revision = "8";  // Raise it with any change to the text that is written.
+constexpr const char* revision = "9";  // Raise it with any change to the text that is written.
 constexpr std::size_t longest_declaration = 1000;
 
 fs::path ghdl(const Place& at) {

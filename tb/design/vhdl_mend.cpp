@@ -379,6 +379,8 @@ class Mender {
         {Regex(R"((  assign \w+ = \w+\[\S+ \+ \d+) -: (\d+\]; //\(dyn_extract\)))"), "$1 +: $2"},
         // A constant is extended by a select of its highest bit.
         {Regex(R"((  assign \w+ = \{\{\d+\{)\d+('b.)\w*\[\d+\](\}\}.*// sext))"), "$1 1$2$3"},
+        // A vector of no bits takes no part in any gate, but a port of it is printed as one bit, and tied to this.
+        {Regex(R"((  localparam \w+) = 0'b[XZ]?;)"), "$1 = 1'b0;"},
         // An edge is part of a condition only for the registers of that edge.
         {Regex(R"((  assign \w+ )= 1'b0; (// (?:pos|neg)edge))"), "$1= 1'b1; $2"},
     };

@@ -171,6 +171,38 @@ TEST_CASE("an edit to a file that the VHDL reads changes the verdict") {
   CHECK(work.check(design).status == exit_wrong_design);
 }
 
+TEST_CASE("a VHDL port of no bits takes no part in the logic") {
+  if (lacks_ghdl()) return;
+  const Workspace workspace;
+  workspace.write("outer.vhd", R"(library ieee;
+use ieee.numeric_std.all;
+entity inner is
+  generic (Tags : natural := 0);
+  port (a : in unsigned(3 downto 0); tag : in unsigned(Tags - 1 downto 0) := (others => '1');
+        q : out unsigned(Tags + 3 downto 0); echo : out unsigned(Tags - 1 downto 0));
+end;
+architecture rtl of inner is begin
+  q <= a & tag;
+  echo <= tag;
+end;
+library ieee;
+use ieee.numeric_std.all;
+entity outer is port (a : in unsigned(3 downto 0); q : out unsigned(3 downto 0)); end;
+architecture rtl of outer is begin
+  u : entity work.inner port map (a => a, q => q);
+end;
+)");
+  const Run run = workspace.check(workspace.write("outer.toml", R"(
+rtl = { top = "outer", sources = ["outer.vhd"] }
+contract = { formula = "q = a", inputs = { a = "uint4" } }
+input = [{ a = "a" }]
+output = [{ latency = 0, q = "q" }]
+)"),
+                                  {});
+  INFO(run.output);
+  CHECK(run.status == exit_pass);
+}
+
 TEST_CASE("what GHDL cannot take is refused at its place in the VHDL") {
   if (lacks_ghdl()) return;
   const Workspace work;
