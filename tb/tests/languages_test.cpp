@@ -175,6 +175,7 @@ TEST_CASE("a VHDL port of no bits takes no part in the logic") {
   if (lacks_ghdl()) return;
   const Workspace workspace;
   workspace.write("outer.vhd", R"(library ieee;
+use ieee.std_logic_1164.all;
 use ieee.numeric_std.all;
 entity inner is
   generic (Tags : natural := 0);
